@@ -1,0 +1,29 @@
+# Compiles every file under a folder into a target, behind knowledge/embedded.h.
+# The file is also its own generator, run with `cmake -P`.
+if(CMAKE_SCRIPT_MODE_FILE)
+  file(GLOB_RECURSE names RELATIVE "${FOLDER}" "${FOLDER}/*")
+  list(FILTER names EXCLUDE REGEX "__pycache__")
+  list(SORT names)
+  set(rows "")
+  foreach(name IN LISTS names)
+    file(READ "${FOLDER}/${name}" hex HEX)
+    file(SIZE "${FOLDER}/${name}" size)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    string(APPEND rows "    {\"${name}\", {\"${escaped}\", ${size}}},\n")
+  endforeach()
+  file(WRITE "${OUTPUT}"
+    "#include \"knowledge/embedded.h\"\n"
+    "std::span<const stackmend::EmbeddedFile> stackmend::embedded_files() {\n"
+    "  static constexpr EmbeddedFile files[] = {\n${rows}  };\n  return files;\n}\n")
+  return()
+endif()
+
+function(embed_folder target folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS "${folder}/*")
+  set(output "${PROJECT_BINARY_DIR}/embedded_data.cpp")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${folder}" "-DOUTPUT=${output}"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+    DEPENDS ${files} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}")
+  target_sources(${target} PRIVATE "${output}")
+endfunction()

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace stackmend {
+
+// Wrong usage or unreadable input. The message is for the user; the exit status is 2.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace stackmend

@@ -1,0 +1,73 @@
+#include "base/file_view.h"
+
+#include "base/encoding.h"
+#include "base/path.h"
+
+namespace stackmend {
+
+std::vector<FileStatus> FileView::statuses(const std::string& folder,
+                                           const std::vector<std::string_view>& names) const {
+  std::vector<FileStatus> result;
+  result.reserve(names.size());
+  for (const std::string_view name : names) result.push_back(status(join_path(folder, name)));
+  return result;
+}
+
+std::optional<std::string> FileView::read_text(const std::string& path) const {
+  std::optional<std::string> bytes = read(path);
+  if (!bytes) return std::nullopt;
+  return decode_text(std::move(*bytes));
+}
+
+std::string FileView::real_path(const std::string& path) const {
+  return resolve_links(path, [this](const std::string& part) { return link_target(part); }).value_or(path);
+}
+
+Strings FileView::glob(std::string_view pattern) const {
+  Strings found = {"/"};
+  for (const std::string_view part : split(pattern, '/')) {
+    Strings next;
+    for (const std::string& folder : found) {
+      if (part.find_first_of("*?[") == std::string_view::npos) {
+        next.push_back(join_path(folder, part));
+        continue;
+      }
+      for (const FolderEntry& entry : list(folder).value_or(Listing())) {
+        if (matches_glob(part, entry.name)) next.push_back(join_path(folder, entry.name));
+      }
+    }
+    found = std::move(next);
+  }
+  std::erase_if(found, [this](const std::string& path) { return status(path).kind == FileKind::absent; });
+  return found;
+}
+
+const FolderEntry* find_entry(const Listing& listing, std::string_view name) {
+  const auto entry = std::lower_bound(listing.begin(), listing.end(), name,
+                                      [](const FolderEntry& left, auto right) { return left.name < right; });
+  return entry != listing.end() && entry->name == name ? &*entry : nullptr;
+}
+
+std::optional<std::string> resolve_links(
+    std::string_view path, const std::function<std::optional<std::string>(const std::string&)>& link_target) {
+  constexpr int k_most_links = 40;  // Linux's own limit
+  std::string resolved = "/";
+  std::string pending(path);
+  for (int links = 0; !pending.empty();) {
+    const std::string part(before(pending, "/"));
+    pending.erase(0, part.size() + 1);
+    if (part.empty() || part == ".") continue;
+    if (part == "..") {
+      resolved.resize(parent_path(resolved).size());
+    } else if (const std::optional<std::string> target = link_target(join_path(resolved, part))) {
+      if (++links > k_most_links) return std::nullopt;
+      if (target->starts_with('/')) resolved = "/";
+      pending.insert(0, *target + "/");
+    } else {
+      resolved = join_path(resolved, part);
+    }
+  }
+  return resolved;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "base/text.h"
+
+namespace stackmend {
+
+enum class FileKind {
+  absent,
+  unreadable,   // a folder on the way may not be entered
+  broken_link,  // dangling, or a loop
+  file,
+  folder,
+  special,  // a pipe, socket or device: never opened
+};
+
+struct FileStatus {
+  FileKind kind = FileKind::absent;
+  uint64_t size = 0;
+  // Equal for two paths to one file.
+  std::pair<uint64_t, uint64_t> identity;
+};
+
+struct FolderEntry {
+  std::string name;
+  FileKind kind = FileKind::absent;  // of what a link points to
+  bool is_link = false;
+};
+
+// Sorted by name.
+using Listing = std::vector<FolderEntry>;
+
+// A file's bytes, of which only the pages that are touched get read.
+struct MappedFile {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+};
+
+// The files of the examined machine, read-only and safe to share among threads. Paths are absolute.
+class FileView {
+ public:
+  virtual ~FileView() = default;
+
+  // These follow links, and answer nothing for what is absent, unreadable or of another kind.
+  virtual FileStatus status(const std::string& path) const = 0;
+  virtual std::optional<Listing> list(const std::string& folder) const = 0;
+  virtual std::optional<std::string> read(const std::string& path) const = 0;
+  virtual std::optional<MappedFile> map(const std::string& path) const = 0;
+  virtual std::optional<std::string> link_target(const std::string& path) const = 0;
+
+  // The status of many files of one folder, for views that answer this faster than one by one.
+  virtual std::vector<FileStatus> statuses(const std::string& folder,
+                                           const std::vector<std::string_view>& names) const;
+
+  bool is_file(const std::string& path) const { return status(path).kind == FileKind::file; }
+  bool is_folder(const std::string& path) const { return status(path).kind == FileKind::folder; }
+  // Decoded as by decode_text.
+  std::optional<std::string> read_text(const std::string& path) const;
+  // With every link resolved. A loop leaves the path as it is.
+  std::string real_path(const std::string& path) const;
+  // The existing paths that match a pattern with wildcards in any of its parts.
+  Strings glob(std::string_view pattern) const;
+};
+
+const FolderEntry* find_entry(const Listing& listing, std::string_view name);
+
+// Resolves an absolute path part by part, as the kernel would. Nothing for a loop.
+std::optional<std::string> resolve_links(
+    std::string_view path, const std::function<std::optional<std::string>(const std::string&)>& link_target);
+
+}  // namespace stackmend

@@ -1,0 +1,51 @@
+#include "base/path.h"
+
+#include "base/text.h"
+
+namespace stackmend {
+
+std::string join_path(std::string_view folder, std::string_view name) {
+  if (folder.empty() || name.starts_with('/')) return std::string(name);
+  std::string path;
+  path.reserve(folder.size() + name.size() + 1);
+  return path.append(folder).append(folder.ends_with('/') || name.empty() ? "" : "/").append(name);
+}
+
+std::string_view parent_path(std::string_view path) {
+  const size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return {};
+  return path.substr(0, slash == 0 ? 1 : slash);
+}
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string normal_path(std::string_view path) {
+  const bool absolute = path.starts_with('/');
+  Strings kept;
+  for (const std::string_view part : split(path, '/')) {
+    if (part == ".." && !kept.empty() && kept.back() != "..") {
+      kept.pop_back();
+    } else if (!part.empty() && part != "." && !(part == ".." && absolute)) {
+      kept.emplace_back(part);
+    }
+  }
+  if (absolute) return "/" + join(kept, "/");
+  return kept.empty() ? "." : join(kept, "/");
+}
+
+bool is_inside(std::string_view path, std::string_view folder) {
+  return !folder.empty() && path.starts_with(folder) &&
+         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+std::string_view relative_path(std::string_view path, std::string_view folder) {
+  if (!is_inside(path, folder) || path.size() == folder.size()) return path;
+  return path.substr(folder.size() + (folder.ends_with('/') ? 0 : 1));
+}
+
+bool is_shared_library_name(std::string_view path) {
+  while (!path.empty() && (is_digit(path.back()) || path.back() == '.')) path.remove_suffix(1);
+  return path.ends_with(".so");
+}
+
+}  // namespace stackmend

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+
+namespace stackmend {
+
+// Work for all cores. A running task may add more.
+class TaskQueue {
+ public:
+  void add(std::function<void()> task);
+  // Returns when no task is left, and throws what the first failing one threw.
+  void run();
+
+ private:
+  void work();
+
+  std::mutex m_mutex;
+  std::condition_variable m_changed;
+  std::deque<std::function<void()>> m_waiting;
+  size_t m_running = 0;
+  std::exception_ptr m_failure;
+};
+
+void parallel_for(size_t count, const std::function<void(size_t)>& task);
+
+}  // namespace stackmend

@@ -1,0 +1,74 @@
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/spelling.h"
+#include "cli/output.h"
+#include "knowledge/codes.h"
+#include "report/json_report.h"
+
+namespace stackmend {
+namespace {
+
+const FindingCode& code_named(const std::string& name) {
+  Strings names;
+  for (const FindingCode& code : finding_codes()) {
+    if (code.name == name) return code;
+    names.push_back(code.name);
+  }
+  const Strings near = near_names(name, names, 1);
+  throw InputError(compose("there is no finding code `{}`; {}", name,
+                           near.empty() ? "`stackmend codes` lists them" : "did you mean " + near[0] + "?"));
+}
+
+std::string as_json(const std::vector<FindingCode>& codes) {
+  nlohmann::ordered_json document = report_json({.command = "codes"});
+  for (const FindingCode& code : codes) {
+    document["codes"].push_back(
+        {{"code", code.name}, {"family", code.family}, {"meaning", code.meaning}, {"repair", code.repair}});
+  }
+  return json_text(document);
+}
+
+std::string as_index(const std::vector<FindingCode>& codes) {
+  Page page = page_for(Stream::output);
+  std::string family;
+  for (const FindingCode& code : codes) {
+    if (code.family != family) page.wrap(family = code.family, Ink::blue);
+    page.write(compose("  {:<26}", code.name), Ink::strong).wrap(code.meaning);
+  }
+  return page.text();
+}
+
+std::string as_entries(const std::vector<FindingCode>& codes) {
+  Page page = page_for(Stream::output);
+  for (const FindingCode& code : codes) {
+    page.write(code.name, Ink::strong).wrap(compose(": {}", code.family));
+    page.write("  meaning: ").wrap(code.meaning).write("  repair:  ").wrap(code.repair);
+  }
+  return page.text();
+}
+
+int run_codes(const Arguments& arguments) {
+  std::vector<FindingCode> codes;
+  for (const std::string& name : arguments.operands) codes.push_back(code_named(name));
+  const bool index = codes.empty() && !arguments.has("--verbose");
+  if (codes.empty()) codes = finding_codes();
+  write_to(Stream::output, arguments.has("--json") ? as_json(codes)
+                           : index                 ? as_index(codes)
+                                                   : as_entries(codes));
+  return 0;
+}
+
+}  // namespace
+
+Command codes_command() {
+  return {.name = "codes",
+          .summary = "Say what a finding code means and how it is usually repaired",
+          .operand_name = "CODE",
+          .operand_help = "A code from a report; without one, all are listed",
+          .examples = "  stackmend codes\n  stackmend codes api-drift",
+          .run = run_codes};
+}
+
+}  // namespace stackmend

@@ -1,0 +1,24 @@
+#include "cli/output.h"
+
+#include "report/json_report.h"
+#include "report/terminal_report.h"
+
+namespace stackmend {
+
+Page page_for(Stream stream) {
+  const Terminal terminal = terminal_of(stream);
+  return {terminal.colour, terminal.columns};
+}
+
+int print_report(const Report& report, const Arguments& arguments) {
+  if (arguments.has("--json")) {
+    write_to(Stream::output, render_json(report));
+  } else {
+    Page page = page_for(Stream::output);
+    render_terminal(report, arguments.has("--verbose") ? Detail::everything : Detail::one_screen, page);
+    write_to(Stream::output, page.text());
+  }
+  return report.exit_status();
+}
+
+}  // namespace stackmend

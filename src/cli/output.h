@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/command.h"
+#include "host/this_process.h"
+#include "model/finding.h"
+#include "report/page.h"
+
+namespace stackmend {
+
+Page page_for(Stream stream);
+
+// As JSON or for the terminal, whichever the arguments ask for. Returns the report's exit status.
+int print_report(const Report& report, const Arguments& arguments);
+
+}  // namespace stackmend

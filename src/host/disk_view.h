@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/file_view.h"
+#include "base/memo.h"
+
+namespace stackmend {
+
+// This machine's disk, or the tree of another machine under `root`, where absolute links stay inside.
+class DiskView : public FileView {
+ public:
+  explicit DiskView(std::string root = "") : m_root(std::move(root)) {}
+
+  FileStatus status(const std::string& path) const override;
+  std::optional<Listing> list(const std::string& folder) const override;
+  std::optional<std::string> read(const std::string& path) const override;
+  std::optional<MappedFile> map(const std::string& path) const override;
+  std::optional<std::string> link_target(const std::string& path) const override;
+  std::vector<FileStatus> statuses(const std::string& folder,
+                                   const std::vector<std::string_view>& names) const override;
+
+ private:
+  std::string host_path(const std::string& path) const;
+  // Leaves a link in the last part unresolved.
+  std::string host_path_of_link(const std::string& path) const;
+
+  std::string m_root;
+  Memo<std::optional<std::string>> m_links;
+};
+
+}  // namespace stackmend

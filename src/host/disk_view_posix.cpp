@@ -1,0 +1,151 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/path.h"
+#include "host/disk_view.h"
+
+namespace stackmend {
+namespace {
+
+// No source or metadata file comes near this; a larger one counts as unreadable.
+constexpr size_t k_largest_read = size_t{128} << 20;
+
+class Descriptor {
+ public:
+  // O_NONBLOCK, because opening a named pipe would otherwise wait for a writer.
+  Descriptor(const std::string& path, int flags)
+      : m_number(::open(path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (m_number >= 0) ::close(m_number);
+  }
+
+  int number() const { return m_number; }
+
+  std::optional<size_t> regular_file_size() const {
+    struct stat info {};
+    if (m_number < 0 || ::fstat(m_number, &info) != 0 || !S_ISREG(info.st_mode)) return std::nullopt;
+    return static_cast<size_t>(info.st_size);
+  }
+
+ private:
+  int m_number;
+};
+
+FileStatus status_at(int folder, const std::string& path) {
+  struct stat info {};
+  if (::fstatat(folder, path.c_str(), &info, 0) == 0) {
+    const FileKind kind = S_ISREG(info.st_mode)   ? FileKind::file
+                          : S_ISDIR(info.st_mode) ? FileKind::folder
+                                                  : FileKind::special;
+    return {kind, static_cast<uint64_t>(info.st_size), {info.st_dev, info.st_ino}};
+  }
+  if (errno == ELOOP) return {FileKind::broken_link};
+  if (errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG) return {FileKind::unreadable};
+  const bool is_link = ::fstatat(folder, path.c_str(), &info, AT_SYMLINK_NOFOLLOW) == 0;
+  return {is_link ? FileKind::broken_link : FileKind::absent};
+}
+
+std::optional<std::string> read_link(const std::string& path) {
+  std::array<char, 4096> target;
+  const ssize_t length = ::readlink(path.c_str(), target.data(), target.size());
+  if (length <= 0) return std::nullopt;
+  return std::string(target.data(), static_cast<size_t>(length));
+}
+
+}  // namespace
+
+std::string DiskView::host_path(const std::string& path) const {
+  if (m_root.empty()) return path;
+  const std::optional<std::string> resolved = resolve_links(path, [this](const std::string& part) {
+    return m_links.get(part, [&] { return read_link(m_root + part); });
+  });
+  return resolved ? m_root + *resolved : "";
+}
+
+std::string DiskView::host_path_of_link(const std::string& path) const {
+  if (m_root.empty()) return path;
+  const std::string folder = host_path(std::string(parent_path(path)));
+  return folder.empty() ? "" : join_path(folder, file_name(path));
+}
+
+FileStatus DiskView::status(const std::string& path) const {
+  const FileStatus result = status_at(AT_FDCWD, host_path(path));
+  if (result.kind == FileKind::absent && !m_root.empty() && link_target(path)) return {FileKind::broken_link};
+  return result;
+}
+
+std::vector<FileStatus> DiskView::statuses(const std::string& folder,
+                                           const std::vector<std::string_view>& names) const {
+  if (!m_root.empty() || names.size() < 3) return FileView::statuses(folder, names);
+  // Asking relative to the open folder spares the kernel the walk along the path for each file.
+  const Descriptor descriptor(folder, O_DIRECTORY);
+  if (descriptor.number() < 0) return FileView::statuses(folder, names);
+  std::vector<FileStatus> result;
+  result.reserve(names.size());
+  std::string name;
+  for (const std::string_view each : names) result.push_back(status_at(descriptor.number(), name = each));
+  return result;
+}
+
+std::optional<Listing> DiskView::list(const std::string& folder) const {
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(host_path(folder).c_str()), ::closedir);
+  if (!stream) return std::nullopt;
+  Listing listing;
+  while (const dirent* entry = ::readdir(stream.get())) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    if (entry->d_type == DT_REG || entry->d_type == DT_DIR) {
+      listing.push_back({std::string(name), entry->d_type == DT_REG ? FileKind::file : FileKind::folder});
+    } else {
+      const std::string path = join_path(folder, name);
+      listing.push_back({std::string(name), status(path).kind, entry->d_type == DT_LNK || link_target(path)});
+    }
+  }
+  std::sort(listing.begin(), listing.end(),
+            [](const FolderEntry& left, const FolderEntry& right) { return left.name < right.name; });
+  return listing;
+}
+
+std::optional<std::string> DiskView::read(const std::string& path) const {
+  const Descriptor descriptor(host_path(path), 0);
+  const std::optional<size_t> size = descriptor.regular_file_size();
+  if (!size || *size > k_largest_read) return std::nullopt;
+  // Files of /proc and /sys give a size that says nothing about their contents.
+  std::string bytes(*size == 0 ? 4096 : *size, '\0');
+  size_t filled = 0;
+  while (filled < bytes.size()) {
+    const ssize_t count = ::read(descriptor.number(), bytes.data() + filled, bytes.size() - filled);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return std::nullopt;
+    if (count == 0) break;
+    filled += static_cast<size_t>(count);
+    if (*size == 0 && filled == bytes.size() && filled < k_largest_read) bytes.resize(filled * 2);
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+std::optional<MappedFile> DiskView::map(const std::string& path) const {
+  const Descriptor descriptor(host_path(path), 0);
+  const std::optional<size_t> size = descriptor.regular_file_size();
+  if (!size) return std::nullopt;
+  if (*size == 0) return MappedFile();
+  void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, descriptor.number(), 0);
+  if (start == MAP_FAILED) return std::nullopt;
+  return MappedFile{{static_cast<const char*>(start), *size},
+                    std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); })};
+}
+
+std::optional<std::string> DiskView::link_target(const std::string& path) const {
+  return read_link(host_path_of_link(path));
+}
+
+}  // namespace stackmend

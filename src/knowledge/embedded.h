@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace stackmend {
+
+struct EmbeddedFile {
+  std::string_view name;  // the path under data/
+  std::string_view contents;
+};
+
+// Sorted by name. cmake/embed.cmake generates the definition.
+std::span<const EmbeddedFile> embedded_files();
+
+}  // namespace stackmend

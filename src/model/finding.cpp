@@ -1,0 +1,20 @@
+#include "model/finding.h"
+
+namespace stackmend {
+
+std::string_view name_of(Severity severity) {
+  return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
+}
+
+std::string_view name_of(Confidence confidence) {
+  return confidence == Confidence::proven   ? "proven"
+         : confidence == Confidence::likely ? "likely"
+                                            : "possible";
+}
+
+size_t Report::count(Severity severity) const {
+  return static_cast<size_t>(std::count_if(findings.begin(), findings.end(),
+                                           [&](const Finding& each) { return each.severity == severity; }));
+}
+
+}  // namespace stackmend

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "model/action.h"
+
+namespace stackmend {
+
+enum class Severity { error, warning, note };
+enum class Confidence { proven, likely, possible };
+
+std::string_view name_of(Severity severity);
+std::string_view name_of(Confidence confidence);
+
+struct Evidence {
+  std::string text;
+  std::string path;
+  size_t line = 0;
+  std::string excerpt;    // the line itself
+  std::string highlight;  // the part of the excerpt that `text` is about
+
+  bool operator==(const Evidence&) const = default;
+};
+
+struct Remedy {
+  std::string summary;
+  // Safe to apply without a decision by the user.
+  bool automatic = false;
+  std::vector<Action> actions;
+
+  bool operator==(const Remedy&) const = default;
+};
+
+struct Finding {
+  std::string code;  // one of data/codes.toml
+  Severity severity = Severity::error;
+  Confidence confidence = Confidence::proven;
+  std::string subject;
+  std::string summary;
+  std::string effect;  // what the user sees go wrong
+  std::vector<Evidence> evidence;
+  std::vector<Remedy> remedies;  // the best first
+};
+
+// Something that could not be decided. It is neither an error nor a pass.
+struct Unknown {
+  std::string what;
+  std::string why;
+
+  bool operator==(const Unknown&) const = default;
+};
+
+struct Report {
+  std::string command;
+  Strings targets;  // described for the user
+  std::vector<Finding> findings;
+  std::vector<Unknown> unknown;
+  Strings examined;  // what was looked at, and what was found to fit
+
+  size_t count(Severity severity) const;
+  int exit_status() const { return count(Severity::error) > 0 ? 1 : 0; }
+};
+
+}  // namespace stackmend

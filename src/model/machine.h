@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "base/file_view.h"
+
+namespace stackmend {
+
+// The machine as the user's program would meet it.
+struct Machine {
+  const FileView& files;
+  std::map<std::string, std::string> variables;
+  std::string working_folder;  // empty where there is none, as under --root
+  std::string architecture = "x86_64";
+  int cpu_level = 1;
+  // The files are another machine's (--root), so nothing of this one's may be run to learn more.
+  bool is_foreign = false;
+
+  std::string variable(const std::string& name) const {
+    const auto found = variables.find(name);
+    return found == variables.end() ? "" : found->second;
+  }
+};
+
+}  // namespace stackmend

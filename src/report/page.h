@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace stackmend {
+
+enum class Ink { plain, strong, faint, red, yellow, blue, green };
+
+// Text for a terminal. All of it passes through `printable`, so nothing that is written can steer one.
+class Page {
+ public:
+  // Without columns, lines are not wrapped.
+  Page(bool colour, size_t columns) : m_colour(colour), m_columns(columns) {}
+
+  Page& write(std::string_view text, Ink ink = Ink::plain);
+  // Breaks between words, and continues under the first one. Ends the line.
+  Page& wrap(std::string_view text, Ink ink = Ink::plain);
+  // As wrap, but continues at a fixed column.
+  Page& wrap_at(size_t indent, std::string_view text, Ink ink = Ink::plain);
+  Page& end_line();
+
+  const std::string& text() const { return m_text; }
+
+ private:
+  bool m_colour;
+  size_t m_columns;
+  size_t m_column = 0;
+  std::string m_text;
+};
+
+// Columns that the text takes once it is printable.
+size_t display_width(std::string_view text);
+
+}  // namespace stackmend

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/finding.h"
+#include "report/page.h"
+
+namespace stackmend {
+
+enum class Detail {
+  one_screen,  // the first finding in full, a line for each of the next
+  everything,
+};
+
+// The target, the findings, what was and was not examined, and last the commands that mend the errors.
+void render_terminal(const Report& report, Detail detail, Page& page);
+
+}  // namespace stackmend
