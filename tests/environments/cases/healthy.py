@@ -39,6 +39,7 @@ CASES = (
         statement="import jax.numpy, flax.linen, optax; assert int(jax.numpy.add(1, 2)) == 3",
     ),
     Healthy(
+        # The plug-in `matplotlib_inline` cannot be imported here, as in every Jupyter without matplotlib.
         name="jupyter",
         steps=(UvVenv("jupyterlab==4.7.0 notebook==7.7.0 ipywidgets==8.1.9 ipykernel==7.4.0"),),
         statement="import jupyterlab.labapp, notebook.app, ipywidgets, ipykernel.kernelapp, nbconvert, zmq",
@@ -111,8 +112,9 @@ CASES = (
         statement="import trainer, sphinxcontrib.jsmath",
     ),
     Healthy(
-        name="torch-2.1-cuda-12.1",
-        steps=(UvVenv("torch==2.1.2 torchvision==0.16.2 numpy==1.26.4 setuptools==69.5.1"),),
+        # Not 2.1: its wheel holds a top-level `nvfuser` that really cannot be imported alone.
+        name="torch-2.2-cuda-12.1",
+        steps=(UvVenv("torch==2.2.2 torchvision==0.17.2 numpy==1.26.4 setuptools==69.5.1"),),
         statement="import torch, torchvision; assert torch.version.cuda == '12.1'; "
         "torchvision.ops.nms(torch.ones(1, 4), torch.ones(1), 0.5).numpy()",
         large=True,

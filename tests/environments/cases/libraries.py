@@ -57,14 +57,14 @@ CASES = (
         cause=finding("wrong-architecture", "bcrypt"),
     ),
     Broken(
-        # Annoy has no wheel, so it is compiled here against the system's newer libstdc++.
+        # Built from source, the extension asks for the system's newer libstdc++.
         name="old-libstdcxx-first",
         steps=(
-            UvVenv("--no-binary annoy annoy==1.17.3"),
+            UvVenv("--no-binary kiwisolver kiwisolver==1.4.7"),
             Conda("--no-deps libstdcxx-ng=7.5.0", prefix="{outside}/anaconda"),
         ),
         variables={"LD_LIBRARY_PATH": "{outside}/anaconda/lib"},
-        statement="import annoy",
+        statement="import kiwisolver",
         failure=r"anaconda/lib/libstdc\+\+\.so\.6: version `(GLIBCXX|CXXABI)_[\d.]+' not found",
         cause=finding("library-shadowed", "libstdc++"),
     ),

@@ -22,7 +22,8 @@ CUPY_UTIL_IS_GONE = finding("api-drift", "chainer", "cupy.util")
 
 
 def chainer_with_cupy(version: str) -> PipVenv:
-    return PipVenv(f"chainer==7.7.0 cupy-cuda110=={version} numpy==1.19.5 protobuf==3.20.3", python="3.7")
+    companions = "numpy==1.19.5 protobuf==3.20.3 fastrlock==0.5"
+    return PipVenv(f"chainer==7.7.0 cupy-cuda110=={version} {companions}", python="3.7")
 
 
 CASES = (
