@@ -39,6 +39,7 @@ struct Command {
   int (*run)(const Arguments&);
 };
 
+Command check_command();
 Command codes_command();
 
 }  // namespace stackmend

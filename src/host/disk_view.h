@@ -10,6 +10,8 @@ class DiskView : public FileView {
  public:
   explicit DiskView(std::string root = "") : m_root(std::move(root)) {}
 
+  bool has_root() const { return !m_root.empty(); }
+
   FileStatus status(const std::string& path) const override;
   std::optional<Listing> list(const std::string& folder) const override;
   std::optional<std::string> read(const std::string& path) const override;

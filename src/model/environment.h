@@ -58,6 +58,8 @@ struct Interpreter {
   Strings builtin_modules;
 
   bool is_python2() const { return version.part(0) == 2; }
+  // Equal for two paths that start the same environment.
+  std::string identity() const { return prefix + " " + short_version(); }
   // "3.11"
   std::string short_version() const {
     return std::to_string(version.part(0)) + "." + std::to_string(version.part(1));
@@ -93,7 +95,7 @@ struct NeighbourPython {
   std::string name;    // the command, or the kernel
   std::string source;  // the script or kernel.json
   std::string interpreter;
-  std::string prefix;  // empty if the interpreter is gone
+  std::string identity;  // as Interpreter::identity; empty if the interpreter is gone
   Strings site_folders;
 };
 

@@ -53,6 +53,8 @@ struct Report {
   Strings targets;  // described for the user
   std::vector<Finding> findings;
   std::vector<Unknown> unknown;
+  // The terminal view shows paths from this folder on.
+  std::string base_folder;
   Strings examined;  // what was looked at, and what was found to fit
 
   size_t count(Severity severity) const;

@@ -60,7 +60,7 @@ class Renderer {
                     : finding.severity == Severity::warning ? Ink::yellow
                                                             : Ink::blue;
     m_page.write(compose("{}[{}]", name_of(finding.severity), finding.code), ink).write(": ");
-    m_page.wrap_at(2, finding.summary, full ? Ink::strong : Ink::plain);
+    m_page.wrap_at(2, shortened(finding.summary), full ? Ink::strong : Ink::plain);
   }
 
   void body(const Finding& finding) {
@@ -78,7 +78,7 @@ class Renderer {
       excerpt(each, gutter);
     }
     const auto remark = [&](std::string_view text) {
-      m_page.write(std::string(gutter, ' ') + " = ", Ink::blue).wrap(text);
+      m_page.write(std::string(gutter, ' ') + " = ", Ink::blue).wrap(shortened(text));
     };
     if (!finding.effect.empty()) remark("effect: " + finding.effect);
     for (const Evidence& each : evidence) {
@@ -91,8 +91,13 @@ class Renderer {
     }
   }
 
-  static std::string place(const Evidence& evidence) {
-    return evidence.line == 0 ? evidence.path : compose("{}:{}", evidence.path, evidence.line);
+  std::string shortened(std::string_view text) const {
+    return m_report.base_folder.empty() ? std::string(text)
+                                        : replace_all(text, m_report.base_folder + "/", "");
+  }
+
+  std::string place(const Evidence& evidence) const {
+    return shortened(evidence.path) + (evidence.line == 0 ? "" : compose(":{}", evidence.line));
   }
 
   void excerpt(const Evidence& evidence, size_t gutter) {

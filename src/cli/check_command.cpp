@@ -1,0 +1,63 @@
+#include "base/error.h"
+#include "base/format.h"
+#include "cli/examined_machine.h"
+#include "cli/output.h"
+#include "diagnose/check.h"
+
+namespace stackmend {
+namespace {
+
+bool is_module_name(std::string_view name) {
+  const std::vector<std::string_view> parts = split(name, '.');
+  return std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
+    return !part.empty() && std::all_of(part.begin(), part.end(),
+                                        [](char c) { return is_word_character(c) || (c & 0x80) != 0; });
+  });
+}
+
+Strings imports_of(const Arguments& arguments) {
+  Strings modules;
+  for (const std::string& value : arguments.values("--import")) {
+    for (const std::string_view name : split(value, ',')) {
+      if (!is_module_name(name))
+        throw InputError(
+            compose("--import takes a module's name, as in `--import torch.nn`, and `{}` is none", name));
+      modules.emplace_back(name);
+    }
+  }
+  return modules;
+}
+
+int run_check(const Arguments& arguments) {
+  const CheckOptions options{.imports = imports_of(arguments)};
+  const ExaminedMachine examined(arguments);
+  const std::vector<Target> targets = examined.targets(arguments.operands);
+  for (const Target& target : targets) {
+    if (!options.imports.empty() && target.kind != Target::Kind::python) {
+      throw InputError(compose("--import needs a Python environment, and {} is none", target.path));
+    }
+  }
+  return print_report(check(examined.machine(), targets, options), arguments);
+}
+
+}  // namespace
+
+Command check_command() {
+  return {
+      .name = "check",
+      .summary = "Find what is broken, without running any installed package's code (the default command)",
+      .operand_name = "TARGET",
+      .operand_help =
+          "A venv, conda prefix, Python, executable, library, libtorch folder or opam switch; the default is "
+          "the active environment",
+      .options = {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
+                  ExaminedMachine::root_option()},
+      .examples =
+          "  stackmend                                  check the active environment\n"
+          "  stackmend check .venv --import torch       only what `import torch` needs\n"
+          "  stackmend check build/train --json         one program, for a script to read\n"
+          "  stackmend check --root /mnt/image /opt/env an environment in an unpacked image",
+      .run = run_check};
+}
+
+}  // namespace stackmend

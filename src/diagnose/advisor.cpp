@@ -1,0 +1,90 @@
+#include "diagnose/advisor.h"
+
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend {
+
+Advisor::Advisor(const Machine& machine, const PythonEnvironment& environment, const PackageIndex& packages)
+    : m_environment(environment), m_packages(packages) {
+  const std::string_view prefix = environment.interpreter.prefix;
+  const std::string_view project =
+      contains(prefix, "/.pixi/") ? before(prefix, "/.pixi/") : parent_path(prefix);
+  for (const char* name :
+       {"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pixi.lock", "conda-lock.yml"}) {
+    if (environment.kind != PythonEnvironment::Kind::installation &&
+        machine.files.is_file(join_path(project, name)))
+      m_lock_file = name;
+  }
+}
+
+Installer Advisor::installer_for(const Package* package) const {
+  const Interpreter& python = m_environment.interpreter;
+  if (m_packages.conda_side(package) != nullptr)
+    return {Installer::Kind::conda, m_environment.conda_program, python.prefix};
+  const bool is_users_own = package != nullptr && package->installer != "system";
+  if (m_environment.externally_managed && !is_users_own) return {Installer::Kind::system, "", python.path};
+  const bool has_pip = m_packages.find("pip") != nullptr;
+  const bool by_uv = package != nullptr && !package->installer.empty() ? package->installer == "uv"
+                                                                       : m_environment.made_by_uv;
+  return {by_uv || (m_environment.made_by_uv && !has_pip) ? Installer::Kind::uv : Installer::Kind::pip, "",
+          python.path};
+}
+
+std::string Advisor::name_for(const Installer& installer, const Package& package) const {
+  return installer.kind == Installer::Kind::conda ? m_packages.conda_side(&package)->name : package.name;
+}
+
+Remedy Advisor::remedy(std::string summary, bool automatic, InstallPackages install) const {
+  if (install.installer.kind == Installer::Kind::system) {
+    return {summary + "; this Python belongs to the system, so use the system's package manager, or a venv"};
+  }
+  if (!m_lock_file.empty() && !install.reinstall)
+    summary += compose("; change {} too, or the next sync reverts this", m_lock_file);
+  return {std::move(summary), automatic, {std::move(install)}};
+}
+
+Remedy Advisor::change(const Package& package, const std::string& bound, std::string summary) const {
+  const Installer installer = installer_for(&package);
+  return remedy(std::move(summary), true, {installer, {name_for(installer, package) + bound}});
+}
+
+Remedy Advisor::upgrade(const Package& package, std::string summary) const {
+  if (!package.editable_project.empty())
+    return {
+        compose("update the source of {} in {}, and build it again", package.name, package.editable_project)};
+  return change(package, ">" + std::string(before(package.version, "+")), std::move(summary));
+}
+
+Remedy Advisor::reinstall(const Package& package) const {
+  const Installer installer = installer_for(&package);
+  if (!package.editable_project.empty()) {
+    return remedy(compose("install {} again from its source", package.name), false,
+                  {installer, {package.editable_project}, true, {"--editable"}});
+  }
+  const Package* conda = m_packages.conda_side(&package);
+  const std::string pinned = conda != nullptr ? compose("{}={}={}", conda->name, conda->version, conda->build)
+                                              : package.name + "==" + package.version;
+  const bool is_local_build = conda == nullptr && contains(package.version, "+");
+  return remedy(compose("reinstall {}{}", package.label(),
+                        is_local_build ? ", adding the --index-url that it came from" : ""),
+                !is_local_build, {installer, {pinned}, true});
+}
+
+Remedy Advisor::install(const Package* user, const std::string& requirement, std::string summary,
+                        bool is_guess) const {
+  return remedy(std::move(summary), !is_guess, {installer_for(user), {requirement}});
+}
+
+Remedy Advisor::keep_only(const Package& kept, const Package& removed) const {
+  Remedy result = reinstall(kept);
+  const Installer installer = installer_for(&removed);
+  result.summary = compose("keep {} alone: remove {}, then put back the files that this takes with it",
+                           kept.name, removed.name);
+  result.automatic = false;
+  if (!result.actions.empty())
+    result.actions.insert(result.actions.begin(), RemovePackages{installer, {name_for(installer, removed)}});
+  return result;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "model/machine.h"
+#include "simulate/package_index.h"
+
+namespace stackmend {
+
+// Words remedies for the tool that owns each package in one environment.
+class Advisor {
+ public:
+  Advisor(const Machine& machine, const PythonEnvironment& environment, const PackageIndex& packages);
+
+  // Changes an installed package to a release within `bound`, such as "<2".
+  Remedy change(const Package& package, const std::string& bound, std::string summary) const;
+  Remedy upgrade(const Package& package, std::string summary) const;
+  Remedy reinstall(const Package& package) const;
+  // Installs what `user` lacks. A name that was only guessed from an import is never automatic.
+  Remedy install(const Package* user, const std::string& requirement, std::string summary,
+                 bool is_guess = false) const;
+  // Both must go before one is installed again: removing either takes the shared files with it.
+  Remedy keep_only(const Package& kept, const Package& removed) const;
+
+  const PackageIndex& packages() const { return m_packages; }
+  const PythonEnvironment& environment() const { return m_environment; }
+
+ private:
+  Installer installer_for(const Package* package) const;
+  std::string name_for(const Installer& installer, const Package& package) const;
+  Remedy remedy(std::string summary, bool automatic, InstallPackages install) const;
+
+  const PythonEnvironment& m_environment;
+  const PackageIndex& m_packages;
+  std::string m_lock_file;
+};
+
+}  // namespace stackmend

@@ -1,0 +1,134 @@
+#include "diagnose/binary_check.h"
+
+#include <set>
+
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/load_causes.h"
+#include "knowledge/native_facts.h"
+#include "simulate/elf/elf_process.h"
+
+namespace stackmend {
+namespace {
+
+Strings libraries_of(const FileView& files, const Target& target) {
+  if (target.kind == Target::Kind::binary) return {target.path};
+  const Strings folders = target.kind == Target::Kind::opam_switch
+                              ? Strings{target.path + "/lib/stublibs", target.path + "/lib/ocaml/stublibs"}
+                              : Strings{target.path};
+  Strings paths;
+  for (const std::string& folder : folders) {
+    for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
+      if (is_shared_library_name(entry.name)) paths.push_back(join_path(folder, entry.name));
+    }
+  }
+  return paths;
+}
+
+// `libc.so` and the like are text for the linker.
+bool is_linker_script(const LibraryFile& file) {
+  if (file.library == nullptr || file.library->bytes().starts_with("\177ELF")) return false;
+  const std::string_view start = file.library->bytes().substr(0, 1024);
+  return contains(start, "GROUP") || contains(start, "INPUT");
+}
+
+class BinaryCheck {
+ public:
+  BinaryCheck(const Machine& machine, const Target& target)
+      : m_target(target),
+        m_store(machine.files),
+        m_paths(libraries_of(machine.files, target)),
+        m_system(machine, m_store, program()) {}
+
+  Causes run(Report& report) {
+    for (const std::string& path : m_paths) {
+      const LibraryFile& file = m_store.open(path);
+      if (m_target.kind != Target::Kind::binary && is_linker_script(file)) continue;
+      if (file.kind == FileKind::broken_link) {
+        report.unknown.push_back({path, "it is a link that leads nowhere"});
+      } else if (file.is_sound() && file.library->elf().is_executable && file.library->elf().soname.empty()) {
+        ElfProcess process(m_system);
+        add(process.start(path), path, true);
+      } else {
+        check_library(path);
+      }
+    }
+    report.examined.push_back(compose("{}, in the loader's order", count_of(m_loaded.size(), "ELF file")));
+    report.unknown.push_back(
+        {"libraries that are opened at run time", "only running the program would show them"});
+    return std::move(m_causes);
+  }
+
+ private:
+  const Library* program() const {
+    const std::string runtime = m_target.path + "/bin/ocamlrun";
+    if (const Library* found = m_store.open(runtime).library) return found;
+    return m_paths.empty() ? nullptr : m_store.open(m_paths.front()).library;
+  }
+
+  // Libraries of one folder are used together: a program that links one finds the others, and OCaml loads
+  // stubs into the global scope.
+  bool load_sibling_for(const LoadFault& fault, ElfProcess& process, std::set<std::string>& tried) const {
+    return std::any_of(m_paths.begin(), m_paths.end(), [&](const std::string& path) {
+      const LibraryFile& sibling = m_store.open(path);
+      const bool helps = fault.kind == LoadFault::Kind::not_found
+                             ? file_name(path) == fault.name
+                             : fault.kind == LoadFault::Kind::missing_symbol && m_system.accepts(sibling) &&
+                                   sibling.library->elf().defines(ElfImport::named(fault.missing.front()));
+      if (!helps || !tried.insert(path).second) return false;
+      const LoadResult result = process.open(path, {.global = true});
+      if (!result.succeeded()) process.accept_failure(result);
+      return true;
+    });
+  }
+
+  void check_library(const std::string& path) {
+    ElfProcess process(m_system);
+    process.start_without_program();
+    for (const Table& host : native_facts().rows("host")) process.assume_host(host.text("name"));
+    std::set<std::string> tried = {path};
+    LoadResult result = process.open(path, {});
+    const auto is_helped = [&](const LoadFault* fault) { return load_sibling_for(*fault, process, tried); };
+    while (std::any_of(result.faults.begin(), result.faults.end(), is_helped))
+      result = process.open(path, {});
+    add(result, path, false);
+  }
+
+  void add(const LoadResult& result, const std::string& path, bool is_program) {
+    for (const LoadedObject* object : result.objects) m_loaded.insert(&object->library());
+    const bool is_named = m_target.kind == Target::Kind::binary;
+    for (const LoadFault* fault : result.faults) {
+      if (!m_seen.insert(fault).second) continue;
+      LoadCause cause = describe_load_fault(*fault, {m_system});
+      Finding& finding = cause.finding;
+      if (finding.effect.empty())
+        finding.effect =
+            compose("{} {}", file_name(path), is_program ? "does not start" : "cannot be loaded");
+      cause.rank = fault->fails_on_call ? Rank::partial : Rank::fatal;
+      cause.failing_imports = {std::string(file_name(path))};
+      if (finding.code == "driver-missing" && !is_named) finding.severity = Severity::note;
+      // The program that loads a plug-in may define what the plug-in lacks.
+      if (fault->kind == LoadFault::Kind::missing_symbol && !fault->is_provider_certain && !is_program) {
+        finding.confidence = Confidence::likely;
+        if (m_target.kind == Target::Kind::library_folder) finding.severity = Severity::warning;
+      }
+      m_causes.push_back(std::move(cause));
+    }
+  }
+
+  const Target& m_target;
+  LibraryStore m_store;
+  Strings m_paths;
+  ElfSystem m_system;
+  std::set<const Library*> m_loaded;
+  std::set<const LoadFault*> m_seen;
+  Causes m_causes;
+};
+
+}  // namespace
+
+Causes check_binaries(const Machine& machine, const Target& target, Report& report) {
+  return merge_by_key(BinaryCheck(machine, target).run(report));
+}
+
+}  // namespace stackmend

@@ -1,0 +1,49 @@
+#include "diagnose/check.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/binary_check.h"
+#include "diagnose/path_variables.h"
+#include "diagnose/python/python_check.h"
+
+namespace stackmend {
+namespace {
+
+std::string describe(const Target& target) {
+  if (target.kind == Target::Kind::opam_switch) return target.path + " (opam switch)";
+  if (target.kind == Target::Kind::library_folder) return target.path + " (folder of libraries)";
+  if (target.kind == Target::Kind::binary) return target.path;
+  const PythonEnvironment& environment = *target.python;
+  const std::string_view kind = environment.kind == PythonEnvironment::Kind::venv    ? "venv, "
+                                : environment.kind == PythonEnvironment::Kind::conda ? "conda, "
+                                                                                     : "";
+  return compose("{} ({}Python {}{})", kind.empty() ? environment.interpreter.path : target.path, kind,
+                 environment.interpreter.version.text(),
+                 target.chosen_by.empty() ? "" : ", from " + target.chosen_by);
+}
+
+}  // namespace
+
+Report check(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options) {
+  Report report{.command = "check"};
+  Causes causes;
+  for (const Target& target : targets) {
+    report.targets.push_back(describe(target));
+    for (Cause& cause : target.python ? python::check_python(machine, target, options.imports, report)
+                                      : check_binaries(machine, target, report)) {
+      if (targets.size() > 1)
+        cause.finding.summary = compose("{}: {}", file_name(target.path), cause.finding.summary);
+      causes.push_back(std::move(cause));
+    }
+    for (const PathEntry& entry :
+         target.python&& targets.size() == 1 ? target.python->search_path : std::vector<PathEntry>()) {
+      if (entry.origin == PathEntry::Origin::site && report.base_folder.empty())
+        report.base_folder = parent_path(entry.folder);
+    }
+  }
+  for (Cause& cause : check_path_variables(machine, report)) causes.push_back(std::move(cause));
+  report.findings = ranked_findings(std::move(causes));
+  return report;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "diagnose/load_causes.h"
+#include "simulate/python/simulation.h"
+
+namespace stackmend::python {
+
+// What the checks of one Python environment share. Each check has a file in this folder.
+struct Context {
+  const Target& target;
+  const World& world;
+  const Simulation& simulation;
+  const Advisor& advisor;
+  Report& report;
+
+  const FileView& files() const { return world.machine.files; }
+  const PackageIndex& packages() const { return world.packages; }
+  LoadContext loading() const { return {world.system, &advisor}; }
+
+  const Package* owner_of(const Module* module) const;
+  // "flask 2.2.2", or the top-level name where no package owns the module.
+  std::string label_of(const Module& module) const;
+  // A line of a source file, with a remark on a part of it.
+  Evidence quote(const std::string& path, size_t line, std::string text, std::string highlight = "") const;
+  // Bare `check` answers for everything; with --import only what the imports reach can be an error.
+  bool is_in_scope(const Package& package) const;
+};
+
+// The files that one package recorded and that are not as recorded.
+struct Damage {
+  std::vector<const RecordedFile*> gone;
+  std::vector<std::pair<const RecordedFile*, uint64_t>> resized;  // with the size on disk
+};
+
+// Touches every recorded file, so it runs beside the simulation.
+Damage inspect_files(const FileView& files, const Package& package);
+
+Causes check_interpreter(const Context& context);
+Causes check_imports(const Context& context);
+Causes check_recorded_files(const Context& context, const std::vector<Damage>& damage);
+Causes check_openmp(const Context& context);
+Causes check_neighbours(const Context& context);
+
+// These explain other causes, and take those in.
+void check_foreign_extensions(const Context& context, Causes& causes);
+void check_dead_entries(const Context& context, Causes& causes);
+void check_outside_packages(const Context& context, Causes& causes);
+void check_numpy_abi(const Context& context, Causes& causes);
+void check_overlaps(const Context& context, Causes& causes);
+void check_requirements(const Context& context, Causes& causes);
+void check_shadowing(const Context& context, Causes& causes);
+
+// A missing module or name, as an error that check_imports then weighs. Nothing if it is harmless.
+std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence);
+
+}  // namespace stackmend::python

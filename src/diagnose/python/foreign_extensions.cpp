@@ -1,0 +1,108 @@
+// Extension modules whose file names say that they were built for another Python, CPU or system.
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+
+namespace stackmend::python {
+namespace {
+
+struct Mismatch {
+  std::string code;
+  std::string built_for;
+  std::string here;
+};
+
+// Compares ".cpython-310-x86_64-linux-gnu.so" with the interpreter's own suffix.
+std::optional<Mismatch> mismatch_of(const Context& context, std::string_view file) {
+  const Interpreter& python = context.world.environment.interpreter;
+  const std::string own_platform(before(after(after(python.extension_suffixes.front(), "-"), "-"), ".so"));
+  if (file.ends_with(".pyd")) return Mismatch{"wrong-architecture", "Windows", own_platform};
+  const std::string_view tag = before(after(file, ".cpython-"), ".so");
+  if (tag.size() < 2 || !is_digit(tag[0])) return std::nullopt;
+  const std::string version = compose("{}.{}", tag[0], before(tag.substr(1), "-"));
+  const std::string own_version = python.short_version() + python.abi_flags;
+  if (version != own_version) return Mismatch{"python-abi", "Python " + version, "Python " + own_version};
+  return Mismatch{"wrong-architecture", std::string(after(tag, "-")), own_platform};
+}
+
+Cause describe(const Context& context, const NativeFile& file, const Mismatch& mismatch) {
+  const Package* owner = context.packages().owner_of(file.path);
+  const std::string package = owner != nullptr ? owner->label() : std::string(before(file.module, "."));
+  return {.finding = {.code = mismatch.code,
+                      .subject = owner != nullptr ? owner->name : package,
+                      .summary =
+                          compose("{} was built for {}, and this is {}: its extension {} cannot be imported",
+                                  package, mismatch.built_for, mismatch.here, file.module),
+                      .evidence = {{.text = "this interpreter looks for " + file.stem +
+                                            context.world.environment.interpreter.extension_suffixes.front(),
+                                    .path = file.path}},
+                      .remedies = {owner != nullptr ? context.advisor.reinstall(*owner)
+                                                    : Remedy{"build it again with this interpreter"}}},
+          .key = "foreign " + package,
+          .rank = Rank::partial,
+          .provider = owner,
+          .path = file.path};
+}
+
+std::vector<NativeFile> loose_extensions(const Context& context) {
+  std::vector<NativeFile> files;
+  for (const PathEntry& entry : context.world.environment.search_path) {
+    if (entry.origin == PathEntry::Origin::working_folder ||
+        entry.origin == PathEntry::Origin::standard_library)
+      continue;
+    for (const FolderEntry& each : context.world.finder.listing(entry.folder).value_or(Listing())) {
+      const std::string stem(before(each.name, "."));
+      if (contains(each.name, ".cpython-")) files.push_back({join_path(entry.folder, each.name), stem, stem});
+    }
+  }
+  return files;
+}
+
+// Some packages ship a build for every Python and choose among them. Where none fits, or where an import
+// misses one, the package was installed by another interpreter.
+void check_files(const Context& context, const std::vector<NativeFile>& files, bool are_one_package,
+                 Causes& causes) {
+  const ModuleFinder& finder = context.world.finder;
+  const bool has_fitting =
+      are_one_package && std::any_of(files.begin(), files.end(), [&](const NativeFile& file) {
+        return contains(file.path, ".cpython-") && !finder.extension_name(file_name(file.path)).empty();
+      });
+  for (const NativeFile& file : files) {
+    if (file.is_test || file.module.empty() || !finder.extension_name(file_name(file.path)).empty()) continue;
+    const std::optional<Mismatch> mismatch = mismatch_of(context, file_name(file.path));
+    const Module& module = finder.find(file.module);
+    if (!mismatch || (module.exists() && module.kind != Module::Kind::namespace_package)) continue;
+    Cause cause = describe(context, file, *mismatch);
+    const size_t known_causes = causes.size();
+    absorb(cause, causes,
+           [&](const Cause& other) { return other.missing == file.module && !other.is_damage; });
+    const bool is_missed = causes.size() < known_causes;
+    const bool is_other_systems_part =
+        file.path.ends_with(".pyd") &&
+        !std::all_of(files.begin(), files.end(), [](auto& each) { return each.path.ends_with(".pyd"); });
+    if (is_missed || (context.simulation.covers_everything() && !has_fitting && !is_other_systems_part))
+      causes.push_back(std::move(cause));
+  }
+}
+
+}  // namespace
+
+void check_foreign_extensions(const Context& context, Causes& causes) {
+  std::vector<const Module*> tops;
+  for (const SimulatedProcess& simulated : context.simulation.processes()) {
+    if (simulated.unit.top != nullptr) tops.push_back(simulated.unit.top);
+    for (const Occurrence& occurrence : simulated.occurrences) {
+      const Module* provider = occurrence.fault().provider;
+      if (provider != nullptr && !context.simulation.covers_everything())
+        add_once(tops, &context.world.finder.find(std::string(provider->top_name())));
+    }
+  }
+  for (const Module* top : tops) {
+    // A checkout's stale builds are check_shadowing's matter.
+    if (!top->comes_from(PathEntry::Origin::working_folder))
+      check_files(context, context.world.contents_of(*top).native_files, true, causes);
+  }
+  check_files(context, loose_extensions(context), false, causes);
+}
+
+}  // namespace stackmend::python

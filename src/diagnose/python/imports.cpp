@@ -1,0 +1,201 @@
+// Weighs each simulated failure: whether the user relies on the import that meets it.
+#include <set>
+
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+#include "knowledge/python_facts.h"
+
+namespace stackmend::python {
+namespace {
+
+bool is_main_module_of(const Package& package, std::string_view module) {
+  const auto is_named_after = [&](std::string_view name) {
+    return includes(packages_for_module(name), package.key);
+  };
+  return is_named_after(module) ||
+         std::none_of(package.top_level.begin(), package.top_level.end(), is_named_after);
+}
+
+class ImportJudge {
+ public:
+  explicit ImportJudge(const Context& context) : m_context(context) {}
+
+  Causes run() {
+    for (const SimulatedProcess& simulated : m_context.simulation.processes()) {
+      for (const Occurrence& occurrence : simulated.occurrences) judge(occurrence);
+    }
+    return std::move(m_causes);
+  }
+
+ private:
+  // A fault that many imports meet is described once.
+  template <typename Key, typename Described, typename Describe>
+  static const Described& once(std::map<Key, Described>& known, Key key, const Describe& describe) {
+    const auto found = known.find(key);
+    return found != known.end() ? found->second : known.emplace(key, describe()).first->second;
+  }
+
+  void judge(const Occurrence& occurrence) {
+    const ImportFault& fault = occurrence.fault();
+    std::optional<Cause> cause;
+    bool is_never_installed = fault.is_absent_package();
+    if (fault.load != nullptr) {
+      const LoadCause& described =
+          once(m_loads, fault.load, [&] { return describe_load_fault(*fault.load, m_context.loading()); });
+      is_never_installed = described.is_never_installed;
+      if (is_load_worth_reporting(occurrence, described)) cause = described;
+    } else if (is_miss_worth_reporting(occurrence)) {
+      cause = once(m_misses, std::pair(&fault, occurrence.reach == Reach::top_level),
+                   [&] { return describe_missing(m_context, occurrence); });
+    }
+    if (!cause) return;
+    if (cause->user == nullptr) cause->user = m_context.owner_of(fault.importer);
+    cause->rank = rank_of(occurrence);
+    cause->origin = fault.importer != nullptr ? fault.importer->path : fault.name;
+    if (occurrence.package != nullptr && occurrence.reach != Reach::plugin)
+      cause->failing_imports = {occurrence.root};
+    tell_effect(*cause, occurrence);
+    if (is_never_installed) {
+      weigh_absence(*cause, occurrence);
+    } else if (!matters_when_unfit(*cause, occurrence)) {
+      if (fault.load == nullptr && (fault.is_own || occurrence.reach == Reach::submodule)) return;
+      cause->finding.severity = Severity::warning;
+    }
+    m_causes.push_back(std::move(*cause));
+  }
+
+  bool is_load_worth_reporting(const Occurrence& occurrence, const LoadCause& cause) const {
+    const LoadFault& load = *occurrence.fault().load;
+    if (load.kind == LoadFault::Kind::missing_symbol && !load.is_provider_certain) {
+      // Whoever loads a plug-in may define what it lacks.
+      if (occurrence.reach == Reach::plugin) return false;
+      if (!occurrence.fault().is_proven && cause.finding.code != "python-abi" && load.name.empty()) {
+        add_once(m_context.report.unknown,
+                 Unknown{cause.finding.summary,
+                         "its package loads libraries in a way that reading cannot follow"});
+        return false;
+      }
+    }
+    // `try: CDLL("libfoo.so")` asks whether the library is there.
+    const bool is_probe = !occurrence.failure.is_raised() &&
+                          (load.requester == nullptr || occurrence.fault().importer->is_standard());
+    return !is_probe || !cause.is_never_installed;
+  }
+
+  bool is_miss_worth_reporting(const Occurrence& occurrence) const {
+    const ImportFault& fault = occurrence.fault();
+    if (!occurrence.failure.is_raised()) {
+      // Having a fallback, or asking the standard library, is how code copes with several versions.
+      return !occurrence.failure.has_fallback && !fault.provider->is_standard();
+    }
+    if (fault.importer != nullptr && includes(python_facts().list("other_system_modules"), fault.name))
+      return false;
+    return occurrence.reach != Reach::submodule || !fault.is_absent_package() ||
+           requires_wanted(occurrence, packages_for_module(fault.name));
+  }
+
+  bool requires_wanted(const Occurrence& occurrence, const Strings& names) const {
+    const Package* user = m_context.owner_of(occurrence.fault().importer);
+    return user != nullptr && std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+             return m_context.packages().requires_package(*user, name);
+           });
+  }
+
+  static Rank rank_of(const Occurrence& occurrence) {
+    if (occurrence.package == nullptr) return Rank::interpreter;
+    if (!occurrence.failure.is_raised()) return Rank::swallowed;
+    if (occurrence.reach == Reach::top_level)
+      return occurrence.is_behind_another ? Rank::behind : Rank::fatal;
+    return occurrence.reach == Reach::plugin ? Rank::unreached : Rank::partial;
+  }
+
+  void tell_effect(Cause& cause, const Occurrence& occurrence) const {
+    const ImportFault& fault = occurrence.fault();
+    const Failure& failure = occurrence.failure;
+    Finding& finding = cause.finding;
+    if (fault.load != nullptr && fault.importer != nullptr) {
+      finding.evidence.insert(
+          finding.evidence.begin(),
+          m_context.quote(fault.importer->path, fault.line, "loads " + std::string(file_name(fault.name))));
+    }
+    if (!failure.is_raised()) {
+      finding.summary += "; the failure is swallowed";
+      finding.effect =
+          compose("`import {}` succeeds, with what this `try` guards silently off", occurrence.root);
+      finding.evidence.insert(
+          finding.evidence.begin() + (finding.evidence.empty() ? 0 : 1),
+          m_context.quote(failure.swallowed_in->path, failure.swallow_line, "the failure is swallowed here"));
+    } else if (finding.effect.empty()) {
+      finding.effect = occurrence.package == nullptr ? "Python itself does not start"
+                       : contains(occurrence.root, "/")
+                           ? compose("{} cannot be loaded", file_name(occurrence.root))
+                           : compose("`import {}` fails", occurrence.root);
+      if (occurrence.is_behind_another) finding.effect += " here, once the faults before it are mended";
+    }
+  }
+
+  // A top-level package must import. The exceptions are a second top-level module of a package, and a
+  // plug-in for something absent that was only installed because another package lists it.
+  bool must_import(const Occurrence& occurrence) const {
+    if (occurrence.reach != Reach::top_level || !occurrence.failure.is_raised()) return false;
+    if (!m_context.simulation.covers_everything()) return true;
+    const Package* owner = occurrence.package == nullptr
+                               ? nullptr
+                               : m_context.owner_of(&m_context.world.finder.find(occurrence.root));
+    if (owner == nullptr) return true;
+    if (!is_main_module_of(*owner, occurrence.package->name)) return false;
+    const ImportFault& fault = occurrence.fault();
+    const bool is_plugin_for_it =
+        fault.load == nullptr &&
+        (contains(lower(occurrence.root), lower(fault.name)) || owner->installer == "system");
+    return !is_plugin_for_it ||
+           (owner->installer != "system" && !m_context.packages().is_required_by_another(*owner));
+  }
+
+  void weigh_absence(Cause& cause, const Occurrence& occurrence) {
+    if (must_import(occurrence) ||
+        (occurrence.fault().load == nullptr && requires_wanted(occurrence, cause.wanted_packages)))
+      return;
+    if (cause.finding.code == "driver-missing") {
+      cause.finding.severity = Severity::note;
+      return;
+    }
+    const Package* owner = m_context.owner_of(occurrence.package);
+    const bool is_offered_as_extra =
+        owner != nullptr &&
+        std::any_of(cause.wanted_packages.begin(), cause.wanted_packages.end(),
+                    [&](auto& name) { return PackageIndex::mentions_package(*owner, name); });
+    const bool is_library_only =
+        occurrence.package->kind == Module::Kind::namespace_package && occurrence.reach == Reach::plugin;
+    cause.finding.severity = is_offered_as_extra || is_library_only ? Severity::note : Severity::warning;
+    cause.is_optional_part = true;
+    cause.part =
+        occurrence.reach == Reach::plugin ? std::string(file_name(occurrence.root)) : occurrence.root;
+    cause.part_of = m_context.label_of(*occurrence.package);
+  }
+
+  // A part that serves some other package, which its own does not require, is optional even if that one is
+  // there.
+  bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
+    const ImportFault& fault = occurrence.fault();
+    if (fault.load != nullptr) return !fault.load->fails_on_call;
+    if (cause.is_damage) return true;
+    const Package* owner = m_context.owner_of(occurrence.package);
+    if (fault.is_own || (owner != nullptr && owner == cause.provider)) return must_import(occurrence);
+    if (occurrence.reach == Reach::top_level) return true;
+    if (owner == nullptr || cause.provider == nullptr) return occurrence.reach == Reach::subpackage;
+    return m_context.packages().requires_package(*owner, cause.provider->key);
+  }
+
+  const Context& m_context;
+  std::map<const LoadFault*, LoadCause> m_loads;
+  std::map<std::pair<const ImportFault*, bool>, std::optional<Cause>> m_misses;
+  Causes m_causes;
+};
+
+}  // namespace
+
+Causes check_imports(const Context& context) { return ImportJudge(context).run(); }
+
+}  // namespace stackmend::python

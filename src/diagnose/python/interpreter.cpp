@@ -1,0 +1,111 @@
+// Faults of the environment itself, before any import.
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+
+namespace stackmend::python {
+namespace {
+
+Cause invalid_path(std::string subject, std::string summary, Evidence evidence, Remedy remedy) {
+  return {.finding = {.code = "env-path-invalid",
+                      .subject = subject,
+                      .summary = std::move(summary),
+                      .evidence = {std::move(evidence)},
+                      .remedies = {std::move(remedy)}},
+          .key = "path " + subject,
+          .rank = Rank::interpreter};
+}
+
+void check_base(const Context& context, Causes& causes) {
+  const Interpreter& python = context.world.environment.interpreter;
+  const std::string home(before(context.world.machine.variable("PYTHONHOME"), ":"));
+  const LibraryFile& program = context.world.libraries.open(python.path);
+  const Remedy make_again{
+      compose("install Python {} again, or make the environment anew and install its packages again",
+              python.short_version())};
+  if (python.standard_library.empty()) {
+    const std::string missing =
+        program.kind == FileKind::file ? "its standard library" : context.files().real_path(python.path);
+    causes.push_back(invalid_path(
+        python.prefix,
+        compose("the Python {} that this venv was made from is gone: {} does not exist",
+                python.short_version(), missing),
+        {.text = "names the installation as `home`", .path = python.prefix + "/pyvenv.cfg"}, make_again));
+    causes.back().finding.effect = "Python itself does not start";
+  } else if (!home.empty() && !is_inside(python.standard_library, context.files().real_path(home))) {
+    causes.push_back(invalid_path("PYTHONHOME",
+                                  compose("PYTHONHOME names {}, which has no standard library for Python {}",
+                                          home, python.short_version()),
+                                  {"PYTHONHOME=" + home},
+                                  {"unset PYTHONHOME", true, {SetVariable{"PYTHONHOME"}}}));
+    causes.back().finding.effect = "Python stops at its start with `No module named 'encodings'`";
+  } else if (program.library != nullptr && !program.library->bytes().starts_with("#!") &&
+             !context.world.system.accepts(program)) {
+    causes.push_back(describe_unfit_file(program, context.loading()));
+    causes.back().rank = Rank::interpreter;
+  }
+}
+
+// A venv made from `python3` follows that link when the system moves on to the next version.
+void check_venv_version(const Context& context, Causes& causes) {
+  const PythonEnvironment& environment = context.world.environment;
+  const Interpreter& python = environment.interpreter;
+  const Strings sites = context.files().glob(python.prefix + "/lib/python*/site-packages");
+  const auto is_own = [&](const std::string& site) {
+    return contains(site, "/lib/python" + python.short_version());
+  };
+  if (environment.kind != PythonEnvironment::Kind::venv || sites.empty() ||
+      std::any_of(sites.begin(), sites.end(), is_own))
+    return;
+  const std::string_view made_for = file_name(parent_path(sites.front())).substr(6);
+  causes.push_back(
+      invalid_path(python.prefix,
+                   compose("this venv was made for Python {}, and its interpreter is now {}", made_for,
+                           python.short_version()),
+                   {.text = "its packages, which the interpreter no longer looks at", .path = sites.front()},
+                   {"make the environment anew, and install its packages again"}));
+  causes.back().finding.code = "python-abi";
+}
+
+}  // namespace
+
+Causes check_interpreter(const Context& context) {
+  Causes causes;
+  check_base(context, causes);
+  check_venv_version(context, causes);
+  return causes;
+}
+
+void check_dead_entries(const Context& context, Causes& causes) {
+  const PythonEnvironment& environment = context.world.environment;
+  const auto add = [&](const std::string& folder, const Package* owner, const std::string& named_in) {
+    const bool is_editable = owner != nullptr && !owner->editable_project.empty();
+    // A package's own .pth file may name a folder in case it ever exists.
+    if (owner != nullptr && !is_editable) return;
+    const std::string subject = is_editable ? owner->name : std::string(file_name(named_in));
+    Cause cause = invalid_path(
+        subject,
+        compose("{} points to {}, which does not exist",
+                is_editable ? "the editable install of " + owner->label() : subject, folder),
+        {.text = "names the folder", .path = named_in},
+        {is_editable
+             ? compose("install {} again from where its source lies now (pip install -e FOLDER)", owner->name)
+             : "remove that line"});
+    cause.rank = is_editable ? Rank::fatal : Rank::metadata;
+    if (!is_editable || !context.simulation.covers_everything())
+      cause.finding.severity = is_editable ? Severity::warning : Severity::note;
+    if (is_editable)
+      absorb(cause, causes, [&](const Cause& other) { return includes(owner->top_level, other.missing); });
+    causes.push_back(std::move(cause));
+  };
+  for (const auto& [folder, pth] : environment.dead_path_entries)
+    add(folder, context.packages().owner_of(pth), pth);
+  for (const auto& [name, location] : environment.mapped_modules) {
+    const Package* owner = context.packages().owner_of(location);
+    const bool exists = context.files().is_folder(location) || context.files().is_file(location + ".py") ||
+                        context.world.finder.find(name).exists();
+    if (!exists && owner != nullptr) add(location, owner, owner->record);
+  }
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,270 @@
+// Words the finding for a missing module or name.
+#include "base/format.h"
+#include "base/path.h"
+#include "base/spelling.h"
+#include "diagnose/python/context.h"
+#include "knowledge/python_facts.h"
+
+namespace stackmend::python {
+namespace {
+
+std::string user_of(const Context& context, const ImportFault& fault) {
+  return fault.importer != nullptr ? context.label_of(*fault.importer) : "the program";
+}
+
+Cause cause_at(const Context& context, const ImportFault& fault, const std::string& code,
+               const std::string& remark) {
+  Cause cause{
+      .finding = {.code = code, .confidence = fault.is_proven ? Confidence::proven : Confidence::likely},
+      .user = context.owner_of(fault.importer),
+      .provider = context.owner_of(fault.provider)};
+  cause.symptom = compose("{} needs {}", user_of(context, fault), fault.dotted_name());
+  cause.missing = fault.dotted_name();
+  if (fault.provider != nullptr) cause.path = fault.provider->path;
+  if (fault.importer != nullptr) {
+    cause.finding.evidence.push_back(context.quote(fault.importer->path, fault.line, remark, fault.name));
+    cause.symptom +=
+        compose(" ({}:{})",
+                relative_path(fault.importer->path,
+                              fault.importer->entry != nullptr ? fault.importer->entry->folder : ""),
+                fault.line);
+  }
+  return cause;
+}
+
+// The recorded file that would have been the module.
+PackageIndex::Claim recorded_module(const Context& context, const ImportFault& fault) {
+  const std::string_view last = std::string_view(fault.name).substr(fault.name.rfind('.') + 1);
+  Strings folders = fault.provider != nullptr ? fault.provider->folders : Strings();
+  for (const PathEntry& entry : context.world.environment.search_path) {
+    if (fault.provider == nullptr) folders.push_back(entry.folder);
+  }
+  Strings endings = context.world.environment.interpreter.extension_suffixes;
+  endings.insert(endings.end(), {".py", "/__init__.py"});
+  for (const std::string& folder : folders) {
+    for (const std::string& ending : endings) {
+      if (const auto claim = context.packages().claim_on(join_path(folder, last) + ending);
+          claim.package != nullptr)
+        return claim;
+    }
+  }
+  return {};
+}
+
+Cause describe_gone(const Context& context, const ImportFault& fault, const PackageIndex::Claim& claim) {
+  Cause cause = cause_at(context, fault, "module-not-found", "its file is gone");
+  cause.provider = context.packages().python_side(claim.package);
+  cause.path = claim.file->path;
+  cause.key = damage_key(cause.provider, cause.path);
+  cause.is_damage = true;
+  cause.finding.subject = cause.provider->name;
+  cause.finding.summary =
+      compose("the module {} is gone from {}", fault.dotted_name(), cause.provider->label());
+  cause.finding.evidence.push_back(
+      {.text = "the package recorded this file, and it is not there", .path = cause.path});
+  cause.finding.remedies.push_back(context.advisor.reinstall(*cause.provider));
+  return cause;
+}
+
+Cause describe_own_module(const Context& context, const ImportFault& fault) {
+  Cause cause = cause_at(context, fault, "module-not-found", "not in the package");
+  cause.key = damage_key(cause.provider, fault.name);
+  cause.finding.confidence = Confidence::likely;
+  cause.finding.subject = fault.name;
+  cause.finding.summary = compose("{} lacks its own module {}", user_of(context, fault), fault.name);
+  cause.finding.remedies.push_back(
+      cause.provider != nullptr
+          ? context.advisor.reinstall(*cause.provider)
+          : Remedy{"build and install the package; its source alone lacks that module"});
+  return cause;
+}
+
+Cause describe_left_standard_library(const Context& context, const ImportFault& fault, const Table& removal) {
+  Cause cause = cause_at(context, fault, "module-not-found", "removed in Python " + removal.text("version"));
+  cause.finding.summary = compose("{} imports {}, which left the standard library in Python {}",
+                                  user_of(context, fault), fault.name, removal.text("version"));
+  std::vector<Remedy>& remedies = cause.finding.remedies;
+  if (const std::string& package = removal.text("provided_by"); !package.empty()) {
+    remedies.push_back(context.advisor.install(
+        cause.user, package, compose("install {}, which provides {}", package, fault.name)));
+  }
+  if (cause.user != nullptr)
+    remedies.push_back(context.advisor.upgrade(
+        *cause.user, compose("upgrade {} to a release that does without it", cause.user->name)));
+  remedies.push_back({compose("use a Python older than {}", removal.text("version"))});
+  return cause;
+}
+
+Cause describe_unbuilt_standard_module(const Context& context, const ImportFault& fault,
+                                       const std::string& library) {
+  Cause cause = cause_at(context, fault, "module-not-found", "not part of this Python");
+  cause.finding.summary =
+      compose("this Python was built or packaged without {}, which needs {}", fault.name, library);
+  cause.finding.remedies.push_back(
+      {compose("install the development files of {} and build this Python again, or install the system "
+               "package that adds {}",
+               library, fault.name)});
+  return cause;
+}
+
+void point_to_other_pythons(const Context& context, const std::string& name, Finding& finding) {
+  Strings seen = {context.world.environment.interpreter.identity()};
+  for (const NeighbourPython& other : context.target.neighbours) {
+    if (includes(seen, other.identity)) continue;
+    seen.push_back(other.identity);
+    for (const std::string& folder : other.site_folders) {
+      if (!includes(context.world.finder.module_names_in(folder), name)) continue;
+      const std::string who = other.role == NeighbourPython::Role::jupyter_kernel
+                                  ? "the Jupyter kernel " + other.name
+                                  : "`" + other.name + "` on PATH";
+      finding.evidence.push_back(
+          {.text = compose("has {}, but belongs to {}, the interpreter of {}", name, other.interpreter, who),
+           .path = folder});
+      if (!contains(finding.summary, "another Python"))
+        finding.summary += compose("; it is installed for another Python, that of {}", who);
+      break;
+    }
+  }
+}
+
+Cause describe_absent_package(const Context& context, const ImportFault& fault) {
+  Cause cause = cause_at(context, fault, "module-not-found", "nothing installed provides it");
+  Finding& finding = cause.finding;
+  cause.provider = nullptr;
+  cause.wanted_packages = packages_for_module(fault.name);
+  finding.summary = fault.importer != nullptr ? compose("{} imports {}, which is not installed",
+                                                        user_of(context, fault), fault.name)
+                                              : compose("{} is not installed", fault.name);
+  point_to_other_pythons(context, fault.name, finding);
+  Strings installed;
+  for (const PathEntry& entry : context.world.environment.search_path) {
+    for (std::string& name :
+         fault.importer == nullptr ? context.world.finder.module_names_in(entry.folder) : Strings())
+      installed.push_back(std::move(name));
+  }
+  if (const Strings near = near_names(fault.name, installed, 1); !near.empty())
+    finding.summary += compose("; did you mean {}?", near[0]);
+
+  const std::string& guess = cause.wanted_packages.front();
+  const Package* former = context.packages().find(guess);
+  if (former != nullptr && former->editable_project.empty() &&
+      !includes(former->top_level, before(fault.name, "."))) {
+    cause.provider = former;
+    finding.code = "api-drift";
+    finding.summary =
+        compose("{} imports {}, which {} lacks", user_of(context, fault), fault.name, former->label());
+    finding.remedies.push_back(
+        context.advisor.change(*former, "<" + former->version,
+                               compose("install a release of {} older than {}: the newest that has {}",
+                                       former->name, former->version, fault.name)));
+  } else {
+    finding.remedies.push_back(context.advisor.install(
+        cause.user, guess,
+        compose("install the package that provides {}; its name is probably {}", fault.name, guess), true));
+  }
+  return cause;
+}
+
+// The series of the oldest release that the user accepts, which is the one that it was written against.
+std::optional<std::string> oldest_accepted_series(const Context& context, const Package& user,
+                                                  const Package& provider) {
+  for (const Requirement& requirement : context.packages().requirements_of(user)) {
+    const std::optional<Version> oldest = Version::parse(before(after(requirement.specifier, ">="), ","));
+    const std::optional<Version> installed = Version::parse(provider.version);
+    if (requirement.key() == provider.key && oldest && installed && oldest->part(0) > 0 &&
+        oldest->part(0) < installed->part(0)) {
+      return compose(">={},<{}", oldest->text(), oldest->part(0) + 1);
+    }
+  }
+  return std::nullopt;
+}
+
+void advise_on_drift(const Context& context, const ImportFault& fault, Cause& cause) {
+  std::vector<Remedy>& remedies = cause.finding.remedies;
+  if (const Package* provider = cause.provider) {
+    const std::string version(before(provider->version, "+"));
+    remedies.push_back(
+        context.advisor.change(*provider, "<" + version,
+                               compose("install a release of {} older than {}: the newest that has {}",
+                                       provider->name, version, fault.dotted_name())));
+    if (const auto series =
+            cause.user != nullptr ? oldest_accepted_series(context, *cause.user, *provider) : std::nullopt) {
+      remedies.push_back(context.advisor.change(
+          *provider, *series,
+          compose("go back to the series of {} that {} was written for", provider->name, cause.user->name)));
+    }
+  }
+  if (cause.user != nullptr)
+    remedies.push_back(context.advisor.upgrade(
+        *cause.user, compose("upgrade {} to a release that does without it", cause.user->name)));
+  if (remedies.empty() || fault.provider->is_standard())
+    remedies.push_back({compose("use a version of {} that has {}",
+                                fault.provider->is_standard() ? "Python" : fault.provider->top_name(),
+                                fault.dotted_name())});
+}
+
+std::string near_name_for(const Context& context, const ImportFault& fault) {
+  const std::string last = fault.name.substr(fault.name.rfind('.') + 1);
+  const Module& provider = *fault.provider;
+  if (const Strings near = near_names(last, context.world.names.names_of(provider), 1); !near.empty())
+    return provider.name + "." + near[0];
+  // A name often only moved one level down, as collections.Mapping did.
+  for (const std::string& folder :
+       fault.kind == ImportFault::Kind::missing_name ? provider.folders : Strings()) {
+    for (const std::string& child : context.world.finder.module_names_in(folder)) {
+      const Module& module = context.world.finder.find_child(provider, child);
+      if (!child.starts_with('_') && !is_outside_library(child) &&
+          context.world.names.state_of(module, last) == NameState::bound)
+        return module.name + "." + last;
+    }
+  }
+  return "";
+}
+
+Cause describe_drift(const Context& context, const ImportFault& fault) {
+  const std::string provider = context.label_of(*fault.provider);
+  const std::string near = near_name_for(context, fault);
+  Cause cause = cause_at(context, fault, "api-drift",
+                         "not in " + provider + (near.empty() ? "" : ", which has " + near));
+  cause.key =
+      "drift " + (cause.provider != nullptr ? cause.provider->key : std::string(fault.provider->top_name()));
+  cause.finding.subject = cause.user != nullptr       ? cause.user->name
+                          : fault.importer != nullptr ? std::string(fault.importer->top_name())
+                                                      : fault.dotted_name();
+  cause.finding.summary =
+      compose("{} {} {}, which {} lacks{}", user_of(context, fault), fault.is_attribute ? "uses" : "imports",
+              fault.dotted_name(), provider, near.empty() ? "" : " (it has " + near + ")");
+  advise_on_drift(context, fault, cause);
+  return cause;
+}
+
+}  // namespace
+
+std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence) {
+  const ImportFault& fault = occurrence.fault();
+  if (const PackageIndex::Claim claim = recorded_module(context, fault);
+      claim.package != nullptr && !context.files().is_file(claim.file->path)) {
+    return describe_gone(context, fault, claim);
+  }
+  if (fault.is_own) {
+    // Below the top level this is a defect of the release, which no user can mend and few ever meet.
+    if (occurrence.reach != Reach::top_level || fault.importer->is_standard() ||
+        fault.kind != ImportFault::Kind::missing_module)
+      return std::nullopt;
+    return describe_own_module(context, fault);
+  }
+  if (!fault.is_absent_package()) return describe_drift(context, fault);
+
+  const Table* removal = removed_standard_module(fault.name);
+  const std::string& library = python_facts().rows("needs_library").front().text(fault.name);
+  const bool has_left = removal != nullptr && context.world.environment.interpreter.version >=
+                                                  Version::parse(removal->text("version"));
+  Cause cause = has_left           ? describe_left_standard_library(context, fault, *removal)
+                : !library.empty() ? describe_unbuilt_standard_module(context, fault, library)
+                                   : describe_absent_package(context, fault);
+  cause.key = "module " + fault.name;
+  cause.finding.subject = fault.name;
+  return cause;
+}
+
+}  // namespace stackmend::python

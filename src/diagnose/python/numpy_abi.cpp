@@ -1,0 +1,79 @@
+// NumPy 2 refuses every extension that was compiled against NumPy 1. The headers' import_array() leaves
+// its mark in the binary: both versions hold its error messages, and only NumPy 2's names `numpy._core`.
+#include <cstring>
+
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+
+namespace stackmend::python {
+namespace {
+
+bool holds(std::string_view bytes, std::string_view text) {
+  return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+}
+
+bool is_built_for_numpy_1(const Library& library) {
+  const std::vector<ElfImport>& imports = library.imports();
+  if (std::none_of(imports.begin(), imports.end(),
+                   [](const ElfImport& each) { return each.name == "PyCapsule_GetPointer"; }))
+    return false;
+  const std::string_view constants = library.constants();
+  // Rust's binding words its message alike, without C's format, and adapts to either NumPy.
+  return holds(constants, "%x but this version of numpy is") &&
+         !holds(constants, "numpy._core._multiarray_umath");
+}
+
+bool is_numpy_2(const Context& context, const Module& numpy) {
+  if (numpy.kind != Module::Kind::source || numpy.comes_from(PathEntry::Origin::working_folder)) return false;
+  // NumPy 1.26 has a `_core` too, but only stubs in it.
+  return context.world.finder.find("numpy._core._multiarray_umath").kind == Module::Kind::extension;
+}
+
+}  // namespace
+
+void check_numpy_abi(const Context& context, Causes& causes) {
+  const Module& numpy = context.world.finder.find("numpy");
+  if (!is_numpy_2(context, numpy)) return;
+  const Package* provider = context.owner_of(&numpy);
+  std::map<std::string, const Library*> loaded;
+  for (const SimulatedProcess& simulated : context.simulation.processes()) {
+    for (const LibraryFile* file : simulated.process->libraries_met()) {
+      if (!is_inside(file->path, numpy.folders.front())) loaded.emplace(file->path, file->library);
+    }
+  }
+  const std::vector<std::pair<std::string, const Library*>> files(loaded.begin(), loaded.end());
+  std::vector<char> is_old(files.size());
+  parallel_for(files.size(), [&](size_t i) { is_old[i] = is_built_for_numpy_1(*files[i].second) ? 1 : 0; });
+
+  Cause cause{.finding = {.code = "numpy-abi"}, .key = "numpy", .provider = provider, .path = numpy.path};
+  Strings labels;
+  std::vector<const Package*> users;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (is_old[i] == 0) continue;
+    const Package* user = context.packages().owner_of(files[i].first);
+    const std::string label = user != nullptr ? user->label() : std::string(file_name(files[i].first));
+    if (includes(labels, label)) continue;
+    if (labels.empty()) cause.finding.subject = user != nullptr ? user->name : label;
+    labels.push_back(label);
+    cause.failing_imports.push_back(label);
+    if (user != nullptr) users.push_back(user);
+    cause.finding.evidence.push_back({.text = "compiled against NumPy 1's headers", .path = files[i].first});
+  }
+  if (labels.empty()) return;
+  cause.finding.summary = compose("{} {} built for NumPy 1, and cannot run with {}", list_some(labels),
+                                  labels.size() == 1 ? "was" : "were", context.label_of(numpy));
+  cause.finding.effect = "the extension fails as soon as it uses NumPy, usually on import";
+  if (provider != nullptr)
+    cause.finding.remedies.push_back(context.advisor.change(*provider, "<2", "install NumPy 1"));
+  for (const Package* user : users)
+    cause.finding.remedies.push_back(
+        context.advisor.upgrade(*user, compose("upgrade {} to a release built for NumPy 2", user->name)));
+  absorb(cause, causes,
+         [&](const Cause& other) { return other.finding.code == "api-drift" && other.provider == provider; });
+  cause.failing_imports.clear();
+  cause.rank = Rank::surroundings;
+  causes.push_back(std::move(cause));
+}
+
+}  // namespace stackmend::python

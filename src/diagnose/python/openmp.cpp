@@ -1,0 +1,83 @@
+// Intel's and LLVM's OpenMP runtimes abort when a second copy starts in one process. Two copies being
+// loaded is not enough: where one is in the global scope every user binds to it, and the other never starts.
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+#include "knowledge/native_facts.h"
+
+namespace stackmend::python {
+namespace {
+
+struct Use {
+  const LoadedObject* runtime = nullptr;
+  const LoadedObject* user = nullptr;
+};
+
+// The first user of each runtime.
+std::vector<Use> runtimes_in(const ElfProcess& process) {
+  const Table& facts = native_facts().rows("openmp").front();
+  const ElfImport signature = ElfImport::named(facts.text("runtime_symbol"));
+  const std::vector<const LoadedObject*>& objects = process.objects();
+  std::vector<Use> uses;
+  if (std::none_of(objects.begin(), objects.end(),
+                   [&](auto* each) { return each->elf().defines(signature); }))
+    return uses;
+  for (const LoadedObject* user : objects) {
+    for (const ElfImport& import : user->library().imports()) {
+      const LoadedObject* runtime =
+          includes(facts.list("entry_symbols"), import.name) ? process.provider_of(*user, import) : nullptr;
+      if (runtime == nullptr || !runtime->elf().defines(signature)) continue;
+      if (std::none_of(uses.begin(), uses.end(), [&](const Use& use) { return use.runtime == runtime; }))
+        uses.push_back({runtime, user});
+    }
+  }
+  return uses;
+}
+
+Cause describe(const Context& context, const Use& first, const Use& second) {
+  const LoadContext loading = context.loading();
+  const std::string& one = first.runtime->file().path;
+  const std::string& other = second.runtime->file().path;
+  return {
+      .finding = {.code = "duplicate-runtime",
+                  .confidence = Confidence::likely,
+                  .subject = std::string(file_name(other)),
+                  .summary = compose("two OpenMP runtimes, {} and {}, ", loading.describe(one),
+                                     loading.describe(other)),
+                  .effect = "the process aborts with `OMP: Error #15` when the second one starts",
+                  .evidence = {{.text = "used by " + loading.describe(first.user->file().path), .path = one},
+                               {.text = "used by " + loading.describe(second.user->file().path),
+                                .path = other}},
+                  .remedies = {{"have both use one runtime by loading it first; KMP_DUPLICATE_LIB_OK only "
+                                "hides the clash, and can give wrong results",
+                                false,
+                                {SetVariable{"LD_PRELOAD", one}}},
+                               {"install both packages from one source, such as conda-forge"}}},
+      .key = "openmp",
+      .rank = Rank::partial};
+}
+
+}  // namespace
+
+Causes check_openmp(const Context& context) {
+  Causes causes;
+  std::optional<Use> elsewhere;
+  for (const SimulatedProcess& simulated : context.simulation.processes()) {
+    const std::vector<Use> uses = runtimes_in(simulated.process->native());
+    if (uses.size() > 1) {
+      causes.push_back(describe(context, uses[0], uses[1]));
+      causes.back().finding.summary += "run in one process";
+    } else if (!uses.empty() && elsewhere && &elsewhere->runtime->library() != &uses[0].runtime->library() &&
+               elsewhere->runtime->elf().soname != uses[0].runtime->elf().soname) {
+      causes.push_back(describe(context, *elsewhere, uses[0]));
+      Finding& finding = causes.back().finding;
+      finding.summary += "can clash if a program imports both of their packages";
+      finding.severity = Severity::warning;
+      finding.confidence = Confidence::possible;
+    }
+    if (!uses.empty() && !elsewhere) elsewhere = uses[0];
+  }
+  return causes;
+}
+
+}  // namespace stackmend::python

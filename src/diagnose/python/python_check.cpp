@@ -1,0 +1,132 @@
+#include "diagnose/python/python_check.h"
+
+#include <set>
+
+#include "base/format.h"
+#include "diagnose/python/context.h"
+
+namespace stackmend::python {
+namespace {
+
+void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
+
+// All the optional parts that lack something make one finding of each code and severity, to keep the report
+// short.
+void gather_optional_parts(Causes& causes) {
+  std::map<std::pair<std::string, Severity>, Causes> groups;
+  std::erase_if(causes, [&](const Cause& cause) {
+    if (cause.is_optional_part) groups[{cause.finding.code, cause.finding.severity}].push_back(cause);
+    return cause.is_optional_part;
+  });
+  for (auto& [kind, group] : groups) {
+    Cause gathered = group.front();
+    gathered.failing_imports.clear();
+    gathered.rank = Rank::metadata;
+    Finding& finding = gathered.finding;
+    if (group.size() == 1) {
+      finding.summary =
+          compose("the optional {} needs {}, which was never installed", gathered.part, finding.subject);
+    } else {
+      Strings packages;
+      Strings needs;
+      finding.evidence.clear();
+      for (const Cause& cause : group) {
+        add_once(packages, cause.part_of);
+        add_once(needs, cause.finding.subject);
+        finding.evidence.push_back({compose("{} needs {}", cause.part, cause.finding.subject)});
+      }
+      finding.subject = join(packages, ", ");
+      finding.summary = compose("optional parts of {} need {}, which were never installed",
+                                list_some(packages, 2), list_some(needs));
+      finding.effect = "only these parts fail";
+      finding.remedies = {{"install what a part needs if you use it"}};
+    }
+    causes.push_back(std::move(gathered));
+  }
+}
+
+void report_coverage(const Context& context, const Causes& causes) {
+  std::set<const Module*> modules;
+  std::set<const Library*> libraries;
+  std::map<std::string, std::string> oddities;
+  for (const SimulatedProcess& simulated : context.simulation.processes()) {
+    modules.insert(simulated.process->modules().begin(), simulated.process->modules().end());
+    for (const LibraryFile* file : simulated.process->libraries_met()) libraries.insert(file->library);
+    if (simulated.unit.top == nullptr) continue;
+    const PackageContents& contents = context.world.contents_of(*simulated.unit.top);
+    oddities.insert(contents.oddities.begin(), contents.oddities.end());
+  }
+  for (const Module* module : modules) {
+    const ModulePlan& plan = context.world.finder.plan_of(*module);
+    if (plan.is_unreadable) oddities.emplace(module->path, "the file cannot be read");
+    if (plan.error_line != 0)
+      oddities.emplace(
+          module->path,
+          compose("it cannot be parsed at line {}, so what it imports was not checked", plan.error_line));
+  }
+  for (const PathEntry& entry : context.world.environment.search_path) {
+    if (!context.world.finder.listing(entry.folder) && !context.files().is_file(entry.folder))
+      oddities.emplace(entry.folder, "the folder cannot be read");
+  }
+  for (const Cause& cause : causes) oddities.erase(cause.path);
+  Report& report = context.report;
+  for (const auto& [path, why] : oddities) report.unknown.push_back({path, why});
+  report.unknown.push_back({"imports inside functions, and whatever a call does", "nothing was run"});
+
+  size_t packages = 0;
+  size_t files = 0;
+  for (const Package& package : context.packages().packages()) {
+    packages += package.kind == Package::Kind::python || !package.twin ? 1 : 0;
+    files += package.files.size();
+  }
+  report.examined.push_back(compose("the imports of {}, and {} in load order",
+                                    count_of(modules.size(), "module"),
+                                    count_of(libraries.size(), "shared library", "shared libraries")));
+  report.examined.push_back(compose("the requirements of {}, and their {}", count_of(packages, "package"),
+                                    count_of(files, "recorded file")));
+}
+
+}  // namespace
+
+Causes check_python(const Machine& machine, const Target& target, const Strings& imports, Report& report) {
+  const PythonEnvironment& environment = *target.python;
+  report.unknown.insert(report.unknown.end(), environment.unknown.begin(), environment.unknown.end());
+  const World world(machine, environment);
+  Simulation simulation(world);
+  const Advisor advisor(machine, environment, world.packages);
+  const Context context{target, world, simulation, advisor, report};
+
+  Causes causes = check_interpreter(context);
+  // Without a standard library every import would fail, and none of that is news.
+  if (environment.interpreter.standard_library.empty()) return causes;
+
+  std::vector<Damage> damage(environment.packages.size());
+  TaskQueue work;
+  for (size_t i = 0; i < damage.size(); ++i)
+    work.add([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
+  if (target.kind == Target::Kind::binary) {
+    simulation.load_only(machine.files.real_path(target.path));
+  } else if (imports.empty()) {
+    simulation.import_everything(work);
+  } else {
+    simulation.import_only(imports, work);
+  }
+
+  append(causes, check_imports(context));
+  append(causes, check_recorded_files(context, damage));
+  append(causes, check_openmp(context));
+  append(causes, check_neighbours(context));
+  check_foreign_extensions(context, causes);
+  check_dead_entries(context, causes);
+  check_shadowing(context, causes);
+  causes = merge_by_key(std::move(causes));
+  check_numpy_abi(context, causes);
+  check_overlaps(context, causes);
+  check_requirements(context, causes);
+  check_outside_packages(context, causes);
+  gather_optional_parts(causes);
+  report_coverage(context, causes);
+  return causes;
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "diagnose/cause.h"
+#include "model/machine.h"
+
+namespace stackmend::python {
+
+// Simulates the imports of `target.python`, and runs every check of this folder on the result.
+// Without `imports` it covers everything that is installed. Adds to the report what was and was not examined.
+Causes check_python(const Machine& machine, const Target& target, const Strings& imports, Report& report);
+
+}  // namespace stackmend::python

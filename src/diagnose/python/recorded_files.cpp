@@ -1,0 +1,144 @@
+// Files that a package recorded, and that are gone or cut short.
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+#include "knowledge/python_facts.h"
+
+namespace stackmend::python {
+namespace {
+
+// Slim images drop tests, headers and documents on purpose, and lose nothing by it.
+bool is_used_at_run_time(const Package& package, const std::string& path) {
+  if (package.kind == Package::Kind::python && !is_inside(path, package.folder)) return false;
+  const std::vector<std::string_view> parts = split(relative_path(path, package.folder), '/');
+  return std::none_of(parts.begin(), parts.end(), [](std::string_view part) {
+    return part == "stubs" || is_outside_library(before(part, ".py"));
+  });
+}
+
+bool is_code(const Package& package, const std::string& path) {
+  return (path.ends_with(".py") || is_shared_library_name(path)) && is_used_at_run_time(package, path);
+}
+
+// Models, tables and the like in a Python package's folder.
+bool is_data(const Package& package, const std::string& path) {
+  const std::string_view extension = std::string_view(path).substr(path.rfind('.') + 1);
+  return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path) &&
+         is_used_at_run_time(package, path) && !includes(python_facts().list("development_files"), extension);
+}
+
+bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t size) {
+  // Stripping shrinks a library and editing a module, so the contents have to show the cut.
+  if (is_shared_library_name(file.path)) return !context.world.libraries.open(file.path).is_sound();
+  const std::string source = size < file.size ? context.files().read(file.path).value_or("\n") : "\n";
+  return !source.ends_with('\n') || parse(source).error_line != 0;
+}
+
+Cause describe_gone(const Context& context, const Package& owner,
+                    const std::vector<const RecordedFile*>& gone, bool is_code) {
+  const auto library =
+      std::find_if(gone.begin(), gone.end(), [](auto* file) { return is_shared_library_name(file->path); });
+  const std::string& path = (library != gone.end() && is_code ? *library : gone.front())->path;
+  const std::string shown(relative_path(path, owner.folder));
+  const std::string files = gone.size() == 1
+                                ? shown + " is"
+                                : compose("{} and {} are", shown, count_of(gone.size() - 1, "more file"));
+  return {
+      .finding = {.code = !is_code                ? "corrupt-file"
+                          : library != gone.end() ? "library-not-found"
+                                                  : "module-not-found",
+                  .severity = is_code ? Severity::error : Severity::warning,
+                  .subject = owner.name,
+                  .summary = compose("{} gone from {}", files, owner.label()),
+                  .evidence = {{.text = "the package recorded this file, and it is not there", .path = path}},
+                  .remedies = {context.advisor.reinstall(owner)}},
+      .key = damage_key(&owner, path),
+      .rank = Rank::unreached,
+      .provider = &owner,
+      .path = path,
+      .symptom = gone.size() > 1 ? count_of(gone.size(), "recorded file") + " are gone" : "",
+      .is_damage = true};
+}
+
+Cause describe_cut(const Context& context, const Package& owner, const RecordedFile& file, uint64_t size) {
+  Cause cause = is_shared_library_name(file.path)
+                    ? describe_unfit_file(context.world.libraries.open(file.path), context.loading())
+                    : Cause();
+  if (cause.key.empty()) {
+    cause.symptom = compose("{} is cut short", relative_path(file.path, owner.folder));
+    cause.finding = {
+        .code = "corrupt-file",
+        .subject = owner.name,
+        .summary = compose("{} of {} is cut short", relative_path(file.path, owner.folder), owner.label()),
+        .remedies = {context.advisor.reinstall(owner)}};
+  }
+  cause.finding.evidence = {
+      {.text = compose("has {} bytes, and the package recorded {}", size, *file.size), .path = file.path}};
+  cause.key = damage_key(&owner, file.path);
+  cause.provider = &owner;
+  cause.path = file.path;
+  cause.is_damage = true;
+  const bool is_reached = context.simulation.has_reached(file.path);
+  // A module that is cut short makes the names that it lost look like drift, so it is read before them.
+  cause.rank = is_reached && file.path.ends_with(".py") ? Rank::surroundings : Rank::unreached;
+  if (!context.simulation.covers_everything() && !is_reached) cause.finding.severity = Severity::warning;
+  return cause;
+}
+
+void check_package(const Context& context, const Package& recorder, const Damage& damage, Causes& causes) {
+  const Package& owner = *context.packages().python_side(&recorder);
+  // The record that an interrupted upgrade left behind claims nothing.
+  const auto is_own = [&](const RecordedFile* file) {
+    return context.packages().claim_on(file->path).package == &recorder;
+  };
+  std::vector<const RecordedFile*> code;
+  std::vector<const RecordedFile*> data;
+  for (const RecordedFile* file : damage.gone) {
+    if (is_own(file) && is_code(recorder, file->path)) code.push_back(file);
+    if (is_own(file) && is_data(recorder, file->path)) data.push_back(file);
+  }
+  if (!code.empty() || !data.empty()) {
+    causes.push_back(describe_gone(context, owner, code.empty() ? data : code, !code.empty()));
+    if (!context.simulation.covers_everything()) causes.back().finding.severity = Severity::warning;
+  }
+  for (const auto& [file, size] : damage.resized) {
+    const bool is_cut_data = size < file->size && is_data(recorder, file->path) &&
+                             !context.packages().is_claimed_twice(file->path);
+    if (!is_own(file) ||
+        !(is_cut_data || (is_code(recorder, file->path) && is_cut_short(context, *file, size))))
+      continue;
+    causes.push_back(describe_cut(context, owner, *file, size));
+    if (is_cut_data) causes.back().finding.severity = Severity::warning;
+  }
+}
+
+}  // namespace
+
+Damage inspect_files(const FileView& files, const Package& package) {
+  Damage damage;
+  // Distributions rearrange a package and keep its record as it was.
+  if (package.superseded || package.installer == "system") return damage;
+  for (auto first = package.files.begin(); first != package.files.end();) {
+    const std::string_view folder = parent_path(first->path);
+    std::vector<std::string_view> names;
+    auto last = first;
+    for (; last != package.files.end() && parent_path(last->path) == folder; ++last)
+      names.push_back(file_name(last->path));
+    for (const FileStatus& status : files.statuses(std::string(folder), names)) {
+      const RecordedFile& file = *first++;
+      if (status.kind == FileKind::absent) damage.gone.push_back(&file);
+      if (status.kind == FileKind::file && file.size && status.size != *file.size)
+        damage.resized.emplace_back(&file, status.size);
+    }
+  }
+  return damage;
+}
+
+Causes check_recorded_files(const Context& context, const std::vector<Damage>& damage) {
+  Causes causes;
+  for (size_t i = 0; i < damage.size(); ++i)
+    check_package(context, context.packages().packages()[i], damage[i], causes);
+  return causes;
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,82 @@
+#include "formats/package_metadata.h"
+
+namespace stackmend {
+namespace {
+
+// Takes one comma-separated field, which may be quoted.
+std::string take_field(std::string_view& row) {
+  if (!row.starts_with('"')) {
+    std::string field(before(row, ","));
+    row = after(row, ",");
+    return field;
+  }
+  std::string field;
+  for (row.remove_prefix(1); !row.empty(); row.remove_prefix(1)) {
+    if (row.starts_with("\"\"")) {
+      row.remove_prefix(1);
+    } else if (row[0] == '"') {
+      break;
+    }
+    field += row[0];
+  }
+  row = after(row, ",");
+  return field;
+}
+
+}  // namespace
+
+CoreMetadata parse_core_metadata(std::string_view text) {
+  CoreMetadata metadata;
+  // An empty line ends the headers; the description after it is most of the file.
+  for (std::string_view line; !(line = before(text, "\n")).empty() && line != "\r";
+       text = after(text, "\n")) {
+    const std::string key = lower(before(line, ":"));
+    const std::string_view value = trim(after(line, ":"));
+    if (key == "name" && metadata.name.empty()) metadata.name = value;
+    if (key == "version" && metadata.version.empty()) metadata.version = value;
+    if (key == "requires-python") metadata.requires_python = value;
+    if (key == "requires-dist") metadata.requirements.emplace_back(value);
+  }
+  return metadata;
+}
+
+Strings parse_requires_txt(std::string_view text) {
+  Strings requirements;
+  Strings conditions;
+  for (std::string_view line : split_lines(text)) {
+    line = trim(line);
+    if (line.starts_with('[')) {
+      const std::string_view section = before(line.substr(1), "]");
+      conditions.clear();
+      if (contains(section, ":")) conditions.push_back("(" + std::string(after(section, ":")) + ")");
+      if (!before(section, ":").empty())
+        conditions.push_back("extra == '" + std::string(before(section, ":")) + "'");
+    } else if (!line.empty() && !line.starts_with('#')) {
+      requirements.push_back(std::string(line) +
+                             (conditions.empty() ? "" : " ; " + join(conditions, " and ")));
+    }
+  }
+  return requirements;
+}
+
+std::vector<RecordRow> parse_record(std::string_view text) {
+  std::vector<RecordRow> rows;
+  for (std::string_view line : split_lines(text)) {
+    if (line.empty() || contains(line, ".pyc,")) continue;
+    RecordRow& row = rows.emplace_back();
+    row.path = take_field(line);
+    row.digest = take_field(line);
+    if (const std::optional<long long> size = parse_number(line); size >= 0) row.size = *size;
+  }
+  return rows;
+}
+
+std::map<std::string, std::string> parse_key_values(std::string_view text) {
+  std::map<std::string, std::string> values;
+  for (const std::string_view line : split_lines(text)) {
+    if (contains(line, "=")) values[lower(trim(before(line, "=")))] = trim(after(line, "="));
+  }
+  return values;
+}
+
+}  // namespace stackmend

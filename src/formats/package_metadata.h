@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "base/text.h"
+
+// The files in which installers describe what they installed.
+namespace stackmend {
+
+// The headers of METADATA or PKG-INFO.
+struct CoreMetadata {
+  std::string name;
+  std::string version;
+  std::string requires_python;
+  Strings requirements;
+};
+
+CoreMetadata parse_core_metadata(std::string_view text);
+
+// An egg-info's requires.txt, as PEP 508 lines.
+Strings parse_requires_txt(std::string_view text);
+
+struct RecordRow {
+  std::string path;
+  std::optional<uint64_t> size;
+  std::string digest;
+};
+
+// A dist-info's RECORD, without the rows for cached bytecode.
+std::vector<RecordRow> parse_record(std::string_view text);
+
+// A file of conda-meta/.
+struct CondaRecord {
+  std::string name;
+  std::string version;
+  std::string build;
+  Strings depends;
+  Strings constrains;
+  std::vector<RecordRow> files;  // without a size where conda rewrote the file on installing it
+};
+
+std::optional<CondaRecord> parse_conda_record(std::string_view json);
+
+// The project folder that direct_url.json names for an editable install; empty for any other.
+std::string parse_editable_project(std::string_view json);
+
+// The interpreter that a Jupyter kernel.json starts; empty if the kernel is not Python's.
+std::string parse_kernel_interpreter(std::string_view json);
+
+// pyvenv.cfg. Keys are in lower case.
+std::map<std::string, std::string> parse_key_values(std::string_view text);
+
+}  // namespace stackmend

@@ -1,0 +1,84 @@
+// The part of package_metadata.h that is JSON.
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+
+#include "formats/package_metadata.h"
+
+namespace stackmend {
+namespace {
+
+using Json = nlohmann::json;
+
+Json parse_json(std::string_view text) { return Json::parse(text, nullptr, /*allow_exceptions=*/false); }
+
+const Json& member(const Json& object, const char* key) {
+  static const Json nothing;
+  const auto found = object.find(key);
+  return found == object.end() ? nothing : *found;
+}
+
+std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
+
+Strings texts_of(const Json& array) {
+  Strings texts;
+  for (const Json& element : array) texts.push_back(text_of(element));
+  return texts;
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
+                           std::from_chars(&text[i + 1], &text[i + 1] + 2, byte, 16).ptr == &text[i + 1] + 2;
+    result += is_escape ? static_cast<char>(byte) : text[i];
+    i += is_escape ? 2 : 0;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<CondaRecord> parse_conda_record(std::string_view json) {
+  const Json document = parse_json(json);
+  CondaRecord record{text_of(member(document, "name")), text_of(member(document, "version")),
+                     text_of(member(document, "build")), texts_of(member(document, "depends")),
+                     texts_of(member(document, "constrains"))};
+  if (record.name.empty()) return std::nullopt;
+  // `files` has the installed paths; `paths_data` may spell those of noarch packages as the archive does.
+  std::unordered_map<std::string, const Json*> details;
+  for (const Json& entry : member(member(document, "paths_data"), "paths")) {
+    details[text_of(member(entry, "_path"))] = &entry;
+  }
+  for (std::string& path : texts_of(member(document, "files"))) {
+    if (path.empty() || path.ends_with(".pyc")) continue;
+    RecordRow& row = record.files.emplace_back(RecordRow{std::move(path)});
+    const auto found = details.find(row.path);
+    if (found == details.end()) continue;
+    const Json& entry = *found->second;
+    row.digest = text_of(member(entry, "sha256"));
+    const Json& size = member(entry, "size_in_bytes");
+    const std::string installed_digest = text_of(member(entry, "sha256_in_prefix"));
+    const bool rewritten = entry.contains("prefix_placeholder") ||
+                           text_of(member(entry, "path_type")) != "hardlink" ||
+                           (!installed_digest.empty() && installed_digest != row.digest);
+    if (size.is_number_unsigned() && !rewritten) row.size = size.get<uint64_t>();
+  }
+  return record;
+}
+
+std::string parse_editable_project(std::string_view json) {
+  const Json document = parse_json(json);
+  if (member(member(document, "dir_info"), "editable") != true) return "";
+  return percent_decoded(after(text_of(member(document, "url")), "file://"));
+}
+
+std::string parse_kernel_interpreter(std::string_view json) {
+  const Strings command = texts_of(member(parse_json(json), "argv"));
+  const bool is_python =
+      command.size() > 2 && (includes(command, "ipykernel_launcher") || includes(command, "ipykernel"));
+  return is_python && contains(command[0], "python") ? command[0] : "";
+}
+
+}  // namespace stackmend

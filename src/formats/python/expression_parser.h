@@ -1,0 +1,67 @@
+#pragma once
+
+#include "formats/python/syntax.h"
+
+namespace stackmend::python {
+
+// Recursive descent over the tokens. After an error every token reads as the end, so all loops stop.
+class ExpressionParser {
+ public:
+  ExpressionParser(const std::vector<Token>& tokens, SyntaxTree& tree)
+      : m_token(tokens.data()), m_end(&tokens.back()), m_tree(tree) {}
+
+ protected:
+  // Counts one level of recursion, and fails where a crafted file would overflow the stack.
+  class Nesting {
+   public:
+    explicit Nesting(ExpressionParser& parser);
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { --m_parser.m_depth; }
+
+   private:
+    ExpressionParser& m_parser;
+  };
+
+  const Token& token(size_t ahead = 0) const {
+    return *(static_cast<size_t>(m_end - m_token) > ahead ? m_token + ahead : m_end);
+  }
+  const Token& advance() { return m_token == m_end ? *m_end : *m_token++; }
+  bool at(std::string_view text) const { return m_token->text == text && m_token->kind != TokenKind::body; }
+  bool at_line_end() const { return m_token->kind == TokenKind::line || m_token->kind == TokenKind::end; }
+  bool take(std::string_view text);
+  void expect(std::string_view text);
+  std::string_view expect_name();
+  void fail();
+  Node* make(NodeKind kind, std::string_view text = {});
+
+  Node* expression();
+  // One expression, or several as a tuple without brackets.
+  Node* expression_list();
+  // The target of a `for`, which stops before `in`.
+  Node* target_list();
+  // After the `(`, up to and with the `)`.
+  void arguments(Node* call);
+  bool starts_expression() const;
+
+ private:
+  Node* lambda();
+  Node* logical(std::string_view connective);
+  Node* comparison();
+  Node* binary(int least_precedence);
+  Node* unary();
+  Node* postfix();
+  Node* atom();
+  Node* index();
+  Node* bracketed(std::string_view close);
+  Node* comprehension(Node* element);
+  Node* list_of(Node* (ExpressionParser::*element)());
+  Node* target() { return binary(1); }
+
+  const Token* m_token;
+  const Token* m_end;
+  SyntaxTree& m_tree;
+  int m_depth = 0;
+};
+
+}  // namespace stackmend::python

@@ -1,0 +1,102 @@
+#include "formats/python/markers.h"
+
+#include "base/text.h"
+
+namespace stackmend::python {
+namespace {
+
+void note_sys_modules(std::string_view subscript, Markers& markers) {
+  const std::string_view line = before(subscript.substr(0, 400), "\n");
+  const bool is_own = line.starts_with("[__name__]");
+  // A subscript that runs over several lines is taken for an assignment.
+  const bool assigns =
+      !contains(line, "]") || contains(line, "] = ") || (contains(line, "]=") && !contains(line, "]=="));
+  markers.defines_names_dynamically |= is_own;
+  markers.replaces_itself |= is_own && trim(after(line, "]")).starts_with('=');
+  markers.writes_sys_modules |= assigns;
+}
+
+void note_list_change(std::string_view list, Markers& markers) {
+  markers.edits_sys_path |= list.ends_with("sys.path");
+  markers.installs_finder |= list.ends_with("meta_path") || list.ends_with("__path__");
+  markers.changes_all |= list.ends_with("__all__");
+}
+
+}  // namespace
+
+void note_markers(std::string_view source, size_t bracket, Markers& markers) {
+  const std::string_view text = source.substr(0, bracket);
+  if (text.size() < 4) return;
+  if (source[bracket] == '[') {
+    if (text.ends_with("sys.modules")) note_sys_modules(source.substr(bracket), markers);
+    if (source.substr(bracket, 2) == "[:" || source.substr(bracket, 3) == "[0:")
+      note_list_change(text, markers);
+    return;
+  }
+  const auto loads_if = [&](bool is_load) {
+    if (is_load) markers.load_calls.push_back(source.data() + bracket);
+  };
+  // This runs for every call in every file, so the last letter picks the few names to compare.
+  switch (text.back()) {
+    case 's':
+      markers.defines_names_dynamically |= text.ends_with("globals");
+      loads_if(text.ends_with("setdlopenflags"));
+      break;
+    case '_':
+      markers.defines_names_dynamically |= text.ends_with("_convert_");
+      break;
+    case 'L':
+      loads_if(text.ends_with("DLL"));
+      break;
+    case 'n':
+      loads_if(text.ends_with(".dlopen"));
+      break;
+    case 'y':
+      loads_if(text.ends_with("LoadLibrary") || text.ends_with(".load_library") ||
+               text.ends_with("load_op_library"));
+      break;
+    case 'b':
+      loads_if(text.ends_with("_dynamic_lib"));
+      break;
+    case 'r':
+      markers.calls_setattr |= text.ends_with("setattr");
+      markers.edits_sys_path |= text.ends_with("addsitedir");
+      break;
+    case 'd':
+      if (text.ends_with(".append") || text.ends_with(".extend"))
+        note_list_change(text.substr(0, bracket - 7), markers);
+      break;
+    case 't':
+      if (text.ends_with(".insert")) note_list_change(text.substr(0, bracket - 7), markers);
+      markers.writes_sys_modules |= text.ends_with("sys.modules.setdefault");
+      markers.defines_names_dynamically |=
+          text.ends_with("._convert") ||
+          (text.ends_with("sys.modules.get") && source.substr(bracket, 9) == "(__name__");
+      break;
+    case 'e':
+      markers.writes_sys_modules |= text.ends_with("sys.modules.update");
+      break;
+    default:
+      break;
+  }
+}
+
+void note_global_names(std::string_view line, Markers& markers) {
+  constexpr size_t k_keyword_length = 6;
+  size_t at = k_keyword_length;
+  while (at < line.size()) {
+    const size_t start = at;
+    while (at < line.size() && is_word_character(line[at])) ++at;
+    if (at > start) {
+      markers.global_names.push_back(line.substr(start, at - start));
+    } else if (line.substr(at, 2) == "\\\n") {
+      at += 2;
+    } else if (line[at] == ',' || line[at] == ' ' || line[at] == '\t') {
+      ++at;
+    } else {
+      break;
+    }
+  }
+}
+
+}  // namespace stackmend::python

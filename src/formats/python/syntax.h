@@ -1,0 +1,105 @@
+#pragma once
+
+#include <deque>
+
+#include "formats/python/tokens.h"
+
+namespace stackmend::python {
+
+// The comments give each kind's text, then its children.
+enum class NodeKind : uint8_t {
+  // Expressions.
+  opaque,         // something whose value is never needed; parts that may not be evaluated
+  name,           // the name
+  number,         // the literal
+  string,         // the literal with prefix and quotes; further literals that follow it
+  attribute,      // the attribute; the object
+  call,           // the `(`; the callee, then the arguments
+  keyword,        // the parameter; the value
+  subscript,      // ; the object, the index
+  slice,          // ; lower and upper bound, opaque with no text where absent
+  sequence,       // the opening bracket, if any; the elements
+  dictionary,     // ; keys and values in turn
+  comprehension,  // "{" for a dictionary; the element or key, the target, the iterable. Only the simplest
+                  // form.
+  unary,          // the operator; the operand
+  binary,         // the operator, "not" for `not in` and "is not"; the operands
+  logical,        // "and" or "or"; the operands
+  conditional,    // ; the value, the test, the other value
+  walrus,         // the name; the value
+  // Statements.
+  block,              // ; the statements
+  import,             // ; aliases
+  from_import,        // the module with its leading dots; aliases
+  alias,              // the name or `*`; a name if there is an `as`
+  assignment,         // ; the targets, then the value
+  augmented,          // the operator; the target, the value
+  annotated,          // ; the target, the annotation, the value if any
+  if_statement,       // ; the test, a block, a block if there is an `else` or `elif`
+  for_loop,           // ; the target, the iterable, a block, a block if there is an `else`
+  maybe,              // ; blocks that run any number of times: `while`, `match`
+  try_statement,      // ; a block, handlers, blocks with the text "else" and "finally"
+  handler,            // the name after `as`; the exception types, a block
+  with_statement,     // ; items, a block
+  with_item,          // ; the manager, the target if any
+  function,           // the name; a sequence of decorators, one of parameters, one of annotations, the body
+  parameter,          // the name; the default if any
+  body,               // the source of a function's body
+  class_def,          // the name; a sequence of decorators and bases, a block
+  keyword_statement,  // "raise", "return", "del", "assert", "break", "continue", "exec"; the operand if any
+};
+
+struct Node {
+  NodeKind kind = NodeKind::opaque;
+  uint32_t line = 0;
+  std::string_view text;
+  Node* first = nullptr;
+  Node* last = nullptr;
+  Node* next = nullptr;
+
+  struct Iterator {
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Node;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const Node*;
+    using reference = const Node&;
+
+    const Node* node;
+    const Node& operator*() const { return *node; }
+    Iterator& operator++() {
+      node = node->next;
+      return *this;
+    }
+    bool operator==(const Iterator&) const = default;
+  };
+  Iterator begin() const { return {first}; }
+  Iterator end() const { return {nullptr}; }
+
+  // Null beyond the last.
+  const Node* child(size_t index) const {
+    const Node* node = first;
+    for (; node != nullptr && index > 0; --index) node = node->next;
+    return node;
+  }
+
+  Node* add(Node* node) {
+    (last != nullptr ? last->next : first) = node;
+    last = node;
+    return this;
+  }
+};
+
+// The statements that run when a file is imported. Refers to the source and must not outlive it.
+struct SyntaxTree {
+  std::deque<Node> nodes;
+  const Node* root = nullptr;  // a block; empty if there is an error
+  Markers markers;
+  uint32_t error_line = 0;
+};
+
+SyntaxTree parse(std::string_view source, uint32_t first_line = 1);
+
+// What stands between a literal's quotes, with escapes left as they are written.
+std::string_view string_contents(std::string_view literal);
+
+}  // namespace stackmend::python

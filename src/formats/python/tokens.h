@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace stackmend::python {
+
+enum class TokenKind : uint8_t {
+  line,  // starts a logical line; the text is its indentation
+  name,
+  number,
+  string,
+  symbol,
+  body,  // the whole body of a function, not tokenised
+  end,
+};
+
+struct Token {
+  std::string_view text;
+  uint32_t line = 0;
+  TokenKind kind = TokenKind::end;
+};
+
+// Signs of dynamic behaviour anywhere in a file, function bodies included.
+struct Markers {
+  bool defines_names_dynamically = false;  // globals(), sys.modules[__name__], ...
+  bool replaces_itself = false;            // sys.modules[__name__] = ...
+  bool writes_sys_modules = false;
+  bool installs_finder = false;  // sys.meta_path, __path__
+  bool edits_sys_path = false;
+  bool calls_setattr = false;
+  bool changes_all = false;  // __all__.append(...) and the like
+  // Calls that load a shared library or change how extensions are loaded.
+  std::vector<const char*> load_calls;
+  std::vector<std::string_view> global_names;
+};
+
+struct Tokens {
+  std::vector<Token> tokens;
+  Markers markers;
+  uint32_t error_line = 0;  // where the text stopped being Python; 0 if it never did
+};
+
+// Reads Python 2.7 and 3. Function bodies are most of all source and never run at import, so they are only
+// skimmed for their end and for markers.
+Tokens tokenise(std::string_view source, uint32_t first_line = 1);
+
+}  // namespace stackmend::python

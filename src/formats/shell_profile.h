@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/text.h"
+
+namespace stackmend {
+
+// A line of a shell's start-up file that sets a variable or reads another file.
+struct ProfileStatement {
+  size_t line = 0;
+  std::string text;      // the whole line
+  std::string variable;  // empty for `source FILE`
+  // Without its quotes, and with `$NAME` and `~` still in it. A list of fish's is joined by colons.
+  std::string value;
+  bool is_guarded = false;  // it runs only if a test succeeds
+};
+
+// Reads sh, bash, zsh, csh and fish just far enough for these two statements. Nothing is run.
+std::vector<ProfileStatement> parse_shell_profile(std::string_view text);
+
+}  // namespace stackmend

@@ -1,0 +1,32 @@
+#include "knowledge/native_facts.h"
+
+namespace stackmend {
+
+const Table& native_facts() {
+  static const Table& table = embedded_table("native.toml");
+  return table;
+}
+
+std::string_view host_supplying(std::string_view symbol) {
+  for (const Table& host : native_facts().rows("host")) {
+    for (const std::string& prefix : host.list("prefixes")) {
+      if (symbol.starts_with(prefix)) return host.text("name");
+    }
+  }
+  return {};
+}
+
+bool is_driver_library(std::string_view name) {
+  const Strings& patterns = native_facts().rows("driver").front().list("libraries");
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const auto& each) { return matches_glob(each, name); });
+}
+
+const Table* system_library(std::string_view name) {
+  for (const Table& row : native_facts().rows("system")) {
+    if (matches_glob(row.text("library"), name)) return &row;
+  }
+  return nullptr;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,39 @@
+#include "knowledge/python_facts.h"
+
+namespace stackmend {
+
+const Table& python_facts() {
+  static const Table& table = embedded_table("python.toml");
+  return table;
+}
+
+bool is_outside_library(std::string_view name) {
+  return name.starts_with("test_") || name.ends_with("_test") || name.ends_with("_tests") ||
+         includes(python_facts().list("not_library"), name);
+}
+
+const Table* removed_standard_module(std::string_view name) {
+  for (const Table& row : python_facts().rows("removed")) {
+    if (includes(row.list("modules"), name)) return &row;
+  }
+  return nullptr;
+}
+
+Strings packages_for_module(std::string_view module) {
+  Strings names = python_facts().rows("packages").front().list(module);
+  for (const std::string& name : python_facts().rows("second_modules").front().list(module))
+    names.push_back(name);
+  const std::string plain = lower(replace_all(replace_all(module, "_", "-"), ".", "-"));
+  for (const std::string& name : {plain, "py" + plain, "python-" + plain, plain + "-py"})
+    add_once(names, name);
+  return names;
+}
+
+std::string module_for_package(const std::string& key) {
+  for (const auto& [module, packages] : python_facts().rows("packages").front().values) {
+    if (includes(packages, key)) return module;
+  }
+  return replace_all(key, "-", "_");
+}
+
+}  // namespace stackmend

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/environment.h"
+#include "model/machine.h"
+
+namespace stackmend {
+
+bool is_python_name(std::string_view file);
+
+// The first file of that name in PATH; empty if there is none.
+std::string find_on_path(const Machine& machine, std::string_view command);
+
+// The real program behind a pyenv shim; any other path as it is.
+std::string resolve_shim(const Machine& machine, const std::string& path);
+
+// The interpreter of an environment folder; empty if it has none. It may be a dangling link.
+std::string interpreter_in(const FileView& files, const std::string& prefix);
+
+// What CPython would work out as it starts at this path, read from the files: the environment's kind, its
+// interpreter and its flags. Nothing if no standard library or venv goes with the path.
+std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const std::string& path);
+
+}  // namespace stackmend

@@ -1,0 +1,174 @@
+#include "probe/packages.h"
+
+#include "base/path.h"
+#include "base/task_queue.h"
+#include "formats/package_metadata.h"
+#include "formats/requirement.h"
+
+namespace stackmend {
+namespace {
+
+void add_files(Package& package, std::vector<RecordRow> rows, std::string_view base) {
+  package.files.reserve(rows.size());
+  for (RecordRow& row : rows) {
+    std::string path = join_path(base, row.path);
+    if (row.path.starts_with('.') || contains(row.path, "/../")) path = normal_path(path);
+    package.files.push_back({std::move(path), row.size, std::move(row.digest)});
+  }
+}
+
+Strings top_level_of(const Package& package) {
+  Strings names;
+  std::string_view previous;
+  for (const RecordedFile& file : package.files) {
+    if (!is_inside(file.path, package.folder)) continue;
+    const std::string_view first = before(relative_path(file.path, package.folder), "/");
+    if (first == previous) continue;
+    previous = first;
+    const bool is_module = first.ends_with(".py") || first.ends_with(".so");
+    if (is_module || (first != "__pycache__" && !contains(first, "."))) add_once(names, before(first, "."));
+  }
+  return names;
+}
+
+void read_python_package(const FileView& files, Package& package) {
+  const auto read = [&](const char* name) { return files.read_text(join_path(package.record, name)); };
+  const bool is_wheel = package.record.ends_with(".dist-info");
+  // distutils wrote the egg-info as one file.
+  std::optional<std::string> text = read(is_wheel ? "METADATA" : "PKG-INFO");
+  if (!text) text = files.read_text(package.record);
+  CoreMetadata metadata = parse_core_metadata(text.value_or(""));
+  if (metadata.name.empty()) return;
+  package.key = normal_package_name(metadata.name);
+  package.name = std::move(metadata.name);
+  package.version = std::move(metadata.version);
+  package.requires_python = std::move(metadata.requires_python);
+  package.requirements = std::move(metadata.requirements);
+  package.installer = trim(read("INSTALLER").value_or(""));
+  if (is_wheel) {
+    add_files(package, parse_record(read("RECORD").value_or("")), package.folder);
+    package.editable_project = parse_editable_project(read("direct_url.json").value_or(""));
+  } else {
+    if (package.requirements.empty())
+      package.requirements = parse_requires_txt(read("requires.txt").value_or(""));
+    std::vector<RecordRow> rows = parse_record(read("installed-files.txt").value_or(""));
+    std::erase_if(rows,
+                  [](const RecordRow& row) { return row.path.ends_with(".pyc") || row.path.ends_with('/'); });
+    add_files(package, std::move(rows), package.record);
+  }
+  package.top_level = top_level_of(package);
+  if (package.files.empty() || !package.editable_project.empty()) {
+    const std::string listed = read("top_level.txt").value_or(replace_all(package.key, "-", "_"));
+    for (const std::string_view name : split_words(listed)) add_once(package.top_level, name);
+  }
+  const bool in_system_folder =
+      is_inside(package.folder, "/usr/lib") || is_inside(package.folder, "/usr/lib64");
+  if (in_system_folder && !is_one_of(package.installer, {"pip", "uv"})) package.installer = "system";
+}
+
+void read_conda_package(const FileView& files, Package& package) {
+  std::optional<CondaRecord> record = parse_conda_record(files.read_text(package.record).value_or(""));
+  if (!record) return;
+  package.name = package.key = record->name;
+  package.version = std::move(record->version);
+  package.build = std::move(record->build);
+  package.requirements = std::move(record->depends);
+  package.constraints = std::move(record->constrains);
+  package.installer = "conda";
+  add_files(package, std::move(record->files), package.folder);
+}
+
+std::vector<Package> find_records(const FileView& files, PythonEnvironment& environment) {
+  std::vector<Package> packages;
+  for (const PathEntry& entry : environment.search_path) {
+    if (entry.origin == PathEntry::Origin::working_folder ||
+        entry.origin == PathEntry::Origin::standard_library)
+      continue;
+    for (const FolderEntry& each : files.list(entry.folder).value_or(Listing())) {
+      // pip renames a folder to `~name` while it removes it, and leaves it so when it is interrupted.
+      if (each.name.starts_with('~')) continue;
+      if (each.name.ends_with(".dist-info") || each.name.ends_with(".egg-info") || each.name == "EGG-INFO") {
+        packages.push_back({.record = join_path(entry.folder, each.name), .folder = entry.folder});
+      }
+    }
+  }
+  if (environment.kind == PythonEnvironment::Kind::conda) {
+    const std::string& prefix = environment.interpreter.prefix;
+    for (std::string& record : files.glob(prefix + "/conda-meta/*.json")) {
+      packages.push_back({.kind = Package::Kind::conda, .record = std::move(record), .folder = prefix});
+    }
+  }
+  return packages;
+}
+
+// The dist-info or egg-info that a file of a conda package belongs to, if it lies directly in site-packages.
+std::string_view metadata_folder_of(std::string_view path) {
+  for (const std::string_view candidate : {parent_path(path), path}) {
+    if ((candidate.ends_with(".dist-info") || candidate.ends_with(".egg-info")) &&
+        parent_path(candidate).ends_with("/site-packages")) {
+      return candidate;
+    }
+  }
+  return {};
+}
+
+// A conda package with Python code has both kinds of record, until pip replaces it and leaves conda's behind.
+void link_twins(const FileView& files, std::vector<Package>& packages) {
+  std::map<std::string, size_t> by_key;
+  for (size_t i = 0; i < packages.size(); ++i) {
+    if (packages[i].kind == Package::Kind::python)
+      by_key.emplace(packages[i].folder + "/" + packages[i].key, i);
+  }
+  for (size_t i = 0; i < packages.size(); ++i) {
+    Package& conda = packages[i];
+    if (conda.kind != Package::Kind::conda) continue;
+    for (const RecordedFile& file : conda.files) {
+      const std::string_view folder = metadata_folder_of(file.path);
+      if (folder.empty()) continue;
+      const std::string_view name = before(before(file_name(folder), "-"), ".egg");
+      const auto found = by_key.find(join_path(parent_path(folder), normal_package_name(name)));
+      if (file_name(file.path) == "INSTALLER" && file.size)
+        conda.superseded |= files.status(file.path).size != *file.size;
+      if (conda.twin) continue;
+      conda.superseded |= files.status(std::string(folder)).kind == FileKind::absent;
+      if (found == by_key.end()) continue;
+      conda.twin = found->second;
+      packages[found->second].twin = i;
+    }
+    if (conda.twin && !conda.superseded) {
+      packages[*conda.twin].installer = "conda";
+      // conda's record has the files as conda installed them; the wheel's describes them before the build
+      // changed them.
+      packages[*conda.twin].files.clear();
+    }
+  }
+}
+
+void mark_shadowed(std::vector<Package>& packages) {
+  std::map<std::string, const Package*> first;
+  for (Package& package : packages) {
+    if (package.kind != Package::Kind::python) continue;
+    package.superseded = first.emplace(package.key, &package).first->second->folder != package.folder;
+  }
+}
+
+}  // namespace
+
+void probe_packages(const FileView& files, PythonEnvironment& environment) {
+  std::vector<Package> packages = find_records(files, environment);
+  parallel_for(packages.size(), [&](size_t i) {
+    packages[i].kind == Package::Kind::conda ? read_conda_package(files, packages[i])
+                                             : read_python_package(files, packages[i]);
+  });
+  for (Package& package : packages) {
+    if (package.name.empty()) {
+      environment.unknown.push_back({package.record, "this package's metadata cannot be read"});
+    } else {
+      environment.packages.push_back(std::move(package));
+    }
+  }
+  link_twins(files, environment.packages);
+  mark_shadowed(environment.packages);
+}
+
+}  // namespace stackmend

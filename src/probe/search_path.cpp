@@ -1,0 +1,188 @@
+// The order: the working directory, PYTHONPATH, the standard library, a venv's site-packages, the user's,
+// the installation's. Each site folder is followed by what its .pth files add.
+#include "probe/search_path.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "formats/python/syntax.h"
+
+namespace stackmend {
+namespace {
+
+using Origin = PathEntry::Origin;
+
+class SearchPathBuilder {
+ public:
+  SearchPathBuilder(const Machine& machine, PythonEnvironment& environment)
+      : m_machine(machine),
+        m_files(machine.files),
+        m_environment(environment),
+        m_python(environment.interpreter) {}
+
+  void build() {
+    const std::string pythonpath = m_machine.variable("PYTHONPATH");
+    if (!pythonpath.empty()) {
+      for (const std::string_view entry : split(pythonpath, ':')) {
+        const std::string folder = join_path(m_machine.working_folder, entry);
+        if (folder != m_machine.working_folder) add(folder, Origin::pythonpath);
+      }
+    }
+    add_standard_library();
+    if (m_environment.kind == PythonEnvironment::Kind::venv) add_sites_of(m_python.prefix);
+    if (m_environment.includes_base_packages) {
+      add_user_site();
+      if (!m_python.base_prefix.empty()) add_sites_of(m_python.base_prefix);
+    }
+    add_working_folder();
+  }
+
+ private:
+  std::string library_name() const {
+    return "python" + m_python.short_version() + (m_python.abi_flags == "t" ? "t" : "");
+  }
+
+  // Returns whether the path exists.
+  bool add(const std::string& path, Origin origin) {
+    if (!path.starts_with('/')) return false;
+    const FileKind kind = m_files.status(path).kind;
+    if (kind == FileKind::absent || kind == FileKind::broken_link) return false;
+    const std::string folder = m_files.real_path(path);
+    for (PathEntry& entry : m_environment.search_path) {
+      if (entry.folder != folder) continue;
+      // PYTHONPATH often repeats a folder that belongs to the environment anyway.
+      if (origin != Origin::pth_file) entry.origin = origin;
+      return true;
+    }
+    m_environment.search_path.push_back({folder, origin});
+    return true;
+  }
+
+  // It comes first, unless it is a folder of the environment itself and so shadows nothing.
+  void add_working_folder() {
+    const bool safe_path =
+        !m_machine.variable("PYTHONSAFEPATH").empty() && m_python.version >= *Version::parse("3.11");
+    std::vector<PathEntry>& path = m_environment.search_path;
+    const std::string& folder = m_machine.working_folder;
+    if (folder.empty() || safe_path ||
+        std::any_of(path.begin(), path.end(), [&](const PathEntry& each) { return each.folder == folder; })) {
+      return;
+    }
+    path.insert(path.begin(), {folder, Origin::working_folder});
+  }
+
+  void add_standard_library() {
+    const std::string& library = m_python.standard_library;
+    if (library.empty()) return;
+    add(library, Origin::standard_library);
+    if (m_python.is_python2()) {
+      for (const std::string& folder : m_files.glob(library + "/plat-*"))
+        add(folder, Origin::standard_library);
+      add(library + "/lib-tk", Origin::standard_library);
+    }
+    add(library + "/lib-dynload", Origin::standard_library);
+  }
+
+  void add_user_site() {
+    if (!m_machine.variable("PYTHONNOUSERSITE").empty()) return;
+    std::string base = m_machine.variable("PYTHONUSERBASE");
+    if (base.empty() && !m_machine.variable("HOME").empty()) base = m_machine.variable("HOME") + "/.local";
+    if (!base.empty()) add_site(compose("{}/lib/{}/site-packages", base, library_name()), Origin::user_site);
+  }
+
+  void add_sites_of(const std::string& prefix) {
+    // Distributions patch site.py, and the patch shows in its text.
+    const std::string site_source = m_files.read(m_python.standard_library + "/site.py").value_or("");
+    const bool is_venv = prefix != m_python.base_prefix;
+    Strings folders;
+    if (contains(site_source, "\"dist-packages\"")) {
+      if (is_venv) folders.emplace_back("lib/{}/site-packages");
+      folders.emplace_back("local/lib/{}/dist-packages");
+      if (!m_python.is_python2()) folders.emplace_back("lib/python3/dist-packages");
+      folders.emplace_back("lib/{}/dist-packages");
+    } else {
+      if (!is_venv && contains(site_source, "RPM_BUILD_ROOT")) {
+        folders = {"local/lib64/{}/site-packages", "local/lib/{}/site-packages"};
+      }
+      if (contains(m_python.standard_library, "/lib64/")) folders.emplace_back("lib64/{}/site-packages");
+      folders.emplace_back("lib/{}/site-packages");
+    }
+    for (const std::string& folder : folders) {
+      add_site(join_path(prefix, replace_all(folder, "{}", library_name())), Origin::site);
+    }
+  }
+
+  void add_site(const std::string& path, Origin origin) {
+    if (!add(path, origin)) return;
+    const std::string folder = m_files.real_path(path);
+    for (const FolderEntry& entry : m_files.list(folder).value_or(Listing())) {
+      if (entry.name.ends_with(".pth") && !entry.name.starts_with('.'))
+        read_pth(folder, join_path(folder, entry.name));
+    }
+  }
+
+  void read_pth(const std::string& site, const std::string& path) {
+    const std::optional<std::string> text = m_files.read_text(path);
+    if (!text) m_environment.unknown.push_back({path, "it cannot be read, so sys.path may lack folders"});
+    const std::string contents = text.value_or("");
+    for (const std::string_view line : split_lines(contents)) {
+      if (line.starts_with('#') || trim(line).empty()) continue;
+      if (line.starts_with("import ") || line.starts_with("import\t")) {
+        read_startup_code(site, path, line);
+      } else if (const std::string folder = normal_path(join_path(site, trim(line)));
+                 !add(folder, Origin::pth_file)) {
+        m_environment.dead_path_entries.emplace_back(folder, path);
+      }
+    }
+  }
+
+  void read_startup_code(const std::string& site, const std::string& pth, std::string_view line) {
+    const python::SyntaxTree tree = python::parse(line);
+    for (const python::Node& node : tree.nodes) {
+      if (node.kind == python::NodeKind::alias && !is_one_of(node.text, {"os", "sys", "types", "site"})) {
+        const std::string module(node.text);
+        if (!read_editable_finder(join_path(site, module + ".py")))
+          add_once(m_environment.startup_modules, module);
+      }
+      // `import sys; sys.path.insert(0, "/some/folder")`
+      if (node.kind == python::NodeKind::string && tree.markers.edits_sys_path) {
+        const std::string_view text = python::string_contents(node.text);
+        if (text.size() > 1 && !add(join_path(site, text), Origin::pth_file) && text.starts_with('/')) {
+          m_environment.dead_path_entries.emplace_back(text, pth);
+        }
+      }
+    }
+  }
+
+  // setuptools writes `MAPPING = {"package": "/source/package"}` into the finder of an editable install.
+  bool read_editable_finder(const std::string& path) {
+    if (!file_name(path).starts_with("__editable__")) return false;
+    const std::string source = m_files.read_text(path).value_or("");
+    const python::SyntaxTree tree = python::parse(source);
+    for (const python::Node& statement : *tree.root) {
+      if (statement.first == nullptr || statement.first->text != "MAPPING" ||
+          statement.last->kind != python::NodeKind::dictionary) {
+        continue;
+      }
+      for (const python::Node* key = statement.last->first; key != nullptr && key->next != nullptr;
+           key = key->next->next) {
+        m_environment.mapped_modules.emplace(python::string_contents(key->text),
+                                             python::string_contents(key->next->text));
+      }
+      return true;
+    }
+    return false;
+  }
+
+  const Machine& m_machine;
+  const FileView& m_files;
+  PythonEnvironment& m_environment;
+  const Interpreter& m_python;
+};
+
+}  // namespace
+
+void probe_search_path(const Machine& machine, PythonEnvironment& environment) {
+  SearchPathBuilder(machine, environment).build();
+}
+
+}  // namespace stackmend

@@ -1,0 +1,166 @@
+#include "probe/target.h"
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/path.h"
+#include "base/spelling.h"
+#include "formats/elf.h"
+#include "probe/interpreter.h"
+#include "probe/neighbours.h"
+#include "probe/packages.h"
+#include "probe/search_path.h"
+
+namespace stackmend {
+namespace {
+
+std::optional<Target> python_target(const Machine& machine, const std::string& interpreter) {
+  if (interpreter.empty()) return std::nullopt;
+  std::optional<PythonEnvironment> environment = probe_interpreter(machine, interpreter);
+  if (!environment) return std::nullopt;
+  probe_search_path(machine, *environment);
+  probe_packages(machine.files, *environment);
+  Target target{.kind = Target::Kind::python, .path = environment->interpreter.prefix};
+  target.neighbours = probe_neighbours(machine, *environment);
+  target.python = std::move(environment);
+  return target;
+}
+
+// A library inside site-packages is loaded by that environment's Python, after its package.
+Target binary_target(const Machine& machine, const std::string& path, const ElfFile& elf) {
+  const std::string_view library_folder = before(path, "/site-packages/");
+  std::optional<Target> target;
+  if (!elf.is_executable && library_folder.size() < path.size()) {
+    const std::string prefix(parent_path(parent_path(library_folder)));
+    target = python_target(machine, interpreter_in(machine.files, prefix));
+  }
+  return {.kind = Target::Kind::binary,
+          .path = path,
+          .python = target ? std::move(target->python) : std::nullopt};
+}
+
+Target file_target(const Machine& machine, const std::string& path) {
+  if (is_python_name(file_name(path))) {
+    if (auto target = python_target(machine, resolve_shim(machine, path))) return std::move(*target);
+  }
+  const std::optional<MappedFile> mapped = machine.files.map(path);
+  if (!mapped) throw InputError(compose("{} cannot be read", path));
+  if (mapped->bytes.starts_with("\177ELF") || is_shared_library_name(path)) {
+    return binary_target(machine, path, ElfFile(mapped->bytes));
+  }
+  throw InputError(
+      compose("{} is neither a Python interpreter nor an ELF executable or library{}", path,
+              mapped->bytes.starts_with("#!") ? "; it is a script, so check the program that runs it" : ""));
+}
+
+bool has_shared_libraries(const FileView& files, const std::string& folder) {
+  const Listing listing = files.list(folder).value_or(Listing());
+  return std::any_of(listing.begin(), listing.end(),
+                     [](const auto& each) { return is_shared_library_name(each.name); });
+}
+
+Target folder_target(const Machine& machine, const std::string& path) {
+  const FileView& files = machine.files;
+  if (!files.list(path)) throw InputError(compose("the folder {} cannot be read", path));
+  for (const std::string& prefix : {path, path + "/.venv"}) {
+    if (auto target = python_target(machine, interpreter_in(files, prefix))) return std::move(*target);
+  }
+  for (const std::string& prefix : {path, path + "/_opam"}) {
+    if (files.is_folder(prefix + "/lib/stublibs") || files.is_folder(prefix + "/.opam-switch")) {
+      return {.kind = Target::Kind::opam_switch, .path = prefix};
+    }
+  }
+  for (const std::string& folder : {join_path(path, "lib"), path + "/libtorch/lib", path}) {
+    if (has_shared_libraries(files, folder)) return {.kind = Target::Kind::library_folder, .path = folder};
+  }
+  throw InputError(
+      compose("{} is no environment. Looked for: pyvenv.cfg or bin/python (a venv, conda prefix or Python "
+              "installation), "
+              ".venv, lib/stublibs (an opam switch), and shared libraries in it or in lib/ (libtorch)",
+              path));
+}
+
+[[noreturn]] void refuse_absent(const Machine& machine, const std::string& path) {
+  Strings names;
+  for (const FolderEntry& entry : machine.files.list(std::string(parent_path(path))).value_or(Listing())) {
+    names.push_back(entry.name);
+  }
+  const Strings near = near_names(file_name(path), names, 1);
+  throw InputError(
+      compose("{} does not exist{}. A target is an environment folder, a Python interpreter, an executable "
+              "or a shared library",
+              path, near.empty() ? "" : " (did you mean " + near[0] + "?)"));
+}
+
+// Such an environment holds stackmend and nothing of the user's.
+bool is_own_tool_environment(const FileView& files, const std::string& prefix,
+                             const std::string& own_executable) {
+  if (!is_inside(own_executable, files.real_path(prefix))) return false;
+  return files.is_file(prefix + "/pipx_metadata.json") || files.is_file(prefix + "/uv-receipt.toml") ||
+         file_name(parent_path(prefix)).starts_with("archive-v");
+}
+
+}  // namespace
+
+Target probe_target(const Machine& machine, const std::string& name) {
+  if (name.empty()) throw InputError("the target is an empty word; is a shell variable unset?");
+  std::string path = join_path(machine.working_folder.empty() ? "/" : machine.working_folder, name);
+  path = contains(path, "..")
+             ? join_path(machine.files.real_path(std::string(parent_path(path))), file_name(path))
+             : path;
+  path = normal_path(path);
+  FileKind kind = machine.files.status(path).kind;
+  if (const std::string command = contains(name, "/") ? "" : find_on_path(machine, name);
+      kind == FileKind::absent && !command.empty()) {
+    path = command;
+    kind = FileKind::file;
+  }
+  switch (kind) {
+    case FileKind::folder:
+      return folder_target(machine, path);
+    case FileKind::file:
+      return file_target(machine, path);
+    case FileKind::broken_link:
+      if (auto target = python_target(machine, is_python_name(file_name(path)) ? path : ""))
+        return std::move(*target);
+      throw InputError(compose("{} is a link that leads nowhere", path));
+    case FileKind::unreadable:
+      throw InputError(compose("{} cannot be read: permission denied", path));
+    case FileKind::special:
+      throw InputError(compose("{} is a pipe, socket or device, not a file or a folder", path));
+    case FileKind::absent:
+      break;
+  }
+  refuse_absent(machine, path);
+}
+
+Target probe_default_target(const Machine& machine, const std::string& own_executable) {
+  const FileView& files = machine.files;
+  std::vector<std::pair<std::string, std::string>> candidates;
+  const auto add_prefix = [&](const std::string& chosen_by, const std::string& prefix) {
+    if (prefix.starts_with('/'))
+      candidates.emplace_back(chosen_by, interpreter_in(files, normal_path(prefix)));
+  };
+  add_prefix("VIRTUAL_ENV", machine.variable("VIRTUAL_ENV"));
+  add_prefix("CONDA_PREFIX", machine.variable("CONDA_PREFIX"));
+  add_prefix("./.venv", join_path(machine.working_folder, ".venv"));
+  const std::string path = machine.variable("PATH") + (machine.is_foreign ? ":/usr/local/bin:/usr/bin" : "");
+  for (const std::string_view folder : split(path, ':')) {
+    for (const std::string_view command : {"python", "python3"}) {
+      const std::string interpreter = join_path(folder, command);
+      if (folder.starts_with('/') && files.is_file(interpreter)) candidates.emplace_back("PATH", interpreter);
+    }
+  }
+  for (const auto& [chosen_by, interpreter] : candidates) {
+    if (is_own_tool_environment(files, std::string(parent_path(parent_path(interpreter))), own_executable))
+      continue;
+    if (std::optional<Target> target = python_target(machine, resolve_shim(machine, interpreter))) {
+      target->chosen_by = chosen_by;
+      return std::move(*target);
+    }
+  }
+  throw InputError(
+      "found no Python to check. Looked at VIRTUAL_ENV, CONDA_PREFIX, ./.venv and PATH; name one, as in "
+      "`stackmend check path/to/env`");
+}
+
+}  // namespace stackmend

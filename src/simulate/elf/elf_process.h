@@ -1,0 +1,89 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "simulate/elf/elf_system.h"
+
+namespace stackmend {
+
+// dlopen's flags.
+struct OpenMode {
+  bool global = false;
+  bool lazy = false;
+};
+
+struct LoadResult {
+  LoadFaults faults;
+  std::vector<const LoadedObject*> objects;  // those that were new to the process, kept or not
+  OpenMode mode;
+
+  bool succeeded() const;
+};
+
+// One simulated process: what is loaded under which names, and whose symbols are visible to all.
+// Unlike the real loader it goes on after a fault, so that one load reports all of them.
+class ElfProcess {
+ public:
+  explicit ElfProcess(const ElfSystem& system) : m_system(system) {}
+  ElfProcess(const ElfProcess&) = delete;
+  ElfProcess& operator=(const ElfProcess&) = delete;
+
+  // Runs a program: its loader, LD_PRELOAD and its libraries. What could be loaded stays, even after a fault.
+  LoadResult start(const std::string& program);
+  // Stands in for a program that is not known, by loading what any has.
+  void start_without_program();
+  // Symbols that this runtime supplies ("Python", "OCaml") count as defined.
+  void assume_host(std::string_view host) { m_hosts.push_back(host); }
+
+  // dlopen. After a failure the process is as it was.
+  LoadResult open(std::string_view name, OpenMode mode, const LoadedObject* caller = nullptr);
+  // As open, but nothing stays loaded: one optional part must not decide the fate of the next.
+  LoadResult try_open(std::string_view name, OpenMode mode);
+  // Accepts a failed load, so that libraries which count on it repeat its fault instead of adding their own.
+  void accept_failure(const LoadResult& result);
+
+  const std::vector<const LoadedObject*>& objects() const { return m_objects; }
+  // The object whose definition a reference from `user` binds to; null if none.
+  const LoadedObject* provider_of(const LoadedObject& user, const ElfImport& import) const;
+
+ private:
+  using Scope = std::vector<const LoadedObject*>;
+  struct Checkpoint {
+    size_t objects, names;
+  };
+  // The global scope as it was when an object was bound, and the group that was opened with it.
+  struct BindingScope {
+    size_t global_size = 0;
+    std::shared_ptr<const Scope> group;
+  };
+
+  Checkpoint checkpoint() const { return {m_objects.size(), m_name_order.size()}; }
+  void roll_back(Checkpoint checkpoint);
+  void add_name(std::string_view name, const LoadedObject* object);
+  LoadedObject* add_object(const Candidate& origin, const LoadedObject* parent, LoadResult& result);
+  const LoadedObject* acquire(std::string_view name, const LoadedObject* requester,
+                              const LoadedObject* caller, LoadResult& result);
+  Scope load_dependencies(Scope group, LoadResult& result);
+  void bind(const Scope& group, LoadResult& result);
+  void check_versions(const LoadedObject& object, LoadResult& result) const;
+  void check_symbols(const LoadedObject& object, const Scope& group, bool is_incomplete,
+                     LoadResult& result) const;
+  Scope load(std::string_view name, const LoadedObject* caller, LoadResult& result);
+
+  const ElfSystem& m_system;
+  std::deque<LoadedObject> m_storage;  // also holds the objects of loads that were rolled back
+  std::deque<LoadedObject*> m_unexpanded;
+  const LoadedObject* m_program = nullptr;
+  const LoadedObject* m_loader = nullptr;
+  Scope m_objects;
+  Scope m_global;
+  std::unordered_map<std::string, const LoadedObject*> m_names;
+  Strings m_name_order;
+  std::unordered_map<const LoadedObject*, BindingScope> m_scopes;
+  std::unordered_map<std::string, const LoadedObject*> m_failed_names;
+  Scope m_failed_global;
+  std::vector<std::string_view> m_hosts;
+};
+
+}  // namespace stackmend

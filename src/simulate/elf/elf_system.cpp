@@ -1,0 +1,229 @@
+// glibc, by ld.so(8): DT_RPATH of the requester, of its ancestors and of the program, unless the requester
+// has DT_RUNPATH; LD_LIBRARY_PATH; the requester's own DT_RUNPATH; /etc/ld.so.cache; the default folders.
+// musl, by its ldso/dynlink.c: LD_LIBRARY_PATH; either kind of path of the requester and of its ancestors;
+// the folders in /etc/ld-musl-ARCH.path.
+#include "simulate/elf/elf_system.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "base/version.h"
+
+namespace stackmend {
+namespace {
+
+ElfPlatform platform_named(std::string_view architecture) {
+  for (const uint16_t machine : {183, 21, 243}) {
+    if (const ElfPlatform platform{.machine = machine}; platform.architecture() == architecture)
+      return platform;
+  }
+  return {.machine = 62};
+}
+
+std::string triplet_of(const ElfPlatform& platform) {
+  const std::string architecture = platform.architecture();
+  if (architecture == "armv7l") return "arm-linux-gnueabihf";
+  return (architecture == "i686"      ? "i386"
+          : architecture == "ppc64le" ? "powerpc64le"
+                                      : architecture) +
+         "-linux-gnu";
+}
+
+bool needs_musl(const ElfFile& elf) {
+  return contains(elf.interpreter, "ld-musl") ||
+         std::any_of(elf.needed.begin(), elf.needed.end(),
+                     [](auto name) { return name == "libc.so" || name.starts_with("libc.musl-"); });
+}
+
+}  // namespace
+
+ElfSystem::ElfSystem(const Machine& machine, const LibraryStore& store, const Library* program)
+    : m_machine(machine),
+      m_store(store),
+      m_platform(platform_named(machine.architecture)),
+      m_library_path(machine.variable("LD_LIBRARY_PATH")) {
+  std::string_view interpreter;
+  if (program != nullptr && program->elf().defect == ElfDefect::none) {
+    const ElfFile& elf = program->elf();
+    // Another machine's CPU is known only from its files, and x86-64 also runs 32-bit programs.
+    if (machine.is_foreign || (m_platform.machine == 62 && elf.platform.machine == 3))
+      m_platform = elf.platform;
+    interpreter = elf.interpreter;
+    const bool has_musl = !interpreter.empty() || !machine.files.glob("/lib/ld-musl-*").empty();
+    if (needs_musl(elf) && has_musl) m_c_library = CLibrary::musl;
+  }
+  if (m_c_library == CLibrary::glibc) m_library_path = replace_all(m_library_path, ";", ":");
+  m_default_folders = default_folders(interpreter);
+}
+
+Strings ElfSystem::default_folders(std::string_view interpreter) const {
+  const FileView& files = m_machine.files;
+  if (m_c_library == CLibrary::musl) {
+    const std::string prefix(parent_path(parent_path(interpreter)));
+    const std::string list = compose("/etc/ld-musl-{}.path", m_platform.architecture());
+    const std::string text = files.read(prefix + list).value_or("/lib:/usr/local/lib:/usr/lib");
+    return folders_of(replace_all(text, "\n", ":"), "");
+  }
+  const std::string triplet = triplet_of(m_platform);
+  Strings folders = {"/lib/" + triplet, "/usr/lib/" + triplet, "/lib", "/usr/lib"};
+  if (!files.is_folder(folders[1]) && !files.is_folder(folders[0])) {
+    folders.erase(folders.begin(), folders.begin() + 2);
+    if (m_platform.is_64_bit && files.is_folder("/usr/lib64")) folders = {"/lib64", "/usr/lib64"};
+  }
+  // A loader outside the system's folders, as on Nix, searches its own.
+  const std::string own(parent_path(files.real_path(std::string(interpreter))));
+  if (!interpreter.empty() && !own.starts_with("/lib") && !own.starts_with("/usr/lib"))
+    folders.insert(folders.begin(), own);
+  return folders;
+}
+
+const std::vector<LdCacheEntry>& ElfSystem::cache() const {
+  return m_cache.get([&] {
+    return parse_ld_cache(
+        m_cache_bytes.get([&] { return m_machine.files.read("/etc/ld.so.cache").value_or(""); }));
+  });
+}
+
+bool ElfSystem::refuses_executable_stack() const {
+  if (m_c_library != CLibrary::glibc || contains(m_machine.variable("GLIBC_TUNABLES"), "execstack=2"))
+    return false;
+  bool refuses = false;
+  search("libc.so.6", nullptr, nullptr, [&](const Candidate& candidate) {
+    if (!accepts(*candidate.file)) return false;
+    for (const std::string_view version : candidate.file->library->elf().defined_versions) {
+      refuses |= parse_number(after(version, "GLIBC_2.")) >= 41;
+    }
+    return true;
+  });
+  return refuses;
+}
+
+std::string ElfSystem::expand(std::string_view entry, std::string_view origin) const {
+  std::string text(entry);
+  if (contains(text, "$")) {
+    text = replace_all(replace_all(text, "${ORIGIN}", origin), "$ORIGIN", origin);
+    if (m_c_library == CLibrary::glibc && !m_default_folders.empty()) {
+      const std::string lib = m_default_folders.front().substr(1);
+      text = replace_all(replace_all(text, "${LIB}", lib), "$LIB", lib);
+      const std::string cpu = m_platform.architecture();
+      text = replace_all(replace_all(text, "${PLATFORM}", cpu), "$PLATFORM", cpu);
+    }
+  }
+  return join_path(m_machine.working_folder.empty() ? "/" : m_machine.working_folder, text);
+}
+
+const Strings& ElfSystem::folders_of(std::string_view list, std::string_view origin) const {
+  return m_folders.get(compose("{}\n{}", list, contains(list, "$") ? origin : ""), [&] {
+    Strings folders;
+    if (list.empty()) return folders;
+    for (const std::string_view entry : split(list, ':')) {
+      if (entry.empty() && m_c_library == CLibrary::musl) continue;
+      folders.push_back(expand(entry, origin));
+    }
+    const bool has_other_token =
+        std::any_of(folders.begin(), folders.end(), [](auto& each) { return contains(each, "$"); });
+    return m_c_library == CLibrary::musl && has_other_token ? Strings() : folders;
+  });
+}
+
+// The folder's subfolders for this CPU, best first, and then itself.
+const Strings& ElfSystem::variants_of(const std::string& folder) const {
+  return m_variants.get(folder, [&] {
+    Strings variants;
+    if (m_c_library == CLibrary::glibc && m_platform.machine == 62 &&
+        m_machine.files.is_folder(folder + "/glibc-hwcaps")) {
+      for (int level = m_machine.cpu_level; level > 1; --level) {
+        variants.push_back(compose("{}/glibc-hwcaps/x86-64-v{}", folder, level));
+      }
+    }
+    variants.push_back(folder);
+    return variants;
+  });
+}
+
+void ElfSystem::search(std::string_view name, const LoadedObject* requester, const LoadedObject* program,
+                       const std::function<bool(const Candidate&)>& visit) const {
+  if (requester == nullptr) requester = program;
+  const auto origin_of = [](const LoadedObject* object) {
+    return object != nullptr ? std::string_view(object->folder) : "";
+  };
+  if (contains(name, "/")) {
+    visit({&m_store.open(expand(name, origin_of(requester))), SearchStep::path});
+    return;
+  }
+  const auto in_folders = [&](const Strings& folders, SearchStep step) {
+    return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+      const Strings& variants = variants_of(folder);
+      return std::any_of(variants.begin(), variants.end(), [&](const std::string& each) {
+        return visit({&m_store.open(join_path(each, name)), step});
+      });
+    });
+  };
+  const bool musl = m_c_library == CLibrary::musl;
+  const auto in_inherited_paths = [&] {
+    for (const LoadedObject* object = requester; object != nullptr;
+         object = object->parent != nullptr || object == program ? object->parent : program) {
+      const ElfFile& elf = object->elf();
+      const auto list = !elf.runpath ? elf.rpath : musl ? elf.runpath : std::nullopt;
+      if (list && in_folders(folders_of(*list, object->folder), SearchStep::rpath)) return true;
+    }
+    return false;
+  };
+  const std::optional<std::string_view> runpath =
+      requester != nullptr && !musl ? requester->elf().runpath : std::nullopt;
+  if (!musl && !runpath && in_inherited_paths()) return;
+  if (in_folders(folders_of(m_library_path, origin_of(program)), SearchStep::library_path)) return;
+  if (musl ? in_inherited_paths()
+           : runpath && in_folders(folders_of(*runpath, requester->folder), SearchStep::runpath))
+    return;
+
+  const bool skips_defaults = !musl && requester != nullptr && requester->elf().skips_default_folders;
+  if (!musl) {
+    for (const LdCacheEntry& entry : cache()) {
+      const auto holds_entry = [&](const std::string& folder) { return is_inside(entry.path, folder); };
+      if (entry.soname != name ||
+          (skips_defaults && std::any_of(m_default_folders.begin(), m_default_folders.end(), holds_entry)))
+        continue;
+      if (visit({&m_store.open(std::string(entry.path)), SearchStep::cache})) return;
+    }
+  }
+  if (!skips_defaults) in_folders(m_default_folders, SearchStep::default_folder);
+}
+
+bool ElfSystem::stops_at(const LibraryFile& file) const {
+  if (file.kind == FileKind::folder || file.kind == FileKind::special) return true;
+  if (file.library == nullptr) return false;
+  const ElfFile& elf = file.library->elf();
+  // glibc walks past a library for another CPU, but not past a file that is no library at all.
+  const bool has_header = elf.defect != ElfDefect::too_short && elf.defect != ElfDefect::not_elf;
+  return m_c_library == CLibrary::musl || !has_header || elf.platform == m_platform;
+}
+
+bool ElfSystem::accepts(const LibraryFile& file) const {
+  return file.is_sound() && file.library->elf().platform == m_platform;
+}
+
+bool ElfSystem::defines(const ElfFile& provider, const ElfImport& import) const {
+  if (m_c_library == CLibrary::glibc) return provider.defines(import);
+  return provider.defines({.name = import.name, .hash = import.hash});
+}
+
+const std::vector<const ElfImport*>& ElfSystem::foreign_imports(const LoadedObject& object) const {
+  std::vector<const Library*> scope;
+  for (const LoadedObject* dependency : object.dependencies) scope.push_back(&dependency->library());
+  scope.push_back(&object.library());
+  const std::string key(reinterpret_cast<const char*>(scope.data()), scope.size() * sizeof(void*));
+  return m_foreign_imports.get(key, [&] {
+    std::vector<const ElfImport*> foreign;
+    for (const ElfImport& import : object.library().imports()) {
+      // An executable's copy of a variable is no definition of it.
+      const auto last = object.elf().is_executable ? scope.end() - 1 : scope.end();
+      if (std::none_of(scope.begin(), last,
+                       [&](const Library* each) { return defines(each->elf(), import); })) {
+        foreign.push_back(&import);
+      }
+    }
+    return foreign;
+  });
+}
+
+}  // namespace stackmend

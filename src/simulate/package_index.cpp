@@ -1,0 +1,177 @@
+#include "simulate/package_index.h"
+
+#include "base/path.h"
+#include "formats/conda_spec.h"
+
+namespace stackmend {
+namespace {
+
+std::vector<MarkerVariables> marker_variables(const Interpreter& python, const std::string& architecture) {
+  const std::string& version = python.version.text();
+  const Strings full_versions =
+      python.version.release().size() > 2 ? Strings{version} : Strings{version + ".0", version + ".99"};
+  std::vector<MarkerVariables> variables;
+  for (const std::string& full_version : full_versions) {
+    variables.push_back({{"python_version", python.short_version()},
+                         {"python_full_version", full_version},
+                         {"implementation_version", full_version},
+                         {"implementation_name", "cpython"},
+                         {"platform_python_implementation", "CPython"},
+                         {"os_name", "posix"},
+                         {"sys_platform", python.is_python2() ? "linux2" : "linux"},
+                         {"platform_system", "Linux"},
+                         {"platform_machine", architecture},
+                         {"extra", ""}});
+  }
+  return variables;
+}
+
+template <typename Map>
+const Package* find_in(const Map& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : found->second;
+}
+
+}  // namespace
+
+PackageIndex::PackageIndex(const FileView& files, const PythonEnvironment& environment,
+                           const std::string& architecture)
+    : m_files(files),
+      m_environment(environment),
+      m_markers(marker_variables(environment.interpreter, architecture)) {
+  size_t file_count = 0;
+  for (const Package& package : packages()) file_count += package.files.size();
+  m_claims.reserve(file_count);
+  for (const Package& package : packages()) {
+    const bool is_conda = package.kind == Package::Kind::conda;
+    const Package*& known = (is_conda ? m_conda : m_python)[package.key];
+    // An interrupted upgrade leaves the old record beside the new one.
+    if (known == nullptr ||
+        (!package.superseded && Version::parse(package.version) > Version::parse(known->version)))
+      known = &package;
+    for (const std::string& name : package.top_level) {
+      if (package.files.empty() || !package.editable_project.empty()) m_by_top_level.emplace(name, &package);
+    }
+  }
+  for (const Package& package : packages()) {
+    const Package* current = package.kind == Package::Kind::conda ? &package : find(package.key);
+    const bool is_leftover = package.kind == Package::Kind::conda
+                                 ? package.superseded
+                                 : current != &package && !package.superseded;
+    if (!is_leftover) add_claims(package);
+  }
+}
+
+void PackageIndex::add_claims(const Package& package) {
+  for (const RecordedFile& file : package.files) {
+    const Claim claim = {&package, &file};
+    const auto [earlier, is_first] = m_claims.emplace(file.path, claim);
+    if (!is_first && earlier->second.package != &package) {
+      m_double_claims.emplace_back(earlier->second, claim);
+      m_claimed_twice.insert(file.path);
+    }
+    if (is_shared_library_name(file.path)) m_libraries.emplace(file_name(file.path), claim);
+  }
+}
+
+const Package* PackageIndex::find(const std::string& key) const { return find_in(m_python, key); }
+
+const Package* PackageIndex::find_conda(const std::string& name) const { return find_in(m_conda, name); }
+
+const Package* PackageIndex::python_side(const Package* package) const {
+  return package != nullptr && package->kind == Package::Kind::conda && package->twin
+             ? &packages()[*package->twin]
+             : package;
+}
+
+const Package* PackageIndex::conda_side(const Package* package) const {
+  if (package == nullptr || package->kind == Package::Kind::conda) return package;
+  return package->twin && !packages()[*package->twin].superseded ? &packages()[*package->twin] : nullptr;
+}
+
+PackageIndex::Claim PackageIndex::claim_on(std::string_view path) const {
+  const auto found = m_claims.find(path);
+  return found == m_claims.end() ? Claim() : found->second;
+}
+
+const Package* PackageIndex::owner_of(const std::string& path) const {
+  if (const Claim claim = claim_on(path); claim.package != nullptr) return python_side(claim.package);
+  for (const PathEntry& entry : m_environment.search_path) {
+    if (entry.origin == PathEntry::Origin::standard_library || !is_inside(path, entry.folder)) continue;
+    const std::string name(before(before(relative_path(path, entry.folder), "/"), "."));
+    const Package* package = find_in(m_by_top_level, name);
+    if (package != nullptr && (package->folder == entry.folder || is_inside(path, package->editable_project)))
+      return package;
+  }
+  for (const auto& [name, location] : m_environment.mapped_modules) {
+    if (is_inside(path, location)) return find_in(m_by_top_level, std::string(before(name, ".")));
+  }
+  // The loader reaches a library by its soname, which is often a link.
+  return is_shared_library_name(path) ? python_side(claim_on(m_files.real_path(path)).package) : nullptr;
+}
+
+std::vector<PackageIndex::Claim> PackageIndex::libraries_named(std::string_view name) const {
+  std::vector<Claim> claims;
+  const auto [first, last] = m_libraries.equal_range(name);
+  for (auto each = first; each != last; ++each) claims.push_back(each->second);
+  return claims;
+}
+
+std::vector<PackageIndex::Claim> PackageIndex::libraries_matching(std::string_view pattern) const {
+  std::vector<Claim> claims;
+  for (const auto& [name, claim] : m_libraries) {
+    if (matches_glob(pattern, name)) claims.push_back(claim);
+  }
+  return claims;
+}
+
+const std::vector<Requirement>& PackageIndex::requirements_of(const Package& package) const {
+  return m_requirements.get(&package, [&] {
+    std::vector<Requirement> applying;
+    if (package.kind != Package::Kind::python) return applying;
+    for (const std::string& line : package.requirements) {
+      std::optional<Requirement> requirement = parse_requirement(line);
+      const auto applies = [&](const MarkerVariables& variables) {
+        return evaluate_marker(requirement->marker, variables) == true;
+      };
+      if (requirement && std::all_of(m_markers.begin(), m_markers.end(), applies))
+        applying.push_back(std::move(*requirement));
+    }
+    return applying;
+  });
+}
+
+bool PackageIndex::requires_package(const Package& user, const std::string& key) const {
+  if (const Package* conda = conda_side(&user)) {
+    for (const std::string& line : conda->requirements) {
+      const std::string name = parse_conda_spec(line).name;
+      const Package* provider = python_side(find_conda(name));
+      if (normal_package_name(name) == key || (provider != nullptr && provider->key == key)) return true;
+    }
+  }
+  const std::vector<Requirement>& requirements = requirements_of(user);
+  return std::any_of(requirements.begin(), requirements.end(),
+                     [&](const Requirement& each) { return each.key() == key; });
+}
+
+bool PackageIndex::mentions_package(const Package& user, const std::string& key) {
+  return std::any_of(user.requirements.begin(), user.requirements.end(), [&](const std::string& line) {
+    const std::optional<Requirement> requirement = parse_requirement(line);
+    return requirement && requirement->key() == key;
+  });
+}
+
+bool PackageIndex::is_required_by_another(const Package& package) const {
+  return std::any_of(packages().begin(), packages().end(), [&](const Package& other) {
+    return python_side(&other) != &package && requires_package(other, package.key);
+  });
+}
+
+std::optional<bool> PackageIndex::python_meets(std::string_view specifier) const {
+  const auto verdict = [&](const MarkerVariables& variables) {
+    return meets_specifier(variables.at("python_full_version"), specifier);
+  };
+  return verdict(m_markers.front()) == verdict(m_markers.back()) ? verdict(m_markers.front()) : std::nullopt;
+}
+
+}  // namespace stackmend

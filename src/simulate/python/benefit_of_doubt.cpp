@@ -1,0 +1,66 @@
+#include "simulate/python/benefit_of_doubt.h"
+
+namespace stackmend::python {
+namespace {
+
+bool vendors(const World& world, const Module& package, const std::string& name) {
+  const std::vector<std::string>& folders = world.contents_of(package).folders;
+  return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+    const Listing& listing = *world.finder.listing(folder);
+    return (find_entry(listing, name) != nullptr || find_entry(listing, name + ".py") != nullptr) &&
+           (find_entry(listing, "__init__.py") == nullptr || contains(folder, "vendor") ||
+            contains(folder, "third"));
+  });
+}
+
+bool is_quoted_in(std::string_view source, const std::string& name) {
+  return contains(source, "'" + name + "'") || contains(source, "\"" + name + "\"");
+}
+
+bool may_supply_package(const ImportFault& fault, const Module& module, const World& world) {
+  const ModulePlan& plan = world.finder.plan_of(module);
+  const bool is_importers_package =
+      fault.importer != nullptr && module.top_name() == fault.importer->top_name();
+  if (plan.edits_sys_path_on_import && is_importers_package) return true;
+  if (plan.edits_sys_path && vendors(world, module, fault.name)) return true;
+  if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
+  const std::string source = world.machine.files.read(module.path).value_or("");
+  return contains(source, "modules['" + fault.name + "'] =") ||
+         contains(source, "modules[\"" + fault.name + "\"] =") ||
+         (plan.redirects_imports && is_importers_package && is_quoted_in(source, fault.name));
+}
+
+bool may_supply_part(const ImportFault& fault, const Module& module, const World& world) {
+  const bool is_involved = module.top_name() == fault.provider->top_name() ||
+                           (fault.importer != nullptr && module.top_name() == fault.importer->top_name());
+  const ModulePlan& plan = world.finder.plan_of(module);
+  if (!is_involved || &module == fault.provider) return false;
+  const std::string last(fault.name.substr(fault.name.rfind('.') + 1));
+  if (fault.kind == ImportFault::Kind::missing_module) {
+    // An extension's module name is in its bytes, even if it only registers that module.
+    const Library* extension =
+        module.kind == Module::Kind::extension ? world.libraries.open(module.path).library : nullptr;
+    if (extension != nullptr) return contains(extension->constants(), fault.name + std::string(1, '\0'));
+    if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
+    const std::string source = world.machine.files.read(module.path).value_or("");
+    return is_quoted_in(source, fault.name) || is_quoted_in(source, last) || is_quoted_in(source, "." + last);
+  }
+  if (module.kind != Module::Kind::source) return false;
+  const std::string source = world.machine.files.read(module.path).value_or("");
+  const std::string holder(fault.provider->last_name());
+  return contains(source, holder + "." + last + " = ") ||
+         (contains(source, "setattr(" + holder) && is_quoted_in(source, last));
+}
+
+}  // namespace
+
+bool may_have_been_supplied(const ImportFault& fault, const ImportProcess& process, const World& world) {
+  if (fault.kind == ImportFault::Kind::load) return false;
+  return std::any_of(process.modules().begin(), process.modules().end(), [&](const Module* module) {
+    if (module->is_standard()) return false;
+    return fault.provider == nullptr ? may_supply_package(fault, *module, world)
+                                     : may_supply_part(fault, *module, world);
+  });
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,160 @@
+#include "simulate/python/import_graph.h"
+
+#include "knowledge/python_facts.h"
+
+namespace stackmend::python {
+
+using Kind = Module::Kind;
+
+const std::vector<LinkedStep>& ImportGraph::steps_of(const Module& module) const {
+  return m_steps.get(&module, [&] { return link(module, m_finder.plan_of(module).steps, false); });
+}
+
+LinkedStep ImportGraph::link_import(const std::string& name) const {
+  LinkedStep linked;
+  link_module(nullptr, name, 0, linked);
+  return linked;
+}
+
+std::vector<LinkedStep> ImportGraph::link(const Module& importer, const std::vector<Step>& steps,
+                                          bool in_try) const {
+  std::vector<LinkedStep> result;
+  for (const Step& step : steps) {
+    LinkedStep linked{&step};
+    if (step.kind == Step::Kind::import) {
+      const std::string name =
+          (step.is_relative ? "" : implicit_package(importer, step.target)) + step.target;
+      if (const Module* provider = link_module(&importer, name, step.line, linked))
+        link_names(importer, *provider, linked);
+    } else if (step.kind == Step::Kind::read_attribute) {
+      link_attribute(importer, linked);
+      if (linked.faults.empty()) continue;
+    } else if (!step.steps.empty()) {
+      linked.steps = link(importer, step.steps, true);
+    }
+    // The standard library is taken to be whole; only its own probes need an answer.
+    if (importer.is_standard() && !in_try)
+      std::erase_if(linked.faults, [](const ImportFault& each) { return each.is_own; });
+    result.push_back(std::move(linked));
+  }
+  return result;
+}
+
+// Python 2 looks beside the importer first. Returns the prefix that this adds.
+std::string ImportGraph::implicit_package(const Module& importer, std::string_view name) const {
+  const Module* package = importer.is_package() ? &importer : importer.parent;
+  if (!m_finder.environment().interpreter.is_python2() || package == nullptr ||
+      m_finder.plan_of(importer).space.binds("absolute_import")) {
+    return "";
+  }
+  return m_finder.find_child(*package, before(name, ".")).exists() ? package->name + "." : "";
+}
+
+bool ImportGraph::are_one_package(const Module* importer, const Module* provider) const {
+  if (importer == nullptr || provider == nullptr) return false;
+  if (importer->is_standard() && provider->is_standard()) return true;
+  if (importer->top_name() != provider->top_name() || importer->entry != provider->entry) return false;
+  // Several packages may share a namespace such as `google`.
+  const Module* top = provider;
+  while (top->parent != nullptr) top = top->parent;
+  return top->kind != Kind::namespace_package ||
+         (!provider->path.empty() &&
+          m_packages.owner_of(importer->path) == m_packages.owner_of(provider->path));
+}
+
+// Whether a module that is not on disk may have been put into sys.modules by one of its ancestors.
+bool ImportGraph::may_be_registered(const Module& absent) const {
+  const std::string name(absent.last_name());
+  if (absent.parent == nullptr) return false;
+  const Namespace& space = m_finder.plan_of(*absent.parent).space;
+  const auto is_extension = [&](const std::string& origin) {
+    return m_finder.find(origin).kind == Kind::extension;
+  };
+  if (absent.parent->kind == Kind::source && !absent.parent->is_package() && space.is_open) return true;
+  if (space.binds(name) || std::any_of(space.stars.begin(), space.stars.end(), is_extension)) return true;
+  for (const Module* ancestor = absent.parent; ancestor != nullptr; ancestor = ancestor->parent) {
+    const ModulePlan& plan = m_finder.plan_of(*ancestor);
+    if (ancestor->kind == Kind::extension || plan.redirects_imports || plan.error_line != 0) return true;
+    if (!plan.writes_sys_modules) continue;
+    const std::string source = m_finder.files().read(ancestor->path).value_or("");
+    if (contains_word(source, name) || contains(source, "walk_packages") || contains(source, "iter_modules"))
+      return true;
+  }
+  return false;
+}
+
+const Module* ImportGraph::link_module(const Module* importer, const std::string& name, uint32_t line,
+                                       LinkedStep& linked) const {
+  const Module& wanted = m_finder.find(name);
+  std::vector<const Module*> chain;
+  for (const Module* module = &wanted; module != nullptr; module = module->parent)
+    chain.insert(chain.begin(), module);
+  for (const Module* module : chain) {
+    if (module->exists()) {
+      linked.modules.push_back(module);
+      continue;
+    }
+    if (may_be_registered(*module)) return nullptr;
+    const bool is_standard_probe = importer != nullptr && importer->is_standard() &&
+                                   module->parent == nullptr &&
+                                   (m_finder.environment().interpreter.builtin_modules.empty() ||
+                                    !python_facts().rows("needs_library").front().has(module->name));
+    linked.faults.push_back({.importer = importer,
+                             .line = line,
+                             .provider = module->parent,
+                             .name = module->name,
+                             .is_own = is_standard_probe || are_one_package(importer, module->parent)});
+    return nullptr;
+  }
+  return &wanted;
+}
+
+void ImportGraph::link_names(const Module& importer, const Module& provider, LinkedStep& linked) const {
+  if (linked.step->names.empty()) return;
+  const bool is_own = are_one_package(&importer, &provider);
+  // Within one package only a submodule can be missing for a reason that the user can mend.
+  if (is_own && !provider.is_package()) return;
+  const Namespace& space = m_finder.plan_of(provider).space;
+  for (const auto& [name, line] : linked.step->names) {
+    ImportFault fault{.importer = &importer, .line = line, .provider = &provider, .is_own = is_own};
+    if (is_own || provider.kind == Kind::namespace_package) {
+      if (space.binds(name)) continue;
+      const Module& child = m_finder.find_child(provider, name);
+      if (child.exists()) linked.modules.push_back(&child);
+      const bool is_plain = provider.kind == Kind::namespace_package ? provider.parent == nullptr
+                                                                     : !space.is_open && space.stars.empty();
+      if (child.exists() || !is_plain || name.starts_with("__") || may_be_registered(child)) continue;
+      fault.name = child.name;
+    } else {
+      const NameState state = m_names.state_of(provider, name);
+      if (state == NameState::submodule) linked.modules.push_back(&m_finder.find_child(provider, name));
+      if (!is_missing(state)) continue;
+      fault.kind = ImportFault::Kind::missing_name;
+      fault.name = name;
+      fault.is_proven = state == NameState::missing;
+    }
+    linked.faults.push_back(std::move(fault));
+  }
+}
+
+void ImportGraph::link_attribute(const Module& importer, LinkedStep& linked) const {
+  const std::string& dotted_name = linked.step->target;
+  if (!implicit_package(importer, dotted_name).empty()) return;
+  const auto [provider, name] = m_names.first_missing(dotted_name);
+  if (provider == nullptr) return;
+  // A file that spells the name as a string, or assigns it, has probed for it or supplied it.
+  const std::string source = m_finder.files().read(importer.path).value_or("");
+  for (const std::string& sign : {"'" + name + "')", "\"" + name + "\")", "." + name + " = "}) {
+    if (contains(source, sign)) return;
+  }
+  linked.faults.push_back({.kind = ImportFault::Kind::missing_name,
+                           .importer = &importer,
+                           .line = linked.step->line,
+                           .provider = provider,
+                           .name = name,
+                           .is_attribute = true,
+                           .is_own = are_one_package(&importer, provider),
+                           .is_proven = m_names.state_of(*provider, name) == NameState::missing});
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "simulate/elf/load_fault.h"
+#include "simulate/package_index.h"
+#include "simulate/python/name_resolver.h"
+
+namespace stackmend::python {
+
+// One place where an import goes wrong.
+struct ImportFault {
+  enum class Kind { missing_module, missing_name, load };
+
+  Kind kind = Kind::missing_module;
+  const Module* importer = nullptr;  // null for what the user imports
+  uint32_t line = 0;
+  // The module that lacks the name or the submodule; null where a top-level module is missing.
+  const Module* provider = nullptr;
+  std::string name;  // a module's full name, a plain name, or the library that is opened
+  const LoadFault* load = nullptr;
+  bool is_attribute = false;  // read as `module.name` rather than imported
+  bool is_own = false;        // importer and provider are one package
+  bool is_proven = true;
+
+  // No package of that name is installed, as opposed to one that lacks a part.
+  bool is_absent_package() const {
+    return kind == Kind::missing_module &&
+           (provider == nullptr || provider->kind == Module::Kind::namespace_package);
+  }
+  std::string dotted_name() const { return kind == Kind::missing_name ? provider->name + "." + name : name; }
+};
+
+// A step with its names looked up, which gives the same answer in every process.
+struct LinkedStep {
+  const Step* step = nullptr;
+  std::vector<const Module*> modules;  // to import, outermost first
+  std::vector<ImportFault> faults;
+  std::vector<LinkedStep> steps;
+};
+
+// Links each module's plan to the modules that it names. Threads may share it.
+class ImportGraph {
+ public:
+  ImportGraph(const ModuleFinder& finder, const NameResolver& names, const PackageIndex& packages)
+      : m_finder(finder), m_names(names), m_packages(packages) {}
+
+  const std::vector<LinkedStep>& steps_of(const Module& module) const;
+  // `import name`, as the user writes it.
+  LinkedStep link_import(const std::string& name) const;
+
+ private:
+  std::vector<LinkedStep> link(const Module& importer, const std::vector<Step>& steps, bool in_try) const;
+  const Module* link_module(const Module* importer, const std::string& name, uint32_t line,
+                            LinkedStep& linked) const;
+  void link_names(const Module& importer, const Module& provider, LinkedStep& linked) const;
+  void link_attribute(const Module& importer, LinkedStep& linked) const;
+  std::string implicit_package(const Module& importer, std::string_view name) const;
+  bool may_be_registered(const Module& absent) const;
+  bool are_one_package(const Module* importer, const Module* provider) const;
+
+  const ModuleFinder& m_finder;
+  const NameResolver& m_names;
+  const PackageIndex& m_packages;
+  Memo<std::vector<LinkedStep>, const Module*> m_steps;
+};
+
+}  // namespace stackmend::python

@@ -1,0 +1,185 @@
+#include "simulate/python/import_process.h"
+
+namespace stackmend::python {
+namespace {
+
+using Kind = Step::Kind;
+
+// More faults than this in one module add nothing that the user could act on.
+constexpr size_t k_most_failures = 64;
+
+void add(Failures& failures, const Failure& failure) {
+  const auto is_same = [&](const Failure& each) {
+    return each.fault == failure.fault && each.is_raised() == failure.is_raised();
+  };
+  if (failures.size() < k_most_failures && std::none_of(failures.begin(), failures.end(), is_same))
+    failures.push_back(failure);
+}
+
+void add(Failures& failures, const Failures& more) {
+  for (const Failure& failure : more) add(failures, failure);
+}
+
+const Failure* first_raised(const Failures& failures) {
+  const auto found =
+      std::find_if(failures.begin(), failures.end(), [](const Failure& each) { return each.is_raised(); });
+  return found == failures.end() ? nullptr : &*found;
+}
+
+uint8_t exception_for(const ImportFault& fault) {
+  if (fault.kind == ImportFault::Kind::missing_module) return k_module_not_found;
+  return fault.is_attribute ? k_attribute_error : k_import_error;
+}
+
+// A `try` around these only asks whether something is there, and any answer is healthy.
+bool is_mere_absence(const Failure& failure) {
+  return failure.fault == nullptr || failure.fault->is_own || failure.fault->is_absent_package();
+}
+
+bool imports_something(const LinkedStep& block) {
+  return std::any_of(block.steps.begin(), block.steps.end(), [](const LinkedStep& each) {
+    const bool is_standard =
+        !each.modules.empty() && (each.modules[0]->is_standard() || each.modules[0]->path.empty());
+    return (each.step->kind == Kind::import && !is_standard) || imports_something(each);
+  });
+}
+
+}  // namespace
+
+Failures ImportProcess::import(const std::string& name) {
+  Failures failures;
+  run_import(nullptr, m_user_imports.emplace_back(m_world.graph.link_import(name)), failures);
+  return failures;
+}
+
+const Failures& ImportProcess::execute(const Module& module, const Module* importer, uint32_t line) {
+  // A module that is still running answers with no failure, as it does in an import cycle.
+  const auto [outcome, is_new] = m_outcomes.try_emplace(&module);
+  Failures& result = outcome->second;
+  // Python's own recursion limit would have ended the import long before.
+  constexpr int k_deepest = 300;
+  if (!is_new || m_depth > k_deepest) return result;
+  m_order.push_back(&module);
+  Failures failures;
+  ++m_depth;
+  if (module.kind == Module::Kind::extension) {
+    const ImportFault site{.kind = ImportFault::Kind::load,
+                           .importer = importer,
+                           .line = line,
+                           .provider = &module,
+                           .name = module.path};
+    failures = load(site, module, m_dlopen_mode, k_import_error);
+  } else if (module.kind == Module::Kind::source) {
+    run(module, m_world.graph.steps_of(module), failures);
+  }
+  --m_depth;
+  return result = std::move(failures);
+}
+
+bool ImportProcess::is_patched(const ImportFault& fault) const {
+  return fault.kind == ImportFault::Kind::missing_name &&
+         (includes(m_patched_names, fault.dotted_name()) ||
+          includes(m_patched_names, fault.provider->name + ".*"));
+}
+
+void ImportProcess::run_import(const Module* importer, const LinkedStep& linked, Failures& failures) {
+  for (const Module* module : linked.modules)
+    add(failures, execute(*module, importer, linked.step != nullptr ? linked.step->line : 0));
+  for (const ImportFault& fault : linked.faults) {
+    if (!is_patched(fault)) add(failures, Failure{&fault, exception_for(fault)});
+  }
+}
+
+void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& steps, Failures& failures,
+                        TryBody* body) {
+  for (const LinkedStep& linked : steps) {
+    const Step& step = *linked.step;
+    const size_t known_failures = failures.size();
+    switch (step.kind) {
+      case Kind::import:
+      case Kind::read_attribute:
+        run_import(&module, linked, failures);
+        break;
+      case Kind::maybe_import:
+        m_maybe_imports.emplace_back(&module, &step);
+        break;
+      case Kind::set_attribute:
+        m_patched_names.push_back(step.target);
+        break;
+      case Kind::load_library:
+      case Kind::load_own_library:
+        run_load(module, step, failures);
+        break;
+      case Kind::set_dlopen_flags:
+        m_dlopen_mode = {.global = (step.flags & k_rtld_global) != 0,
+                         .lazy = (step.flags & 3) == k_rtld_lazy};
+        break;
+      case Kind::raise:
+        return add(failures, Failure{.exception = step.exceptions});
+      case Kind::try_block:
+        run_try(module, linked, failures);
+        break;
+      case Kind::handler:
+      case Kind::else_block:
+        return;
+    }
+    if (body == nullptr) continue;
+    for (auto failure = failures.begin() + static_cast<long>(known_failures); failure != failures.end();
+         ++failure) {
+      if (!failure->is_raised()) continue;
+      // The first touch of a package that fails is a probe for its version. After a touch that worked, a
+      // working package is thrown away.
+      const ImportFault* fault = failure->fault;
+      const bool is_probe =
+          is_mere_absence(*failure) || (fault->importer == &module && fault->load == nullptr &&
+                                        !includes(body->packages_imported, fault->provider->top_name()));
+      if (!is_probe) continue;
+      body->was_probe = &*failure == first_raised(failures);
+      failures.erase(failure + 1, failures.end());
+      return;
+    }
+    if (!linked.modules.empty()) body->packages_imported.push_back(linked.modules.front()->name);
+  }
+}
+
+void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failures& failures) {
+  Failures in_body;
+  TryBody body;
+  run(module, block.steps, in_body, &body);
+  const Failure* first = first_raised(in_body);
+  const auto clause = std::find_if(block.steps.begin(), block.steps.end(), [&](const LinkedStep& each) {
+    if (first == nullptr) return each.step->kind == Kind::else_block;
+    return each.step->kind == Kind::handler && (each.step->exceptions & first->exception) != 0;
+  });
+  if (first == nullptr || clause == block.steps.end()) {
+    add(failures, in_body);
+    if (clause != block.steps.end()) run(module, clause->steps, failures);
+    return;
+  }
+
+  Failures in_handler;
+  run(module, clause->steps, in_handler);
+  if (const Failure* second = first_raised(in_handler)) {
+    // Where the fallback fails too, the first choice is the one to report, unless it was merely absent.
+    if (second->fault != nullptr && is_mere_absence(*first)) return add(failures, in_handler);
+    const uint8_t raised = second->exception != 0 ? second->exception : first->exception;
+    for (Failure failure : in_body) {
+      failure.exception = raised;
+      add(failures, failure);
+    }
+    return;
+  }
+  const bool probes_attribute = clause->step->exceptions == k_attribute_error;
+  for (Failure failure : body.was_probe || probes_attribute ? Failures() : in_body) {
+    if (failure.is_raised()) {
+      if (is_mere_absence(failure)) break;
+      failure.swallowed_in = &module;
+      failure.swallow_line = clause->step->line;
+      failure.has_fallback = imports_something(*clause);
+    }
+    add(failures, failure);
+  }
+  add(failures, in_handler);
+}
+
+}  // namespace stackmend::python

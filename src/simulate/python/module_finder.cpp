@@ -1,0 +1,199 @@
+// For each folder in turn: a package (a folder with an __init__), an extension, source, bytecode. A folder
+// without an __init__ is a portion of a namespace package, which loses to any real module further on.
+#include "simulate/python/module_finder.h"
+
+#include "base/path.h"
+#include "knowledge/python_facts.h"
+
+namespace stackmend::python {
+namespace {
+
+using Kind = Module::Kind;
+
+bool is_identifier(std::string_view name) {
+  return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_word_character);
+}
+
+}  // namespace
+
+ModuleFinder::ModuleFinder(const Machine& machine, const PythonEnvironment& environment)
+    : m_environment(environment),
+      m_runtime{machine, environment.interpreter},
+      m_suffixes(environment.interpreter.extension_suffixes) {
+  m_suffixes.insert(m_suffixes.end(), {".py", ".pyc"});
+}
+
+const std::optional<Listing>& ModuleFinder::listing(const std::string& folder) const {
+  return m_listings.get(folder, [&] { return files().list(folder); });
+}
+
+std::string_view ModuleFinder::extension_name(std::string_view file) const {
+  for (const std::string& suffix : m_environment.interpreter.extension_suffixes) {
+    if (!file.ends_with(suffix)) continue;
+    const std::string_view name = file.substr(0, file.size() - suffix.size());
+    if (is_identifier(name)) return name;
+  }
+  return {};
+}
+
+Strings ModuleFinder::module_names_in(const std::string& folder) const {
+  Strings names;
+  if (!listing(folder)) return names;
+  for (const FolderEntry& entry : *listing(folder)) {
+    const std::string_view name = entry.kind == FileKind::folder ? entry.name
+                                  : entry.name.ends_with(".py")
+                                      ? std::string_view(entry.name).substr(0, entry.name.size() - 3)
+                                      : extension_name(entry.name);
+    if (is_identifier(name) && !name.starts_with("__") && (names.empty() || names.back() != name))
+      names.emplace_back(name);
+  }
+  return names;
+}
+
+// Returns whether the search is over. A namespace portion is only added to the module's folders.
+bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view name, Module& module) const {
+  const auto find_file = [&](const std::string& in, std::string_view stem) {
+    const std::optional<Listing>& entries = listing(in);
+    for (const std::string& suffix : m_suffixes) {
+      const FolderEntry* entry = entries ? find_entry(*entries, std::string(stem) + suffix) : nullptr;
+      if (entry == nullptr || entry->kind != FileKind::file) continue;
+      module.kind = suffix == ".py" ? Kind::source : suffix == ".pyc" ? Kind::opaque : Kind::extension;
+      module.path = join_path(in, entry->name);
+      return true;
+    }
+    return false;
+  };
+  const std::optional<Listing>& entries = listing(folder);
+  if (!entries) {
+    // A zip's directory holds its members' names as plain text.
+    const std::optional<MappedFile> zip = files().map(folder);
+    const bool holds_it = zip && (contains(zip->bytes, std::string(name) + "/") ||
+                                  contains(zip->bytes, std::string(name) + ".py"));
+    if (holds_it || (!zip && module.parent != nullptr)) module.kind = Kind::opaque;
+    return module.kind == Kind::opaque;
+  }
+  const FolderEntry* entry = find_entry(*entries, name);
+  const std::string inner =
+      entry != nullptr && entry->kind == FileKind::folder ? join_path(folder, name) : "";
+  if (!inner.empty() && (!listing(inner) || find_file(inner, "__init__"))) {
+    if (!listing(inner)) module.kind = Kind::opaque;
+    module.folders = {inner};
+    return true;
+  }
+  if (find_file(folder, name)) {
+    module.folders.clear();
+    return true;
+  }
+  if (!inner.empty() && !m_environment.interpreter.is_python2()) module.folders.push_back(inner);
+  return false;
+}
+
+bool ModuleFinder::is_built_in(const std::string& name) const {
+  return includes(m_environment.interpreter.builtin_modules, name) ||
+         includes(python_facts().list("core_modules"), name);
+}
+
+// Whether a module that a .pth file imports has the name in its source, and so may serve it through a hook.
+bool ModuleFinder::is_hooked(const std::string& name, bool by_editable_install) const {
+  for (const std::string& hook : m_environment.startup_modules) {
+    if (by_editable_install && !contains(hook, "editable")) continue;
+    const std::string& source = m_hook_sources.get(hook, [&] {
+      Module module;
+      for (const PathEntry& entry : m_environment.search_path) {
+        if (find_in_folder(entry.folder, before(hook, "."), module)) break;
+      }
+      return files().read(module.path).value_or("");
+    });
+    if (contains(source, "'" + name + "'") || contains(source, "\"" + name + "\"")) return true;
+  }
+  return false;
+}
+
+bool ModuleFinder::find_mapped(Module& module) const {
+  const auto mapped = m_environment.mapped_modules.find(module.name);
+  if (mapped == m_environment.mapped_modules.end()) {
+    const auto inner = m_environment.mapped_modules.lower_bound(module.name + ".");
+    const bool holds_mapped =
+        inner != m_environment.mapped_modules.end() && inner->first.starts_with(module.name + ".");
+    if (holds_mapped) module.kind = Kind::namespace_package;
+    return holds_mapped;
+  }
+  const std::string folder(parent_path(mapped->second));
+  return listing(folder) && find_in_folder(folder, file_name(mapped->second), module);
+}
+
+Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* skipped) const {
+  Module module{.name = name};
+  const auto opaque = [&] { return Module{.kind = Kind::opaque, .name = name}; };
+  if (is_built_in(name) || is_hooked(name, true)) return opaque();
+  const bool precedes_working_folder = includes(python_facts().list("startup_modules"), name);
+  for (const PathEntry& entry : m_environment.search_path) {
+    if (&entry == skipped || (precedes_working_folder && entry.origin == PathEntry::Origin::working_folder))
+      continue;
+    const size_t portions = module.folders.size();
+    const bool found = find_in_folder(entry.folder, name, module);
+    if (found || module.folders.size() > portions) module.entry = &entry;
+    if (found) return module;
+  }
+  if (Module mapped{.name = name}; find_mapped(mapped) && mapped.kind != Kind::namespace_package)
+    return mapped;
+  if (find_mapped(module) || module.is_package()) module.kind = Kind::namespace_package;
+  if (module.exists()) return module;
+  const bool may_be_built_in =
+      m_environment.interpreter.builtin_modules.empty() && includes(python_facts().list("c_modules"), name);
+  return may_be_built_in || is_hooked(name, false) ? opaque() : module;
+}
+
+Module ModuleFinder::find_behind(const std::string& name, const PathEntry& hidden_by) const {
+  return find_top_level(name, &hidden_by);
+}
+
+const Module& ModuleFinder::find_child(const Module& parent, std::string_view name) const {
+  return find(parent.name + "." + std::string(name));
+}
+
+const Module& ModuleFinder::find(const std::string& name) const {
+  return m_modules.get(name, [&] {
+    constexpr long k_deepest = 64;
+    const size_t dot = name.rfind('.');
+    if (std::count(name.begin(), name.end(), '.') > k_deepest)
+      return Module{.kind = Kind::opaque, .name = name};
+    if (dot == std::string::npos) {
+      for (const Table& shim : python_facts().rows("shim")) {
+        if (shim.text("module") == name && find(shim.text("hook")).exists())
+          return Module{.kind = Kind::opaque, .name = name};
+      }
+      return find_top_level(name, nullptr);
+    }
+    const Module& parent = find(name.substr(0, dot));
+    Module module{.name = name, .parent = &parent, .entry = parent.entry};
+    if (parent.kind == Kind::opaque && !parent.is_package()) module.kind = Kind::opaque;
+    for (const std::string& folder : parent.folders) {
+      if (!find_in_folder(folder, module.last_name(), module)) continue;
+      // The portions of a namespace package lie in different entries.
+      for (const PathEntry& entry : m_environment.search_path) {
+        if (parent.kind == Kind::namespace_package && parent_path(folder) == entry.folder)
+          module.entry = &entry;
+      }
+      return module;
+    }
+    if (!find_mapped(module) && module.is_package()) module.kind = Kind::namespace_package;
+    return module;
+  });
+}
+
+const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
+  return m_plans.get(&module, [&] {
+    ModulePlan unread;
+    unread.space.is_open = true;
+    if (module.kind != Kind::source) return unread;
+    const std::optional<std::string> source = files().read(module.path);
+    unread.is_unreadable = !source;
+    if (!source) return unread;
+    const std::string_view text =
+        std::string_view(*source).substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    return plan_module(text, {module.name, module.path, module.is_package()}, m_runtime);
+  });
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "base/memo.h"
+#include "simulate/python/module_plan.h"
+
+namespace stackmend::python {
+
+struct Module {
+  enum class Kind {
+    absent,
+    source,
+    extension,
+    namespace_package,
+    opaque,  // built in, bytecode only, in a zip, or provided by a hook: it exists, and nothing more is known
+  };
+
+  Kind kind = Kind::absent;
+  std::string name;
+  std::string path;  // the file; for a package its __init__
+  Strings folders;   // where its submodules lie; empty unless it is a package
+  const Module* parent = nullptr;
+  const PathEntry* entry = nullptr;  // of sys.path; null for built-in and mapped modules
+
+  bool exists() const { return kind != Kind::absent; }
+  bool is_package() const { return !folders.empty(); }
+  std::string_view top_name() const { return before(name, "."); }
+  std::string_view last_name() const { return std::string_view(name).substr(name.rfind('.') + 1); }
+  bool comes_from(PathEntry::Origin origin) const { return entry != nullptr && entry->origin == origin; }
+  bool is_standard() const { return comes_from(PathEntry::Origin::standard_library); }
+};
+
+// Python's path-based finder over a view of the files. Every answer is kept, and threads may share it.
+class ModuleFinder {
+ public:
+  ModuleFinder(const Machine& machine, const PythonEnvironment& environment);
+
+  const PythonEnvironment& environment() const { return m_environment; }
+  const FileView& files() const { return m_runtime.machine.files; }
+
+  const Module& find(const std::string& name) const;
+  const Module& find_child(const Module& parent, std::string_view name) const;
+  // The top-level module that would be found if `hidden_by` were not on sys.path.
+  Module find_behind(const std::string& name, const PathEntry& hidden_by) const;
+  // Empty for a module that is not source.
+  const ModulePlan& plan_of(const Module& module) const;
+
+  // Nothing for a folder that cannot be read.
+  const std::optional<Listing>& listing(const std::string& folder) const;
+  // The names that could be imported from a folder.
+  Strings module_names_in(const std::string& folder) const;
+  // The module's name if the file is an extension for this interpreter, judged by its suffix; else empty.
+  std::string_view extension_name(std::string_view file) const;
+
+ private:
+  bool find_in_folder(const std::string& folder, std::string_view name, Module& module) const;
+  Module find_top_level(const std::string& name, const PathEntry* skipped) const;
+  bool find_mapped(Module& module) const;
+  bool is_built_in(const std::string& name) const;
+  bool is_hooked(const std::string& name, bool by_editable_install) const;
+
+  const PythonEnvironment& m_environment;
+  Runtime m_runtime;
+  Strings m_suffixes;
+  Memo<Module> m_modules;
+  Memo<ModulePlan, const Module*> m_plans;
+  Memo<std::optional<Listing>> m_listings;
+  Memo<std::string> m_hook_sources;
+};
+
+}  // namespace stackmend::python

@@ -1,0 +1,135 @@
+// The names that a module binds, from its syntax alone. Every branch counts, taken or not: a name that is
+// wrongly thought present costs a miss, and one wrongly thought absent a false alarm.
+#include <utility>
+
+#include "simulate/python/module_plan.h"
+
+namespace stackmend::python {
+namespace {
+
+class NameCollector {
+ public:
+  NameCollector(const SourceModule& module, Namespace& space) : m_module(module), m_space(space) {}
+
+  void collect(const Node& statement) {
+    switch (statement.kind) {
+      case NodeKind::import:
+      case NodeKind::from_import:
+        return imports(statement);
+      case NodeKind::assignment:
+        for (const Node* target = statement.first; target != statement.last; target = target->next)
+          bind(*target, statement.last);
+        return;
+      case NodeKind::annotated:
+        return bind(*statement.first, statement.child(2));
+      case NodeKind::augmented:
+      case NodeKind::for_loop:
+        bind(*statement.first, nullptr);
+        break;
+      case NodeKind::with_item:
+        return bind(*statement.last, nullptr);
+      case NodeKind::function:
+      case NodeKind::class_def:
+        m_space.names.emplace_back(statement.text);
+        return;
+      case NodeKind::if_statement:
+        if (statement.first->text == "TYPE_CHECKING") return typing_block(statement);
+        break;
+      case NodeKind::block:
+      case NodeKind::maybe:
+      case NodeKind::try_statement:
+      case NodeKind::handler:
+      case NodeKind::with_statement:
+        break;
+      default:
+        return;
+    }
+    for (const Node& child : statement) collect(child);
+  }
+
+ private:
+  void typing_block(const Node& statement) {
+    constexpr size_t k_names_of_a_listing = 20;
+    const size_t names = m_space.names.size();
+    const size_t stars = m_space.stars.size();
+    collect(*statement.child(1));
+    m_space.lists_lazy_names |=
+        m_space.names.size() >= names + k_names_of_a_listing && m_space.stars.size() == stars;
+    if (statement.child(2) != nullptr) collect(*statement.child(2));
+  }
+
+  void imports(const Node& statement) {
+    const bool is_from = statement.kind == NodeKind::from_import;
+    const std::string origin = is_from ? absolute_name(statement.text, m_module) : "";
+    for (const Node& alias : statement) {
+      if (alias.text == "*") {
+        m_space.stars.push_back(origin);
+        continue;
+      }
+      const std::string_view name = alias.first != nullptr ? alias.first->text : before(alias.text, ".");
+      const bool is_own = is_from && origin == m_module.name && name == alias.text;
+      (is_own ? m_space.own_imports : m_space.names).emplace_back(name);
+      if (name == "__all__") note_all(nullptr);
+    }
+  }
+
+  void bind(const Node& target, const Node* value) {
+    if (target.kind == NodeKind::sequence || target.kind == NodeKind::unary) {
+      for (const Node& element : target) bind(element, nullptr);
+    } else if (target.kind == NodeKind::name) {
+      m_space.names.emplace_back(target.text);
+      if (target.text == "__all__") note_all(value);
+    }
+  }
+
+  void note_all(const Node* value) {
+    m_space.all.reset();
+    if (std::exchange(m_space.has_all, true) || value == nullptr || value->kind != NodeKind::sequence) return;
+    Strings names;
+    for (const Node& element : *value) {
+      if (element.kind != NodeKind::string || element.first != nullptr) return;
+      names.emplace_back(string_contents(element.text));
+    }
+    m_space.all = std::move(names);
+  }
+
+  const SourceModule& m_module;
+  Namespace& m_space;
+};
+
+}  // namespace
+
+std::string absolute_name(std::string_view written, const SourceModule& module) {
+  std::string name;
+  std::copy_if(written.begin(), written.end(), std::back_inserter(name),
+               [](char c) { return !is_space(c) && c != '\\'; });
+  const size_t dots = std::min(name.find_first_not_of('.'), name.size());
+  if (dots == 0) return name;
+  std::string_view base = module.name;
+  for (size_t level = module.is_package ? 1 : 0; level < dots; ++level) {
+    if (!contains(base, ".")) return "";
+    base = base.substr(0, base.rfind('.'));
+  }
+  return std::string(base) + (dots == name.size() ? "" : name.substr(dots - 1));
+}
+
+Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module) {
+  Namespace space;
+  NameCollector(module, space).collect(*tree.root);
+  const Markers& markers = tree.markers;
+  space.names.insert(space.names.end(), markers.global_names.begin(), markers.global_names.end());
+  for (const Node& node : tree.nodes) {
+    if (node.kind == NodeKind::walrus) space.names.emplace_back(node.text);
+    // `@enum.global_enum` copies an enumeration's members into the module.
+    space.is_open |=
+        node.text == "global_enum" || (node.kind == NodeKind::keyword_statement && node.text == "exec");
+  }
+  std::sort(space.names.begin(), space.names.end());
+  space.names.erase(std::unique(space.names.begin(), space.names.end()), space.names.end());
+  if (markers.changes_all || includes(markers.global_names, "__all__")) space.all.reset();
+  space.is_open |= tree.error_line != 0 || markers.defines_names_dynamically ||
+                   (markers.calls_setattr && markers.changes_all) || space.binds("__getattr__");
+  return space;
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,129 @@
+#include "simulate/python/name_resolver.h"
+
+#include "base/path.h"
+
+namespace stackmend::python {
+
+using Kind = Module::Kind;
+
+NameState NameResolver::state_of(const Module& module, const std::string& name) const {
+  if (name.starts_with("__") && name != "__version__") return NameState::unknown;
+  if (module.kind == Kind::source && m_finder.plan_of(module).space.binds(name)) return NameState::bound;
+  return m_states.get(module.name + " " + name, [&] {
+    std::vector<const Module*> visited;
+    const NameState state = look_up(module, name, visited);
+    return state == NameState::unknown && listing_lacks(module, name) ? NameState::likely_missing : state;
+  });
+}
+
+NameState NameResolver::look_up(const Module& module, const std::string& name,
+                                std::vector<const Module*>& visited) const {
+  constexpr size_t k_most_modules = 500;
+  if (includes(visited, &module)) return NameState::missing;
+  visited.push_back(&module);
+  const auto has_submodule = [&] {
+    return module.is_package() && m_finder.find_child(module, name).exists();
+  };
+  if (module.kind == Kind::extension && !module.is_package() && cython_module_lacks(module, name))
+    return NameState::missing;
+  if (module.kind != Kind::source || visited.size() > k_most_modules) {
+    return has_submodule() ? NameState::submodule : NameState::unknown;
+  }
+  const Namespace& space = m_finder.plan_of(module).space;
+  if (space.binds(name)) return NameState::bound;
+  if (includes(space.tombstones, name)) return NameState::missing;
+  const bool is_submodule = has_submodule();
+  if (is_submodule && includes(space.own_imports, name)) return NameState::submodule;
+  const NameState from_stars = look_up_in_stars(module, name, visited);
+  if (from_stars == NameState::bound) return from_stars;
+  if (is_submodule) return NameState::submodule;
+  return space.is_open || includes(space.own_imports, name) ? NameState::unknown : from_stars;
+}
+
+NameState NameResolver::look_up_in_stars(const Module& module, const std::string& name,
+                                         std::vector<const Module*>& visited) const {
+  NameState result = NameState::missing;
+  for (const std::string& origin : m_finder.plan_of(module).space.stars) {
+    const Module& source = m_finder.find(origin);
+    const Namespace& space = m_finder.plan_of(source).space;
+    NameState state = NameState::missing;
+    if (space.all) {
+      if (includes(*space.all, name)) state = NameState::bound;
+    } else if (!name.starts_with('_') || space.has_all || space.is_open) {
+      state = look_up(source, name, visited);
+    }
+    // A computed __all__ may leave out a name that its module binds.
+    if (state == NameState::bound && (space.all || !space.has_all)) return state;
+    if (state != NameState::missing) result = NameState::unknown;
+  }
+  return result;
+}
+
+// Cython keeps every name of a module as a string, unless it compresses them or imports `*`.
+bool NameResolver::cython_module_lacks(const Module& module, const std::string& name) const {
+  const std::string_view strings = m_cython_strings.get(&module, [&] {
+    constexpr size_t k_largest = 8 << 20;
+    const LibraryFile& file = m_libraries.open(module.path);
+    const std::string_view constants =
+        file.is_sound() && !module.is_standard() ? file.library->constants() : "";
+    if (constants.size() > k_largest || !contains(constants, "cython_runtime") ||
+        !contains(constants, "__test__"))
+      return std::string_view();
+    for (const std::string_view sign : {"decompress", "from-import-*", "__getattr__", "globals"}) {
+      if (contains(constants, sign)) return std::string_view();
+    }
+    return constants;
+  });
+  return !strings.empty() && !contains(strings, name);
+}
+
+// A top-level stub, or a lazy package's list under TYPE_CHECKING, closes a module that is otherwise open.
+bool NameResolver::listing_lacks(const Module& module, const std::string& name) const {
+  if (module.parent != nullptr || module.kind != Kind::source || !module.is_package() ||
+      name.starts_with('_') || module.is_standard())
+    return false;
+  const std::string& listing = m_listings.get(&module, [&] {
+    const FileView& files = m_finder.files();
+    const std::optional<std::string> stub = files.read(module.path + "i");
+    const Namespace& space = m_finder.plan_of(module).space;
+    const bool is_closed = stub ? !contains(*stub, "\ndef __getattr__") && !contains(*stub, "import *")
+                                : space.lists_lazy_names && space.stars.empty();
+    return is_closed ? stub.value_or("") + files.read(module.path).value_or("") : "";
+  });
+  if (listing.empty() || contains_word(listing, name)) return false;
+  // A generated stub may omit constants that the extension beside it defines.
+  const std::string& folder = module.folders.front();
+  for (const FolderEntry& entry : m_finder.listing(folder).value_or(Listing())) {
+    if (m_finder.extension_name(entry.name).empty()) continue;
+    const LibraryFile& file = m_libraries.open(join_path(folder, entry.name));
+    if (!file.is_sound() || contains(file.library->constants(), name)) return false;
+  }
+  return true;
+}
+
+std::pair<const Module*, std::string> NameResolver::first_missing(const std::string& dotted_name) const {
+  const Module* module = &m_finder.find(std::string(before(dotted_name, ".")));
+  for (std::string_view rest = after(dotted_name, "."); !rest.empty() && module->exists();
+       rest = after(rest, ".")) {
+    std::string name(before(rest, "."));
+    const NameState state = state_of(*module, name);
+    if (is_missing(state)) return {module, std::move(name)};
+    if (state != NameState::submodule) break;
+    module = &m_finder.find_child(*module, name);
+  }
+  return {};
+}
+
+Strings NameResolver::names_of(const Module& module) const {
+  const Namespace& space = m_finder.plan_of(module).space;
+  Strings names = space.names;
+  const auto add = [&](const Strings& more) { names.insert(names.end(), more.begin(), more.end()); };
+  for (const std::string& folder : module.folders) add(m_finder.module_names_in(folder));
+  for (const std::string& origin : space.stars) {
+    const Namespace& source = m_finder.plan_of(m_finder.find(origin)).space;
+    add(source.all ? *source.all : source.names);
+  }
+  return names;
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <unordered_set>
+
+#include "simulate/python/evaluator.h"
+#include "simulate/python/module_plan.h"
+
+namespace stackmend::python {
+
+// Walks a module's body in the order in which it runs, and writes down its steps. Guards on the platform
+// and the Python version are decided; under any other condition nothing is reported, and imports are
+// only noted. Functions are entered only in a file that loads libraries, to learn which.
+//
+// planner_statements.cpp has the control flow, and planner_calls.cpp the calls.
+class Planner : public Evaluator {
+ public:
+  Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);
+
+  ModulePlan plan();
+
+ private:
+  // How control leaves a block.
+  enum class Flow { onward, may_leave, leaves };
+
+  void on_attribute(const std::string& dotted_name, uint32_t line) override;
+  std::optional<Value> on_call(const Node& call, const Value& callee,
+                               const CallArguments& arguments) override;
+
+  Step& emit(Step::Kind kind, uint32_t line, std::string target = "");
+  // Collects the steps of `walk` apart from the others.
+  std::vector<Step> capture(const std::function<void()>& walk);
+  bool is_checked() const { return m_certain && m_call_depth == 0; }
+
+  Flow block(const Node& node);
+  Flow maybe_block(const Node& node);
+  Flow statement(const Node& node);
+  void import(const Node& node);
+  void from_import(const Node& node);
+  void forget_overridable_names();
+  void assign(const Node& target, const Value& value, uint32_t line);
+  void definition(const Node& node);
+  Flow if_statement(const Node& node);
+  Flow for_loop(const Node& node);
+  Flow try_statement(const Node& node);
+  void forget_rebound_names(size_t first_assignment);
+  Flow with_statement(const Node& node);
+  Flow keyword_statement(const Node& node);
+  Flow raise(uint32_t line, uint8_t exceptions);
+
+  void load_library(const Node& call, const CallArguments& arguments);
+  void set_dlopen_flags(const Node& call, const CallArguments& arguments);
+  Value enter_function(const Node& function, const CallArguments& arguments);
+  Strings tombstones();
+
+  const SyntaxTree& m_tree;
+  const SourceModule& m_module;
+  ModulePlan m_plan;
+  std::vector<Step>* m_steps = &m_plan.steps;
+  bool m_evaluates_annotations;
+  std::unordered_set<std::string> m_attributes_read;
+  std::unordered_set<std::string_view> m_renamed_imports;
+  std::unordered_set<const char*> m_understood_loads;
+  std::unordered_map<const Node*, SyntaxTree> m_bodies;
+  size_t m_calls_made = 0;
+  int m_call_depth = 0;
+  int m_try_depth = 0;
+  Value m_returned;
+};
+
+// The exceptions that `except TYPES` catches, or that `raise TYPE(...)` raises.
+uint8_t exceptions_named(const Node& types);
+
+}  // namespace stackmend::python

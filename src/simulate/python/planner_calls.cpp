@@ -1,0 +1,132 @@
+#include <utility>
+
+#include "knowledge/python_facts.h"
+#include "simulate/python/planner.h"
+
+namespace stackmend::python {
+namespace {
+
+using Kind = Value::Kind;
+
+bool ends_by_raising(const Node& block) { return block.last != nullptr && block.last->text == "raise"; }
+
+}  // namespace
+
+void Planner::on_attribute(const std::string& dotted_name, uint32_t line) {
+  // A package knows its own names better than reading can.
+  if (!is_checked() || before(dotted_name, ".") == before(m_module.name, ".") ||
+      dotted_name.starts_with("builtins."))
+    return;
+  if (m_try_depth > 0 || m_attributes_read.insert(dotted_name).second)
+    emit(Step::Kind::read_attribute, line, dotted_name);
+}
+
+std::optional<Value> Planner::on_call(const Node& call, const Value& callee, const CallArguments& arguments) {
+  ++m_calls_made;
+  if (callee.kind == Kind::function && !m_markers.load_calls.empty())
+    return enter_function(*callee.definition, arguments);
+  if (callee.kind != Kind::reference) return std::nullopt;
+  const std::string& name = callee.text;
+  const Value* first = arguments.find(0, "name");
+  if (!m_markers.load_calls.empty() && includes(python_facts().list("load_calls"), name)) {
+    load_library(call, arguments);
+  } else if (name == "sys.setdlopenflags") {
+    set_dlopen_flags(call, arguments);
+  } else if (is_one_of(name, {"sys.exit", "builtins.exit", "builtins.quit"})) {
+    raise(call.line, k_other_exception);
+  } else if (name.starts_with("sys.path.") || name == "site.addsitedir") {
+    m_plan.edits_sys_path_on_import = m_markers.edits_sys_path;
+  } else if (is_one_of(name, {"builtins.vars", "builtins.locals", "builtins.eval", "builtins.execfile"})) {
+    m_plan.space.is_open |= m_locals == nullptr;
+  } else if (is_one_of(name, {"importlib.import_module", "builtins.__import__"}) && first != nullptr &&
+             first->kind == Kind::string) {
+    emit(Step::Kind::maybe_import, call.line, absolute_name(first->text, m_module));
+  } else if (name == "builtins.setattr" && first != nullptr && first->kind == Kind::reference &&
+             arguments.positional.size() > 1) {
+    const Value& attribute = arguments.positional[1];
+    emit(Step::Kind::set_attribute, call.line,
+         first->text + "." + (attribute.kind == Kind::string ? attribute.text : "*"));
+  } else {
+    return std::nullopt;
+  }
+  return Value();
+}
+
+void Planner::load_library(const Node& call, const CallArguments& arguments) {
+  const Value* library = arguments.find(0, "name");
+  const Value* mode = arguments.find(1, "mode");
+  if (library == nullptr || arguments.has_unpacking) return;
+  const bool is_exact = library->is_text() && (mode == nullptr || mode->kind == Kind::number);
+  if (library->kind == Kind::none || (is_exact && m_certain)) m_understood_loads.insert(call.text.data());
+  if (library->text.empty() || (!library->is_text() && library->kind != Kind::unknown)) return;
+  Step& step = emit(library->is_text() ? Step::Kind::load_library : Step::Kind::load_own_library, call.line,
+                    library->text);
+  // A mode that is spelt out and cannot be read is nearly always RTLD_GLOBAL.
+  step.flags = mode == nullptr ? 0 : mode->kind == Kind::number ? mode->number : k_rtld_global;
+}
+
+void Planner::set_dlopen_flags(const Node& call, const CallArguments& arguments) {
+  const Value* flags = arguments.find(0, "");
+  if (flags == nullptr || flags->kind != Kind::number || !m_certain) return;
+  m_understood_loads.insert(call.text.data());
+  emit(Step::Kind::set_dlopen_flags, call.line).flags = flags->number;
+}
+
+Value Planner::enter_function(const Node& function, const CallArguments& arguments) {
+  constexpr int k_deepest_call = 6;
+  constexpr size_t k_most_calls = 20'000;
+  const Node& body = *function.last;
+  // A generator's body does not run when it is called.
+  if (m_call_depth >= k_deepest_call || m_calls_made > k_most_calls || contains_word(body.text, "yield"))
+    return {};
+  auto parsed = m_bodies.find(&body);
+  if (parsed == m_bodies.end()) parsed = m_bodies.emplace(&body, parse(body.text, body.line)).first;
+
+  Variables locals;
+  size_t position = 0;
+  for (const Node& parameter : *function.child(1)) {
+    const Value* given = arguments.find(position++, parameter.text);
+    const bool is_literal_default = parameter.first != nullptr && parameter.first->first == nullptr;
+    locals[parameter.text] = arguments.has_unpacking ? Value()
+                             : given != nullptr      ? *given
+                             : is_literal_default    ? evaluate(*parameter.first)
+                                                     : Value();
+  }
+  Variables* const outer = std::exchange(m_locals, &locals);
+  const size_t first_assignment = m_assigned.size();
+  const Value outer_result = std::exchange(m_returned, {});
+  ++m_call_depth;
+  block(*parsed->second.root);
+  --m_call_depth;
+  m_assigned.resize(first_assignment);
+  m_locals = outer;
+  const Value result = std::exchange(m_returned, outer_result);
+  return result.kind == Kind::unknown && result.text.empty() ? call_method({}, "", arguments.positional)
+                                                             : result;
+}
+
+// The keys of TABLE, where the module's __getattr__ has `if name in TABLE: raise`.
+Strings Planner::tombstones() {
+  const Value hook = lookup("__getattr__");
+  if (hook.kind != Kind::function || hook.definition->child(1)->first == nullptr) return {};
+  const std::string_view parameter = hook.definition->child(1)->first->text;
+  const SyntaxTree body = parse(hook.definition->last->text);
+  Strings names;
+  const Uncertain uncertain(*this);
+  for (const Node& each : *body.root) {
+    if (each.kind != NodeKind::if_statement || !ends_by_raising(*each.child(1))) continue;
+    const Node& test = *each.first;
+    const bool may_return = std::any_of(each.child(1)->begin(), each.child(1)->end(), [](const Node& inner) {
+      return inner.kind == NodeKind::if_statement || inner.kind == NodeKind::try_statement;
+    });
+    if (may_return || test.kind != NodeKind::binary || test.text != "in" || test.first->text != parameter)
+      continue;
+    const Value table = evaluate(*test.last);
+    for (const Value& key : table.items ? *table.items : std::vector<Value>()) {
+      if (key.kind == Kind::string) names.push_back(key.text);
+    }
+  }
+  return names;
+}
+
+}  // namespace stackmend::python

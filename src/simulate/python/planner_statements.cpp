@@ -1,0 +1,387 @@
+#include <utility>
+
+#include "base/path.h"
+#include "simulate/python/planner.h"
+
+namespace stackmend::python {
+namespace {
+
+using Kind = Value::Kind;
+
+constexpr uint8_t k_any_exception = 0xFF;
+
+// `try: NAME` with `except NameError` gives a name its first value.
+const Node* probed_name(const Node& statement) {
+  const Node* only = statement.first->first;
+  const Node* handler = statement.child(1);
+  const bool is_probe = only != nullptr && only->next == nullptr && only->kind == NodeKind::name &&
+                        handler != nullptr && handler->kind == NodeKind::handler &&
+                        handler->first->text == "NameError";
+  return is_probe && only->text.starts_with("__") ? only : nullptr;
+}
+
+Strings modules_imported_by(const Node& block, const SourceModule& module) {
+  Strings modules;
+  for (const Node& statement : block) {
+    if (statement.kind == NodeKind::from_import) modules.push_back(absolute_name(statement.text, module));
+    if (statement.kind == NodeKind::import) modules.emplace_back(statement.first->text);
+  }
+  return modules;
+}
+
+}  // namespace
+
+uint8_t exceptions_named(const Node& types) {
+  if (types.kind == NodeKind::call) return exceptions_named(*types.first);
+  if (types.kind == NodeKind::sequence) {
+    uint8_t all = 0;
+    for (const Node& type : types) all |= exceptions_named(type);
+    return all;
+  }
+  if (types.text == "ModuleNotFoundError") return k_module_not_found;
+  if (types.text == "ImportError") return k_module_not_found | k_import_error;
+  if (types.text == "AttributeError") return k_attribute_error;
+  if (is_one_of(types.text, {"OSError", "IOError", "EnvironmentError"})) return k_os_error;
+  // A name that is not a class's, such as `_ERRORS`, may stand for anything.
+  const bool is_specific =
+      types.text.ends_with("Error") || types.text.ends_with("Warning") || types.text.ends_with("Interrupt");
+  return is_specific && types.text != "StandardError" ? uint8_t{k_other_exception} : k_any_exception;
+}
+
+Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime)
+    : Evaluator(runtime, tree.markers),
+      m_tree(tree),
+      m_module(module),
+      m_evaluates_annotations(runtime.interpreter.is_python2() || runtime.interpreter.version.part(1) < 14) {
+  m_globals["__name__"] = Value::of_text(module.name);
+  m_globals["__file__"] = Value::of_text(module.path);
+  m_globals["__package__"] = Value::of_text(absolute_name(".", module));
+  if (module.is_package) m_globals["__path__"] = Value::of_items({Value::of_text(parent_path(module.path))});
+}
+
+ModulePlan Planner::plan() {
+  m_plan.space = namespace_of(m_tree, m_module);
+  block(*m_tree.root);
+  m_plan.space.tombstones = tombstones();
+  m_plan.error_line = m_tree.error_line;
+  m_plan.writes_sys_modules = m_markers.writes_sys_modules;
+  m_plan.redirects_imports |=
+      m_markers.installs_finder || m_markers.replaces_itself || m_plan.space.binds("__path__");
+  m_plan.space.is_open |= m_markers.installs_finder;
+  m_plan.edits_sys_path |= m_markers.edits_sys_path;
+  m_plan.mentions_loading = !m_markers.load_calls.empty();
+  m_plan.loads_unknown_libraries =
+      std::any_of(m_markers.load_calls.begin(), m_markers.load_calls.end(),
+                  [&](const char* call) { return !m_understood_loads.contains(call); });
+  return std::move(m_plan);
+}
+
+Step& Planner::emit(Step::Kind kind, uint32_t line, std::string target) {
+  return m_steps->emplace_back(
+      Step{.kind = kind, .is_certain = m_certain, .line = line, .target = std::move(target)});
+}
+
+std::vector<Step> Planner::capture(const std::function<void()>& walk) {
+  std::vector<Step> steps;
+  std::vector<Step>* const outer = std::exchange(m_steps, &steps);
+  walk();
+  m_steps = outer;
+  return steps;
+}
+
+Planner::Flow Planner::block(const Node& node) {
+  std::optional<Uncertain> after_exit;
+  for (const Node& each : node) {
+    const Flow flow = has_budget() ? statement(each) : Flow::onward;
+    if (flow == Flow::leaves) return flow;
+    if (flow == Flow::may_leave && !after_exit) after_exit.emplace(*this);
+  }
+  return after_exit ? Flow::may_leave : Flow::onward;
+}
+
+Planner::Flow Planner::maybe_block(const Node& node) {
+  const Uncertain uncertain(*this);
+  return block(node) == Flow::onward ? Flow::onward : Flow::may_leave;
+}
+
+Planner::Flow Planner::statement(const Node& node) {
+  switch (node.kind) {
+    case NodeKind::import:
+      import(node);
+      break;
+    case NodeKind::from_import:
+      from_import(node);
+      break;
+    case NodeKind::assignment: {
+      const Value value = evaluate(*node.last);
+      for (const Node* target = node.first; target != node.last; target = target->next)
+        assign(*target, value, node.line);
+      break;
+    }
+    case NodeKind::augmented: {
+      const Value old = resolve(*node.first);
+      assign(*node.first, apply_operator(node.text, old, evaluate(*node.last)), node.line);
+      break;
+    }
+    case NodeKind::annotated:
+      if (node.child(2) != nullptr) assign(*node.first, evaluate(*node.last), node.line);
+      if (m_evaluates_annotations) evaluate(*node.child(1));
+      break;
+    case NodeKind::function:
+    case NodeKind::class_def:
+      definition(node);
+      break;
+    case NodeKind::if_statement:
+      return if_statement(node);
+    case NodeKind::for_loop:
+      return for_loop(node);
+    case NodeKind::maybe:
+      for (const Node& body : node) maybe_block(body);
+      break;
+    case NodeKind::try_statement:
+      return try_statement(node);
+    case NodeKind::with_statement:
+      return with_statement(node);
+    case NodeKind::keyword_statement:
+      return keyword_statement(node);
+    case NodeKind::string:
+      break;
+    default:
+      evaluate(node);
+  }
+  return Flow::onward;
+}
+
+void Planner::import(const Node& node) {
+  for (const Node& alias : node) {
+    const std::string name = absolute_name(alias.text, m_module);
+    emit(is_checked() ? Step::Kind::import : Step::Kind::maybe_import, alias.line, name);
+    if (alias.first == nullptr) {
+      set(before(alias.text, "."), Value::of_text(before(name, "."), Kind::reference));
+    } else {
+      set(alias.first->text, Value::of_text(name, Kind::reference));
+      m_renamed_imports.insert(alias.first->text);
+    }
+  }
+}
+
+void Planner::from_import(const Node& node) {
+  const std::string origin = absolute_name(node.text, m_module);
+  Step& step = emit(is_checked() && !origin.empty() ? Step::Kind::import : Step::Kind::maybe_import,
+                    node.line, origin);
+  step.is_relative = node.text.starts_with('.');
+  for (const Node& alias : node) {
+    if (alias.text == "*") {
+      forget_overridable_names();
+      continue;
+    }
+    step.names.emplace_back(alias.text, alias.line);
+    if (origin == "__future__" && alias.text == "annotations") m_evaluates_annotations = false;
+    set(alias.first != nullptr ? alias.first->text : alias.text,
+        imported_value(m_runtime, origin + "." + std::string(alias.text)));
+  }
+}
+
+// `from x import *` may rebind any public name. Nobody exports their own `np`, `os` or `sys`.
+void Planner::forget_overridable_names() {
+  for (auto& [name, value] : m_globals) {
+    const bool is_safe =
+        name.starts_with('_') || value.kind == Kind::function ||
+        (value.kind == Kind::reference &&
+         (m_renamed_imports.contains(name) || is_one_of(name, {"os", "sys", "ctypes", "platform"})));
+    if (!is_safe) value = {};
+  }
+}
+
+void Planner::assign(const Node& target, const Value& value, uint32_t line) {
+  if (target.kind == NodeKind::attribute) {
+    const Value object = resolve(*target.first);
+    m_plan.redirects_imports |= is_one_of(target.text, {"__path__", "meta_path", "__class__"});
+    if (object.refers_to("sys") && target.text == "path")
+      m_plan.edits_sys_path = m_plan.edits_sys_path_on_import = true;
+    if (object.kind == Kind::reference)
+      emit(Step::Kind::set_attribute, line, object.text + "." + std::string(target.text));
+  } else if (target.kind == NodeKind::subscript) {
+    if (target.first->kind == NodeKind::name && lookup(target.first->text).kind == Kind::sequence)
+      set(target.first->text, {});
+  } else if (target.kind == NodeKind::sequence) {
+    unpack(target, value);
+    for (const Node& element : target) {
+      if (element.kind == NodeKind::attribute) assign(element, {}, line);
+    }
+  } else {
+    unpack(target, value);
+  }
+}
+
+void Planner::definition(const Node& node) {
+  for (const Node& each : *node.first) evaluate(each);
+  if (node.kind == NodeKind::function) {
+    for (const Node& parameter : *node.child(1)) {
+      if (parameter.first != nullptr) evaluate(*parameter.first);
+    }
+    for (const Node& annotation : *node.child(2)) {
+      if (m_evaluates_annotations) evaluate(annotation);
+    }
+    return set(node.text, {.kind = Kind::function, .definition = &node});
+  }
+  Variables members;
+  Variables* const outer = std::exchange(m_locals, &members);
+  const size_t first_assignment = m_assigned.size();
+  block(*node.last);
+  m_assigned.resize(first_assignment);
+  m_locals = outer;
+  set(node.text, {});
+}
+
+Planner::Flow Planner::if_statement(const Node& node) {
+  const Node& then = *node.child(1);
+  const Node* otherwise = node.child(2);
+  if (const std::optional<bool> truth = evaluate(*node.first).truth()) {
+    return *truth ? block(then) : otherwise != nullptr ? block(*otherwise) : Flow::onward;
+  }
+  Flow flow = maybe_block(then);
+  if (otherwise == nullptr) return flow;
+  flow = std::max(flow, maybe_block(*otherwise));
+  // What both branches import is imported whichever runs.
+  const Strings in_other_branch = is_checked() ? modules_imported_by(*otherwise, m_module) : Strings();
+  for (const std::string& module : modules_imported_by(then, m_module)) {
+    if (!module.empty() && includes(in_other_branch, module))
+      emit(Step::Kind::import, otherwise->line, module).is_relative = true;
+  }
+  return flow;
+}
+
+Planner::Flow Planner::for_loop(const Node& node) {
+  constexpr size_t k_most_rounds = 32;
+  const Value iterable = evaluate(*node.child(1));
+  const Node& body = *node.child(2);
+  Flow flow = Flow::onward;
+  if (!m_markers.load_calls.empty() && iterable.items && iterable.items->size() <= k_most_rounds) {
+    std::optional<Uncertain> after_exit;
+    // Names are not checked in a loop, which is unrolled only for the libraries that it loads.
+    ++m_call_depth;
+    for (const Value& item : *iterable.items) {
+      unpack(*node.first, item);
+      if (block(body) == Flow::onward) continue;
+      flow = Flow::may_leave;
+      if (!after_exit) after_exit.emplace(*this);
+    }
+    --m_call_depth;
+  } else {
+    unpack(*node.first, {});
+    flow = maybe_block(body);
+  }
+  if (node.child(3) != nullptr) flow = std::max(flow, maybe_block(*node.child(3)));
+  // Outside a function only `break` and `continue` leave, and they stay within the loop.
+  return m_call_depth == 0 ? Flow::onward : flow;
+}
+
+Planner::Flow Planner::try_statement(const Node& node) {
+  if (const Node* name = probed_name(node); name != nullptr && !m_globals.contains(name->text))
+    return block(*node.child(1)->last);
+
+  const size_t first_assignment = m_assigned.size();
+  const size_t calls_before = m_calls_made;
+  Flow flow = Flow::onward;
+  ++m_try_depth;
+  std::vector<Step> steps = capture([&] { flow = block(*node.first); });
+  --m_try_depth;
+  // A call in the body may raise, so `else` is then no longer sure to follow.
+  const bool body_calls = m_calls_made > calls_before;
+  const Node* finally = nullptr;
+  bool has_handler = false;
+  for (const Node* clause = node.first->next; clause != nullptr; clause = clause->next) {
+    if (clause->kind == NodeKind::handler) {
+      has_handler = true;
+      forget_rebound_names(first_assignment);
+      const size_t first_in_handler = m_assigned.size();
+      Step handler{
+          .kind = Step::Kind::handler, .exceptions = exceptions_named(*clause->first), .line = clause->line};
+      if (!clause->text.empty()) set(clause->text, {});
+      handler.steps = capture([&] { flow = block(*clause->last) == Flow::onward ? flow : Flow::may_leave; });
+      for (size_t i = first_in_handler; i < m_assigned.size(); ++i) m_assigned[i].second = true;
+      forget_rebound_names(first_in_handler);
+      steps.push_back(std::move(handler));
+    } else if (clause->text == "else") {
+      Step otherwise{.kind = Step::Kind::else_block};
+      otherwise.steps =
+          capture([&] { flow = std::max(flow, body_calls ? maybe_block(*clause) : block(*clause)); });
+      forget_rebound_names(first_assignment);
+      steps.push_back(std::move(otherwise));
+    } else {
+      finally = clause;
+    }
+  }
+  emit(Step::Kind::try_block, node.line).steps = std::move(steps);
+  if (has_handler && flow == Flow::leaves) flow = Flow::may_leave;
+  return finally != nullptr ? std::max(flow, block(*finally)) : flow;
+}
+
+// After a `try`, a name that had a value before may have either value.
+void Planner::forget_rebound_names(size_t first_assignment) {
+  Variables& scope = m_locals != nullptr ? *m_locals : m_globals;
+  for (size_t i = first_assignment; i < m_assigned.size(); ++i) {
+    if (m_assigned[i].second) scope[m_assigned[i].first] = {};
+  }
+}
+
+Planner::Flow Planner::with_statement(const Node& node) {
+  uint8_t suppressed = 0;
+  bool is_understood = true;
+  for (const Node* item = node.first; item != node.last; item = item->next) {
+    const Node& manager = *item->first;
+    const std::string_view name = manager.kind == NodeKind::call ? manager.first->text : "";
+    evaluate(manager);
+    if (item->last != item->first) unpack(*item->last, {});
+    for (const Node* type = name == "suppress" ? manager.first->next : nullptr; type != nullptr;
+         type = type->next) {
+      suppressed |= exceptions_named(*type);
+    }
+    is_understood &= name == "suppress" || name == "catch_warnings";
+  }
+  if (!is_understood) return maybe_block(*node.last);
+  if (suppressed == 0) return block(*node.last);
+  const size_t first_assignment = m_assigned.size();
+  Flow flow = Flow::onward;
+  ++m_try_depth;
+  std::vector<Step> steps = capture([&] { flow = block(*node.last); });
+  --m_try_depth;
+  forget_rebound_names(first_assignment);
+  steps.push_back({.kind = Step::Kind::handler, .exceptions = suppressed, .line = node.line});
+  emit(Step::Kind::try_block, node.line).steps = std::move(steps);
+  return flow == Flow::onward ? flow : Flow::may_leave;
+}
+
+Planner::Flow Planner::keyword_statement(const Node& node) {
+  if (node.text == "raise") {
+    const bool names_type =
+        node.first != nullptr && (node.first->kind == NodeKind::call || node.first->text.ends_with("Error"));
+    return raise(node.line, names_type ? exceptions_named(*node.first) : 0);
+  }
+  if (node.text == "assert") {
+    return node.first != nullptr && evaluate(*node.first).truth() == false
+               ? raise(node.line, k_other_exception)
+               : Flow::onward;
+  }
+  if (node.text == "del" && node.first != nullptr) unpack(*node.first, {});
+  if (node.text == "del" || node.text == "exec") return Flow::onward;
+  if (node.text == "return") {
+    const Value value = node.first != nullptr ? evaluate(*node.first) : Value{Kind::none};
+    m_returned = m_certain && m_try_depth == 0 ? value : value.derived();
+  }
+  return Flow::leaves;
+}
+
+// A `raise` that may not happen ends the import for other reasons than ours, so what follows still counts.
+Planner::Flow Planner::raise(uint32_t line, uint8_t exceptions) {
+  if (m_certain) emit(Step::Kind::raise, line).exceptions = exceptions;
+  return Flow::onward;
+}
+
+ModulePlan plan_module(std::string_view source, const SourceModule& module, const Runtime& runtime) {
+  const SyntaxTree tree = parse(source);
+  return Planner(tree, module, runtime).plan();
+}
+
+}  // namespace stackmend::python

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "base/task_queue.h"
+#include "simulate/python/import_process.h"
+#include "simulate/python/roots.h"
+
+namespace stackmend::python {
+
+// A failure, with the import that met it.
+struct Occurrence {
+  Failure failure;
+  Reach reach = Reach::top_level;
+  std::string root;                 // the module that was imported, or the file that was tried
+  const Module* package = nullptr;  // its top-level package; null for the interpreter's own start
+  bool is_behind_another = false;   // the real import would have stopped before it
+
+  const ImportFault& fault() const { return *failure.fault; }
+};
+
+struct SimulatedProcess {
+  Unit unit;
+  std::unique_ptr<ImportProcess> process;
+  std::vector<Occurrence> occurrences;
+};
+
+// Imports an environment's packages without running them.
+class Simulation {
+ public:
+  explicit Simulation(const World& world) : m_world(world) {}
+
+  // Each package in a process of its own, with its public parts and all of its shared libraries.
+  // `other_work` is run alongside, to keep all cores busy.
+  void import_everything(TaskQueue& other_work);
+  // These imports, in this order, in one process.
+  void import_only(const Strings& modules, TaskQueue& other_work);
+  // One shared library, after the package that it lies in.
+  void load_only(const std::string& path);
+
+  const World& world() const { return m_world; }
+  const std::vector<SimulatedProcess>& processes() const { return m_processes; }
+  bool covers_everything() const { return m_covers_everything; }
+  // Whether a simulated import ran this file or mapped it.
+  bool has_reached(const std::string& path) const;
+
+ private:
+  void prefetch(const Module& module, TaskQueue& queue);
+  void prefetch(const std::vector<LinkedStep>& steps, TaskQueue& queue);
+  void start(SimulatedProcess& simulated) const;
+  void record(SimulatedProcess& simulated, const Failures& failures, Occurrence occurrence) const;
+  void import_unit(SimulatedProcess& simulated) const;
+  void try_plugins();
+
+  const World& m_world;
+  std::vector<SimulatedProcess> m_processes;
+  bool m_covers_everything = false;
+  std::mutex m_prefetch_mutex;
+  std::unordered_set<const Module*> m_prefetched;
+  Lazy<std::unordered_set<std::string_view>> m_reached;
+};
+
+// Whether a file is an extension module that this interpreter would try to import.
+bool is_extension_module(const World& world, const NativeFile& file);
+
+}  // namespace stackmend::python

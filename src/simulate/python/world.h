@@ -1,0 +1,41 @@
+#pragma once
+
+#include "simulate/elf/elf_system.h"
+#include "simulate/python/import_graph.h"
+#include "simulate/python/package_contents.h"
+
+namespace stackmend::python {
+
+// Everything about one environment that is the same in all of its simulated processes.
+class World {
+ public:
+  World(const Machine& on, const PythonEnvironment& examined)
+      : machine(on),
+        environment(examined),
+        packages(on.files, examined, on.architecture),
+        libraries(on.files),
+        system(on, libraries, libraries.open(examined.interpreter.path).library),
+        finder(on, examined),
+        names(finder, libraries),
+        graph(finder, names, packages) {}
+
+  const PackageContents& contents_of(const Module& module) const {
+    const Module* top = &module;
+    while (top->parent != nullptr) top = top->parent;
+    return m_contents.get(top, [&] { return list_contents(finder, *top); });
+  }
+
+  const Machine& machine;
+  const PythonEnvironment& environment;
+  const PackageIndex packages;
+  const LibraryStore libraries;
+  const ElfSystem system;
+  const ModuleFinder finder;
+  const NameResolver names;
+  const ImportGraph graph;
+
+ private:
+  Memo<PackageContents, const Module*> m_contents;
+};
+
+}  // namespace stackmend::python
