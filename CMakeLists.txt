@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(stackmend VERSION 0.1.0 LANGUAGES CXX)
 
-option(STACKMEND_TESTS "Build the unit tests" ON)
+option(STACKMEND_TESTS "Build the unit tests" OFF)
 option(STACKMEND_WERROR "Treat compiler warnings as errors" OFF)
 option(STACKMEND_FUZZ "Build with the sanitizers, and the fuzz targets too (needs clang)" OFF)
 

@@ -53,7 +53,17 @@ Remedy Advisor::upgrade(const Package& package, std::string summary) const {
   if (!package.editable_project.empty())
     return {
         compose("update the source of {} in {}, and build it again", package.name, package.editable_project)};
-  return change(package, ">" + std::string(before(package.version, "+")), std::move(summary));
+  Remedy result = change(package, ">" + std::string(before(package.version, "+")), std::move(summary));
+  result.automatic = false;
+  return result;
+}
+
+Remedy Advisor::downgrade(const Package& package, const std::string& which) const {
+  const std::string version(before(package.version, "+"));
+  Remedy result = change(package, "<" + version,
+                         compose("install a release of {} older than {}: {}", package.name, version, which));
+  result.automatic = false;
+  return result;
 }
 
 Remedy Advisor::reinstall(const Package& package) const {

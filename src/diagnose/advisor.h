@@ -12,7 +12,9 @@ class Advisor {
 
   // Changes an installed package to a release within `bound`, such as "<2".
   Remedy change(const Package& package, const std::string& bound, std::string summary) const;
+  // These know only the direction, not which release will do, and so are never automatic.
   Remedy upgrade(const Package& package, std::string summary) const;
+  Remedy downgrade(const Package& package, const std::string& which) const;
   Remedy reinstall(const Package& package) const;
   // Installs what `user` lacks. A name that was only guessed from an import is never automatic.
   Remedy install(const Package* user, const std::string& requirement, std::string summary,

@@ -5,33 +5,37 @@
 namespace stackmend {
 namespace {
 
-void merge(Cause& kept, const Cause& other, size_t& symptoms_shown) {
+// `shown` collects what the merged symptoms were about, so that each says something new.
+void merge(Cause& kept, const Cause& other, Strings& shown) {
   constexpr size_t k_most_symptoms = 3;
   if (other.finding.severity == Severity::error) {
     for (const std::string& name : other.failing_imports) add_once(kept.failing_imports, name);
   }
-  const Evidence also{.text = "also: " + other.symptom};
-  if (!other.symptom.empty() && other.symptom != kept.symptom && symptoms_shown < k_most_symptoms &&
-      !includes(kept.finding.evidence, also)) {
-    kept.finding.evidence.push_back(also);
-    ++symptoms_shown;
+  const std::string& topic = other.missing.empty() ? other.symptom : other.missing;
+  const bool is_repeat = kept.key == other.key && (other.symptom == kept.symptom || topic == kept.missing);
+  if (other.symptom.empty() || is_repeat || includes(shown, topic) || shown.size() == k_most_symptoms) return;
+  shown.push_back(topic);
+  kept.finding.evidence.push_back({"also: " + other.symptom});
+  if (kept.finding.code == "api-drift" && other.finding.severity == kept.finding.severity &&
+      !other.missing.empty()) {
+    kept.finding.summary += (shown.size() == 1 ? "; also missing: " : ", ") + other.missing;
   }
 }
 
 }  // namespace
 
 bool outranks(const Cause& left, const Cause& right) {
-  return std::tuple(left.finding.severity, left.rank, right.failing_imports.size(), left.finding.confidence) <
-         std::tuple(right.finding.severity, right.rank, left.failing_imports.size(),
-                    right.finding.confidence);
+  return std::tuple(left.finding.severity, left.rank, right.failing_imports.size(), left.finding.confidence,
+                    left.is_indirect) < std::tuple(right.finding.severity, right.rank,
+                                                   left.failing_imports.size(), right.finding.confidence);
 }
 
 Causes merge_by_key(Causes causes) {
   std::stable_sort(causes.begin(), causes.end(), outranks);
   Causes merged;
-  std::map<std::string, std::pair<size_t, size_t>> known;  // the position, and the symptoms shown there
+  std::map<std::string, std::pair<size_t, Strings>> known;  // the position, and the symptoms shown there
   for (Cause& cause : causes) {
-    const auto [found, is_new] = known.try_emplace(cause.key, merged.size(), 0);
+    const auto [found, is_new] = known.try_emplace(cause.key, merged.size(), Strings());
     if (is_new) {
       merged.push_back(std::move(cause));
     } else {
@@ -42,7 +46,7 @@ Causes merge_by_key(Causes causes) {
 }
 
 void absorb(Cause& root, Causes& causes, const std::function<bool(const Cause&)>& explains) {
-  size_t symptoms_shown = 0;
+  Strings symptoms_shown;
   std::erase_if(causes, [&](const Cause& symptom) {
     if (!explains(symptom)) return false;
     if (symptom.finding.severity < root.finding.severity)

@@ -31,6 +31,7 @@ struct Cause {
   bool is_damage = false;             // the provider's files are not as it recorded them
   std::string missing;                // the module or name that an import did not find
   std::string origin;                 // the file that made that import
+  bool is_indirect = false;           // met by importing some other package
   Strings failing_imports;
   // Set where only an optional part, of the package that `part_of` names, lacks what was never installed.
   bool is_optional_part = false;

@@ -57,6 +57,7 @@ Strings look_around(const std::string& pattern, const LoadFault& fault, const Lo
 LoadCause describe_missing_driver(const LoadFault& fault, const std::string& user) {
   LoadCause cause;
   cause.key = "driver";
+  cause.missing = fault.name;
   cause.is_never_installed = true;
   cause.symptom = user + " needs it";
   cause.finding = {.code = "driver-missing",
@@ -179,6 +180,7 @@ LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& co
   cause.key = "library " + name;
   cause.is_never_installed = true;
   cause.symptom = compose("{} needs {}", user, name);
+  cause.missing = name;
   cause.wanted_packages = {lower(stem_of(name))};
   finding.summary = compose("{}{} cannot be found", name, needed_by);
   for (const Candidate& place : fault.search) {

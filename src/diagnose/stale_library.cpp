@@ -46,9 +46,8 @@ void describe_missing_version(LoadCause& cause, const LoadFault& fault, const st
   cause.symptom = compose("{} needs {}", user, needed);
   if (finding.code == "os-too-old") {
     if (cause.user != nullptr) {
-      finding.remedies.push_back(context.advisor->change(
-          *cause.user, "<" + cause.user->version,
-          compose("install an older release of {}, built for this system's glibc", cause.user->name)));
+      finding.remedies.push_back(
+          context.advisor->downgrade(*cause.user, "one that is built for this system's glibc"));
     }
     finding.remedies.push_back(
         {"use a newer system or container, or build it here from source; never replace glibc by hand"});

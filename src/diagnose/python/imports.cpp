@@ -52,6 +52,8 @@ class ImportJudge {
     if (!cause) return;
     if (cause->user == nullptr) cause->user = m_context.owner_of(fault.importer);
     cause->rank = rank_of(occurrence);
+    cause->is_indirect = fault.importer != nullptr && occurrence.package != nullptr &&
+                         fault.importer->top_name() != occurrence.package->name;
     cause->origin = fault.importer != nullptr ? fault.importer->path : fault.name;
     if (occurrence.package != nullptr && occurrence.reach != Reach::plugin)
       cause->failing_imports = {occurrence.root};
@@ -175,8 +177,8 @@ class ImportJudge {
     cause.part_of = m_context.label_of(*occurrence.package);
   }
 
-  // A part that serves some other package, which its own does not require, is optional even if that one is
-  // there.
+  // A part that serves another package is optional where its own package only offers it as an extra, or
+  // where it is a single module.
   bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
     const ImportFault& fault = occurrence.fault();
     if (fault.load != nullptr) return !fault.load->fails_on_call;
@@ -185,7 +187,9 @@ class ImportJudge {
     if (fault.is_own || (owner != nullptr && owner == cause.provider)) return must_import(occurrence);
     if (occurrence.reach == Reach::top_level) return true;
     if (owner == nullptr || cause.provider == nullptr) return occurrence.reach == Reach::subpackage;
-    return m_context.packages().requires_package(*owner, cause.provider->key);
+    const std::string& provider = cause.provider->key;
+    return m_context.packages().requires_package(*owner, provider) ||
+           (occurrence.reach == Reach::subpackage && !PackageIndex::mentions_package(*owner, provider));
   }
 
   const Context& m_context;

@@ -153,10 +153,7 @@ Cause describe_absent_package(const Context& context, const ImportFault& fault) 
     finding.code = "api-drift";
     finding.summary =
         compose("{} imports {}, which {} lacks", user_of(context, fault), fault.name, former->label());
-    finding.remedies.push_back(
-        context.advisor.change(*former, "<" + former->version,
-                               compose("install a release of {} older than {}: the newest that has {}",
-                                       former->name, former->version, fault.name)));
+    finding.remedies.push_back(context.advisor.downgrade(*former, "the newest that has " + fault.name));
   } else {
     finding.remedies.push_back(context.advisor.install(
         cause.user, guess,
@@ -182,17 +179,13 @@ std::optional<std::string> oldest_accepted_series(const Context& context, const 
 void advise_on_drift(const Context& context, const ImportFault& fault, Cause& cause) {
   std::vector<Remedy>& remedies = cause.finding.remedies;
   if (const Package* provider = cause.provider) {
-    const std::string version(before(provider->version, "+"));
-    remedies.push_back(
-        context.advisor.change(*provider, "<" + version,
-                               compose("install a release of {} older than {}: the newest that has {}",
-                                       provider->name, version, fault.dotted_name())));
     if (const auto series =
             cause.user != nullptr ? oldest_accepted_series(context, *cause.user, *provider) : std::nullopt) {
       remedies.push_back(context.advisor.change(
           *provider, *series,
           compose("go back to the series of {} that {} was written for", provider->name, cause.user->name)));
     }
+    remedies.push_back(context.advisor.downgrade(*provider, "the newest that has " + fault.dotted_name()));
   }
   if (cause.user != nullptr)
     remedies.push_back(context.advisor.upgrade(

@@ -3,47 +3,13 @@
 #include <set>
 
 #include "base/format.h"
+#include "diagnose/gather.h"
 #include "diagnose/python/context.h"
 
 namespace stackmend::python {
 namespace {
 
 void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
-
-// All the optional parts that lack something make one finding of each code and severity, to keep the report
-// short.
-void gather_optional_parts(Causes& causes) {
-  std::map<std::pair<std::string, Severity>, Causes> groups;
-  std::erase_if(causes, [&](const Cause& cause) {
-    if (cause.is_optional_part) groups[{cause.finding.code, cause.finding.severity}].push_back(cause);
-    return cause.is_optional_part;
-  });
-  for (auto& [kind, group] : groups) {
-    Cause gathered = group.front();
-    gathered.failing_imports.clear();
-    gathered.rank = Rank::metadata;
-    Finding& finding = gathered.finding;
-    if (group.size() == 1) {
-      finding.summary =
-          compose("the optional {} needs {}, which was never installed", gathered.part, finding.subject);
-    } else {
-      Strings packages;
-      Strings needs;
-      finding.evidence.clear();
-      for (const Cause& cause : group) {
-        add_once(packages, cause.part_of);
-        add_once(needs, cause.finding.subject);
-        finding.evidence.push_back({compose("{} needs {}", cause.part, cause.finding.subject)});
-      }
-      finding.subject = join(packages, ", ");
-      finding.summary = compose("optional parts of {} need {}, which were never installed",
-                                list_some(packages, 2), list_some(needs));
-      finding.effect = "only these parts fail";
-      finding.remedies = {{"install what a part needs if you use it"}};
-    }
-    causes.push_back(std::move(gathered));
-  }
-}
 
 void report_coverage(const Context& context, const Causes& causes) {
   std::set<const Module*> modules;
@@ -124,6 +90,7 @@ Causes check_python(const Machine& machine, const Target& target, const Strings&
   check_overlaps(context, causes);
   check_requirements(context, causes);
   check_outside_packages(context, causes);
+  gather_missing_libraries(causes);
   gather_optional_parts(causes);
   report_coverage(context, causes);
   return causes;

@@ -136,7 +136,8 @@ Cause describe(const Context& context, const std::vector<Unmet>& group) {
       .key = "requirement " + first.name,
       .rank = Rank::metadata,
       .user = first.user,
-      .provider = first.provider};
+      .provider = first.provider,
+      .symptom = first.statement()};
   for (const Unmet& each : group)
     cause.finding.evidence.push_back(
         {.text = compose("requires {}{}", each.name, each.bound), .path = each.record});
@@ -154,7 +155,12 @@ void add_as_evidence(const Context& context, std::vector<Unmet>& group, Cause& c
   }
   // The bound replaces a remedy that could only guess a direction, but not one that the binaries show.
   const bool is_shown = is_one_of(finding.code, {"numpy-abi", "library-shadowed"});
-  if (!is_shown && !finding.remedies.empty()) finding.remedies.erase(finding.remedies.begin());
+  const auto guesses = [&](const Remedy& remedy) {
+    return !remedy.actions.empty() &&
+           contains(remedy.summary,
+                    group.front().provider != nullptr ? "of " + group.front().provider->name : "probably");
+  };
+  if (!is_shown) std::erase_if(finding.remedies, guesses);
   finding.remedies.insert(is_shown ? finding.remedies.end() : finding.remedies.begin(),
                           remedy_for(context, group));
 }

@@ -52,7 +52,7 @@ void check_working_folder(const Context& context, const Module& shadow, const Mo
          {ManualCommand{
              {"mv", "-n", location, join_path(parent_path(location), "my_" + shadow.name + ".py")}}}});
   }
-  if (!lacking.empty())
+  if (!lacking.empty() && shadow.is_package())
     cause.finding.evidence.push_back(
         {compose("it lacks the extension {}, which the installed package has", lacking)});
   // A checkout of a pure package may be just what its developer wants; one file never stands in for a
@@ -85,6 +85,7 @@ void point_to_outsider(const Context& context, const Module& shadow, const Modul
                               (cause.provider != nullptr && cause.provider == context.owner_of(&shadow));
     if (!is_its_fault && !is_inside(cause.origin, location_of(shadow))) continue;
     if (includes(cause.finding.remedies, remedy)) continue;
+    cause.key = "outsider " + shadow.name;
     cause.finding.summary += compose("; {} comes from {}, and hides the environment's {}", shadow.name, where,
                                      context.label_of(hidden));
     cause.finding.evidence.push_back({.text = "found first, through " + where, .path = location_of(shadow)});
@@ -125,6 +126,7 @@ void check_outside_packages(const Context& context, Causes& causes) {
     for (const auto& [shadow, hidden] : shadows_from(context, origin))
       point_to_outsider(context, *shadow, hidden, causes);
   }
+  causes = merge_by_key(std::move(causes));
 }
 
 }  // namespace stackmend::python

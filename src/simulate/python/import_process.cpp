@@ -6,11 +6,19 @@ namespace {
 using Kind = Step::Kind;
 
 // More faults than this in one module add nothing that the user could act on.
-constexpr size_t k_most_failures = 64;
+constexpr size_t k_most_failures = 128;
+
+// Forty extensions that lack one library fail for one reason.
+bool is_same_fault(const ImportFault* left, const ImportFault* right) {
+  if (left == right) return true;
+  if (left == nullptr || right == nullptr || left->load == nullptr || right->load == nullptr) return false;
+  return left->load->kind == right->load->kind && !left->load->name.empty() &&
+         left->load->name == right->load->name && left->load->provider.file == right->load->provider.file;
+}
 
 void add(Failures& failures, const Failure& failure) {
   const auto is_same = [&](const Failure& each) {
-    return each.fault == failure.fault && each.is_raised() == failure.is_raised();
+    return is_same_fault(each.fault, failure.fault) && each.is_raised() == failure.is_raised();
   };
   if (failures.size() < k_most_failures && std::none_of(failures.begin(), failures.end(), is_same))
     failures.push_back(failure);

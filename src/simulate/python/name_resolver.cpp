@@ -69,10 +69,11 @@ bool NameResolver::cython_module_lacks(const Module& module, const std::string& 
     if (constants.size() > k_largest || !contains(constants, "cython_runtime") ||
         !contains(constants, "__test__"))
       return std::string_view();
-    for (const std::string_view sign : {"decompress", "from-import-*", "__getattr__", "globals"}) {
-      if (contains(constants, sign)) return std::string_view();
-    }
-    return constants;
+    // Cython's own array class has a __getattr__ too.
+    const bool is_lazy = contains(constants, "__getattr__") && !contains(constants, "View.MemoryView");
+    return is_lazy || contains(constants, "decompress") || contains(constants, "from-import-*")
+               ? std::string_view()
+               : constants;
   });
   return !strings.empty() && !contains(strings, name);
 }

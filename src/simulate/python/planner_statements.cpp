@@ -20,13 +20,10 @@ const Node* probed_name(const Node& statement) {
   return is_probe && only->text.starts_with("__") ? only : nullptr;
 }
 
-Strings modules_imported_by(const Node& block, const SourceModule& module) {
-  Strings modules;
-  for (const Node& statement : block) {
-    if (statement.kind == NodeKind::from_import) modules.push_back(absolute_name(statement.text, module));
-    if (statement.kind == NodeKind::import) modules.emplace_back(statement.first->text);
-  }
-  return modules;
+// Empty for any statement but an import.
+std::string module_imported_by(const Node& statement, const SourceModule& module) {
+  if (statement.kind == NodeKind::from_import) return absolute_name(statement.text, module);
+  return statement.kind == NodeKind::import ? std::string(statement.first->text) : "";
 }
 
 }  // namespace
@@ -244,10 +241,11 @@ Planner::Flow Planner::if_statement(const Node& node) {
   if (otherwise == nullptr) return flow;
   flow = std::max(flow, maybe_block(*otherwise));
   // What both branches import is imported whichever runs.
-  const Strings in_other_branch = is_checked() ? modules_imported_by(*otherwise, m_module) : Strings();
-  for (const std::string& module : modules_imported_by(then, m_module)) {
-    if (!module.empty() && includes(in_other_branch, module))
-      emit(Step::Kind::import, otherwise->line, module).is_relative = true;
+  for (const Node& each : *otherwise) {
+    const std::string module = is_checked() ? module_imported_by(each, m_module) : "";
+    const auto imports_it = [&](const Node& other) { return module_imported_by(other, m_module) == module; };
+    if (!module.empty() && std::any_of(then.begin(), then.end(), imports_it))
+      emit(Step::Kind::import, each.line, module).is_relative = true;
   }
   return flow;
 }

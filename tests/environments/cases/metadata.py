@@ -68,6 +68,6 @@ CASES = (
         ),
         statement="import cv2; cv2.imread",
         failure=r"module 'cv2' has no attribute 'imread'",
-        cause=finding("corrupt-file or overlapping-packages", "opencv-python-headless"),
+        cause=finding("module-not-found or corrupt-file", "opencv-python-headless"),
     ),
 )
