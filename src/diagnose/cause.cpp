@@ -27,7 +27,8 @@ void merge(Cause& kept, const Cause& other, Strings& shown) {
 bool outranks(const Cause& left, const Cause& right) {
   return std::tuple(left.finding.severity, left.rank, right.failing_imports.size(), left.finding.confidence,
                     left.is_indirect) < std::tuple(right.finding.severity, right.rank,
-                                                   left.failing_imports.size(), right.finding.confidence);
+                                                   left.failing_imports.size(), right.finding.confidence,
+                                                   right.is_indirect);
 }
 
 Causes merge_by_key(Causes causes) {

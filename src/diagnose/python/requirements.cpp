@@ -156,9 +156,11 @@ void add_as_evidence(const Context& context, std::vector<Unmet>& group, Cause& c
   // The bound replaces a remedy that could only guess a direction, but not one that the binaries show.
   const bool is_shown = is_one_of(finding.code, {"numpy-abi", "library-shadowed"});
   const auto guesses = [&](const Remedy& remedy) {
-    return !remedy.actions.empty() &&
-           contains(remedy.summary,
-                    group.front().provider != nullptr ? "of " + group.front().provider->name : "probably");
+    const auto* install =
+        remedy.actions.empty() ? nullptr : std::get_if<InstallPackages>(&remedy.actions.front());
+    const std::optional<Requirement> guess =
+        parse_requirement(install != nullptr ? install->requirements.front() : "");
+    return guess && guess->key() == normal_package_name(group.front().name);
   };
   if (!is_shown) std::erase_if(finding.remedies, guesses);
   finding.remedies.insert(is_shown ? finding.remedies.end() : finding.remedies.begin(),
