@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -14,12 +15,18 @@ class Lazy {
  public:
   template <typename Compute>
   const Value& get(Compute&& compute) const {
-    std::call_once(m_once, [&] { m_value.emplace(compute()); });
+    // Not std::call_once, which makes a system call for every value.
+    if (!m_is_ready.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(m_mutex);
+      if (!m_value) m_value.emplace(compute());
+      m_is_ready.store(true, std::memory_order_release);
+    }
     return *m_value;
   }
 
  private:
-  mutable std::once_flag m_once;
+  mutable std::mutex m_mutex;
+  mutable std::atomic<bool> m_is_ready = false;
   mutable std::optional<Value> m_value;
 };
 

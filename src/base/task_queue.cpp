@@ -53,6 +53,14 @@ void TaskQueue::work() {
   m_changed.notify_all();
 }
 
+void release_in_background(std::shared_ptr<const void> owner) {
+  try {
+    std::thread([last = std::move(owner)] {}).detach();
+  } catch (const std::system_error&) {
+    // Without a thread it has just been freed here.
+  }
+}
+
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   TaskQueue queue;
   for (size_t i = 0; i < count; ++i) queue.add([&task, i] { task(i); });

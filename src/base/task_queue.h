@@ -4,6 +4,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 
 namespace stackmend {
@@ -24,6 +25,9 @@ class TaskQueue {
   size_t m_running = 0;
   std::exception_ptr m_failure;
 };
+
+// Frees something large on another thread, so that a report need not wait for that.
+void release_in_background(std::shared_ptr<const void> owner);
 
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 

@@ -87,6 +87,14 @@ const Command& choose_command(const std::vector<Command>& commands, Strings& wor
   return commands.front();
 }
 
+// A misspelt command reaches `check` as a target.
+std::string command_hint(const std::vector<Command>& commands, const std::string& first_word) {
+  Strings names;
+  for (const Command& command : commands) names.push_back(command.name);
+  const Strings near = includes(names, first_word) ? Strings() : near_names(first_word, names, 1);
+  return near.empty() ? "" : compose("\nOr did you mean `stackmend {}`?", near.front());
+}
+
 int report_input_error(const Command& command, const Strings& words, const std::string& message) {
   if (includes(words, "--json")) write_to(Stream::output, render_json_error(command.name, message));
   std::string text = "stackmend: ";
@@ -103,6 +111,7 @@ int run_command_line(Strings words) {
   words.erase(separator, words.end());
 
   const std::vector<Command> commands = all_commands();
+  const std::string first_word = words.empty() ? "" : words.front();
   const Command& command = choose_command(commands, words);
   CLI::App app("Finds out why a machine-learning stack does not install, load or use the GPU.", "stackmend");
   app.set_version_flag("-V,--version", "stackmend " STACKMEND_VERSION);
@@ -118,7 +127,7 @@ int run_command_line(Strings words) {
   } catch (const CLI::ParseError& error) {
     return report_input_error(command, words, usage_message(error, command, words));
   } catch (const InputError& error) {
-    return report_input_error(command, words, error.what());
+    return report_input_error(command, words, error.what() + command_hint(commands, first_word));
   } catch (const std::exception& error) {
     return report_input_error(command, words, compose("internal error: {}", error.what()));
   }

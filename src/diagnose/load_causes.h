@@ -10,6 +10,9 @@ struct LoadContext {
   const ElfSystem& system;
   const Advisor* advisor = nullptr;  // null outside a Python environment
 
+  // Searching the machine for a missing library takes time that an optional plug-in is not worth.
+  bool looks_around = true;
+
   const Package* owner_of(const std::string& path) const {
     return advisor != nullptr ? advisor->packages().owner_of(path) : nullptr;
   }

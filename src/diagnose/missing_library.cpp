@@ -39,7 +39,7 @@ Strings look_around(const std::string& pattern, const LoadFault& fault, const Lo
     folders.push_back(likely_spelling(machine, std::string(entry)));
   folders.insert(folders.end(), {"/usr/local/lib", "/usr/local/*/lib*", "/opt/*/lib*"});
   Strings found;
-  for (const std::string& folder : folders) {
+  for (const std::string& folder : context.looks_around ? folders : Strings()) {
     for (const std::string& path :
          folder.starts_with('/') ? machine.files.glob(join_path(folder, pattern)) : Strings())
       add_once(found, path);

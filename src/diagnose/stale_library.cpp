@@ -130,6 +130,12 @@ void describe_missing_symbols(LoadCause& cause, const LoadFault& fault, const st
                                             : "has " + demangle(fault.nearest.second) + " instead",
                                 .path = fault.provider.file->path});
   }
+  constexpr size_t k_symbols_listed = 5;
+  Strings others;
+  for (const std::string& symbol : fault.missing) {
+    if (symbol != shown) others.push_back(others.size() <= k_symbols_listed ? short_symbol(symbol) : "");
+  }
+  if (!others.empty()) finding.evidence.push_back({"also missing: " + list_some(others, k_symbols_listed)});
   if (fault.fails_on_call)
     finding.effect = "it loads, and the first call of a missing function ends the process";
   advise_on_symbols(cause, fault, context);

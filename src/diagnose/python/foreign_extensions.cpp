@@ -22,6 +22,8 @@ std::optional<Mismatch> mismatch_of(const Context& context, std::string_view fil
   const std::string version = compose("{}.{}", tag[0], before(tag.substr(1), "-"));
   const std::string own_version = python.short_version() + python.abi_flags;
   if (version != own_version) return Mismatch{"python-abi", "Python " + version, "Python " + own_version};
+  // A variant such as MPI.mpich.cpython-311-....so, which its package chooses by itself.
+  if (after(tag, "-") == own_platform) return std::nullopt;
   return Mismatch{"wrong-architecture", std::string(after(tag, "-")), own_platform};
 }
 
@@ -65,7 +67,7 @@ void check_files(const Context& context, const std::vector<NativeFile>& files, b
   const ModuleFinder& finder = context.world.finder;
   const bool has_fitting =
       are_one_package && std::any_of(files.begin(), files.end(), [&](const NativeFile& file) {
-        return contains(file.path, ".cpython-") && !finder.extension_name(file_name(file.path)).empty();
+        return file.path.ends_with(context.world.environment.interpreter.extension_suffixes.front());
       });
   for (const NativeFile& file : files) {
     if (file.is_test || file.module.empty() || !finder.extension_name(file_name(file.path)).empty()) continue;

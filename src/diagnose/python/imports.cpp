@@ -41,8 +41,11 @@ class ImportJudge {
     std::optional<Cause> cause;
     bool is_never_installed = fault.is_absent_package();
     if (fault.load != nullptr) {
-      const LoadCause& described =
-          once(m_loads, fault.load, [&] { return describe_load_fault(*fault.load, m_context.loading()); });
+      const LoadCause& described = once(m_loads, fault.load, [&] {
+        LoadContext loading = m_context.loading();
+        loading.looks_around = occurrence.reach != Reach::plugin;
+        return describe_load_fault(*fault.load, loading);
+      });
       is_never_installed = described.is_never_installed;
       if (is_load_worth_reporting(occurrence, described)) cause = described;
     } else if (is_miss_worth_reporting(occurrence)) {

@@ -9,6 +9,14 @@
 namespace stackmend::python {
 namespace {
 
+struct SimulatedWorld {
+  SimulatedWorld(const Machine& machine, const PythonEnvironment& environment)
+      : world(machine, environment), simulation(world) {}
+
+  const World world;
+  Simulation simulation;
+};
+
 void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
 
 void report_coverage(const Context& context, const Causes& causes) {
@@ -57,8 +65,9 @@ void report_coverage(const Context& context, const Causes& causes) {
 Causes check_python(const Machine& machine, const Target& target, const Strings& imports, Report& report) {
   const PythonEnvironment& environment = *target.python;
   report.unknown.insert(report.unknown.end(), environment.unknown.begin(), environment.unknown.end());
-  const World world(machine, environment);
-  Simulation simulation(world);
+  auto state = std::make_shared<SimulatedWorld>(machine, environment);
+  const World& world = state->world;
+  Simulation& simulation = state->simulation;
   const Advisor advisor(machine, environment, world.packages);
   const Context context{target, world, simulation, advisor, report};
 
@@ -82,6 +91,7 @@ Causes check_python(const Machine& machine, const Target& target, const Strings&
   append(causes, check_recorded_files(context, damage));
   append(causes, check_openmp(context));
   append(causes, check_neighbours(context));
+  check_cut_modules(causes);
   check_foreign_extensions(context, causes);
   check_dead_entries(context, causes);
   check_shadowing(context, causes);
@@ -93,6 +103,7 @@ Causes check_python(const Machine& machine, const Target& target, const Strings&
   gather_missing_libraries(causes);
   gather_optional_parts(causes);
   report_coverage(context, causes);
+  release_in_background(std::move(state));
   return causes;
 }
 

@@ -22,9 +22,13 @@ bool is_code(const Package& package, const std::string& path) {
 
 // Models, tables and the like in a Python package's folder.
 bool is_data(const Package& package, const std::string& path) {
-  const std::string_view extension = std::string_view(path).substr(path.rfind('.') + 1);
   return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path) &&
-         is_used_at_run_time(package, path) && !includes(python_facts().list("development_files"), extension);
+         is_used_at_run_time(package, path);
+}
+
+bool is_for_development(std::string_view path) {
+  static const Strings& endings = python_facts().list("development_files");
+  return !path.ends_with(".py") && includes(endings, path.substr(path.rfind('.') + 1));
 }
 
 bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t size) {
@@ -79,7 +83,7 @@ Cause describe_cut(const Context& context, const Package& owner, const RecordedF
   cause.path = file.path;
   cause.is_damage = true;
   const bool is_reached = context.simulation.has_reached(file.path);
-  // A module that is cut short makes the names that it lost look like drift, so it is read before them.
+  // A module that is cut short is the root of whatever else its import shows.
   cause.rank = is_reached && file.path.ends_with(".py") ? Rank::surroundings : Rank::unreached;
   if (!context.simulation.covers_everything() && !is_reached) cause.finding.severity = Severity::warning;
   return cause;
@@ -118,20 +122,35 @@ Damage inspect_files(const FileView& files, const Package& package) {
   Damage damage;
   // Distributions rearrange a package and keep its record as it was.
   if (package.superseded || package.installer == "system") return damage;
-  for (auto first = package.files.begin(); first != package.files.end();) {
-    const std::string_view folder = parent_path(first->path);
+  std::vector<const RecordedFile*> wanted;
+  for (const RecordedFile& file : package.files) {
+    if (!is_for_development(file.path)) wanted.push_back(&file);
+  }
+  for (auto first = wanted.begin(); first != wanted.end();) {
+    const std::string_view folder = parent_path((*first)->path);
     std::vector<std::string_view> names;
-    auto last = first;
-    for (; last != package.files.end() && parent_path(last->path) == folder; ++last)
-      names.push_back(file_name(last->path));
+    for (auto each = first; each != wanted.end() && parent_path((*each)->path) == folder; ++each)
+      names.push_back(file_name((*each)->path));
     for (const FileStatus& status : files.statuses(std::string(folder), names)) {
-      const RecordedFile& file = *first++;
-      if (status.kind == FileKind::absent) damage.gone.push_back(&file);
-      if (status.kind == FileKind::file && file.size && status.size != *file.size)
-        damage.resized.emplace_back(&file, status.size);
+      const RecordedFile* file = *first++;
+      if (status.kind == FileKind::absent) damage.gone.push_back(file);
+      if (status.kind == FileKind::file && file->size && status.size != *file->size)
+        damage.resized.emplace_back(file, status.size);
     }
   }
   return damage;
+}
+
+// The names that a module lost when it was cut short would pass for drift.
+void check_cut_modules(Causes& causes) {
+  std::map<std::string, std::string> key_by_path;
+  for (const Cause& cause : causes) {
+    if (cause.is_damage && cause.path.ends_with(".py")) key_by_path[cause.path] = cause.key;
+  }
+  for (Cause& cause : causes) {
+    if (cause.finding.code == "api-drift" && key_by_path.contains(cause.path))
+      cause.key = key_by_path[cause.path];
+  }
 }
 
 Causes check_recorded_files(const Context& context, const std::vector<Damage>& damage) {

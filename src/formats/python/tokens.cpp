@@ -1,6 +1,7 @@
 #include "formats/python/tokens.h"
 
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "base/text.h"
@@ -9,16 +10,19 @@
 namespace stackmend::python {
 namespace {
 
-using CharacterSet = std::array<bool, 256>;
-
-constexpr CharacterSet set_of(std::string_view characters) {
-  CharacterSet set{};
-  for (const char c : characters) set[static_cast<unsigned char>(c)] = true;
-  return set;
+// The position of the first of the characters, sixteen bytes at a time; the text's size if there is none.
+template <char... wanted>
+size_t find_any(std::string_view text, size_t at) {
+  using Block = char __attribute__((vector_size(16)));
+  for (Block block; at + sizeof block <= text.size(); at += sizeof block) {
+    std::memcpy(&block, text.data() + at, sizeof block);
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(((block == wanted) | ...));
+    if (halves[0] != 0) return at + static_cast<size_t>(std::countr_zero(halves[0])) / 8;
+    if (halves[1] != 0) return at + 8 + static_cast<size_t>(std::countr_zero(halves[1])) / 8;
+  }
+  while (at < text.size() && ((text[at] != wanted) && ...)) ++at;
+  return at;
 }
-
-constexpr CharacterSet k_structure = set_of("\"'#()[]{}\n\\");
-constexpr CharacterSet k_string_stops = set_of("\"'\n\\{");
 
 bool is_name_character(char c) { return is_word_character(c) || static_cast<unsigned char>(c) >= 0x80; }
 
@@ -60,6 +64,7 @@ class Tokeniser {
   bool find_line_with_code() {
     while (!at_end()) {
       m_line_start = m_at;
+      while (m_source.substr(m_at, 4) == "    ") m_at += 4;
       while (peek() == ' ' || peek() == '\t' || peek() == '\r' || peek() == '\f') ++m_at;
       if (peek() == '#') skip_comment();
       if (at_end()) break;
@@ -152,17 +157,15 @@ class Tokeniser {
     emit(TokenKind::body, start, line);
   }
 
-  void skip_to(const CharacterSet& stops) {
-    const char* at = m_source.data() + m_at;
-    const char* const end = m_source.data() + m_source.size();
-    while (at < end && !stops[static_cast<unsigned char>(*at)]) ++at;
-    m_at = static_cast<size_t>(at - m_source.data());
+  void skip_to_structure() {
+    m_at = find_any<'"', '\'', '#', '(', ')', '[', ']', '{', '}', '\n', '\\'>(m_source, m_at);
   }
+  void skip_in_string() { m_at = find_any<'"', '\'', '\n', '\\', '{'>(m_source, m_at); }
 
   void skip_logical_line() {
     const uint32_t first_line = m_line;
     int depth = 0;
-    for (skip_to(k_structure); !at_end(); skip_to(k_structure)) {
+    for (skip_to_structure(); !at_end(); skip_to_structure()) {
       switch (m_source[m_at]) {
         case '\n':
           ++m_at;
@@ -210,7 +213,7 @@ class Tokeniser {
     const bool formatted = is_formatted();
     const bool triple = peek(1) == quote && peek(2) == quote;
     m_at += triple ? 3 : 1;
-    for (skip_to(k_string_stops); !at_end(); skip_to(k_string_stops)) {
+    for (skip_in_string(); !at_end(); skip_in_string()) {
       const char c = m_source[m_at];
       if (c == quote && (!triple || (peek(1) == quote && peek(2) == quote))) {
         m_at += triple ? 3 : 1;

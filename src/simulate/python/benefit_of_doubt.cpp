@@ -22,7 +22,7 @@ bool may_supply_package(const ImportFault& fault, const Module& module, const Wo
   const bool is_importers_package =
       fault.importer != nullptr && module.top_name() == fault.importer->top_name();
   if (plan.edits_sys_path_on_import && is_importers_package) return true;
-  if (plan.edits_sys_path && vendors(world, module, fault.name)) return true;
+  if (plan.edits_sys_path && vendors(world, module, std::string(before(fault.name, ".")))) return true;
   if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
   const std::string source = world.machine.files.read(module.path).value_or("");
   return contains(source, "modules['" + fault.name + "'] =") ||
@@ -30,11 +30,20 @@ bool may_supply_package(const ImportFault& fault, const Module& module, const Wo
          (plan.redirects_imports && is_importers_package && is_quoted_in(source, fault.name));
 }
 
+// A package that is little but an import of its own finder gets all its contents from that.
+bool is_finder_of(const Module& module, const Module& provider, const World& world) {
+  constexpr size_t k_few_names = 10;
+  return module.parent != nullptr && module.parent->name == provider.top_name() &&
+         world.finder.plan_of(module).redirects_imports &&
+         world.finder.plan_of(*module.parent).space.names.size() < k_few_names;
+}
+
 bool may_supply_part(const ImportFault& fault, const Module& module, const World& world) {
   const bool is_involved = module.top_name() == fault.provider->top_name() ||
                            (fault.importer != nullptr && module.top_name() == fault.importer->top_name());
   const ModulePlan& plan = world.finder.plan_of(module);
   if (!is_involved || &module == fault.provider) return false;
+  if (is_finder_of(module, *fault.provider, world)) return true;
   const std::string last(fault.name.substr(fault.name.rfind('.') + 1));
   if (fault.kind == ImportFault::Kind::missing_module) {
     // An extension's module name is in its bytes, even if it only registers that module.
@@ -58,7 +67,7 @@ bool may_have_been_supplied(const ImportFault& fault, const ImportProcess& proce
   if (fault.kind == ImportFault::Kind::load) return false;
   return std::any_of(process.modules().begin(), process.modules().end(), [&](const Module* module) {
     if (module->is_standard()) return false;
-    return fault.provider == nullptr ? may_supply_package(fault, *module, world)
+    return fault.is_absent_package() ? may_supply_package(fault, *module, world)
                                      : may_supply_part(fault, *module, world);
   });
 }

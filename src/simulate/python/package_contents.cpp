@@ -22,8 +22,7 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
     };
     if (entry.kind == FileKind::folder) {
       // A linked folder may lead anywhere, back to its own parent included.
-      if (entry.is_link || entry.name == "__pycache__" || entry.name.starts_with('.') ||
-          entry.name == "node_modules")
+      if (entry.is_link || is_one_of(entry.name, {"__pycache__", "include", "node_modules", ".git"}))
         continue;
       walk(finder, join_path(folder, entry.name), qualified(entry.name),
            is_test || (entry.name != "bin" && is_outside_library(entry.name)), contents);

@@ -1,0 +1,58 @@
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "formats/python/syntax.h"
+
+namespace stackmend::python {
+namespace {
+
+// The line of the import that follows the code, or 0 if the code does not parse.
+uint32_t line_after(const std::string& code) {
+  const std::string source = code + "\nimport last\n";
+  const SyntaxTree tree = parse(source);
+  return tree.error_line == 0 && tree.root->last->kind == NodeKind::import ? tree.root->last->line : 0;
+}
+
+TEST(PythonSyntax, ReadsEveryDialect) {
+  for (const std::string code : {"print 'a', `b`",
+                                 "exec 'x' in d",
+                                 "try:\n\tpass\nexcept A, e:\n\tpass",
+                                 "x = 0777L <> 1e-5j",
+                                 "def f((a, b), c=1): pass",
+                                 "x = f\"{d[\"k\"]:'>{w}} {{\"",
+                                 "x = rf'\\{y}' b'\\''",
+                                 "def f():\n  s = '''\nimport no\n'''\n  return (1,\n2)",
+                                 "match x:\n  case [a, *_] if a: pass",
+                                 "match = case = type = 1",
+                                 "type A[T] = list[T]",
+                                 "class C[T](B, k=1): x: int = 1",
+                                 "with (a as b, c as d): pass",
+                                 "async def f(a, /, *, b: int = 1) -> None: ...",
+                                 "x = [y for y in z if y if w]",
+                                 "x = a[1:2, ::3, ...]",
+                                 "x = {**a, 'b': lambda c=1: c}",
+                                 "if (y := 1): pass\nelif z: pass\nelse: pass",
+                                 "x = 1 + \\\r\n  2\r",
+                                 "try: pass\nexcept* E: pass",
+                                 "@a.b(1)\n@c\nclass D: pass",
+                                 "lazy import json",
+                                 "größe = 1"}) {
+    EXPECT_EQ(line_after(code), std::count(code.begin(), code.end(), '\n') + 2U) << code;
+  }
+}
+
+TEST(PythonSyntax, RefusesWhatIsNotPython) {
+  for (const std::string code : {"x = (", "x = 'open", "def f():\n  return '''", "a b", "x = 1)", "$"})
+    EXPECT_EQ(line_after(code), 0U) << code;
+  EXPECT_EQ(line_after("x = " + std::string(100'000, '(') + std::string(100'000, ')')), 0U);
+}
+
+TEST(PythonSyntax, NotesMarkersInBodiesButNotInStringsOrComments) {
+  EXPECT_TRUE(parse("def f():\n  sys.modules['a'] = b\n").markers.writes_sys_modules);
+  EXPECT_FALSE(parse("def f():\n  return sys.modules['a']\n").markers.writes_sys_modules);
+  EXPECT_FALSE(parse("def f():\n  'globals()'  # globals()\n").markers.defines_names_dynamically);
+  EXPECT_THAT(parse("def f():\n  global a, b\n").markers.global_names, testing::ElementsAre("a", "b"));
+}
+
+}  // namespace
+}  // namespace stackmend::python
