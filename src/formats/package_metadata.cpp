@@ -62,7 +62,7 @@ Strings parse_requires_txt(std::string_view text) {
 std::vector<RecordRow> parse_record(std::string_view text) {
   std::vector<RecordRow> rows;
   for (std::string_view line : split_lines(text)) {
-    if (line.empty() || contains(line, ".pyc,")) continue;
+    if (line.empty() || contains(line, ".pyc,") || contains(line, "__pycache__")) continue;
     RecordRow& row = rows.emplace_back();
     row.path = take_field(line);
     row.digest = take_field(line);

@@ -181,7 +181,7 @@ class ImportJudge {
   }
 
   // A part that serves another package is optional where its own package only offers it as an extra, or
-  // where it is a single module.
+  // was not chosen by the user, or where it is a single module.
   bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
     const ImportFault& fault = occurrence.fault();
     if (fault.load != nullptr) return !fault.load->fails_on_call;
@@ -192,7 +192,8 @@ class ImportJudge {
     if (owner == nullptr || cause.provider == nullptr) return occurrence.reach == Reach::subpackage;
     const std::string& provider = cause.provider->key;
     return m_context.packages().requires_package(*owner, provider) ||
-           (occurrence.reach == Reach::subpackage && !PackageIndex::mentions_package(*owner, provider));
+           (occurrence.reach == Reach::subpackage && !PackageIndex::mentions_package(*owner, provider) &&
+            !m_context.packages().is_required_by_another(*owner));
   }
 
   const Context& m_context;

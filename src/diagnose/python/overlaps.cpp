@@ -13,9 +13,14 @@ using Clashes = std::vector<std::pair<Claim, Claim>>;
 // A shared README, `tests` folder or namespace's near-empty __init__.py harms nobody.
 bool is_real_clash(const Claim& one, const Claim& other) {
   constexpr uint64_t k_namespace_init_size = 1024;
+  constexpr uint64_t k_dummy_size = 64 << 10;
   const std::string& path = one.file->path;
   if (one.package->kind != other.package->kind || one.file->digest == other.file->digest) return false;
   if (is_outside_library(before(before(relative_path(path, one.package->folder), "/"), ".py"))) return false;
+  // Some wheels carry an empty `_foo` extension, only to be tagged for a platform.
+  if (file_name(path).starts_with('_') && parent_path(path) == one.package->folder &&
+      one.file->size < k_dummy_size)
+    return false;
   if (path.ends_with("/__init__.py"))
     return std::max(one.file->size, other.file->size) > k_namespace_init_size;
   return is_shared_library_name(path) || (path.ends_with(".py") && is_inside(path, one.package->folder));

@@ -52,8 +52,7 @@ NameState NameResolver::look_up_in_stars(const Module& module, const std::string
     } else if (!name.starts_with('_') || space.has_all || space.is_open) {
       state = look_up(source, name, visited);
     }
-    // A computed __all__ may leave out a name that its module binds.
-    if (state == NameState::bound && (space.all || !space.has_all)) return state;
+    if (state == NameState::bound) return state;
     if (state != NameState::missing) result = NameState::unknown;
   }
   return result;

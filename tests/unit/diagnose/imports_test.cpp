@@ -79,6 +79,8 @@ TEST_F(Imports, ATableThatGetattrRaisesForCondemnsItsKeys) {
 TEST_F(Imports, ATopLevelStubClosesAnOpenPackage) {
   write({{"lib/__init__.pyi", "listed: int\n"}});
   EXPECT_THAT(with("from lib import gone\n", "def __getattr__(name): pass\n"), k_drift);
+  write({{"lib/cool.py", "def starred(): pass\n__all__ = (starred.__name__,)\n"}});
+  EXPECT_THAT(with("from lib import starred\n", "from .cool import *\n"), IsEmpty());
   EXPECT_THAT(with("from lib import listed\n", "def __getattr__(name): pass\n"), IsEmpty());
 }
 
@@ -125,6 +127,17 @@ TEST_F(Imports, AnOptionalPartWithoutItsDependencyIsAWarningUnlessItIsRequired) 
   install("app", "1.0", modules, "Requires-Dist: absent>=2\n");
   EXPECT_THAT(findings(), ElementsAre(StartsWith("error module-not-found")));
   EXPECT_EQ(first_command(), "/env/bin/python -m pip install absent>=2");
+}
+
+TEST_F(Imports, DriftInASubpackageIsAnErrorUnlessThatPartIsOptional) {
+  const Files modules = {{"app/__init__.py", "\n"}, {"app/part/__init__.py", "from lib import gone\n"}};
+  install("lib", "2.0", {{"lib.py", "\n"}});
+  install("app", "1.0", modules);
+  EXPECT_THAT(findings(), k_drift);
+  install("shell", "1.0", {{"shell.py", "\n"}}, "Requires-Dist: app\n");
+  EXPECT_THAT(findings(), ElementsAre(StartsWith("warning api-drift")));
+  install("app", "1.0", modules, "Requires-Dist: lib\n");
+  EXPECT_THAT(findings(), k_drift);
 }
 
 TEST_F(Imports, OnlyWhatANamedImportReachesIsAnError) {

@@ -84,8 +84,8 @@ TEST_F(Metadata, NamesThatACutModuleLostAreNotDrift) {
 }
 
 TEST_F(Metadata, TwoOwnersOfOneFileOverlapUnlessItIsANamespacesInit) {
-  install("one", "1.0", {{"space/__init__.py", "# one\n"}, {"tests/a.py", "1\n"}});
-  install("two", "1.0", {{"space/__init__.py", "# two\n"}, {"tests/a.py", "2\n"}});
+  install("one", "1.0", {{"space/__init__.py", "# one\n"}, {"tests/a.py", "1\n"}, {"_foo.py", "1\n"}});
+  install("two", "1.0", {{"space/__init__.py", "# two\n"}, {"tests/a.py", "2\n"}, {"_foo.py", "2\n"}});
   EXPECT_THAT(findings(), IsEmpty());
   install("one", "1.0", {{"space/core.py", "one = 1\n"}});
   install("two", "1.0", {{"space/core.py", "second = 2\n"}});

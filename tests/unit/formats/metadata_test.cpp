@@ -21,7 +21,7 @@ TEST(PackageMetadata, HeadersEndAtTheFirstEmptyLine) {
 
 TEST(PackageMetadata, RecordsAreCsv) {
   const std::vector<RecordRow> rows =
-      parse_record("\"a,\"\"b\"\".py\",sha256=x,12\r\nc.pyc,,\r\nRECORD,,\r\n");
+      parse_record("\"a,\"\"b\"\".py\",sha256=x,12\r\nc.pyc,,\r\n__pycache__,,\r\nRECORD,,\r\n");
   ASSERT_EQ(rows.size(), 2U);
   EXPECT_EQ(rows[0].path, "a,\"b\".py");
   EXPECT_EQ(rows[0].size, 12U);
