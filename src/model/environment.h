@@ -52,6 +52,7 @@ struct Interpreter {
   std::string base_prefix;  // where the standard library is; differs in a venv
   std::string standard_library;
   Version version;
+  std::string architecture;
   std::string abi_flags;  // "m", "t", "d"
   Strings extension_suffixes;
   // Empty where the installation does not list them.

@@ -60,8 +60,8 @@ std::string full_version(const FileView& files, const Interpreter& python, const
   return version;
 }
 
-Strings extension_suffixes(const FileView& files, const Interpreter& python,
-                           const std::string& architecture) {
+Strings extension_suffixes(const FileView& files, const Interpreter& python) {
+  const std::string& architecture = python.architecture;
   std::string triplet = (architecture == "ppc64le" ? "powerpc64le" : architecture) + "-linux-gnu";
   if (python.is_python2()) return {"." + triplet + ".so", ".so", "module.so"};
   std::string own = compose(".cpython-{}{}{}-{}.so", python.version.part(0), python.version.part(1),
@@ -198,7 +198,8 @@ std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const
       *Version::parse(python.base_prefix.empty() ? version : full_version(files, python, version));
   const bool has_m = python.version.part(0) == 3 && python.version.part(1) < 8;
   python.abi_flags = library_name.ends_with('t') ? "t" : has_m ? "m" : "";
-  python.extension_suffixes = extension_suffixes(files, python, architecture_of(machine, executable));
+  python.architecture = architecture_of(machine, executable);
+  python.extension_suffixes = extension_suffixes(files, python);
   if (!python.standard_library.empty()) python.builtin_modules = builtin_modules(files, python);
 
   if (config || old_base) {

@@ -6,7 +6,7 @@
 namespace stackmend {
 namespace {
 
-std::vector<MarkerVariables> marker_variables(const Interpreter& python, const std::string& architecture) {
+std::vector<MarkerVariables> marker_variables(const Interpreter& python) {
   const std::string& version = python.version.text();
   const Strings full_versions =
       python.version.release().size() > 2 ? Strings{version} : Strings{version + ".0", version + ".99"};
@@ -20,7 +20,7 @@ std::vector<MarkerVariables> marker_variables(const Interpreter& python, const s
                          {"os_name", "posix"},
                          {"sys_platform", python.is_python2() ? "linux2" : "linux"},
                          {"platform_system", "Linux"},
-                         {"platform_machine", architecture},
+                         {"platform_machine", python.architecture},
                          {"extra", ""}});
   }
   return variables;
@@ -34,11 +34,8 @@ const Package* find_in(const Map& map, const std::string& key) {
 
 }  // namespace
 
-PackageIndex::PackageIndex(const FileView& files, const PythonEnvironment& environment,
-                           const std::string& architecture)
-    : m_files(files),
-      m_environment(environment),
-      m_markers(marker_variables(environment.interpreter, architecture)) {
+PackageIndex::PackageIndex(const FileView& files, const PythonEnvironment& environment)
+    : m_files(files), m_environment(environment), m_markers(marker_variables(environment.interpreter)) {
   size_t file_count = 0;
   for (const Package& package : packages()) file_count += package.files.size();
   m_claims.reserve(file_count);

@@ -18,7 +18,7 @@ class PackageIndex {
     const RecordedFile* file = nullptr;
   };
 
-  PackageIndex(const FileView& files, const PythonEnvironment& environment, const std::string& architecture);
+  PackageIndex(const FileView& files, const PythonEnvironment& environment);
 
   const std::vector<Package>& packages() const { return m_environment.packages; }
   // The Python package of that normalised name which an import would find; null if there is none.

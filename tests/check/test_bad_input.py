@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from workshop import STACKMEND, Venv, check, run
+from workshop import STACKMEND, Venv, check, library, run
 
 NOBODY = 65534
 
@@ -90,6 +90,22 @@ def test_unreadable_folder():
         secret.chmod(0)
         program = Path(shutil.copy(STACKMEND, folder))
         assert cost(venv, program=program, user=NOBODY if os.getuid() == 0 else None) == ([], ["secret"])
+
+
+def test_a_closed_folder_in_an_rpath_is_not_blamed_but_a_closed_library_is():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        core = library(folder / "closed/libcore.so", "")
+        user = library(folder / "libuser.so", "", core, f"-Wl,-rpath,{core.parent}")
+        options = {
+            "program": Path(shutil.copy(STACKMEND, folder)),
+            "user": NOBODY if os.getuid() == 0 else None,
+        }
+        core.chmod(0)
+        assert check(user, **options).codes == ["error permission-denied"]
+        core.parent.chmod(0)
+        assert check(user, **options).codes == ["error library-not-found"]
 
 
 def test_what_is_no_environment_gets_exit_2_and_what_was_looked_for(tmp_path):

@@ -53,6 +53,7 @@ class ImportJudge {
                    [&] { return describe_missing(m_context, occurrence); });
     }
     if (!cause) return;
+    if (fault.load == nullptr && cause->provider != nullptr) is_never_installed = false;
     if (cause->user == nullptr) cause->user = m_context.owner_of(fault.importer);
     cause->rank = rank_of(occurrence);
     cause->is_indirect = fault.importer != nullptr && occurrence.package != nullptr &&
@@ -64,7 +65,8 @@ class ImportJudge {
     if (is_never_installed) {
       weigh_absence(*cause, occurrence);
     } else if (!matters_when_unfit(*cause, occurrence)) {
-      if (fault.load == nullptr && (fault.is_own || occurrence.reach == Reach::submodule)) return;
+      const bool is_side_module = occurrence.reach == Reach::submodule && cause->provider == nullptr;
+      if (fault.load == nullptr && (fault.is_own || is_side_module)) return;
       cause->finding.severity = Severity::warning;
     }
     m_causes.push_back(std::move(*cause));
@@ -180,8 +182,8 @@ class ImportJudge {
     cause.part_of = m_context.label_of(*occurrence.package);
   }
 
-  // A part that serves another package is optional where its own package only offers it as an extra, or
-  // was not chosen by the user, or where it is a single module.
+  // Drift below the top level is an error for a subpackage that needs a required package, and for any other
+  // part only where the user chose its package and it is no extra.
   bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
     const ImportFault& fault = occurrence.fault();
     if (fault.load != nullptr) return !fault.load->fails_on_call;
@@ -190,10 +192,11 @@ class ImportJudge {
     if (fault.is_own || (owner != nullptr && owner == cause.provider)) return must_import(occurrence);
     if (occurrence.reach == Reach::top_level) return true;
     if (owner == nullptr || cause.provider == nullptr) return occurrence.reach == Reach::subpackage;
-    const std::string& provider = cause.provider->key;
-    return m_context.packages().requires_package(*owner, provider) ||
-           (occurrence.reach == Reach::subpackage && !PackageIndex::mentions_package(*owner, provider) &&
-            !m_context.packages().is_required_by_another(*owner));
+    const PackageIndex& packages = m_context.packages();
+    const bool is_required = packages.requires_package(*owner, cause.provider->key);
+    const bool is_users_choice = !packages.is_required_by_another(*owner);
+    if (occurrence.reach == Reach::submodule) return is_required && is_users_choice;
+    return is_required || (is_users_choice && !PackageIndex::mentions_package(*owner, cause.provider->key));
   }
 
   const Context& m_context;

@@ -19,6 +19,9 @@ const LibraryFile& LibraryStore::open(const std::string& path) const {
   return m_by_path.get(path, [&] {
     const FileStatus status = m_files.status(path);
     LibraryFile file{normal_path(path), status.kind};
+    // A folder that may not be entered, such as a builder's home in an RPATH, shows no sign of holding the
+    // file.
+    if (status.kind == FileKind::unreadable) file.kind = FileKind::absent;
     if (status.kind != FileKind::file) return file;
     if (file.path != path && m_files.status(file.path).identity != status.identity) file.path = path;
     const std::string identity = compose("{}:{}", status.identity.first, status.identity.second);

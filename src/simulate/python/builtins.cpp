@@ -80,7 +80,7 @@ Value attribute_of(const Value& object, std::string_view name) {
 Value call_function(const Runtime& runtime, std::string_view dotted_name,
                     const std::vector<Value>& arguments) {
   if (dotted_name == "platform.system") return Value::of_text("Linux");
-  if (dotted_name == "platform.machine") return Value::of_text(runtime.machine.architecture);
+  if (dotted_name == "platform.machine") return Value::of_text(runtime.interpreter.architecture);
   if (dotted_name == "platform.python_implementation") return Value::of_text("CPython");
   if (dotted_name == "sys.getdlopenflags") return Value::of_number(k_rtld_now);
   if (dotted_name == "os.getenv" || dotted_name == "os.environ.get")

@@ -12,7 +12,7 @@ class World {
   World(const Machine& on, const PythonEnvironment& examined)
       : machine(on),
         environment(examined),
-        packages(on.files, examined, on.architecture),
+        packages(on.files, examined),
         libraries(on.files),
         system(on, libraries, libraries.open(examined.interpreter.path).library),
         finder(on, examined),
