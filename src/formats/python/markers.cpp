@@ -28,6 +28,8 @@ void note_markers(std::string_view source, size_t bracket, Markers& markers) {
   const std::string_view text = source.substr(0, bracket);
   if (text.size() < 4) return;
   if (source[bracket] == '[') {
+    // A module that takes itself out of sys.modules does so to put something else there.
+    markers.defines_names_dynamically |= text.ends_with("\ndel sys.modules");
     if (text.ends_with("sys.modules")) note_sys_modules(source.substr(bracket), markers);
     if (source.substr(bracket, 2) == "[:" || source.substr(bracket, 3) == "[0:")
       note_list_change(text, markers);

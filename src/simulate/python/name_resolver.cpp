@@ -12,6 +12,8 @@ NameState NameResolver::state_of(const Module& module, const std::string& name) 
   return m_states.get(module.name + " " + name, [&] {
     std::vector<const Module*> visited;
     const NameState state = look_up(module, name, visited);
+    if (state == NameState::missing && module.parent != nullptr && main_extension_has(module, name))
+      return NameState::unknown;
     return state == NameState::unknown && listing_lacks(module, name) ? NameState::likely_missing : state;
   });
 }
@@ -90,15 +92,19 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
                                 : space.lists_lazy_names && space.stars.empty();
     return is_closed ? stub.value_or("") + files.read(module.path).value_or("") : "";
   });
-  if (listing.empty() || contains_word(listing, name)) return false;
-  // A generated stub may omit constants that the extension beside it defines.
-  const std::string& folder = module.folders.front();
-  for (const FolderEntry& entry : m_finder.listing(folder).value_or(Listing())) {
-    if (m_finder.extension_name(entry.name).empty()) continue;
-    const LibraryFile& file = m_libraries.open(join_path(folder, entry.name));
-    if (!file.is_sound() || contains(file.library->constants(), name)) return false;
-  }
-  return true;
+  return !listing.empty() && !contains_word(listing, name) && !main_extension_has(module, name);
+}
+
+// An extension directly in a package's folder may fill the package's modules, as OpenCV's does.
+bool NameResolver::main_extension_has(const Module& module, const std::string& name) const {
+  const Module& top = m_finder.find(std::string(module.top_name()));
+  if (!top.is_package() || !m_finder.plan_of(top).space.is_open) return false;
+  const Listing listing = m_finder.listing(top.folders.front()).value_or(Listing());
+  return std::any_of(listing.begin(), listing.end(), [&](const FolderEntry& entry) {
+    if (m_finder.extension_name(entry.name).empty()) return false;
+    const LibraryFile& file = m_libraries.open(join_path(top.folders.front(), entry.name));
+    return !file.is_sound() || contains(file.library->constants(), name + '\0');
+  });
 }
 
 std::pair<const Module*, std::string> NameResolver::first_missing(const std::string& dotted_name) const {

@@ -36,6 +36,7 @@ class NameResolver {
   NameState look_up_in_stars(const Module& module, const std::string& name,
                              std::vector<const Module*>& visited) const;
   bool cython_module_lacks(const Module& module, const std::string& name) const;
+  bool main_extension_has(const Module& module, const std::string& name) const;
   bool listing_lacks(const Module& module, const std::string& name) const;
 
   const ModuleFinder& m_finder;

@@ -23,6 +23,12 @@ void Planner::on_attribute(const std::string& dotted_name, uint32_t line) {
 
 std::optional<Value> Planner::on_call(const Node& call, const Value& callee, const CallArguments& arguments) {
   ++m_calls_made;
+  // A helper that is given the module's name and more, unlike getLogger(__name__), often adds to the module.
+  const auto is_own_name = [](const Node& argument) {
+    return argument.kind == NodeKind::name && argument.text == "__name__";
+  };
+  m_plan.space.is_open |=
+      m_locals == nullptr && call.child(2) != nullptr && std::any_of(call.begin(), call.end(), is_own_name);
   if (callee.kind == Kind::function && !m_markers.load_calls.empty())
     return enter_function(*callee.definition, arguments);
   if (callee.kind != Kind::reference) return std::nullopt;

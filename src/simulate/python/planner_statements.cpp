@@ -199,6 +199,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
     if (object.kind == Kind::reference)
       emit(Step::Kind::set_attribute, line, object.text + "." + std::string(target.text));
   } else if (target.kind == NodeKind::subscript) {
+    if (target.first->kind == NodeKind::call) evaluate(*target.first);
     if (target.first->kind == NodeKind::name && lookup(target.first->text).kind == Kind::sequence)
       set(target.first->text, {});
   } else if (target.kind == NodeKind::sequence) {

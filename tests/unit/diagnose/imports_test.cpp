@@ -57,7 +57,8 @@ TEST_F(Imports, ADynamicModuleNeverLacksAName) {
   for (const char* lib :
        {"def __getattr__(name): pass\n", "def f():\n  globals()['x'] = 1\n", "from posix import *\n",
         "def f():\n  global gone\n", "import sys\nm = sys.modules[__name__]\n", "exec('x = 1')\n",
-        "if x:\n  gone = 1\n", "locals().update(y)\n", "def broken(:\n\n"}) {
+        "if x:\n  gone = 1\n", "locals().update(y)\n", "for p in q:\n  locals()[p] = 1\n",
+        "import sys\ndel sys.modules['lib']\n", "recreate(__name__, table)\n", "def broken(:\n\n"}) {
     EXPECT_THAT(with("from lib import gone\n", lib), IsEmpty()) << lib;
   }
 }
