@@ -92,7 +92,9 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
                                 : space.lists_lazy_names && space.stars.empty();
     return is_closed ? stub.value_or("") + files.read(module.path).value_or("") : "";
   });
-  return !listing.empty() && !contains_word(listing, name) && !main_extension_has(module, name);
+  // An extension may put a name together from parts, as in cv2.cuda_GpuMat.
+  const std::string last_part = name.substr(name.rfind('_') + 1);
+  return !listing.empty() && !contains_word(listing, name) && !main_extension_has(module, last_part);
 }
 
 // An extension directly in a package's folder may fill the package's modules, as OpenCV's does.
