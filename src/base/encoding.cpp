@@ -71,6 +71,7 @@ std::string decode_text(std::string bytes) {
       (view[0] == 0) != (view[1] == 0)) {
     return from_utf16(view, view[0] == 0);
   }
+  if (view.find('\n') == std::string_view::npos) std::replace(bytes.begin(), bytes.end(), '\r', '\n');
   return bytes;
 }
 

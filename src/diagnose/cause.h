@@ -15,6 +15,7 @@ enum class Rank {
   partial,       // a part of a package cannot be imported
   swallowed,
   unreached,  // no simulated import met it
+  broken_bound,
   metadata,
 };
 

@@ -28,7 +28,7 @@ struct LoadCause : Cause {
 // Names what is at fault, and how to mend it. The severity is that of a load that must work.
 LoadCause describe_load_fault(const LoadFault& fault, const LoadContext& context);
 
-// Its halves: a library that cannot be had at all, and one that lacks something.
+// Its parts: a library that is absent, one that cannot be loaded, and one that lacks something.
 LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& context);
 LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& context);
 LoadCause describe_stale_library(const LoadFault& fault, const LoadContext& context);

@@ -88,6 +88,21 @@ def test_an_unreached_extension_is_optional_only_while_its_library_was_never_the
     assert check(venv.prefix, "--import", "app").codes == []
 
 
+def test_a_probe_behind_a_failed_load_stays_silent(venv: Venv, tmp_path):
+    venv.extension("lib/_native", USES_CORE, library(tmp_path / "libcore.so.1", CORE))
+    venv.write("lib/__init__.py", "from . import _native\n")
+    venv.write("user.py", "try:\n    import lib.optional\nexcept ImportError:\n    pass\n")
+    assert check(venv.prefix).codes == ["error library-not-found"]
+
+
+def test_a_plugin_whose_library_is_hidden_is_only_a_warning(venv: Venv, tmp_path):
+    venv.write("app/__init__.py", "")
+    core = library(venv.site / "app/libcore.so.1", CORE)
+    library(venv.site / "app/libplugin.so", USES_CORE, core, "-Wl,-rpath,$ORIGIN")
+    library(tmp_path / "libcore.so.1", "")
+    assert check(venv.prefix, LD_LIBRARY_PATH=str(tmp_path)).codes == ["warning library-shadowed"]
+
+
 def test_a_missing_driver_is_an_error_only_where_the_import_needs_it(venv: Venv, tmp_path):
     venv.extension("app/_gpu", "", library(tmp_path / "libnvidia-absent.so.1", CORE))
     venv.write("app/__init__.py", "")

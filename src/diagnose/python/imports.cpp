@@ -186,7 +186,10 @@ class ImportJudge {
   // part only where the user chose its package and it is no extra.
   bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
     const ImportFault& fault = occurrence.fault();
-    if (fault.load != nullptr) return !fault.load->fails_on_call;
+    // Whoever loads a plug-in may have loaded the fitting copy by then, as cuDNN does for its parts.
+    const bool may_be_preloaded =
+        occurrence.reach == Reach::plugin && cause.finding.code == "library-shadowed";
+    if (fault.load != nullptr) return !fault.load->fails_on_call && !may_be_preloaded;
     if (cause.is_damage) return true;
     const Package* owner = m_context.owner_of(occurrence.package);
     if (fault.is_own || (owner != nullptr && owner == cause.provider)) return must_import(occurrence);

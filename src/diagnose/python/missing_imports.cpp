@@ -196,6 +196,13 @@ void advise_on_drift(const Context& context, const ImportFault& fault, Cause& ca
                                 fault.dotted_name())});
 }
 
+// A name that a module merely imports for its own use is no suggestion.
+bool offers(const Context& context, const Module& module, const std::string& name) {
+  const Namespace& space = context.world.finder.plan_of(module).space;
+  if (space.all) return includes(*space.all, name);
+  return !space.binds(name) && context.world.names.state_of(module, name) == NameState::bound;
+}
+
 std::string near_name_for(const Context& context, const ImportFault& fault) {
   const std::string last = fault.name.substr(fault.name.rfind('.') + 1);
   const Module& provider = *fault.provider;
@@ -206,8 +213,7 @@ std::string near_name_for(const Context& context, const ImportFault& fault) {
        fault.kind == ImportFault::Kind::missing_name ? provider.folders : Strings()) {
     for (const std::string& child : context.world.finder.module_names_in(folder)) {
       const Module& module = context.world.finder.find_child(provider, child);
-      if (!child.starts_with('_') && !is_outside_library(child) &&
-          context.world.names.state_of(module, last) == NameState::bound)
+      if (!child.starts_with('_') && !is_outside_library(child) && offers(context, module, last))
         return module.name + "." + last;
     }
   }

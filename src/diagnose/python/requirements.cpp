@@ -134,7 +134,7 @@ Cause describe(const Context& context, const std::vector<Unmet>& group) {
                   .effect = compose("{} may refuse to import, or fail in a later call", first.user->name),
                   .remedies = {remedy_for(context, group)}},
       .key = "requirement " + first.name,
-      .rank = Rank::metadata,
+      .rank = first.provider != nullptr ? Rank::broken_bound : Rank::metadata,
       .user = first.user,
       .provider = first.provider,
       .symptom = first.statement()};

@@ -27,7 +27,8 @@ bool may_supply_package(const ImportFault& fault, const Module& module, const Wo
   const std::string source = world.machine.files.read(module.path).value_or("");
   return contains(source, "modules['" + fault.name + "'] =") ||
          contains(source, "modules[\"" + fault.name + "\"] =") ||
-         (plan.redirects_imports && is_importers_package && is_quoted_in(source, fault.name));
+         ((plan.redirects_imports || plan.replaces_itself) && is_importers_package &&
+          is_quoted_in(source, fault.name));
 }
 
 // A package that is little but an import of its own finder gets all its contents from that.

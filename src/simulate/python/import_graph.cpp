@@ -75,6 +75,12 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
   for (const Module* ancestor = absent.parent; ancestor != nullptr; ancestor = ancestor->parent) {
     const ModulePlan& plan = m_finder.plan_of(*ancestor);
     if (ancestor->kind == Kind::extension || plan.redirects_imports || plan.error_line != 0) return true;
+    // A lazy stand-in for a package still loads its modules from the folder. A package with next to none is
+    // an alias.
+    constexpr size_t k_few_modules = 5;
+    if (plan.replaces_itself && (ancestor != absent.parent || !ancestor->is_package() ||
+                                 m_finder.module_names_in(ancestor->folders.front()).size() < k_few_modules))
+      return true;
     if (!plan.writes_sys_modules) continue;
     const std::string source = m_finder.files().read(ancestor->path).value_or("");
     if (contains_word(source, name) || contains(source, "walk_packages") || contains(source, "iter_modules"))
@@ -118,7 +124,7 @@ void ImportGraph::link_names(const Module& importer, const Module& provider, Lin
   for (const auto& [name, line] : linked.step->names) {
     ImportFault fault{.importer = &importer, .line = line, .provider = &provider, .is_own = is_own};
     if (is_own || provider.kind == Kind::namespace_package) {
-      if (space.binds(name)) continue;
+      if (space.binds(name) || includes(space.lazy_names, name)) continue;
       const Module& child = m_finder.find_child(provider, name);
       if (child.exists()) linked.modules.push_back(&child);
       const bool is_plain = provider.kind == Kind::namespace_package ? provider.parent == nullptr

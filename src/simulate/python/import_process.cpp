@@ -143,7 +143,7 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
                                         !includes(body->packages_imported, fault->provider->top_name()));
       if (!is_probe) continue;
       body->was_probe = &*failure == first_raised(failures);
-      failures.erase(failure + 1, failures.end());
+      failures.erase(body->was_probe ? failure + 1 : failure, failures.end());
       return;
     }
     if (!linked.modules.empty()) body->packages_imported.push_back(linked.modules.front()->name);

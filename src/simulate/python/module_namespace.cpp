@@ -128,7 +128,7 @@ Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module) {
   space.names.erase(std::unique(space.names.begin(), space.names.end()), space.names.end());
   if (markers.changes_all || includes(markers.global_names, "__all__")) space.all.reset();
   space.is_open |= tree.error_line != 0 || markers.defines_names_dynamically ||
-                   (markers.calls_setattr && markers.changes_all) || space.binds("__getattr__");
+                   (markers.calls_setattr && markers.changes_all);
   return space;
 }
 

@@ -45,6 +45,7 @@ struct Namespace {
   Strings names;               // sorted; bound in any branch
   Strings own_imports;         // of a package: names that it takes from itself, as in `from . import x`
   Strings stars;               // modules that it imports `*` from
+  Strings lazy_names;          // names that its __getattr__ supplies
   Strings tombstones;          // names for which its __getattr__ raises
   std::optional<Strings> all;  // only a literal __all__ that nothing changes
   bool has_all = false;
@@ -63,7 +64,8 @@ struct ModulePlan {
   uint32_t error_line = 0;
   bool is_unreadable = false;
   bool writes_sys_modules = false;
-  bool redirects_imports = false;  // it installs a finder, changes its __path__ or replaces itself
+  bool redirects_imports = false;  // it installs a finder, or changes its __path__
+  bool replaces_itself = false;
   bool edits_sys_path = false;
   bool edits_sys_path_on_import = false;
   bool mentions_loading = false;

@@ -33,6 +33,7 @@ NameState NameResolver::look_up(const Module& module, const std::string& name,
   }
   const Namespace& space = m_finder.plan_of(module).space;
   if (space.binds(name)) return NameState::bound;
+  if (includes(space.lazy_names, name)) return has_submodule() ? NameState::submodule : NameState::bound;
   if (includes(space.tombstones, name)) return NameState::missing;
   const bool is_submodule = has_submodule();
   if (is_submodule && includes(space.own_imports, name)) return NameState::submodule;

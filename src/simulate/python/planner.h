@@ -12,7 +12,8 @@ namespace stackmend::python {
 // and the Python version are decided; under any other condition nothing is reported, and imports are
 // only noted. Functions are entered only in a file that loads libraries, to learn which.
 //
-// planner_statements.cpp has the control flow, and planner_calls.cpp the calls.
+// planner_statements.cpp has the control flow, planner_calls.cpp the calls, and planner_getattr.cpp the
+// module's __getattr__.
 class Planner : public Evaluator {
  public:
   Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);
@@ -51,7 +52,10 @@ class Planner : public Evaluator {
   void load_library(const Node& call, const CallArguments& arguments);
   void set_dlopen_flags(const Node& call, const CallArguments& arguments);
   Value enter_function(const Node& function, const CallArguments& arguments);
-  Strings tombstones();
+
+  void read_getattr();
+  bool read_getattr_block(const Node& block, std::string_view parameter, const Node& hook_body);
+  std::optional<Strings> names_tested(const Node& test, std::string_view parameter);
 
   const SyntaxTree& m_tree;
   const SourceModule& m_module;

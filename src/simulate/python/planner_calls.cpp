@@ -4,13 +4,7 @@
 #include "simulate/python/planner.h"
 
 namespace stackmend::python {
-namespace {
-
 using Kind = Value::Kind;
-
-bool ends_by_raising(const Node& block) { return block.last != nullptr && block.last->text == "raise"; }
-
-}  // namespace
 
 void Planner::on_attribute(const std::string& dotted_name, uint32_t line) {
   // A package knows its own names better than reading can.
@@ -109,30 +103,6 @@ Value Planner::enter_function(const Node& function, const CallArguments& argumen
   const Value result = std::exchange(m_returned, outer_result);
   return result.kind == Kind::unknown && result.text.empty() ? call_method({}, "", arguments.positional)
                                                              : result;
-}
-
-// The keys of TABLE, where the module's __getattr__ has `if name in TABLE: raise`.
-Strings Planner::tombstones() {
-  const Value hook = lookup("__getattr__");
-  if (hook.kind != Kind::function || hook.definition->child(1)->first == nullptr) return {};
-  const std::string_view parameter = hook.definition->child(1)->first->text;
-  const SyntaxTree body = parse(hook.definition->last->text);
-  Strings names;
-  const Uncertain uncertain(*this);
-  for (const Node& each : *body.root) {
-    if (each.kind != NodeKind::if_statement || !ends_by_raising(*each.child(1))) continue;
-    const Node& test = *each.first;
-    const bool may_return = std::any_of(each.child(1)->begin(), each.child(1)->end(), [](const Node& inner) {
-      return inner.kind == NodeKind::if_statement || inner.kind == NodeKind::try_statement;
-    });
-    if (may_return || test.kind != NodeKind::binary || test.text != "in" || test.first->text != parameter)
-      continue;
-    const Value table = evaluate(*test.last);
-    for (const Value& key : table.items ? *table.items : std::vector<Value>()) {
-      if (key.kind == Kind::string) names.push_back(key.text);
-    }
-  }
-  return names;
 }
 
 }  // namespace stackmend::python

@@ -59,11 +59,11 @@ Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runti
 ModulePlan Planner::plan() {
   m_plan.space = namespace_of(m_tree, m_module);
   block(*m_tree.root);
-  m_plan.space.tombstones = tombstones();
+  read_getattr();
   m_plan.error_line = m_tree.error_line;
   m_plan.writes_sys_modules = m_markers.writes_sys_modules;
-  m_plan.redirects_imports |=
-      m_markers.installs_finder || m_markers.replaces_itself || m_plan.space.binds("__path__");
+  m_plan.redirects_imports |= m_markers.installs_finder || m_plan.space.binds("__path__");
+  m_plan.replaces_itself = m_markers.replaces_itself;
   m_plan.space.is_open |= m_markers.installs_finder;
   m_plan.edits_sys_path |= m_markers.edits_sys_path;
   m_plan.mentions_loading = !m_markers.load_calls.empty();
@@ -200,8 +200,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
       emit(Step::Kind::set_attribute, line, object.text + "." + std::string(target.text));
   } else if (target.kind == NodeKind::subscript) {
     if (target.first->kind == NodeKind::call) evaluate(*target.first);
-    if (target.first->kind == NodeKind::name && lookup(target.first->text).kind == Kind::sequence)
-      set(target.first->text, {});
+    if (target.first->kind == NodeKind::name && lookup(target.first->text).items) set(target.first->text, {});
   } else if (target.kind == NodeKind::sequence) {
     unpack(target, value);
     for (const Node& element : target) {

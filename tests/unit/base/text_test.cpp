@@ -33,6 +33,7 @@ TEST(Spelling, ANameMadePrivateComesFirst) {
 TEST(Encoding, MarksAndUtf16GiveTheCleanText) {
   EXPECT_EQ(decode_text("\xEF\xBB\xBFhome"), "home");
   EXPECT_EQ(decode_text("\xFF\xFEh\0\x3E\x20"s), "h\u203E");
+  EXPECT_EQ(decode_text("a\rb\r"), "a\nb\n");
   EXPECT_EQ(decode_text("\0h\0i"s), "hi");
   EXPECT_EQ(decode_text("\xFF\xFE\x3D\xD8\x00\xDE"s), "\U0001F600");
 }

@@ -72,9 +72,22 @@ TEST_F(Imports, AStarHonoursALiteralAll) {
 TEST_F(Imports, ATableThatGetattrRaisesForCondemnsItsKeys) {
   const std::string lib =
       "_info = [('early', 1)]\n_info = [('gone', 1)]\nformer = {n: m for n, m in _info}\n"
-      "def __getattr__(attr):\n  if attr in former:\n    raise AttributeError(former[attr])\n";
+      "def __getattr__(attr):\n  if attr in former:\n    raise AttributeError(former[attr])\n  return "
+      "find(attr)\n";
   EXPECT_THAT(with("import lib\nlib.gone\n", lib), k_drift);
   EXPECT_THAT(with("import lib\nlib.early\n", lib), IsEmpty());
+}
+
+TEST_F(Imports, AGetattrForAFewNamesLeavesTheOthersMissing) {
+  const std::string hook =
+      "def __getattr__(name):\n  if name == 'old':\n    return 1\n  elif name in TABLE:\n    return 2\n  "
+      "raise AttributeError(name)\n";
+  EXPECT_THAT(with("from lib import old, listed\n", "TABLE = {'listed': 1}\n" + hook), IsEmpty());
+  EXPECT_THAT(with("from lib import gone\n", "TABLE = {'listed': 1}\n" + hook), k_drift);
+  for (const char* table : {"TABLE = {}\n", "TABLE = {'a': 1}\nTABLE[x] = 2\n",
+                            "TABLE = {'a': 1}\ndef add(x):\n  TABLE[x] = 2\n"}) {
+    EXPECT_THAT(with("from lib import gone\n", table + hook), IsEmpty()) << table;
+  }
 }
 
 TEST_F(Imports, ATopLevelStubClosesAnOpenPackage) {
@@ -154,6 +167,13 @@ TEST_F(Imports, ModulesThatAPackageSuppliesItselfAreNotMissing) {
   EXPECT_THAT(with("import lib.gone\n", "import sys\nsys.modules[__name__ + '.moves'] = sys\n"), k_drift);
   write({{"lib/_build.py", "import sys\nsys.meta_path.append(Finder())\n"}});
   EXPECT_THAT(with("from lib import anything\n", "from . import _build\n"), IsEmpty());
+}
+
+TEST_F(Imports, ALazyPackageStillLacksAModuleButAnAliasDoesNot) {
+  const std::string lib = "import sys\nsys.modules[__name__] = stand_in\n";
+  EXPECT_THAT(with("import lib.gone\n", lib), IsEmpty());
+  write({{"lib/a.py", ""}, {"lib/b.py", ""}, {"lib/c.py", ""}, {"lib/d.py", ""}});
+  EXPECT_THAT(with("import lib.gone\n", lib), k_drift);
 }
 
 TEST_F(Imports, AVendoredFolderCompletesANamespace) {

@@ -1,0 +1,79 @@
+// A module's __getattr__ can answer for any name, but most only serve a few deprecated ones:
+//
+//   def __getattr__(name):
+//       if name == "old": return new
+//       if name in REMOVED: raise AttributeError(...)
+//       raise AttributeError(name)
+#include "simulate/python/planner.h"
+
+namespace stackmend::python {
+namespace {
+
+using Kind = Value::Kind;
+
+bool always_raises(const Node& block) {
+  return block.last != nullptr && block.last->text == "raise" &&
+         std::none_of(block.begin(), block.end(), [](const Node& each) {
+           return each.kind == NodeKind::if_statement || each.kind == NodeKind::try_statement;
+         });
+}
+
+}  // namespace
+
+// The names for which `parameter == "x"` or `parameter in TABLE` holds; nothing for any other test.
+std::optional<Strings> Planner::names_tested(const Node& test, std::string_view parameter) {
+  if (test.kind != NodeKind::binary || test.first->text != parameter || !is_one_of(test.text, {"==", "in"}))
+    return std::nullopt;
+  const Value operand = evaluate(*test.last);
+  const std::vector<Value> keys = test.text == "==" ? std::vector{operand}
+                                  : operand.items   ? *operand.items
+                                                    : std::vector<Value>();
+  Strings names;
+  for (const Value& key : keys) {
+    if (key.kind != Kind::string) return std::nullopt;
+    names.push_back(key.text);
+  }
+  if (names.empty()) return std::nullopt;
+  return names;
+}
+
+// Notes what the statements do for the names that they test. Returns whether they do nothing for any other.
+bool Planner::read_getattr_block(const Node& block, std::string_view parameter, const Node& hook_body) {
+  bool is_closed = true;
+  for (const Node& each : block) {
+    if (each.kind != NodeKind::if_statement) {
+      is_closed &= each.kind == NodeKind::string || each.kind == NodeKind::import ||
+                   each.kind == NodeKind::from_import || each.text == "raise";
+      continue;
+    }
+    const std::optional<Strings> names = names_tested(*each.first, parameter);
+    if (names) {
+      Strings& answered = always_raises(*each.child(1)) ? m_plan.space.tombstones : m_plan.space.lazy_names;
+      answered.insert(answered.end(), names->begin(), names->end());
+    }
+    // Another function may add to a table.
+    const auto changes_table = [&](const Node& node) {
+      return node.kind == NodeKind::body && &node != &hook_body &&
+             contains_word(node.text, each.first->last->text);
+    };
+    is_closed &= names && (each.first->last->kind != NodeKind::name ||
+                           std::none_of(m_tree.nodes.begin(), m_tree.nodes.end(), changes_table));
+    if (each.child(2) != nullptr) is_closed &= read_getattr_block(*each.child(2), parameter, hook_body);
+  }
+  return is_closed;
+}
+
+void Planner::read_getattr() {
+  if (!m_plan.space.binds("__getattr__")) return;
+  const Value hook = lookup("__getattr__");
+  const Node* parameter = hook.kind == Kind::function ? hook.definition->child(1)->first : nullptr;
+  const SyntaxTree body = parse(parameter != nullptr ? hook.definition->last->text : "");
+  const Uncertain uncertain(*this);
+  const bool is_closed = parameter != nullptr &&
+                         read_getattr_block(*body.root, parameter->text, *hook.definition->last) &&
+                         hook.definition->first->first == nullptr &&
+                         contains(hook.definition->last->text, "raise AttributeError");
+  m_plan.space.is_open |= !is_closed || body.error_line != 0;
+}
+
+}  // namespace stackmend::python
