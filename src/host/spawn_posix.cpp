@@ -1,0 +1,72 @@
+#include "host/spawn_posix.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+namespace stackmend {
+namespace {
+
+std::vector<char*> pointers_to(const Strings& texts) {
+  std::vector<char*> pointers;
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+Channel open_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Spawned spawn(const SpawnRequest& request) {
+  if (request.arguments.empty()) return {.error = EINVAL};
+  const auto path = request.variables.find("PATH");
+  const std::optional<std::string> program = find_program(
+      request.arguments.front(), path == request.variables.end() ? "/usr/bin:/bin" : path->second);
+  if (!program) return {.error = ENOENT};
+  Strings variables;
+  for (const auto& [name, value] : request.variables) variables.push_back(name + "=" + value);
+
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  for (size_t stream = 0; stream < request.streams.size(); ++stream) {
+    if (request.streams[stream] < 0) continue;
+    ::posix_spawn_file_actions_adddup2(&actions, request.streams[stream], static_cast<int>(stream));
+  }
+  if (!request.working_folder.empty()) {
+    ::posix_spawn_file_actions_addchdir_np(&actions, request.working_folder.c_str());
+  }
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t none;
+  sigemptyset(&none);
+  ::posix_spawnattr_setsigmask(&attributes, &none);
+  ::posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGMASK | (request.own_group ? POSIX_SPAWN_SETPGROUP : 0));
+
+  Spawned child;
+  child.error = ::posix_spawn(&child.id, program->c_str(), &actions, &attributes,
+                              pointers_to(request.arguments).data(), pointers_to(variables).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&actions);
+  return child;
+}
+
+ChildEnd wait_for(pid_t child) {
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return {ChildEnd::Kind::not_started, errno};
+  }
+  if (WIFSIGNALED(status)) return {ChildEnd::Kind::signalled, WTERMSIG(status)};
+  return {ChildEnd::Kind::exited, WEXITSTATUS(status)};
+}
+
+}  // namespace stackmend
