@@ -1,0 +1,126 @@
+#include "knowledge/cards.h"
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/spelling.h"
+
+namespace stackmend {
+namespace {
+
+constexpr size_t k_device_id_length = 4;
+
+// Brands, memory sizes and form factors: none of them tells two chips apart.
+bool is_filler(std::string_view word) {
+  if (word.size() > 2 && is_digit(word[0]) && word.ends_with("gb")) return true;
+  return word.starts_with("sxm") || word.starts_with("hbm") ||
+         is_one_of(word, {"nvidia",    "geforce", "tesla",  "gpu",        "laptop",  "mobile",      "max",
+                          "q",         "with",    "design", "generation", "edition", "workstation", "server",
+                          "blackwell", "oem",     "lhr",    "pcie",       "nvl",     "dgxs",        "hgx"});
+}
+
+// The name in lower case without fillers and blanks: "gtx1080ti".
+std::string card_key(std::string_view name) {
+  std::string spaced = lower(name);
+  std::replace_if(
+      spaced.begin(), spaced.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, ' ');
+  std::string key;
+  for (const std::string_view word : split_words(spaced)) key += is_filler(word) ? "" : word;
+  return key;
+}
+
+// People leave the series out: "1080ti" for "gtx1080ti".
+std::string_view without_series(std::string_view key) {
+  for (const std::string_view series : {"quadro", "rtx", "gtx", "gts", "gt"}) {
+    if (key.starts_with(series)) key.remove_prefix(series.size());
+  }
+  return key;
+}
+
+GpuCard card_of(const Table& row, std::string_view name) {
+  return {.name = std::string(name),
+          .capability = ComputeCapability::parse(row.text("capability")),
+          .capability_confirmed = is_confirmed(row)};
+}
+
+// The PCI database joins the names of one device with slashes.
+std::vector<GpuCard> every_card(const StackTables& tables) {
+  std::vector<GpuCard> cards;
+  for (const Table* row : tables.rows("cards")) {
+    for (const std::string& name : row->list("names")) cards.push_back(card_of(*row, name));
+    for (const std::string& device : row->list("devices")) {
+      for (const std::string_view name : split(after(device, " "), '/')) {
+        cards.push_back(card_of(*row, trim(name)));
+      }
+    }
+  }
+  return cards;
+}
+
+Strings near_cards(const StackTables& tables, const std::string& key) {
+  std::vector<std::pair<size_t, std::string>> scored;
+  for (const GpuCard& card : every_card(tables)) {
+    const std::string known = card_key(card.name);
+    const size_t distance = std::min(edit_distance(key, known), edit_distance(key, without_series(known)));
+    if (!known.empty() && distance <= key.size() / 3) scored.emplace_back(distance, card.name);
+  }
+  std::stable_sort(scored.begin(), scored.end(), [](const auto& left, const auto& right) {
+    return std::pair(left.first, left.second.size()) < std::pair(right.first, right.second.size());
+  });
+  Strings keys;
+  Strings names;
+  for (const auto& [distance, name] : scored) {
+    if (names.size() == 5 || includes(keys, card_key(name))) continue;
+    keys.push_back(card_key(name));
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+std::optional<GpuCard> card_with_device_id(const StackTables& tables, std::string_view id) {
+  for (const Table* row : tables.rows("cards")) {
+    for (const std::string& device : row->list("devices")) {
+      if (lower(device.substr(0, k_device_id_length)) == id) return card_of(*row, after(device, " "));
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<GpuCard> cards_named(const StackTables& tables, std::string_view name) {
+  const std::string key = card_key(name);
+  if (key.empty()) return {};
+  std::map<ComputeCapability, GpuCard> exact;
+  std::map<ComputeCapability, GpuCard> shortened;
+  for (const GpuCard& card : every_card(tables)) {
+    const std::string known = card_key(card.name);
+    if (known != key && without_series(known) != key) continue;
+    GpuCard& kept = (known == key ? exact : shortened).try_emplace(*card.capability, card).first->second;
+    if (card.name.size() < kept.name.size()) kept.name = card.name;
+  }
+  std::vector<GpuCard> cards;
+  for (const auto& [capability, card] : exact.empty() ? shortened : exact) cards.push_back(card);
+  return cards;
+}
+
+GpuCard described_card(const StackTables& tables, std::string_view description) {
+  if (const auto capability = ComputeCapability::parse(trim(description))) return {.capability = capability};
+  std::vector<GpuCard> cards = cards_named(tables, description);
+  if (cards.size() == 1) {
+    // The tables' own name may be that of another form of the card.
+    if (contains(trim(description), " ") || contains(cards[0].name, "GB")) cards[0].name = trim(description);
+    return cards[0];
+  }
+  Strings choices;
+  for (const GpuCard& card : cards) choices.push_back(card.label());
+  if (!cards.empty()) {
+    throw InputError(compose("`{}` names several cards: {}; give --gpu the compute capability", description,
+                             join(choices, ", ")));
+  }
+  const Strings near = near_cards(tables, card_key(description));
+  throw InputError(
+      compose("no NVIDIA card is known as `{}`; {}--gpu also takes a compute capability, such as 8.6",
+              description, near.empty() ? "" : "did you mean " + join(near, ", ") + "? "));
+}
+
+}  // namespace stackmend

@@ -1,0 +1,79 @@
+#include "knowledge/cuda_releases.h"
+
+namespace stackmend {
+namespace {
+
+// Rows are validated, so their capabilities parse.
+std::pair<ComputeCapability, ComputeCapability> capability_range(const Table& row) {
+  const Strings& range = row.list("capabilities");
+  return {*ComputeCapability::parse(range.front()), *ComputeCapability::parse(range.back())};
+}
+
+// Where NVIDIA names no driver for Windows, the branch is that of Linux.
+Version driver_in(const Table& row, const std::string& field, std::string_view os) {
+  const std::string& on_linux = row.text(field + "_linux");
+  if (os != "windows") return *Version::parse(on_linux);
+  return Version::parse(row.text(field + "_windows")).value_or(*Version::parse(before(on_linux, ".")));
+}
+
+}  // namespace
+
+CudaReleases::CudaReleases(const StackTables& tables, std::string_view os)
+    : m_generations(tables.rows("generation")) {
+  for (const Table* row : tables.rows("toolkit")) {
+    const Version version = *Version::parse(row->text("version"));
+    const auto same = [&](const CudaRelease& known) { return known.version == version; };
+    if (std::any_of(m_releases.begin(), m_releases.end(), same)) continue;
+    const auto [oldest, newest] = capability_range(*row);
+    m_releases.push_back(
+        {version, driver_in(*row, "driver", os), driver_in(*row, "floor", os), oldest, newest, row});
+  }
+  std::sort(m_releases.begin(), m_releases.end(),
+            [](const CudaRelease& left, const CudaRelease& right) { return left.version < right.version; });
+}
+
+const CudaRelease* CudaReleases::find(const Version& cuda) const {
+  for (const CudaRelease& release : m_releases) {
+    if (release.version.part(0) == cuda.part(0) && release.version.part(1) == cuda.part(1)) return &release;
+  }
+  return nullptr;
+}
+
+const CudaRelease* CudaReleases::with_ptx(const Version& isa) const {
+  for (const CudaRelease& release : m_releases) {
+    if (Version::parse(release.row->text("ptx")) == isa) return &release;
+  }
+  return nullptr;
+}
+
+const CudaRelease* CudaReleases::newest_for_driver(const Version& driver) const {
+  const CudaRelease* newest = nullptr;
+  for (const CudaRelease& release : m_releases) {
+    if (release.driver.part(0) <= driver.part(0)) newest = &release;
+  }
+  return newest;
+}
+
+const CudaRelease* CudaReleases::last_for_card(ComputeCapability card) const {
+  const CudaRelease* last = nullptr;
+  for (const CudaRelease& release : m_releases) {
+    if (release.oldest_card <= card) last = &release;
+  }
+  return last == &m_releases.back() ? nullptr : last;
+}
+
+std::optional<GpuGeneration> CudaReleases::generation_of(ComputeCapability card) const {
+  for (const Table* row : m_generations) {
+    const auto [oldest, newest] = capability_range(*row);
+    if (card < oldest || card > newest) continue;
+    return GpuGeneration{row->text("name"), Version::parse(row->text("first_driver")),
+                         Version::parse(row->text("last_driver"))};
+  }
+  return std::nullopt;
+}
+
+bool driver_reaches(const Version& driver, const Version& floor) {
+  return driver.release().size() == 1 ? driver.part(0) >= floor.part(0) : driver >= floor;
+}
+
+}  // namespace stackmend

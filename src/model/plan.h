@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+
+#include "model/gpu.h"
+
+namespace stackmend {
+
+// The machine that a plan is for. What is empty is not known, and limits nothing.
+struct PlanMachine {
+  std::string os = "linux";
+  std::string architecture = "x86_64";  // or "arm64"
+  std::optional<Version> os_version;    // of macOS
+  std::optional<Version> glibc;
+  std::optional<Version> python;
+  std::optional<Version> ocaml;
+  GpuMachine gpu;
+  std::optional<CudaToolkit> toolkit;
+  std::optional<Version> cudnn;
+  std::map<std::string, std::string> installed;  // versions by package key
+  // The versions that the user's own index or folder has, for the distributions of which it has any.
+  std::map<std::string, Strings> available;
+  Installer installer{.target = "python"};
+  Strings installer_options;
+  std::string working_folder;
+
+  std::string platform() const { return os + "-" + architecture; }
+};
+
+struct PlannedPackage {
+  enum class Source { wheel, source, toolkit, installed };
+
+  std::string name;
+  std::string version;
+  Source source = Source::wheel;
+  std::string cuda;  // what it was built for; empty for the CPU
+};
+
+struct Plan {
+  bool feasible = false;
+  std::vector<PlannedPackage> packages;
+  std::vector<Action> steps;
+  Strings advice;
+  // Whether it can use Apple's GPU; nothing off Apple silicon.
+  std::optional<bool> apple_gpu;
+  Report report;
+};
+
+}  // namespace stackmend

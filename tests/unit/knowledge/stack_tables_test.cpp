@@ -1,0 +1,104 @@
+#include "knowledge/stack_tables.h"
+
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "knowledge/cards.h"
+#include "knowledge/cuda_releases.h"
+#include "knowledge/embedded.h"
+
+namespace stackmend {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(StackTables, EveryEmbeddedRowIsWellFormedAndEveryFactHasItsSource) {
+  size_t count = 0;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (!file.name.starts_with("gpu/") && !file.name.starts_with("packages/")) continue;
+    const Table& table = embedded_table(std::string(file.name));
+    EXPECT_NO_THROW(validate_rows(table, file.name)) << file.name;
+    for (const auto& [kind, rows] : table.tables) {
+      for (const Table& row : rows) {
+        ++count;
+        EXPECT_TRUE(row.has("source") || is_one_of(kind, {"package", "others"})) << file.name << " " << kind;
+        EXPECT_FALSE(row.text("source") == "unconfirmed" && is_confirmed(row)) << file.name << " " << kind;
+      }
+    }
+  }
+  EXPECT_GT(count, 500U);
+}
+
+TEST(StackTables, AUsersMistakeIsNamed) {
+  const auto extend = [](const char* toml) { return [=] { StackTables().extend(toml, "my.toml"); }; };
+  EXPECT_THAT(extend("[[card]]\ncapability = '8.6'"),
+              ThrowsMessage<InputError>(HasSubstr("did you mean cards?")));
+  EXPECT_THAT(extend("[[cards]]\ncapabilty = '8.6'"),
+              ThrowsMessage<InputError>(HasSubstr("did you mean capability?")));
+  EXPECT_THAT(extend("[[cards]]\ncapability = 86"),
+              ThrowsMessage<InputError>(HasSubstr("capability is `86`")));
+  EXPECT_THAT(extend("[[toolkit]]\nversion = '14.0'"),
+              ThrowsMessage<InputError>(HasSubstr("lacks `capabilities`")));
+}
+
+TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
+  const StackTables tables;
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"GeForce 9400M", "1.1"},
+      {"Tesla K80", "3.7"},
+      {"Tesla K40m", "3.5"},
+      {"Quadro K620", "5.0"},
+      {"GTX 970", "5.2"},
+      {"Tesla P100-PCIE-16GB", "6.0"},
+      {"1080ti", "6.1"},
+      {"NVIDIA GeForce GTX 1060 6GB", "6.1"},
+      {"Tesla V100-SXM2-32GB", "7.0"},
+      {"t4", "7.5"},
+      {"GTX 1650", "7.5"},
+      {"Quadro RTX 6000", "7.5"},
+      {"NVIDIA A100-SXM4-80GB", "8.0"},
+      {"A10G", "8.6"},
+      {"NVIDIA GeForce RTX 3050 Ti Laptop GPU", "8.6"},
+      {"RTX 2050", "8.6"},
+      {"RTX A6000", "8.6"},
+      {"NVIDIA RTX 6000 Ada Generation", "8.9"},
+      {"L4", "8.9"},
+      {"NVIDIA H100 80GB HBM3", "9.0"},
+      {"H200", "9.0"},
+      {"B200", "10.0"},
+      {"rtx5090", "12.0"},
+      {"5070 Ti", "12.0"},
+      {"NVIDIA RTX PRO 6000 Blackwell Server Edition", "12.0"},
+      {"DGX Spark", "12.1"}};
+  for (const auto& [name, capability] : cases) {
+    EXPECT_EQ(described_card(tables, name).capability, ComputeCapability::parse(capability)) << name;
+  }
+  EXPECT_EQ(card_with_device_id(tables, "1b06")->name, "GeForce GTX 1080 Ti");
+}
+
+TEST(Cards, AreNeverGuessed) {
+  const StackTables tables;
+  EXPECT_THAT([&] { described_card(tables, "GT 730"); },
+              ThrowsMessage<InputError>(HasSubstr("names several cards")));
+  EXPECT_THAT([&] { described_card(tables, "GTX 1080 Tii"); },
+              ThrowsMessage<InputError>(HasSubstr("did you mean GeForce GTX 1080 Ti")));
+  EXPECT_THROW(described_card(tables, "NVIDIA"), InputError);
+}
+
+TEST(CudaReleases, KnowDriversCardsAndPtx) {
+  const StackTables tables;
+  const CudaReleases cuda(tables, "linux");
+  EXPECT_EQ(cuda.find(*Version::parse("12.6.3"))->driver_floor.text(), "525.60.13");
+  EXPECT_EQ(cuda.newest_for_driver(*Version::parse("535.104.05"))->version.text(), "12.2");
+  EXPECT_EQ(cuda.with_ptx(*Version::parse("8.7"))->version.text(), "12.8");
+  EXPECT_EQ(cuda.last_for_card({1, 1})->version.text(), "6.5");
+  EXPECT_EQ(cuda.last_for_card({6, 1})->version.text(), "12.9");
+  EXPECT_EQ(cuda.last_for_card({7, 5}), nullptr);
+  EXPECT_EQ(cuda.find(*Version::parse("99.0")), nullptr);
+  EXPECT_TRUE(driver_reaches(*Version::parse("525"), *Version::parse("525.60.13")));
+  EXPECT_FALSE(driver_reaches(*Version::parse("525.53"), *Version::parse("525.60.13")));
+}
+
+}  // namespace
+}  // namespace stackmend
