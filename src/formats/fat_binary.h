@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/gpu_target.h"
+#include "base/version.h"
+
+// The GPU code in an ELF file's `.nv_fatbin` section. NVIDIA does not publish the layout; this one agrees
+// with cuobjdump on files from CUDA 11 to 13. Numbers are little-endian.
+//
+//   container  0 magic 0xba55ed50   4 u16 version   6 u16 header size   8 u64 size of its entries
+//   entry      0 u16 kind (1 PTX, 2 cubin)   4 u32 header size   8 u64 payload size
+//              24 u16 minor and 26 u16 major of the PTX ISA   28 u32 capability, as 86   40 u64 flags
+//
+// The section is a run of containers, one for each source file, with an entry for each target.
+namespace stackmend {
+
+inline constexpr std::string_view k_fat_binary_section = ".nv_fatbin";
+
+// A walk that can stop and go on, because each header that it reads makes the pages around it resident.
+struct FatBinaryWalk {
+  enum class State { unfinished, finished, damaged };
+
+  State state = State::unfinished;
+  std::vector<GpuTarget> targets;  // each once
+  std::optional<Version> newest_ptx;
+  // The toolkit that compiled the first cubin, which says so unless it is compressed.
+  std::optional<Version> toolkit;
+  uint64_t offset = 0;
+  uint64_t container_end = 0;
+
+  // Reads headers until the section ends, or it has read `most` and stands between two containers.
+  void advance(std::string_view section, size_t most);
+};
+
+}  // namespace stackmend
