@@ -1,0 +1,186 @@
+#include "probe/gpu/gpu_machine.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "knowledge/cards.h"
+
+namespace stackmend {
+namespace {
+
+std::string read_trimmed(const FileView& files, const std::string& path) {
+  return std::string(trim(files.read(path).value_or("")));
+}
+
+// The value of a "Name: value" line.
+std::string field_of(std::string_view text, std::string_view name) {
+  for (const std::string_view line : split_lines(text)) {
+    if (before(line, ":") == name) return std::string(trim(after(line, ":")));
+  }
+  return "";
+}
+
+void read_pci_bus(const FileView& files, const StackTables& tables, GpuMachine& gpu) {
+  const std::string bus = "/sys/bus/pci/devices";
+  for (const FolderEntry& entry : files.list(bus).value_or(Listing())) {
+    const std::string folder = join_path(bus, entry.name);
+    const auto number = [&](const char* name) {
+      return std::string(after(read_trimmed(files, join_path(folder, name)), "0x"));
+    };
+    // Class 03 is a display controller, and 12 an accelerator such as AMD's Instinct.
+    if (!is_one_of(number("class").substr(0, 2), {"03", "12"})) continue;
+    const std::string vendor = number("vendor");
+    const std::string device = number("device");
+    const std::string driver(file_name(files.link_target(folder + "/driver").value_or("")));
+    if (vendor == "1002" || vendor == "8086") {
+      const std::string name = read_trimmed(files, folder + "/product_name");
+      gpu.other_cards.push_back(compose("{} {} [{}:{}]", vendor == "1002" ? "AMD" : "Intel",
+                                        name.empty() ? "GPU" : name, vendor, device));
+    }
+    // A card that vfio-pci holds belongs to a virtual machine.
+    if (vendor != "10de" || driver == "vfio-pci") continue;
+    GpuCard card = card_with_device_id(tables, device)
+                       .value_or(GpuCard{.name = compose("NVIDIA GPU [10de:{}]", device)});
+    card.pci_address = entry.name;
+    card.kernel_driver = driver;
+    gpu.cards.push_back(card);
+  }
+}
+
+// The cards that the kernel module serves; in a container, those that it was given.
+std::vector<GpuCard> cards_of_kernel_module(const FileView& files) {
+  std::vector<GpuCard> cards;
+  for (const std::string& path : files.glob("/proc/driver/nvidia/gpus/*/information")) {
+    const std::string text = files.read(path).value_or("");
+    cards.push_back({.name = field_of(text, "Model"),
+                     .pci_address = std::string(file_name(parent_path(path))),
+                     .uuid = field_of(text, "GPU UUID"),
+                     .kernel_driver = "nvidia"});
+  }
+  return cards;
+}
+
+// What the driver lists outranks the bus, which may know a capability that the driver did not give.
+std::vector<GpuCard> completed(std::vector<GpuCard> listed, const std::vector<GpuCard>& on_bus,
+                               const StackTables& tables) {
+  for (GpuCard& card : listed) {
+    if (card.capability) continue;
+    std::vector<GpuCard> known;
+    std::copy_if(on_bus.begin(), on_bus.end(), std::back_inserter(known), [&](const GpuCard& each) {
+      return each.pci_address == card.pci_address && each.capability;
+    });
+    if (known.empty()) known = cards_named(tables, card.name);
+    if (known.size() != 1) continue;
+    card.capability = known[0].capability;
+    card.capability_confirmed = known[0].capability_confirmed;
+    if (card.name.empty()) card.name = known[0].name;
+  }
+  return listed;
+}
+
+std::optional<Version> kernel_module_version(const FileView& files) {
+  const std::string text = files.read("/proc/driver/nvidia/version").value_or("");
+  for (const std::string_view word : split_words(before(text, "\n"))) {
+    if (contains(word, ".") && Version::parse(word)) return Version::parse(word);
+  }
+  return Version::parse(read_trimmed(files, "/sys/module/nvidia/version"));
+}
+
+// CUDA numbers the fastest card first unless told otherwise; the newest stands in for the fastest here.
+// The list in CUDA_VISIBLE_DEVICES ends at its first entry that names no card.
+void apply_visibility(const Machine& machine, GpuMachine& gpu) {
+  if (machine.variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
+    std::stable_sort(gpu.cards.begin(), gpu.cards.end(), [](const GpuCard& left, const GpuCard& right) {
+      return left.capability > right.capability;
+    });
+  }
+  if (!machine.variables.contains("CUDA_VISIBLE_DEVICES")) return;
+  const std::string list = machine.variable("CUDA_VISIBLE_DEVICES");
+  const bool has_uuids = !gpu.cards.empty() && gpu.cards[0].uuid.starts_with("GPU-");
+  // Which card a slice or an unread UUID belongs to cannot be told.
+  if (contains(list, "MIG-") || (contains(list, "GPU-") && !has_uuids)) return;
+  std::vector<size_t> chosen;
+  for (const std::string_view entry : split(list, ',')) {
+    size_t index = 0;
+    const auto is_named = [&](const GpuCard& card) {
+      return trim(entry) == std::to_string(index) ||
+             (contains(entry, "GPU-") && card.uuid.starts_with(trim(entry)));
+    };
+    while (index < gpu.cards.size() && !is_named(gpu.cards[index])) ++index;
+    if (index == gpu.cards.size()) break;
+    add_once(chosen, index);
+  }
+  const std::vector<GpuCard> all = std::move(gpu.cards);
+  gpu.cards = {};
+  for (const size_t index : chosen) gpu.cards.push_back(all[index]);
+  for (size_t index = 0; index < all.size(); ++index) {
+    if (!includes(chosen, index)) gpu.hidden_cards.push_back(all[index]);
+  }
+}
+
+void read_surroundings(const Machine& machine, GpuMachine& gpu) {
+  const auto exists = [&](const char* path) { return machine.files.status(path).kind != FileKind::absent; };
+  gpu.is_wsl = contains(lower(machine.files.read("/proc/sys/kernel/osrelease").value_or("")), "microsoft");
+  gpu.is_container = exists("/.dockerenv") || exists("/run/.containerenv") ||
+                     machine.variables.contains("KUBERNETES_SERVICE_HOST");
+  gpu.has_device_files = exists("/dev/nvidiactl") || exists("/dev/dxg") || exists("/dev/nvmap");
+}
+
+void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) {
+  gpu.driver_version = kernel_module_version(machine.files);
+  if (!gpu.driver_version) gpu.driver_version = smi.driver;
+  if (smi.kind == SmiAnswer::Kind::complained) gpu.smi_complaint = smi.problem;
+  if (smi.kind == SmiAnswer::Kind::unusable) gpu.unknown.push_back({"the state of the driver", smi.problem});
+  // An answer shows that the devices can be reached, whatever their files are called.
+  gpu.has_device_files |= smi.kind == SmiAnswer::Kind::answered;
+  const bool has_no_proc =
+      machine.is_foreign && !machine.files.is_folder("/proc/sys") && !machine.files.is_folder("/sys/bus");
+  const bool hidden_by_wsl = gpu.is_wsl && machine.files.is_file("/usr/lib/wsl/lib/libcuda.so.1");
+  if (gpu.driver_version) {
+    gpu.driver = GpuMachine::Driver::loaded;
+  } else if (smi.kind == SmiAnswer::Kind::unusable || has_no_proc || hidden_by_wsl ||
+             contains(gpu.smi_complaint, "version mismatch")) {
+    gpu.driver = GpuMachine::Driver::unreadable;
+  }
+}
+
+}  // namespace
+
+bool is_fully_known(const GpuMachine& gpu) {
+  const auto is_known = [](const GpuCard& card) { return card.capability && card.capability_confirmed; };
+  // A container may see more cards than it may use.
+  return gpu.driver_version && gpu.has_device_files && !gpu.is_container && !gpu.cards.empty() &&
+         std::all_of(gpu.cards.begin(), gpu.cards.end(), is_known);
+}
+
+GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
+                             const GpuWhatIf& what_if) {
+  GpuMachine gpu;
+  read_surroundings(machine, gpu);
+  if (what_if.cards) {
+    gpu.cards = *what_if.cards;
+    gpu.cards_given = true;
+    gpu.other_cards = what_if.other_cards;
+  } else {
+    read_pci_bus(machine.files, tables, gpu);
+    const std::vector<GpuCard> listed = smi.cards.empty() ? cards_of_kernel_module(machine.files) : smi.cards;
+    if (!listed.empty()) gpu.cards = completed(listed, gpu.cards, tables);
+    apply_visibility(machine, gpu);
+  }
+  if (what_if.driver) {
+    gpu.driver = GpuMachine::Driver::given;
+    gpu.driver_version = what_if.driver;
+  } else if (!what_if.is_complete()) {
+    read_driver(machine, smi, gpu);
+  }
+  for (const GpuCard& card : gpu.cards) {
+    if (card.capability) continue;
+    gpu.unknown.push_back(
+        {"the compute capability of " + card.name, "the tables lack the card; give it with --gpu"});
+  }
+  for (const std::string& card : gpu.other_cards) {
+    gpu.unknown.push_back({card, "only NVIDIA's cards are judged so far"});
+  }
+  return gpu;
+}
+
+}  // namespace stackmend

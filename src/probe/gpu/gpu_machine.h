@@ -1,0 +1,25 @@
+#pragma once
+
+#include "knowledge/stack_tables.h"
+#include "probe/gpu/nvidia_smi.h"
+
+namespace stackmend {
+
+// --gpu and --driver.
+struct GpuWhatIf {
+  std::optional<std::vector<GpuCard>> cards;
+  Strings other_cards;
+  std::optional<Version> driver;
+
+  // Nothing of the real machine would be left to ask about.
+  bool is_complete() const { return cards && (driver || cards->empty()); }
+};
+
+// The cards and the driver, from /sys, /proc and nvidia-smi's answer. The driver is never loaded.
+GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
+                             const GpuWhatIf& what_if);
+
+// Whether /sys and /proc left nothing for nvidia-smi to add, which takes seconds on some machines.
+bool is_fully_known(const GpuMachine& gpu);
+
+}  // namespace stackmend

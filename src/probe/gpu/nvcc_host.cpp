@@ -1,0 +1,104 @@
+#include "probe/gpu/nvcc_host.h"
+
+#include "base/path.h"
+#include "host/child_process.h"
+#include "probe/interpreter.h"
+
+namespace stackmend {
+namespace {
+
+// "12" from x86_64-linux-gnu-gcc-12.
+std::optional<Version> version_suffix(std::string_view path) {
+  const std::string_view name = file_name(path);
+  return contains(name, "-") ? Version::parse(name.substr(name.rfind('-') + 1)) : std::nullopt;
+}
+
+// The version that names the only folder of a pattern.
+std::optional<Version> only_version(const FileView& files, const std::string& pattern) {
+  const Strings folders = files.glob(pattern);
+  return folders.size() == 1 ? Version::parse(file_name(folders[0])) : std::nullopt;
+}
+
+std::optional<Version> version_by_running(const Machine& machine, const std::string& path) {
+  if (machine.is_foreign) return std::nullopt;
+  const ChildResult result = run_child({.arguments = {path, "--version"},
+                                        .variables = machine.variables,
+                                        .time_limit = std::chrono::seconds(2)});
+  const std::string_view line = before(result.output, "\n");
+  // gcc puts its packager's version in brackets before its own.
+  const std::string_view rest = contains(line, "version ") ? after(line, "version ") : after(line, ") ");
+  return Version::parse(before(before(rest, " "), "-"));
+}
+
+NvccHost host_at(const Machine& machine, const std::string& path) {
+  const std::string real = machine.files.real_path(path);
+  const bool is_clang = contains(file_name(real), "clang");
+  NvccHost host{is_clang ? NvccHost::Family::clang : NvccHost::Family::gcc, path, version_suffix(real)};
+  // Behind ccache and its like, the file says nothing of the compiler.
+  const std::string_view name = file_name(real);
+  if (!host.version && (is_clang || name.ends_with("gcc") || name.ends_with("++"))) {
+    const std::string prefix(parent_path(parent_path(real)));
+    host.version = only_version(machine.files, join_path(prefix, is_clang ? "lib/clang/*" : "lib/gcc/*/*"));
+  }
+  if (!host.version) host.version = version_by_running(machine, path);
+  return host;
+}
+
+std::string named_compiler(const Machine& machine) {
+  const std::string flags = replace_all(
+      machine.variable("NVCC_PREPEND_FLAGS") + " " + machine.variable("NVCC_APPEND_FLAGS"), "=", " ");
+  const std::vector<std::string_view> words = split_words(flags);
+  std::string name = machine.variable("NVCC_CCBIN");
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (is_one_of(words[i - 1], {"-ccbin", "--compiler-bindir"})) name = words[i];
+  }
+  if (!name.starts_with('/')) return name.empty() ? "" : find_on_path(machine, name);
+  return machine.files.is_folder(name) ? join_path(name, "gcc") : name;
+}
+
+std::optional<NvccHost> apple_clang(const Machine& machine) {
+  const FileView& files = machine.files;
+  for (const std::string& developer :
+       {machine.variable("DEVELOPER_DIR"), files.real_path("/var/db/xcode_select_link"),
+        std::string("/Applications/Xcode.app/Contents/Developer"),
+        std::string("/Library/Developer/CommandLineTools")}) {
+    if (!developer.starts_with('/')) continue;
+    NvccHost host{.family = NvccHost::Family::apple_clang, .path = developer};
+    for (const char* tools : {"/Toolchains/XcodeDefault.xctoolchain", ""}) {
+      if (!host.version) host.version = only_version(files, developer + tools + "/usr/lib/clang/*.*");
+    }
+    const std::string list = files.read_text(join_path(parent_path(developer), "version.plist")).value_or("");
+    host.xcode = Version::parse(before(after(after(list, "CFBundleShortVersionString"), "<string>"), "<"));
+    if (host.version || host.xcode) return host;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<NvccHost> find_nvcc_host(const Machine& machine, const CudaToolkit& toolkit) {
+  if (const std::string named = named_compiler(machine); !named.empty()) return host_at(machine, named);
+  // Debian's nvcc goes through a script that picks a gcc which it supports.
+  if (toolkit.folder == "/usr" && machine.files.is_file("/usr/lib/nvidia-cuda-toolkit/bin/gcc")) {
+    return std::nullopt;
+  }
+  if (const std::optional<NvccHost> apple = apple_clang(machine)) return apple;
+  // Another machine's PATH is not known, so the usual folder comes last.
+  for (const std::string& gcc : {join_path(parent_path(toolkit.nvcc), "gcc"), find_on_path(machine, "gcc"),
+                                 std::string(machine.is_foreign ? "/usr/bin/gcc" : "")}) {
+    if (!gcc.empty() && machine.files.is_file(gcc)) return host_at(machine, gcc);
+  }
+  return std::nullopt;
+}
+
+std::vector<NvccHost> find_versioned_gcc(const Machine& machine) {
+  std::vector<NvccHost> hosts;
+  for (const std::string& path : machine.files.glob("/usr/bin/g++-[0-9]*")) {
+    hosts.push_back({NvccHost::Family::gcc, path, version_suffix(path)});
+  }
+  std::sort(hosts.begin(), hosts.end(),
+            [](const NvccHost& left, const NvccHost& right) { return left.version > right.version; });
+  return hosts;
+}
+
+}  // namespace stackmend

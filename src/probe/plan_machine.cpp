@@ -1,0 +1,74 @@
+#include "probe/plan_machine.h"
+
+#include "base/path.h"
+#include "formats/elf.h"
+#include "probe/gpu/cuda_installs.h"
+
+namespace stackmend {
+namespace {
+
+// glibc defines a symbol version for each of its releases that changed anything.
+std::optional<Version> glibc_version(const Machine& machine) {
+  for (const std::string& folder : {"/lib/" + machine.architecture + "-linux-gnu", std::string("/lib64")}) {
+    const std::optional<MappedFile> file = machine.files.map(folder + "/libc.so.6");
+    if (!file) continue;
+    const ElfFile library(file->bytes);
+    std::optional<Version> newest;
+    for (const std::string_view name : library.defined_versions) {
+      newest = std::max(newest, Version::parse(after(name, "GLIBC_")));
+    }
+    return newest;
+  }
+  return std::nullopt;
+}
+
+std::optional<Version> macos_version(const FileView& files) {
+  const std::string list = files.read_text("/System/Library/CoreServices/SystemVersion.plist").value_or("");
+  return Version::parse(before(after(after(list, "<key>ProductVersion</key>"), "<string>"), "<"));
+}
+
+std::optional<Version> ocaml_version(const Machine& machine) {
+  const std::string prefix = machine.variable("OPAM_SWITCH_PREFIX");
+  if (!prefix.starts_with('/')) return std::nullopt;
+  const std::string text = machine.files.read_text(join_path(prefix, "lib/ocaml/VERSION")).value_or("");
+  return Version::parse(before(before(before(text, "\n"), "+"), "~"));
+}
+
+void read_environment(const PythonEnvironment& environment, PlanMachine& plan) {
+  plan.python = environment.interpreter.version;
+  plan.installer = {environment.made_by_uv ? Installer::Kind::uv : Installer::Kind::pip, "",
+                    environment.interpreter.path};
+  if (environment.kind == PythonEnvironment::Kind::conda) {
+    plan.installer = {Installer::Kind::conda, environment.conda_program, environment.interpreter.prefix};
+  }
+  for (const Package& package : environment.packages) {
+    if (package.kind == Package::Kind::python && !package.superseded)
+      plan.installed[package.key] = package.version;
+  }
+}
+
+void read_cuda(const CudaInstalls& installs, PlanMachine& plan) {
+  // NVIDIA's wheels belong to the packages that pinned them.
+  for (const CudaToolkit& toolkit : installs.toolkits) {
+    if (!plan.toolkit && toolkit.found_by != "pip" && toolkit.version) plan.toolkit = toolkit;
+  }
+  for (const CudnnCopy& copy : installs.cudnn) {
+    if (!plan.cudnn && !contains(copy.library_folder, "-packages/")) plan.cudnn = copy.header_version;
+  }
+}
+
+}  // namespace
+
+PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* environment) {
+  PlanMachine plan{.architecture = machine.architecture == "aarch64" ? "arm64" : machine.architecture,
+                   .os_version = macos_version(machine.files),
+                   .glibc = glibc_version(machine),
+                   .ocaml = ocaml_version(machine),
+                   .working_folder = machine.is_foreign ? "/var/tmp" : machine.working_folder};
+  if (plan.os_version) plan.os = "macos";
+  if (environment != nullptr) read_environment(*environment, plan);
+  read_cuda(find_cuda_installs(machine, environment), plan);
+  return plan;
+}
+
+}  // namespace stackmend
