@@ -1,0 +1,242 @@
+#include "diagnose/gpu/driver_findings.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/gpu/dropped_cards.h"
+
+namespace stackmend {
+namespace {
+
+class DriverJudge {
+ public:
+  DriverJudge(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report)
+      : m_scene(scene),
+        m_gpu(scene.gpu),
+        m_users(users),
+        m_report(report),
+        m_cuda(scene.tables, scene.gpu.is_wsl ? "windows" : "linux"),
+        m_version(m_gpu.driver_version) {}
+
+  void judge() {
+    if (!m_scene.has_card()) return judge_without_card();
+    if (m_gpu.driver == GpuMachine::Driver::absent) return report_no_driver();
+    if (m_gpu.driver != GpuMachine::Driver::given && !is_sound()) return;
+    if (!m_version) {
+      m_report.unknown.push_back(
+          {"whether the driver is new enough", "its version could not be read; give it with --driver"});
+      return;
+    }
+    if (const std::optional<Finding> dropped = driver_dropped_card(m_cuda, m_gpu)) add(*dropped);
+    if (knows_the_card()) judge_age();
+  }
+
+ private:
+  // A fault of the driver is an error only if something that counts on the GPU is installed.
+  bool counts(const CudaUser& user) const {
+    return user.package == nullptr || !m_scene.is_listed("optional_gpu_code", user.package->key);
+  }
+
+  void add(Finding finding) {
+    if (finding.subject.empty()) finding.subject = "driver";
+    if (std::none_of(m_users.begin(), m_users.end(), [&](const CudaUser& user) { return counts(user); })) {
+      finding.severity = std::max(finding.severity, Severity::warning);
+    }
+    m_report.findings.push_back(std::move(finding));
+  }
+
+  void judge_without_card() {
+    const std::string& who = m_users.front().label;
+    if (!m_gpu.hidden_cards.empty()) {
+      add({.code = "driver-missing",
+           .severity = Severity::warning,
+           .summary = compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every card from {}",
+                              m_scene.system.machine().variable("CUDA_VISIBLE_DEVICES"), who),
+           .remedies = {{.summary = "unset it, unless that is meant",
+                         .actions = {SetVariable{"CUDA_VISIBLE_DEVICES"}}}}});
+    } else if (!m_gpu.smi_complaint.empty() && !m_gpu.cards_given) {
+      m_report.unknown.push_back({"the cards", "nvidia-smi says: " + m_gpu.smi_complaint});
+    } else if (m_gpu.driver == GpuMachine::Driver::absent) {
+      add({.code = "driver-missing",
+           .severity = Severity::note,
+           .summary = compose(
+               "{} is built for CUDA, and there is no NVIDIA card or driver here{}", who,
+               m_gpu.is_container ? "; if the host has a card, start the container with --gpus all" : "")});
+    } else {
+      m_report.unknown.push_back(
+          {"whether a card can run " + who, "no NVIDIA card was found; give one with --gpu"});
+      if (m_version) judge_age();
+    }
+  }
+
+  void report_no_driver() {
+    const GpuCard& card = m_gpu.cards.front();
+    Finding finding{.code = "driver-missing",
+                    .summary = compose("no NVIDIA driver is loaded for {}", card.label()),
+                    .effect = compose("{} cannot use the GPU", m_users.front().label)};
+    if (!card.kernel_driver.empty())
+      finding.evidence.push_back({compose("the {} driver holds the card", card.kernel_driver)});
+    if (!m_gpu.smi_complaint.empty()) finding.evidence.push_back({"nvidia-smi says: " + m_gpu.smi_complaint});
+    if (m_gpu.cards_given) finding.evidence.push_back({"--driver describes one, as --gpu does the card"});
+    const auto generation = card.capability ? m_cuda.generation_of(*card.capability) : std::nullopt;
+    const std::string branch =
+        generation && generation->last_driver
+            ? compose(" ({} is the last branch for this card)", generation->last_driver->text())
+            : "";
+    finding.remedies.push_back(
+        {m_gpu.is_wsl ? "install NVIDIA's driver in Windows, and none inside WSL"
+                      : compose("install NVIDIA's driver{} with the system's package manager, and reboot; "
+                                "under Secure Boot its module must be signed",
+                                branch)});
+    add(finding);
+  }
+
+  bool fail(Finding finding) {
+    add(std::move(finding));
+    return false;
+  }
+
+  // The kernel module is there, or may be. False after a finding.
+  bool is_sound() {
+    const bool loaded = m_gpu.driver == GpuMachine::Driver::loaded;
+    const LibraryFile* library = m_scene.locate("libcuda.so.1", nullptr);
+    if (m_gpu.is_container && loaded && (!m_gpu.has_device_files || library == nullptr)) {
+      return fail(
+          {.code = "driver-missing",
+           .summary = compose("this container was started without its GPU, {}", m_gpu.cards.front().name),
+           .evidence = {{m_gpu.has_device_files ? "libcuda.so.1 was not mounted into it"
+                                                : "/dev/nvidiactl is absent"}},
+           .remedies = {
+               {"start it with `docker run --gpus all`, which needs the NVIDIA Container Toolkit, and keep "
+                "`compute` in NVIDIA_DRIVER_CAPABILITIES"}}});
+    }
+    // NixOS and its like reach the library by a run path of their own.
+    if (library == nullptr && loaded && !m_scene.files().is_file("/run/opengl-driver/lib/libcuda.so.1")) {
+      return fail({.code = "driver-missing",
+                   .confidence = Confidence::likely,
+                   .summary = compose(
+                       "the kernel module of driver {} is loaded, but its libcuda.so.1 cannot be found",
+                       m_version->text()),
+                   .remedies = {{m_gpu.is_wsl ? "add /usr/lib/wsl/lib to LD_LIBRARY_PATH"
+                                              : "install the driver's compute libraries (libcuda1 on Debian, "
+                                                "libnvidia-compute on Ubuntu)"}}});
+    }
+    if (library != nullptr && !is_fit_library(*library)) return false;
+    if (m_gpu.smi_complaint.empty()) return true;
+    return fail({.code = contains(m_gpu.smi_complaint, "mismatch") ? "driver-mismatch" : "driver-missing",
+                 .confidence = Confidence::likely,
+                 .summary = "nvidia-smi cannot use the driver: " + m_gpu.smi_complaint,
+                 .remedies = {
+                     {"reboot, or restart the container; if that does not help, install the driver again"}}});
+  }
+
+  bool is_fit_library(const LibraryFile& library) {
+    const std::string real = m_scene.files().real_path(library.path);
+    const std::optional<Version> version = Version::parse(after(file_name(real), ".so."));
+    const bool is_numbered = version && version->part(0) >= 100;
+    // The real library has tens of megabytes. WSL's is a small shim.
+    const bool is_tiny =
+        library.library->bytes().size() < (1 << 20) && !is_numbered && !contains(real, "/wsl/");
+    if (contains(real, "/stubs/") || (is_tiny && contains(library.library->bytes(), "stub"))) {
+      return fail({.code = "driver-mismatch",
+                   .summary = compose("{} is the toolkit's stub, and is found before the driver's library",
+                                      library.path),
+                   .effect = "every CUDA call fails with error 34, \"CUDA driver is a stub library\"",
+                   .remedies = {{compose("take {} off the library search path; stubs are for linking only",
+                                         parent_path(library.path))}}});
+    }
+    if (!is_numbered) return true;
+    if (m_gpu.is_wsl) {
+      return fail(
+          {.code = "driver-mismatch",
+           .confidence = Confidence::likely,
+           .summary = compose("{} is a Linux driver's library, which cannot work under WSL", real),
+           .remedies = {{"remove the Linux driver packages, so that the one in /usr/lib/wsl/lib is found"}}});
+    }
+    if (!m_version || version == m_version) return true;
+    // NVIDIA's forward-compatibility package runs over an older module, on data-centre cards only.
+    if (contains(real, "/compat") && version > m_version && !contains(m_gpu.cards.front().name, "GeForce")) {
+      m_version = version;
+      return true;
+    }
+    return fail({.code = "driver-mismatch",
+                 .summary = compose("the kernel module is driver {}, and libcuda.so.1 is {}",
+                                    m_version->text(), version->text()),
+                 .effect = "CUDA does not start: error 803 or 804",
+                 .evidence = {{.text = "the copy that the loader takes", .path = real}},
+                 .remedies = {{contains(real, "/compat")
+                                   ? compose("take {} off the library search path", parent_path(real))
+                                   : "reboot, so that the module of the installed driver is loaded"}}});
+  }
+
+  bool knows_the_card() {
+    const GpuCard& card = m_gpu.cards.front();
+    const auto generation = card.capability ? m_cuda.generation_of(*card.capability) : std::nullopt;
+    const bool is_served = card.kernel_driver == "nvidia" && m_gpu.driver == GpuMachine::Driver::loaded;
+    if (is_served || !generation || !generation->first_driver ||
+        driver_reaches(*m_version, *generation->first_driver))
+      return true;
+    return fail({.code = "driver-too-old",
+                 .confidence = Confidence::likely,
+                 .summary = compose("driver {} is older than {}", m_version->text(), card.label()),
+                 .remedies = {{compose("install driver {} or newer", generation->first_driver->text())}}});
+  }
+
+  void judge_age() {
+    std::optional<Finding> finding;
+    Strings fitting;
+    for (const CudaUser& user : m_users) {
+      if (!user.cuda) continue;
+      const CudaRelease* release = m_cuda.find(*user.cuda);
+      if (release == nullptr) {
+        m_report.unknown.push_back(
+            {compose("the driver that CUDA {} needs, for {}", user.cuda->text(), user.label),
+             "the tables lack that release"});
+      } else if (driver_reaches(*m_version, release->driver_floor)) {
+        const bool in_full = m_version->part(0) >= release->driver.part(0);
+        add_once(fitting,
+                 compose("CUDA {}{}", user.cuda->text(), in_full ? "" : " (by minor-version compatibility)"));
+      } else {
+        if (!finding) finding = too_old(user, *release);
+        finding->evidence.push_back(
+            {.text = compose("{} is built with CUDA {}", user.label, user.cuda->text()),
+             .path = user.cuda_source});
+      }
+    }
+    if (!fitting.empty())
+      m_report.examined.push_back(compose("driver {} runs {}", m_version->text(), list_some(fitting)));
+    if (!finding) return;
+    if (const CudaRelease* newest = m_cuda.newest_for_driver(*m_version)) {
+      finding->evidence.push_back({compose("this driver came with CUDA {}", newest->version.text())});
+    }
+    add(*finding);
+  }
+
+  Finding too_old(const CudaUser& user, const CudaRelease& release) const {
+    const bool is_optional = !counts(user) || (user.framework == nullptr && user.package != nullptr &&
+                                               m_scene.packages->is_required_by_another(*user.package));
+    return {.code = "driver-too-old",
+            .severity = is_optional ? Severity::warning : Severity::error,
+            .confidence = is_confirmed(*release.row) && !user.cuda_source.empty() ? Confidence::proven
+                                                                                  : Confidence::likely,
+            .subject = user.subject(),
+            .summary = compose("driver {} is too old for {}: CUDA {} needs {} or newer", m_version->text(),
+                               user.label, user.cuda->text(), release.driver_floor.text()),
+            .effect = "CUDA does not start: \"CUDA driver version is insufficient for CUDA runtime version\"",
+            .remedies = {{compose("install driver {} or newer", release.driver_floor.text())}}};
+  }
+
+  const GpuScene& m_scene;
+  const GpuMachine& m_gpu;
+  const std::vector<CudaUser>& m_users;
+  Report& m_report;
+  const CudaReleases m_cuda;
+  std::optional<Version> m_version;
+};
+
+}  // namespace
+
+void judge_driver(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
+  if (!users.empty()) DriverJudge(scene, users, report).judge();
+}
+
+}  // namespace stackmend

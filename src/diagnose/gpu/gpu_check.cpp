@@ -1,0 +1,101 @@
+#include "diagnose/gpu/gpu_check.h"
+
+#include "diagnose/gpu/cudnn_findings.h"
+#include "diagnose/gpu/driver_findings.h"
+#include "diagnose/gpu/gpu_code.h"
+#include "diagnose/gpu/host_compiler.h"
+#include "diagnose/gpu/release_findings.h"
+#include "diagnose/gpu/toolkit_findings.h"
+#include "simulate/python/simulation.h"
+
+namespace stackmend {
+namespace {
+
+bool lacks_driver(const Cause& cause) { return cause.finding.code == "driver-missing"; }
+
+// A card that nothing runs on comes before the rest of the GPU's faults, and all of them after failing
+// imports.
+Rank rank_of(const Finding& finding) {
+  return finding.code == "gpu-arch-unsupported" ? Rank::behind
+         : finding.code.starts_with("driver")   ? Rank::partial
+                                                : Rank::unreached;
+}
+
+void add_cause(Finding finding, Causes& causes) {
+  Cause cause{.finding = std::move(finding)};
+  cause.key = cause.finding.summary;
+  cause.rank = rank_of(cause.finding);
+  if (lacks_driver(cause) && std::any_of(causes.begin(), causes.end(), lacks_driver)) {
+    if (cause.finding.severity == Severity::note) return;
+    cause.key = "driver";
+    absorb(cause, causes, lacks_driver);
+  }
+  causes.push_back(std::move(cause));
+}
+
+void judge(const GpuScene& scene, Causes& causes, Report& report) {
+  Report found;
+  std::vector<CudaUser> users = find_cuda_users(scene);
+  judge_gpu_code(scene, users, found);
+  judge_driver(scene, users, found);
+  judge_toolkits(scene, users, found);
+  judge_cudnn(scene, users, found);
+  judge_cpu_builds(scene, users, found);
+  if (!users.empty() || scene.has_card() || !scene.nvcc_callers().empty() ||
+      scene.system.machine().is_foreign)
+    judge_host_compiler(scene, found);
+  judge_releases(scene, found);
+
+  if (scene.gpu.driver == GpuMachine::Driver::given) std::erase_if(causes, lacks_driver);
+  for (Finding& finding : found.findings) add_cause(std::move(finding), causes);
+  for (const Unknown& each : scene.gpu.unknown) add_once(report.unknown, each);
+  for (const Unknown& each : found.unknown) add_once(report.unknown, each);
+  for (const std::string& each : found.examined) add_once(report.examined, each);
+}
+
+// What is loaded comes before what was only tried.
+std::vector<const LibraryFile*> libraries_of(const python::ImportProcess& process) {
+  std::vector<const LibraryFile*> libraries;
+  for (const LoadedObject* object : process.native().objects()) libraries.push_back(&object->file());
+  const std::set<const LibraryFile*> loaded(libraries.begin(), libraries.end());
+  for (const LibraryFile* file : process.libraries_met()) {
+    if (!loaded.contains(file)) libraries.push_back(file);
+  }
+  std::sort(libraries.begin() + static_cast<std::ptrdiff_t>(loaded.size()), libraries.end(),
+            [](const LibraryFile* left, const LibraryFile* right) { return left->path < right->path; });
+  return libraries;
+}
+
+}  // namespace
+
+void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,
+               Causes& causes, Report& report) {
+  const python::World& world = simulation.world();
+  GpuScene scene{target,       facts.tables,   facts.gpu, facts.installs.at(target.path),
+                 world.system, &world.packages};
+  scene.covers_everything = simulation.covers_everything();
+  for (const python::SimulatedProcess& simulated : simulation.processes()) {
+    const python::Module* top = simulated.unit.top;
+    scene.processes.push_back(
+        {top != nullptr ? scene.owner_of(top->path) : nullptr, libraries_of(*simulated.process)});
+    if (scene.covers_everything) continue;
+    for (const python::Module* module : simulated.process->modules()) {
+      const Package* owner = module->parent == nullptr ? scene.owner_of(module->path) : nullptr;
+      if (owner != nullptr) add_once(scene.examined, owner);
+    }
+  }
+  for (const Package& package : world.packages.packages()) {
+    if (scene.covers_everything && package.kind == Package::Kind::python && !package.superseded)
+      scene.examined.push_back(&package);
+  }
+  judge(scene, causes, report);
+}
+
+void check_gpu(const GpuFacts& facts, const Target& target, const ElfSystem& system,
+               std::vector<const LibraryFile*> libraries, Causes& causes, Report& report) {
+  GpuScene scene{target, facts.tables, facts.gpu, facts.installs.at(target.path), system};
+  scene.processes.push_back({nullptr, std::move(libraries)});
+  judge(scene, causes, report);
+}
+
+}  // namespace stackmend

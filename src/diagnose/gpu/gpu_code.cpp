@@ -1,0 +1,239 @@
+#include "diagnose/gpu/gpu_code.h"
+
+#include <set>
+
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend {
+namespace {
+
+// Each header makes up to 64 KiB resident until the file is mapped anew.
+constexpr size_t k_headers_for_each_mapping = 48;
+
+// The code that stands or falls together: all of a user's own files, or one of NVIDIA's libraries.
+struct CodeGroup {
+  const CudaUser* user = nullptr;
+  std::string label;
+  std::string path;
+  std::vector<GpuTarget> targets;
+  std::optional<Version> ptx;
+  bool is_incomplete = false;  // a file is damaged, and may have held more
+  bool from_tables = false;
+};
+
+class CodeJudge {
+ public:
+  CodeJudge(const GpuScene& scene, Report& report)
+      : m_scene(scene), m_report(report), m_cuda(scene.tables, "linux") {}
+
+  void add(CudaUser& user) {
+    CodeGroup own{&user, user.label};
+    for (const LibraryFile* file : user.gpu_files) {
+      const FatBinaryWalk walk = read_into(own, file->path);
+      if (user.cuda || !toolkit_of(walk)) continue;
+      user.cuda = toolkit_of(walk);
+      user.cuda_source = file->path;
+    }
+    if (user.gpu_files.empty() && user.build != nullptr) {
+      own.from_tables = true;
+      for (const std::string& text : user.build->list("targets"))
+        own.targets.push_back(*GpuTarget::parse(text));
+    }
+    if (!own.targets.empty()) m_groups.push_back(own);
+    bool reported = false;
+    for (const std::string& path : essential_libraries(user)) {
+      if (includes(m_read, path)) continue;
+      m_read.push_back(path);
+      CodeGroup library{&user, std::string(file_name(path))};
+      const std::optional<Version> cuda = toolkit_of(read_into(library, path));
+      if (cuda && !reported && library.label.starts_with("libcudnn"))
+        reported = report_newer_line(user, path, *cuda);
+      if (!library.targets.empty()) m_groups.push_back(library);
+    }
+  }
+
+  void judge(const GpuCard& card) {
+    std::map<Severity, std::vector<const CodeGroup*>> unfit;
+    Strings fitting;
+    for (const CodeGroup& group : m_groups) {
+      const GpuFit fit = best_fit(group.targets, *card.capability);
+      if (fit == GpuFit::by_cubin) add_once(fitting, group.label);
+      if (fit == GpuFit::by_ptx) judge_ptx(group, card);
+      if (fit == GpuFit::none && !group.is_incomplete) unfit[severity_of(group, card)].push_back(&group);
+    }
+    for (const auto& [severity, groups] : unfit)
+      m_report.findings.push_back(unsupported(groups, card, severity));
+    if (!fitting.empty())
+      m_report.examined.push_back(compose("GPU code for {} is in {}", card.label(), list_some(fitting)));
+  }
+
+ private:
+  FatBinaryWalk read_into(CodeGroup& group, const std::string& path) {
+    FatBinaryWalk walk = read_gpu_code(m_scene.files(), path, m_scene.gpu.cards);
+    if (walk.state == FatBinaryWalk::State::damaged) {
+      group.is_incomplete = true;
+      m_report.unknown.push_back(
+          {"the GPU code of " + path, "its fat binary is damaged, or of a format that is not known"});
+    }
+    if (walk.targets.size() > group.targets.size()) group.path = path;
+    for (const GpuTarget& target : walk.targets) add_once(group.targets, target);
+    group.ptx = std::max(group.ptx, walk.newest_ptx);
+    return walk;
+  }
+
+  std::optional<Version> toolkit_of(const FatBinaryWalk& walk) const {
+    const CudaRelease* by_ptx = walk.newest_ptx ? m_cuda.with_ptx(*walk.newest_ptx) : nullptr;
+    return walk.toolkit || by_ptx == nullptr ? walk.toolkit : by_ptx->version;
+  }
+
+  // cuDNN has one soname for all lines of CUDA, so the loader takes a copy for the wrong line without a word.
+  bool report_newer_line(const CudaUser& user, const std::string& path, const Version& cuda) {
+    const CudaRelease* release = m_cuda.find(cuda);
+    const std::optional<Version>& driver = m_scene.gpu.driver_version;
+    if (release == nullptr || !driver || !user.cuda || !user.missing.empty()) return false;
+    if (cuda.part(0) <= user.cuda->part(0) || driver_reaches(*driver, release->driver_floor)) return false;
+    m_report.findings.push_back(
+        {.code = "cudnn-mismatch",
+         .confidence = Confidence::likely,
+         .subject = user.subject(),
+         .summary =
+             compose("{} is built with CUDA {}, and loads a cuDNN for CUDA {}, which driver {} cannot run",
+                     user.label, user.cuda->text(), cuda.part(0), driver->text()),
+         .evidence = {{.text = "was compiled by CUDA " + cuda.text(), .path = path}},
+         .remedies = {{compose("install the cuDNN that is built for CUDA {}", user.cuda->part(0))}}});
+    return true;
+  }
+
+  // cuDNN opens its parts from beside itself.
+  Strings essential_libraries(const CudaUser& user) const {
+    Strings paths;
+    for (const LibraryFile* file : user.nvidia) {
+      const std::string_view name = file_name(file->path);
+      if (m_scene.is_listed("essential_libraries", name)) add_once(paths, file->path);
+      if (!name.starts_with("libcudnn.so.")) continue;
+      for (const std::string& part :
+           m_scene.files().glob(replace_all(file->path, "/libcudnn.so.", "/libcudnn_*.so."))) {
+        if (m_scene.is_listed("essential_libraries", file_name(part))) add_once(paths, part);
+      }
+    }
+    return paths;
+  }
+
+  // An error where the user surely counts on the code: what another package merely brought along, or a
+  // second card, may never be used.
+  Severity severity_of(const CodeGroup& group, const GpuCard& card) const {
+    const CudaUser& user = *group.user;
+    if (card.capability != m_scene.gpu.cards.front().capability) return Severity::warning;
+    if (user.framework != nullptr || user.package == nullptr || !m_scene.covers_everything)
+      return Severity::error;
+    const bool optional = m_scene.is_listed("optional_gpu_code", user.package->key) ||
+                          m_scene.packages->is_required_by_another(*user.package);
+    return optional ? Severity::warning : Severity::error;
+  }
+
+  Finding unsupported(const std::vector<const CodeGroup*>& groups, const GpuCard& card,
+                      Severity severity) const {
+    const CodeGroup& first = *groups.front();
+    const std::string who = first.label == first.user->label
+                                ? first.label
+                                : compose("{}, which {} loads,", first.label, first.user->label);
+    Finding finding{
+        .code = "gpu-arch-unsupported",
+        .severity = severity,
+        .confidence =
+            card.capability_confirmed && !first.from_tables ? Confidence::proven : Confidence::likely,
+        .subject = first.user->subject(),
+        .summary = compose("{} has no code that {} can run", who, card.label()),
+        .effect = "the first kernel fails with \"no kernel image is available for execution on the device\""};
+    for (const CodeGroup* group : groups) {
+      finding.evidence.push_back(
+          {.text = compose("{} code for {} only",
+                           group->from_tables ? "by the tables, " + group->label + " has" : "holds",
+                           list_targets(group->targets)),
+           .path = group->path});
+    }
+    if (const CudaRelease* last = m_cuda.last_for_card(*card.capability)) {
+      finding.evidence.push_back(
+          {compose("CUDA {} is the last toolkit for this card", last->version.text())});
+    }
+    if (card.capability != m_scene.gpu.cards.front().capability) {
+      finding.remedies.push_back({"hide this card with CUDA_VISIBLE_DEVICES"});
+    } else if (first.user->framework == nullptr) {
+      finding.remedies.push_back(
+          {compose("install a build for sm_{0}{1}, or compile it with -arch=sm_{0}{1} (for a torch "
+                   "extension: TORCH_CUDA_ARCH_LIST={0}.{1})",
+                   card.capability->major, card.capability->minor)});
+    }
+    return finding;
+  }
+
+  // Minor-version compatibility does not cover PTX: the driver must know the toolkit that wrote it.
+  void judge_ptx(const CodeGroup& group, const GpuCard& card) {
+    const CudaRelease* release = group.ptx ? m_cuda.with_ptx(*group.ptx) : nullptr;
+    const std::optional<Version>& driver = m_scene.gpu.driver_version;
+    if (release == nullptr || !driver || driver->part(0) >= release->driver.part(0)) {
+      m_report.examined.push_back(compose("{} runs on {} through PTX, which the driver compiles on first use",
+                                          group.label, card.label()));
+      if (group.ptx && release == nullptr && driver) {
+        m_report.unknown.push_back(
+            {"whether the driver can compile the PTX of " + group.label, "the tables lack its version"});
+      }
+      return;
+    }
+    // A driver that cannot start the runtime at all is reported as that.
+    if (!driver_reaches(*driver, release->driver_floor) && group.user->cuda &&
+        group.user->cuda->part(0) == release->version.part(0))
+      return;
+    m_report.findings.push_back(
+        {.code = "driver-too-old",
+         .severity = severity_of(group, card),
+         .confidence = card.capability_confirmed && is_confirmed(*release->row) ? Confidence::proven
+                                                                                : Confidence::likely,
+         .subject = group.user->subject(),
+         .summary = compose("driver {} cannot compile the PTX that {} needs for {}", driver->text(),
+                            group.label, card.label()),
+         .effect =
+             "the first kernel fails with \"the provided PTX was compiled with an unsupported toolchain\"",
+         .evidence = {{.text = compose("holds {}, from CUDA {}", list_targets(group.targets),
+                                       release->version.text()),
+                       .path = group.path}},
+         .remedies = {{compose("install driver {} or newer", release->driver.text())}}});
+  }
+
+  const GpuScene& m_scene;
+  Report& m_report;
+  const CudaReleases m_cuda;
+  std::vector<CodeGroup> m_groups;
+  Strings m_read;
+};
+
+}  // namespace
+
+FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
+                            const std::vector<GpuCard>& cards) {
+  FatBinaryWalk walk;
+  const auto is_served = [&](const GpuCard& card) {
+    return !card.capability || best_fit(walk.targets, *card.capability) == GpuFit::by_cubin;
+  };
+  // One container settles it for most files.
+  for (size_t most = 1; walk.state == FatBinaryWalk::State::unfinished; most = k_headers_for_each_mapping) {
+    const std::optional<MappedFile> mapped = files.map(path);
+    if (!mapped) return {.state = FatBinaryWalk::State::damaged};
+    walk.advance(ElfFile(mapped->bytes).section(k_fat_binary_section), most);
+    if (std::all_of(cards.begin(), cards.end(), is_served)) break;
+  }
+  return walk;
+}
+
+void judge_gpu_code(const GpuScene& scene, std::vector<CudaUser>& users, Report& report) {
+  if (!scene.has_card()) return;
+  CodeJudge judge(scene, report);
+  for (CudaUser& user : users) judge.add(user);
+  std::set<ComputeCapability> judged;
+  for (const GpuCard& card : scene.gpu.cards) {
+    if (card.capability && judged.insert(*card.capability).second) judge.judge(card);
+  }
+}
+
+}  // namespace stackmend

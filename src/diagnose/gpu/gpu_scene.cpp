@@ -1,0 +1,55 @@
+#include "diagnose/gpu/gpu_scene.h"
+
+#include "base/path.h"
+
+namespace stackmend {
+
+bool matches_any(const Strings& patterns, std::string_view name) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& each) { return matches_glob(each, name); });
+}
+
+const Package* GpuScene::owner_of(const std::string& path) const {
+  return packages != nullptr && !path.empty() ? packages->python_side(packages->owner_of(path)) : nullptr;
+}
+
+std::vector<const Package*> GpuScene::nvcc_callers() const {
+  std::vector<const Package*> callers;
+  for (const Table* row : tables.rows("usage")) {
+    for (const Package* package : packages_meeting(row->list("calls_nvcc"))) callers.push_back(package);
+  }
+  return callers;
+}
+
+std::vector<const Package*> GpuScene::packages_meeting(const Strings& requirements) const {
+  std::vector<const Package*> found;
+  for (const std::string& text : requirements) {
+    const std::optional<Requirement> wanted = parse_requirement(text);
+    for (const Package* package : examined) {
+      if (wanted && wanted->key() == package->key &&
+          meets_specifier(package->version, wanted->specifier) == true) {
+        found.push_back(package);
+      }
+    }
+  }
+  return found;
+}
+
+bool GpuScene::is_listed(std::string_view list, std::string_view name) const {
+  const Rows rows = tables.rows("usage");
+  return std::any_of(rows.begin(), rows.end(),
+                     [&](const Table* row) { return matches_any(row->list(list), name); });
+}
+
+const LibraryFile* GpuScene::locate(std::string_view name, const LibraryFile* requester) const {
+  LoadedObject asking{.origin = {requester}};
+  if (requester != nullptr) asking.folder = parent_path(requester->path);
+  const LibraryFile* found = nullptr;
+  system.search(name, requester != nullptr ? &asking : nullptr, nullptr, [&](const Candidate& candidate) {
+    if (system.stops_at(*candidate.file)) found = candidate.file;
+    return found != nullptr;
+  });
+  return found != nullptr && found->is_sound() ? found : nullptr;
+}
+
+}  // namespace stackmend

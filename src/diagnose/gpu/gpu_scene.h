@@ -1,0 +1,50 @@
+#pragma once
+
+#include "knowledge/cuda_releases.h"
+#include "model/gpu.h"
+#include "simulate/elf/elf_system.h"
+#include "simulate/package_index.h"
+
+namespace stackmend {
+
+// The libraries that one simulated process met.
+struct ProcessLibraries {
+  const Package* package = nullptr;  // the one that it imported, if any
+  std::vector<const LibraryFile*> libraries;
+};
+
+struct GpuFacts {
+  StackTables tables;
+  GpuMachine gpu;
+  std::map<std::string, CudaInstalls> installs;  // by the path of each target
+};
+
+// All that the GPU findings are drawn from.
+struct GpuScene {
+  const Target& target;
+  const StackTables& tables;
+  const GpuMachine& gpu;
+  const CudaInstalls& installs;
+  const ElfSystem& system;
+  const PackageIndex* packages = nullptr;  // null without a Python environment
+  std::vector<ProcessLibraries> processes;
+  // The Python packages that the check is about: under --import, those that the imports reach.
+  std::vector<const Package*> examined;
+  bool covers_everything = true;
+
+  const FileView& files() const { return system.machine().files; }
+  bool has_card() const { return !gpu.cards.empty(); }
+  // As Python's metadata knows the package, where it does.
+  const Package* owner_of(const std::string& path) const;
+  std::vector<const Package*> nvcc_callers() const;
+  // The examined packages that meet a requirement such as "chainer<2".
+  std::vector<const Package*> packages_meeting(const Strings& requirements) const;
+  // Whether a name matches a pattern in a list of data/gpu/usage.toml.
+  bool is_listed(std::string_view list, std::string_view name) const;
+  // The file that the loader would take for `name`, asked by `requester`, which may be null.
+  const LibraryFile* locate(std::string_view name, const LibraryFile* requester) const;
+};
+
+bool matches_any(const Strings& patterns, std::string_view name);
+
+}  // namespace stackmend

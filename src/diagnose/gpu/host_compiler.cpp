@@ -1,0 +1,140 @@
+#include "diagnose/gpu/host_compiler.h"
+
+#include "base/format.h"
+#include "formats/host_config.h"
+
+namespace stackmend {
+namespace {
+
+struct Verdict {
+  enum class Kind { unknown, accepted, refused };
+
+  Kind kind = Kind::unknown;
+  Confidence confidence = Confidence::likely;
+  Evidence evidence;
+};
+
+std::string label_of(const NvccHost& host) {
+  if (!host.version) return host.xcode ? "the clang of Xcode " + host.xcode->text() : host.path;
+  const Version& version = *host.version;
+  if (host.family != NvccHost::Family::apple_clang) {
+    return compose("{} {}", host.family == NvccHost::Family::gcc ? "gcc" : "clang", version.text());
+  }
+  // The number in brackets is how nvcc's refusal spells it.
+  return compose("Apple clang {} ({})", version.text(),
+                 version.part(0) * 10000 + version.part(1) * 100 + version.part(2));
+}
+
+HostConfigVerdict ask_header(const std::string& header, const NvccHost& host) {
+  const Version& version = *host.version;
+  CompilerMacros macros = {{"__CUDACC__", 1},
+                           {"__NVCC__", 1},
+                           {"__cplusplus", 201703},
+                           {"__x86_64__", 1},
+                           {"__LP64__", 1},
+                           {"__GNUC__", version.part(0)},
+                           {"__GNUC_MINOR__", version.part(1)}};
+  macros[host.family == NvccHost::Family::apple_clang ? "__APPLE__" : "__linux__"] = 1;
+  if (host.family == NvccHost::Family::gcc) return judge_by_host_config(header, macros, {"__GNUC__"});
+  // Every clang poses as gcc 4.2.
+  macros["__GNUC__"] = 4;
+  macros["__GNUC_MINOR__"] = 2;
+  macros.insert(
+      {{"__clang__", 1}, {"__clang_major__", version.part(0)}, {"__clang_minor__", version.part(1)}});
+  if (host.family == NvccHost::Family::apple_clang) {
+    macros.insert(
+        {{"__MACH__", 1}, {"__apple_build_version__", version.part(0) * 1000000 + version.part(1) * 10000}});
+  }
+  return judge_by_host_config(header, macros, {"__clang_major__", "__apple_build_version__"});
+}
+
+const Table* apple_row(const StackTables& tables, const CudaToolkit& toolkit) {
+  for (const Table* row : tables.rows("apple_clang")) {
+    if (Version::parse(row->text("cuda")) == toolkit.version) return row;
+  }
+  return nullptr;
+}
+
+// A limit of "12" covers every 12.x, and one of "7.2" every 7.2.x.
+bool exceeds(const Version& version, const std::string& limit) {
+  return version > Version::parse(limit) && meets_specifier(version.text(), "==" + limit + ".*") == false;
+}
+
+Verdict ask_tables(const GpuScene& scene, const CudaToolkit& toolkit, const NvccHost& host) {
+  const auto verdict = [](bool refused, std::string text) {
+    return Verdict{
+        refused ? Verdict::Kind::refused : Verdict::Kind::accepted, Confidence::likely, {std::move(text)}};
+  };
+  if (!toolkit.version) return {};
+  if (host.family == NvccHost::Family::apple_clang) {
+    const Table* row = apple_row(scene.tables, toolkit);
+    if (row == nullptr) return {};
+    return verdict(
+        host.version ? host.version >= Version::parse(row->text("refuses"))
+                     : exceeds(*host.xcode, row->text("xcode")),
+        compose("by the tables, Xcode {} is the newest that {} takes", row->text("xcode"), toolkit.label()));
+  }
+  const CudaReleases releases(scene.tables, "linux");
+  const CudaRelease* release = releases.find(*toolkit.version);
+  const char* family = host.family == NvccHost::Family::gcc ? "gcc" : "clang";
+  if (release == nullptr || !release->row->has(family) || !host.version) return {};
+  const std::string& limit = release->row->text(family);
+  return verdict(exceeds(*host.version, limit),
+                 compose("by the tables, {} {} is the newest that {} takes", family, limit, toolkit.label()));
+}
+
+Verdict verdict_on(const GpuScene& scene, const CudaToolkit& toolkit, const NvccHost& host) {
+  const std::optional<std::string> header =
+      toolkit.host_config.empty() ? std::nullopt : scene.files().read_text(toolkit.host_config);
+  const HostConfigVerdict found = header && host.version ? ask_header(*header, host) : HostConfigVerdict();
+  if (!found.tests_version) return ask_tables(scene, toolkit, host);
+  if (found.refusing_line == 0) return {Verdict::Kind::accepted};
+  return {Verdict::Kind::refused,
+          Confidence::proven,
+          {found.message, toolkit.host_config, found.refusing_line, found.condition}};
+}
+
+Remedy remedy_for(const GpuScene& scene, const CudaToolkit& toolkit, const NvccHost& host) {
+  if (host.family == NvccHost::Family::apple_clang) {
+    const Table* row = apple_row(scene.tables, toolkit);
+    return {compose("install {}, and select it with xcode-select",
+                    row != nullptr ? "Xcode " + row->text("xcode") : "an older Xcode")};
+  }
+  for (const NvccHost& other : scene.installs.other_hosts) {
+    if (!other.version || verdict_on(scene, toolkit, other).kind != Verdict::Kind::accepted) continue;
+    return {.summary = "give nvcc " + other.path,
+            .actions = {SetVariable{"NVCC_PREPEND_FLAGS", "-ccbin " + other.path}}};
+  }
+  return {"install a compiler that it takes and give it to nvcc with -ccbin, or install a newer toolkit"};
+}
+
+}  // namespace
+
+void judge_host_compiler(const GpuScene& scene, Report& report) {
+  const CudaToolkit* toolkit = scene.installs.compiler();
+  if (toolkit == nullptr || !scene.installs.host) return;
+  const NvccHost& host = *scene.installs.host;
+  const Verdict verdict = verdict_on(scene, *toolkit, host);
+  const std::string nvcc = compose("the nvcc of {} in {}", toolkit->label(), toolkit->folder);
+  if (verdict.kind == Verdict::Kind::unknown) {
+    report.unknown.push_back(
+        {compose("whether {} takes {}", nvcc, label_of(host)), "neither host_config.h nor the tables say"});
+  }
+  if (verdict.kind == Verdict::Kind::accepted)
+    report.examined.push_back(compose("{} takes {}", nvcc, label_of(host)));
+  if (verdict.kind != Verdict::Kind::refused) return;
+  // Wheels never call nvcc, so for most environments this matters only to a later build.
+  const std::vector<const Package*> callers = scene.nvcc_callers();
+  report.findings.push_back({.code = "host-compiler-unsupported",
+                             .severity = callers.empty() ? Severity::warning : Severity::error,
+                             .confidence = verdict.confidence,
+                             .subject = "nvcc",
+                             .summary = compose("{} refuses {}", nvcc, label_of(host)),
+                             .effect = callers.empty()
+                                           ? "no CUDA code can be compiled"
+                                           : compose("{} calls nvcc for every kernel", callers[0]->label()),
+                             .evidence = {verdict.evidence},
+                             .remedies = {remedy_for(scene, *toolkit, host)}});
+}
+
+}  // namespace stackmend

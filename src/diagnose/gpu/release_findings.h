@@ -1,0 +1,13 @@
+#pragma once
+
+#include "diagnose/gpu/cuda_users.h"
+
+namespace stackmend {
+
+// A framework's build for the CPU, beside a card that today's builds still support.
+void judge_cpu_builds(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report);
+
+// Installed releases, Python's and opam's, that have a known defect.
+void judge_releases(const GpuScene& scene, Report& report);
+
+}  // namespace stackmend

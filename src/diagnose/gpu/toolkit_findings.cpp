@@ -1,0 +1,152 @@
+#include "diagnose/gpu/toolkit_findings.h"
+
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend {
+namespace {
+
+std::string real_folder(const GpuScene& scene, const LibraryFile& library) {
+  return std::string(parent_path(scene.files().real_path(library.path)));
+}
+
+// With links resolved, as "libcublas.so.12.4.5.8".
+std::string real_name(const GpuScene& scene, const LibraryFile& library) {
+  return std::string(file_name(scene.files().real_path(library.path)));
+}
+
+void say_what_fits(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
+  Strings unused;
+  for (const CudaToolkit& toolkit : scene.installs.toolkits) {
+    Strings served;
+    for (const CudaUser& user : users) {
+      const auto is_from_it = [&](const LibraryFile* library) {
+        return !toolkit.library_folder.empty() &&
+               real_folder(scene, *library) == scene.files().real_path(toolkit.library_folder);
+      };
+      const bool same_line = !toolkit.version || !user.cuda || toolkit.version->part(0) == user.cuda->part(0);
+      if (same_line && std::any_of(user.nvidia.begin(), user.nvidia.end(), is_from_it))
+        served.push_back(user.label);
+    }
+    const std::string name = compose("{} in {}", toolkit.label(), toolkit.folder);
+    if (served.empty()) unused.push_back(name);
+    if (!served.empty()) report.examined.push_back(name + " fits " + list_some(served));
+  }
+  if (!unused.empty()) report.examined.push_back(list_some(unused) + ", which no import loads");
+}
+
+void report_missing(const GpuScene& scene, const CudaUser& user, Report& report) {
+  const std::string& name = user.missing.front();
+  const bool only_cudnn = name.starts_with("libcudnn");
+
+  // The same wheel serves those who want only the CPU; the right toolkit shows that more was meant.
+  const bool is_meant = user.is_gpu_only || only_cudnn;
+  Finding finding{
+      .code = only_cudnn ? "cudnn-mismatch" : "toolkit-not-found",
+      .severity = is_meant ? Severity::error : Severity::warning,
+      .confidence = Confidence::likely,
+      .subject = user.subject(),
+      .summary = compose("{} opens {} when it first uses the GPU, and would not find {}", user.label,
+                         list_some(user.missing), user.missing.size() == 1 ? "it" : "them"),
+      .effect = "it finds no GPU and runs on the CPU"};
+  std::vector<std::pair<std::string, std::string>> places;
+  for (const CudaToolkit& toolkit : scene.installs.toolkits) {
+    if (!only_cudnn) places.emplace_back(toolkit.library_folder, toolkit.label());
+  }
+  for (const CudnnCopy& copy : scene.installs.cudnn) {
+    if (only_cudnn)
+      places.emplace_back(copy.library_folder,
+                          copy.header_version ? "cuDNN " + copy.header_version->text() : "a cuDNN");
+  }
+  for (const auto& [folder, label] : places) {
+    if (folder.empty()) continue;
+    const bool has_it = scene.files().is_file(join_path(folder, name));
+    finding.evidence.push_back(
+        {.text = has_it ? "has it, but is not on the library search path" : "holds " + label,
+         .path = folder});
+    if (!has_it || !finding.remedies.empty()) continue;
+    const std::string path = scene.system.machine().variable("LD_LIBRARY_PATH");
+    finding.remedies.push_back(
+        {.summary = "put it on the search path",
+         .actions = {SetVariable{"LD_LIBRARY_PATH", path.empty() ? folder : folder + ":" + path}}});
+  }
+  report.findings.push_back(finding);
+}
+
+// cuBLAS and its Lt half are one library in two files, and share private symbols.
+bool report_split_cublas(const GpuScene& scene, const CudaUser& user, Report& report) {
+  const LibraryFile* cublas = user.loads("libcublas.so");
+  const LibraryFile* half =
+      cublas != nullptr ? user.loads(replace_all(file_name(cublas->path), "cublas", "cublasLt")) : nullptr;
+  if (half == nullptr || real_folder(scene, *cublas) == real_folder(scene, *half)) return false;
+  const std::string own = replace_all(cublas->path, "/libcublas.so", "/libcublasLt.so");
+  if (!scene.files().is_file(own) || scene.files().status(own).size == half->library->bytes().size())
+    return false;
+  report.findings.push_back(
+      {.code = "toolkit-mismatch",
+       .severity = scene.has_card() ? Severity::error : Severity::warning,
+       .confidence = Confidence::likely,
+       .subject = "cublas",
+       .summary = compose("{} loads {} and {} from two CUDA installations", user.label,
+                          real_name(scene, *cublas), real_name(scene, *half)),
+       .effect = "matrix products fail with CUBLAS_STATUS_INVALID_VALUE or CUBLAS_STATUS_NOT_INITIALIZED",
+       .evidence = {{.text = "is loaded", .path = cublas->path},
+                    {.text = "is loaded instead of the one beside it", .path = half->path}},
+       .remedies = {{"take the other toolkit off LD_LIBRARY_PATH"}}});
+  return true;
+}
+
+// Whether one of an extension's files links one of the framework's.
+bool extends(const CudaUser& extension, const CudaUser& framework) {
+  for (const LibraryFile* file : extension.files) {
+    for (const LibraryFile* base : framework.files) {
+      if (includes(file->library->elf().needed, file_name(base->path))) return true;
+    }
+  }
+  return false;
+}
+
+void report_other_lines(const GpuScene& scene, const CudaUser& framework, const std::vector<CudaUser>& users,
+                        Report& report) {
+  for (const CudaUser& user : users) {
+    if (user.framework != nullptr || !user.cuda || user.cuda->part(0) == framework.cuda->part(0) ||
+        !extends(user, framework))
+      continue;
+    report.findings.push_back(
+        {.code = "toolkit-mismatch",
+         .severity = Severity::warning,
+         .subject = user.subject(),
+         .summary = compose("{} is built with CUDA {}, and extends {}, which is built with CUDA {}",
+                            user.label, user.cuda->text(), framework.label, framework.cuda->text()),
+         .evidence = {{.text = "says which CUDA it needs", .path = user.cuda_source}},
+         .remedies = {
+             {compose("install a build of {} for CUDA {}", user.subject(), framework.cuda->part(0))}}});
+  }
+  const CudaToolkit* compiler = scene.installs.compiler();
+  if (!scene.has_card() || framework.build == nullptr || framework.build->text("runtime") != "bundled")
+    return;
+  if (compiler == nullptr || !compiler->version || compiler->version->part(0) == framework.cuda->part(0))
+    return;
+  report.findings.push_back(
+      {.code = "toolkit-mismatch",
+       .severity = Severity::note,
+       .subject = "nvcc",
+       .summary = compose(
+           "nvcc is {} and {} brings its own CUDA {}: that matters only when an extension is compiled",
+           compiler->label(), framework.label, framework.cuda->text())});
+}
+
+}  // namespace
+
+void judge_toolkits(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
+  if (users.empty()) return;
+  bool split = false;
+  for (const CudaUser& user : users) {
+    if (!user.missing.empty()) report_missing(scene, user, report);
+    split = split || report_split_cublas(scene, user, report);
+    if (user.framework != nullptr && user.cuda) report_other_lines(scene, user, users, report);
+  }
+  say_what_fits(scene, users, report);
+}
+
+}  // namespace stackmend
