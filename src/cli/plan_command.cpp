@@ -1,0 +1,186 @@
+#include "base/error.h"
+#include "base/format.h"
+#include "base/path.h"
+#include "cli/examined_machine.h"
+#include "cli/gpu_options.h"
+#include "cli/output.h"
+#include "cli/plan_wishes.h"
+#include "host/disk_view.h"
+#include "probe/plan_machine.h"
+#include "probe/release_listing.h"
+#include "probe/target.h"
+#include "report/plan_report.h"
+#include "solve/planner.h"
+
+namespace stackmend {
+namespace {
+
+using Spellings = std::vector<std::pair<std::string, Strings>>;
+
+// The first of a pair is the word that the help gives; the others are taken too.
+std::string one_of(const Arguments& arguments, const std::string& option, const Spellings& choices) {
+  const std::string given = lower(arguments.value(option));
+  Strings names;
+  for (const auto& [name, others] : choices) {
+    if (given == name || includes(others, given)) return name;
+    names.push_back(name);
+  }
+  throw InputError(compose("{} takes {}, not `{}`", option, join(names, ", "), arguments.value(option)));
+}
+
+std::optional<Version> version_option(const Arguments& arguments, const std::string& option,
+                                      size_t least_numbers) {
+  const std::optional<Version> version = Version::parse(arguments.value(option));
+  if (version && version->release().size() >= least_numbers) return version;
+  throw InputError(compose("{} takes a version such as 3.12, not `{}`", option, arguments.value(option)));
+}
+
+// Without --env, a machine that has no Python can still be planned for.
+std::optional<PythonEnvironment> environment_of(const Machine& machine, const Arguments& arguments) {
+  if (arguments.has("--env")) return probe_target(machine, arguments.value("--env")).python;
+  try {
+    return probe_default_target(machine, process_executable()).python;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+// Nothing that was detected holds for another operating system or CPU, but the packages of a named
+// environment.
+void describe_platform(const Arguments& arguments, PlanMachine& plan) {
+  const std::string detected = plan.platform();
+  if (arguments.has("--os")) {
+    plan.os =
+        one_of(arguments, "--os", {{"linux", {}}, {"macos", {"darwin", "osx"}}, {"windows", {"win32"}}});
+  }
+  if (arguments.has("--arch")) {
+    plan.architecture = one_of(arguments, "--arch", {{"x86_64", {"amd64", "x64"}}, {"arm64", {"aarch64"}}});
+  }
+  if (plan.platform() == detected) return;
+  PlanMachine other{.os = plan.os, .architecture = plan.architecture};
+  // Builds run in other folders, so paths must be absolute. Every user may write to these.
+  other.working_folder = plan.os == "macos"     ? "/Users/Shared"
+                         : plan.os == "windows" ? "C:/Users/Public"
+                                                : plan.working_folder;
+  if (arguments.has("--env")) other.python = plan.python;
+  other.installed = plan.installed;
+  plan = std::move(other);
+}
+
+void describe_software(const Arguments& arguments, PlanMachine& plan) {
+  if (arguments.has("--os-version") && plan.os == "macos")
+    plan.os_version = version_option(arguments, "--os-version", 1);
+  if (arguments.has("--glibc")) plan.glibc = version_option(arguments, "--glibc", 2);
+  if (arguments.has("--ocaml")) plan.ocaml = version_option(arguments, "--ocaml", 2);
+  if (arguments.has("--python")) {
+    const std::optional<Version> python = version_option(arguments, "--python", 2);
+    if (!plan.python || plan.python->part(0) != python->part(0) || plan.python->part(1) != python->part(1)) {
+      plan.installer = {.target = "python"};
+      if (!arguments.has("--env")) plan.installed.clear();
+    }
+    plan.python = python;
+  }
+  if (!arguments.has("--installer")) return;
+  const std::string name = one_of(arguments, "--installer", {{"pip", {}}, {"uv", {}}, {"conda", {}}});
+  const bool in_conda = plan.installer.kind == Installer::Kind::conda;
+  if (name == "conda" && !in_conda) plan.installer = {Installer::Kind::conda, "conda"};
+  if (name == "conda") return;
+  plan.installer = {name == "uv" ? Installer::Kind::uv : Installer::Kind::pip, "",
+                    plan.installer.target + (in_conda ? "/bin/python" : "")};
+}
+
+// A folder adds to an index, so it limits the choice only where no index is used.
+void list_releases(const Machine& machine, const Arguments& arguments, const std::vector<Wish>& wishes,
+                   PlanMachine& plan) {
+  const bool offline = arguments.has("--offline");
+  const std::string index = arguments.value("--index-url");
+  if (!index.empty()) plan.installer_options.insert(plan.installer_options.end(), {"--index-url", index});
+  for (const std::string& folder : arguments.values("--find-links")) {
+    plan.installer_options.insert(plan.installer_options.end(), {"--find-links", folder});
+  }
+  Strings names;
+  for (const Wish& wish : wishes) {
+    if (wish.package == nullptr || !wish.package->text("kind").empty()) continue;
+    for (const std::string& name : distributions_of(*wish.package)) add_once(names, name);
+  }
+  for (const std::string& name : names) {
+    std::optional<Strings> versions;
+    if (offline) versions.emplace();
+    if (!offline && !index.empty()) versions = versions_on_index(machine, index, name);
+    if (!offline && !index.empty() && !versions) {
+      plan.gpu.unknown.push_back(
+          {"which releases of " + name + " the index has", "it gave no list, so the tables were used"});
+    }
+    for (const std::string& folder : arguments.values("--find-links")) {
+      const Strings local = versions_in_folder(DiskView(), join_path(process_working_folder(), folder), name);
+      if (versions) versions->insert(versions->end(), local.begin(), local.end());
+    }
+    if (versions && !versions->empty()) plan.available[name] = *versions;
+  }
+}
+
+std::string describe(const PlanMachine& plan) {
+  Strings parts = {plan.os + (plan.os_version ? " " + plan.os_version->text() : "") + " " +
+                   plan.architecture};
+  if (plan.python) parts.push_back("Python " + plan.python->text());
+  if (plan.ocaml) parts.push_back("OCaml " + plan.ocaml->text());
+  for (const GpuCard& card : plan.gpu.cards) add_once(parts, card.label());
+  if (plan.gpu.cards.empty()) parts.emplace_back("no NVIDIA card");
+  if (plan.gpu.driver_version) parts.push_back("driver " + plan.gpu.driver_version->text());
+  return "plan for " + join(parts, ", ");
+}
+
+int run_plan(const Arguments& arguments) {
+  const StackTables tables = read_tables(arguments);
+  const ExaminedMachine examined(arguments);
+  const Machine& machine = examined.machine();
+  const std::optional<PythonEnvironment> environment = environment_of(machine, arguments);
+  PlanMachine described = probe_plan_machine(machine, environment ? &*environment : nullptr);
+  const std::string detected = described.platform();
+  describe_platform(arguments, described);
+  describe_software(arguments, described);
+  const DiskView nowhere("/dev/null");
+  const Machine elsewhere{.files = nowhere, .is_foreign = true};
+  described.gpu = read_gpu(described.platform() == detected ? machine : elsewhere, tables, arguments);
+  const std::vector<Wish> wishes = read_wishes(arguments, tables, described);
+  list_releases(machine, arguments, wishes, described);
+
+  Plan plan = make_plan(tables, described, wishes);
+  plan.report.targets = {describe(described)};
+  Page page = page_for(Stream::output);
+  if (!arguments.has("--json")) render_plan(plan, page);
+  write_to(Stream::output, arguments.has("--json") ? render_plan_json(plan) : page.text());
+  return plan.report.exit_status();
+}
+
+}  // namespace
+
+Command plan_command() {
+  return {.name = "plan",
+          .summary = "Say which versions fit this machine, before anything is downloaded",
+          .operand_name = "PACKAGE",
+          .operand_help =
+              "A requirement such as torch or jax==0.6.2; also cuda, cudnn, libtorch, ocaml-torch and tch-rs",
+          .options = with_gpu_options(
+              {{"-r,--requirement", "FILE", "Plan for the lines of a requirements.txt"},
+               {"--env", "TARGET", "The environment to install into; by default the active one"},
+               {"--root", "DIR", "Plan for the machine whose files are at DIR"},
+               {"--os", "linux|macos|windows", "Another operating system than this one"},
+               {"--os-version", "VERSION", "The version of macOS"},
+               {"--glibc", "VERSION", "The version of Linux's C library"},
+               {"--arch", "x86_64|arm64", "Another CPU than this one"},
+               {"--python", "VERSION", "Another Python than the environment's"},
+               {"--ocaml", "VERSION", "Another OCaml than the active switch's"},
+               {"--installer", "pip|uv|conda", "Write the commands for this tool"},
+               {"--index-url", "URL", "Choose among the releases that this index has"},
+               {"--find-links", "DIR", "A folder of wheels to install from"},
+               {"--offline", "", "Ask no index"}}),
+          .examples =
+              "  stackmend plan torch torchvision\n"
+              "  stackmend plan torch --gpu \"GTX 1080 Ti\" --driver 570.86\n"
+              "  stackmend plan -r requirements.txt --os windows --python 3.12 --gpu 8.9\n"
+              "  stackmend plan ocaml-torch --os macos --arch arm64 --ocaml 4.14.1",
+          .run = run_plan};
+}
+
+}  // namespace stackmend

@@ -1,0 +1,227 @@
+#include "solve/catalog.h"
+
+#include "base/error.h"
+#include "base/format.h"
+#include "solve/obstacles.h"
+
+namespace stackmend {
+namespace {
+
+Requirement requirement_from_table(const std::string& text) {
+  const std::optional<Requirement> requirement = parse_requirement(text);
+  if (!requirement || !meets_specifier("1", requirement->specifier).has_value()) {
+    throw InputError(compose("a table holds `{}`, which is no requirement", text));
+  }
+  return *requirement;
+}
+
+void add_cuda_needs(ReleaseBuild& candidate, PlanDevice device) {
+  const std::string& cuda = candidate.build_field("cuda");
+  std::string specifier = candidate.build_field("runs_with");
+  // A framework with its own runtime shares only the major version with the rest.
+  const bool loose = candidate.build_field("runtime") == "bundled" && device == PlanDevice::gpu;
+  if (specifier.empty()) specifier = loose ? compose("=={}.*", before(cuda, ".")) : "==" + cuda;
+  candidate.needs.push_back(requirement_from_table("cuda" + specifier));
+  if (const std::string& cudnn = candidate.build_field("cudnn"); !cudnn.empty()) {
+    candidate.needs.push_back(requirement_from_table("cudnn" + cudnn));
+  }
+}
+
+void add_requirements(ReleaseBuild& candidate, PlanDevice device) {
+  for (const std::string& text : candidate.all("needs"))
+    candidate.needs.push_back(requirement_from_table(text));
+  for (const std::string& text : candidate.all("limits")) {
+    candidate.limits.push_back(requirement_from_table(text));
+  }
+  if (device == PlanDevice::cpu) return;
+  for (const std::string& text : candidate.all("gpu_needs")) {
+    candidate.needs.push_back(requirement_from_table(text));
+  }
+  if (candidate.uses_cuda()) add_cuda_needs(candidate, device);
+}
+
+class BuildMaker {
+ public:
+  BuildMaker(const Catalog& catalog, const Table& package) : m_catalog(catalog), m_package(package) {}
+
+  std::vector<ReleaseBuild> make() {
+    if (m_package.text("name") == "cuda") {
+      for (const CudaRelease& release : m_catalog.cuda.all())
+        add({&m_package, "cuda", release.version, release.row});
+    }
+    for (const std::string& distribution : distributions_of(m_package)) add_distribution(distribution);
+    add_given_language();
+    if (m_package.flag("in_listed_order")) {
+      std::reverse(m_made.begin(), m_made.end());
+      return std::move(m_made);
+    }
+    const auto rank = [](const ReleaseBuild& each) {
+      return std::pair(each.label.empty(), Version::parse(each.build_field("cuda")));
+    };
+    std::stable_sort(m_made.begin(), m_made.end(), [&](const ReleaseBuild& left, const ReleaseBuild& right) {
+      return left.version != right.version ? left.version > right.version : rank(left) > rank(right);
+    });
+    return std::move(m_made);
+  }
+
+ private:
+  bool has_cuda_builds() const {
+    const Strings names = distributions_of(m_package);
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+      return !m_catalog.tables.rows_named("build", name).empty();
+    });
+  }
+
+  void add_distribution(const std::string& name) {
+    const bool on_gpu = m_catalog.device != PlanDevice::cpu;
+    const bool has_builds = has_cuda_builds();
+    // Of several distributions with builds, the first is the one for the CPU.
+    if (!on_gpu && has_builds && name != distributions_of(m_package).front()) return;
+    m_rules = m_catalog.tables.rows_named("rule", name);
+    const Rows builds = m_catalog.tables.rows_named("build", name);
+    for (const Table* release : m_catalog.tables.rows_named("release", name)) {
+      for (const std::string& text : release->list("versions")) {
+        ReleaseBuild candidate{&m_package, name, *Version::parse(text), release};
+        bool has_build = false;
+        for (const Table* build : builds) {
+          if (build->has("runtime") != on_gpu || !row_matches(*build, candidate.version)) continue;
+          if (!on_gpu && !is_for_platform(*build)) continue;
+          has_build = true;
+          add_build(candidate, *build);
+        }
+        if (!has_build && (!on_gpu || !has_builds)) add(candidate);
+      }
+    }
+  }
+
+  void add_build(ReleaseBuild candidate, const Table& build) {
+    candidate.build = &build;
+    if (!includes(build.list("default_on"), m_catalog.machine.platform()))
+      candidate.label = build.text("label");
+    add(candidate);
+  }
+
+  // The Python or OCaml in use counts even if the tables do not list it.
+  void add_given_language() {
+    if (m_package.text("kind") != "language") return;
+    const std::string& name = m_package.text("name");
+    const std::optional<Version>& given =
+        name == "python" ? m_catalog.machine.python : m_catalog.machine.ocaml;
+    if (!given) return;
+    const Version version = *Version::parse(compose("{}.{}", given->part(0), given->part(1)));
+    const auto listed = [&](const ReleaseBuild& each) { return each.version == version; };
+    if (std::none_of(m_made.begin(), m_made.end(), listed)) add({&m_package, name, version, &m_package});
+  }
+
+  bool is_for_platform(const Table& row) const {
+    return !row.has("platforms") || includes(row.list("platforms"), m_catalog.machine.platform());
+  }
+
+  void add(ReleaseBuild candidate) {
+    const auto available = m_catalog.machine.available.find(candidate.distribution);
+    if (available != m_catalog.machine.available.end() && candidate.label.empty() &&
+        !includes(available->second, candidate.version.text())) {
+      return;
+    }
+    for (const Table* rule : m_rules) {
+      const bool excepted = rule->has("except_label") && rule->text("except_label") == candidate.label;
+      if (is_for_platform(*rule) && !excepted && row_matches(*rule, candidate.version)) {
+        candidate.rules.push_back(rule);
+      }
+    }
+    add_requirements(candidate, m_catalog.device);
+    find_obstacles(m_catalog, candidate);
+    add_for_each_python(candidate);
+  }
+
+  // An entry of `on` is a platform, a range of Pythons, and the oldest glibc or macOS.
+  void add_for_each_python(ReleaseBuild& candidate) {
+    const size_t count = m_made.size();
+    Strings elsewhere;
+    for (const std::string& entry : candidate.release->list("on")) {
+      const std::vector<std::string_view> words = split_words(entry);
+      if (words.empty()) continue;
+      add_once(elsewhere, words[0]);
+      if (words[0] != m_catalog.machine.platform()) continue;
+      ReleaseBuild& made = m_made.emplace_back(candidate);
+      if (words.size() > 1 && candidate.kind() != "library") {
+        made.needs.push_back(
+            requirement_from_table(compose("python>={},<={}", before(words[1], "-"), after(words[1], "-"))));
+      }
+      if (words.size() > 2) find_os_obstacle(m_catalog.machine, words[2], made);
+    }
+    if (m_made.size() > count) return;
+    if (!elsewhere.empty()) {
+      candidate.obstacles[MachineFact::platform] =
+          compose("{} {} is published for {} only", candidate.install_name(), candidate.version.text(),
+                  list_some(elsewhere, 5));
+    }
+    m_made.push_back(candidate);
+  }
+
+  const Catalog& m_catalog;
+  const Table& m_package;
+  Rows m_rules;
+  std::vector<ReleaseBuild> m_made;
+};
+
+}  // namespace
+
+bool row_matches(const Table& row, const Version& version) {
+  const std::optional<bool> matches = meets_specifier(version.text(), row.text("versions"));
+  if (!matches)
+    throw InputError(compose("a table holds `{}`, which is no version range", row.text("versions")));
+  return *matches;
+}
+
+const std::string& ReleaseBuild::build_field(std::string_view field) const {
+  static const Table no_build;
+  return (build != nullptr ? *build : no_build).text(field);
+}
+
+Strings ReleaseBuild::all(std::string_view field) const {
+  Strings values = release->list(field);
+  Rows rows = rules;
+  if (build != nullptr) rows.push_back(build);
+  for (const Table* row : rows) values.insert(values.end(), row->list(field).begin(), row->list(field).end());
+  return values;
+}
+
+bool ReleaseBuild::is_confirmed() const { return !includes(all("confirmed"), "false"); }
+
+std::string ReleaseBuild::install_name() const {
+  return package->has("installs_as") ? package->text("installs_as") : distribution;
+}
+
+std::string ReleaseBuild::title() const {
+  const std::string& cuda = build_field("cuda");
+  return compose("{} {}{}", install_name(), version.text(), cuda.empty() ? "" : " for CUDA " + cuda);
+}
+
+bool ReleaseBuild::is_wished(const Wish& wish) const {
+  if (!wish.distribution.empty() && wish.distribution != distribution) return false;
+  if (!wish.label.empty() && build != nullptr && wish.label != build_field("label")) return false;
+  for (const std::string& extra : wish.requirement.extras) {
+    // jax[cuda12] picks a build.
+    const bool names_a_line = extra.starts_with("cuda1") && build_field("extra").starts_with("cuda1");
+    if (names_a_line && !extra.starts_with(build_field("extra"))) return false;
+  }
+  const std::string& specifier = wish.requirement.specifier;
+  // To opam, v0.17.0 and 0.17 are two releases.
+  if (specifier.starts_with("==v") && package->flag("in_listed_order")) {
+    return version.text().starts_with(specifier.substr(2));
+  }
+  // A port numbers its releases after the original's, with a suffix.
+  return meets_specifier(version.text(), specifier) == true ||
+         (version.is_postrelease() && meets_specifier(before(version.text(), ".post"), specifier) == true);
+}
+
+const std::vector<ReleaseBuild>& Catalog::candidates(const std::string& package) const {
+  const auto [entry, is_new] = m_candidates.try_emplace(package);
+  if (!is_new) return entry->second;
+  const Table* row = package_named(tables, package);
+  if (row == nullptr) throw InputError(compose("a table needs `{}`, which has no [[package]] row", package));
+  return entry->second = BuildMaker(*this, *row).make();
+}
+
+}  // namespace stackmend

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "knowledge/cuda_releases.h"
+#include "solve/wish.h"
+
+namespace stackmend {
+
+// What of a machine can stand in a release's way, the hardest to change first.
+enum class MachineFact { card, platform, os_version, ocaml, python, driver };
+
+// One build of one release.
+struct ReleaseBuild {
+  const Table* package = nullptr;
+  std::string distribution;
+  Version version;
+  const Table* release = nullptr;
+  const Table* build = nullptr;  // null where there is only one
+  Rows rules;
+  std::string label;  // empty for the build that a plain install gets
+
+  std::vector<Requirement> needs;   // these come into the plan with it
+  std::vector<Requirement> limits;  // these hold for what is in the plan anyway
+  std::map<MachineFact, std::string> obstacles;
+  std::optional<Version> least_driver;
+  bool needs_ptx = false;  // it has no cubin for one of the cards
+
+  const std::string& name() const { return package->text("name"); }
+  const std::string& kind() const { return package->text("kind"); }
+  const std::string& build_field(std::string_view field) const;
+  bool uses_cuda() const { return !build_field("runtime").empty(); }
+  // A field's values in its release, its build and its rules.
+  Strings all(std::string_view field) const;
+  bool is_confirmed() const;
+  std::string install_name() const;
+  // "torch 2.7.1 for CUDA 12.6"
+  std::string title() const;
+  bool is_wished(const Wish& wish) const;
+};
+
+enum class PlanDevice {
+  cpu,
+  gpu,
+  // As gpu, with the toolkit in the very version that bundled frameworks were built with.
+  gpu_with_exact_toolkit,
+};
+
+// The candidates of each package for one machine, the most wanted first.
+class Catalog {
+ public:
+  Catalog(const StackTables& known, const PlanMachine& target, PlanDevice wanted)
+      : tables(known), machine(target), cuda(known, target.os), device(wanted) {}
+
+  const std::vector<ReleaseBuild>& candidates(const std::string& package) const;
+
+  const StackTables& tables;
+  const PlanMachine& machine;
+  const CudaReleases cuda;
+  const PlanDevice device;
+
+ private:
+  mutable std::map<std::string, std::vector<ReleaseBuild>> m_candidates;
+};
+
+// Throws InputError for a malformed specifier, which only a user's table can hold.
+bool row_matches(const Table& row, const Version& version);
+
+}  // namespace stackmend

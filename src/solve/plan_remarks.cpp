@@ -1,0 +1,127 @@
+#include "solve/plan_remarks.h"
+
+#include "base/format.h"
+#include "diagnose/gpu/dropped_cards.h"
+#include "diagnose/gpu/known_bad.h"
+#include "solve/alternatives.h"
+
+namespace stackmend {
+namespace {
+
+// "v0.17.0 needs ocaml>=5.1.0", where that is why the mended release was not chosen.
+std::string what_bars(const Catalog& catalog, const ReleaseBuild& bad, const std::string& mended) {
+  for (const ReleaseBuild& other : catalog.candidates(bad.name())) {
+    if (other.version.text() != mended) continue;
+    for (const Requirement& need : other.needs) {
+      const std::vector<ReleaseBuild>& all = catalog.candidates(need.name);
+      const auto fits = [&](const ReleaseBuild& each) { return each.obstacles.empty() && meets(each, need); };
+      if (std::none_of(all.begin(), all.end(), fits)) return need.name + need.specifier;
+    }
+  }
+  return "";
+}
+
+void warn_of_releases(const Catalog& catalog, const Selection& selection, Report& report) {
+  for (const ReleaseBuild* candidate : selection.chosen) {
+    if (const Table* row =
+            known_bad_row(catalog.tables, candidate->distribution, candidate->version.text())) {
+      report.findings.push_back(known_bad_finding(*row, candidate->version.text(),
+                                                  what_bars(catalog, *candidate, row->text("mended_in"))));
+    }
+    if (!candidate->needs_ptx) continue;
+    report.findings.push_back(
+        {.code = "gpu-arch-unsupported",
+         .severity = Severity::warning,
+         .confidence = Confidence::likely,
+         .subject = candidate->name(),
+         .summary = compose("{} has no finished code for this card, only PTX", candidate->title()),
+         .effect = "the driver compiles it on first use, which can take many minutes"});
+  }
+}
+
+// A package that was not asked for may be installed later.
+void mention_partners(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  for (const ReleaseBuild* candidate : selection.chosen) {
+    for (const Requirement& limit : candidate->limits) {
+      if (selection.find(limit.name) != nullptr || package_named(catalog.tables, limit.name)->has("kind"))
+        continue;
+      plan.advice.push_back(compose("{} goes with {}{}", candidate->title(), limit.name, limit.specifier));
+    }
+  }
+}
+
+void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  const GpuMachine& gpu = catalog.machine.gpu;
+  const std::optional<Version> least = least_driver(selection);
+  if (!least) return;
+  if (gpu.cards.empty())
+    plan.report.unknown.push_back({"whether the card can run it", "no card is there; give --gpu"});
+  if (std::optional<Finding> dropped = driver_dropped_card(catalog.cuda, gpu)) {
+    dropped->severity = Severity::warning;
+    plan.report.findings.push_back(*dropped);
+  }
+  if (gpu.driver_version) return;
+  std::string advice = compose("it needs driver {} or newer", least->text());
+  const std::optional<ComputeCapability> card = gpu.cards.empty() ? std::nullopt : gpu.cards[0].capability;
+  const std::optional<GpuGeneration> generation = card ? catalog.cuda.generation_of(*card) : std::nullopt;
+  if (generation && generation->last_driver) {
+    advice += compose("; the last branch for this card is {}", generation->last_driver->text());
+  }
+  plan.advice.push_back(advice);
+  if (gpu.cards_given || gpu.cards.empty() || gpu.driver != GpuMachine::Driver::absent) return;
+  plan.report.findings.push_back(
+      {.code = "driver-missing",
+       .severity = Severity::warning,
+       .subject = "driver",
+       .summary = compose("no NVIDIA driver is loaded for {}", gpu.cards[0].name)});
+}
+
+const Table* apple_row(const StackTables& tables, const ReleaseBuild& candidate) {
+  for (const Table* row : tables.rows_named("apple_gpu", candidate.distribution)) {
+    if (row_matches(*row, candidate.version)) return row;
+  }
+  return nullptr;
+}
+
+void remark_on_apple_gpu(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  const PlanMachine& machine = catalog.machine;
+  if (machine.platform() != "macos-arm64") return;
+  bool binding_lacks_it = false;
+  for (const ReleaseBuild* candidate : selection.chosen) {
+    const Table* row = apple_row(catalog.tables, *candidate);
+    if (row == nullptr) continue;
+    const std::optional<Version> least = Version::parse(row->text("macos"));
+    const bool too_old = least && machine.os_version && machine.os_version < least;
+    const bool usable = !row->has("lacks") && !too_old;
+    plan.apple_gpu = plan.apple_gpu.value_or(true) && usable;
+    if (usable && binding_lacks_it) {
+      plan.advice.push_back(
+          compose("{} itself has the MPS backend, from macOS {} on", candidate->title(), row->text("macos")));
+    } else if (usable) {
+      plan.advice.push_back(
+          compose("{} can use Apple's GPU (MPS){}", candidate->title(),
+                  machine.os_version ? "" : compose(" from macOS {} on", row->text("macos"))));
+    } else {
+      binding_lacks_it |= candidate->kind() == "binding";
+      plan.report.findings.push_back(
+          {.code = too_old ? "os-too-old" : "cpu-only-build",
+           .severity = Severity::note,
+           .confidence = Confidence::likely,
+           .subject = candidate->name(),
+           .summary = compose(
+               "{} cannot use Apple's GPU (MPS): {}", candidate->title(),
+               too_old ? compose("that needs macOS {} or newer", least->text()) : row->text("lacks"))});
+    }
+  }
+}
+
+}  // namespace
+
+void add_remarks(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  warn_of_releases(catalog, selection, plan.report);
+  mention_partners(catalog, selection, plan);
+  remark_on_driver(catalog, selection, plan);
+  remark_on_apple_gpu(catalog, selection, plan);
+}
+
+}  // namespace stackmend

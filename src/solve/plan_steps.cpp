@@ -1,0 +1,283 @@
+#include "solve/plan_steps.h"
+
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend {
+namespace {
+
+class StepWriter {
+ public:
+  StepWriter(const PlanMachine& machine, const std::vector<Wish>& wishes, const Selection& selection)
+      : m_machine(machine), m_wishes(wishes), m_selection(selection), m_installer(machine.installer) {
+    // conda brings Python and CUDA; the frameworks come as wheels, because the tables describe those.
+    if (m_installer.kind == Installer::Kind::conda) {
+      m_installer = {.target = m_installer.target.empty() ? "python" : m_installer.target + "/bin/python"};
+    }
+  }
+
+  Plan write() {
+    m_plan.feasible = true;
+    for (const ReleaseBuild* candidate : m_selection.chosen) {
+      if (candidate->kind().empty()) add_wheel(*candidate);
+      if (candidate->kind() == "toolkit") add_toolkit(*candidate);
+      if (candidate->kind() == "language") add_language(*candidate);
+    }
+    for (const Wish& wish : m_wishes) {
+      if (wish.package == nullptr && !wish.text.empty()) add_once(m_plain, wish.text);
+    }
+    install_with_conda();
+    install_wheels();
+    for (const ReleaseBuild* candidate : m_selection.chosen) {
+      if (candidate->kind() == "library") add_library(*candidate);
+    }
+    for (const ReleaseBuild* candidate : m_selection.chosen) {
+      if (candidate->kind() == "binding") add_binding(*candidate);
+    }
+    return std::move(m_plan);
+  }
+
+ private:
+  const Wish* wish_for(const ReleaseBuild& candidate) const {
+    const auto found = std::find_if(m_wishes.begin(), m_wishes.end(),
+                                    [&](const Wish& wish) { return wish.package == candidate.package; });
+    return found == m_wishes.end() ? nullptr : &*found;
+  }
+
+  // Whether a chosen build takes this part of CUDA from the given kind of runtime.
+  bool is_needed_from(const ReleaseBuild& part, std::string_view runtime) const {
+    return std::any_of(m_selection.chosen.begin(), m_selection.chosen.end(), [&](const ReleaseBuild* each) {
+      const std::string own = each->uses_cuda() ? each->build_field("runtime") : "system";
+      return each->kind() != "toolkit" && own == runtime &&
+             std::any_of(each->needs.begin(), each->needs.end(),
+                         [&](const Requirement& need) { return need.name == part.name(); });
+    });
+  }
+
+  std::string extras_of(const ReleaseBuild& candidate) const {
+    Strings extras;
+    if (const Wish* wish = wish_for(candidate)) extras = wish->requirement.extras;
+    std::erase_if(extras, [](const std::string& extra) { return contains(extra, "cud"); });
+    // With the toolkit installed, a package that takes it from either place needs no wheels of it.
+    const ReleaseBuild* cuda = m_selection.find("cuda");
+    const bool has_toolkit = candidate.package->flag("gpu_only") && cuda != nullptr && is_installed(*cuda);
+    if (!candidate.build_field("extra").empty() && !has_toolkit)
+      add_once(extras, candidate.build_field("extra"));
+    return extras.empty() ? "" : "[" + join(extras, ",") + "]";
+  }
+
+  static std::string version_with(const ReleaseBuild& candidate, const std::string& label) {
+    const bool labelled = !label.empty() && candidate.all("unlabelled").empty();
+    return candidate.version.text() + (labelled ? "+" + label : "");
+  }
+
+  void add_wheel(const ReleaseBuild& candidate) {
+    const ReleaseBuild* leader = m_selection.find(candidate.package->text("follows"));
+    if (leader == nullptr) leader = &candidate;
+    PlannedPackage package{
+        candidate.install_name(), version_with(candidate, leader->label),
+        candidate.release->has("on") ? PlannedPackage::Source::wheel : PlannedPackage::Source::source,
+        leader->build_field("cuda")};
+    const Wish* wish = wish_for(candidate);
+    if (wish != nullptr && wish->is_installed) package.source = PlannedPackage::Source::installed;
+    m_plan.packages.push_back(package);
+    if (package.source == PlannedPackage::Source::installed) return;
+    note_replaced(candidate, package);
+    (leader->label.empty() ? m_plain : m_from_index)
+        .push_back(compose("{}{}=={}", package.name, extras_of(candidate), package.version));
+    if (!leader->label.empty()) m_index = leader->package->text("index") + leader->label;
+    for (const std::string& bound : candidate.all("also")) add_once(m_plain, bound);
+    for (const std::string& advice : candidate.all("advice")) m_plan.advice.push_back(advice);
+  }
+
+  // An installer keeps torch 2.7.1+cpu when it is asked for 2.7.1, and onnxruntime beside onnxruntime-gpu.
+  void note_replaced(const ReleaseBuild& candidate, const PlannedPackage& package) {
+    Strings siblings = distributions_of(*candidate.package);
+    siblings.insert(siblings.end(), {candidate.name(), candidate.name() + "-cpu"});
+    for (const auto& [name, version] : m_machine.installed) {
+      const bool is_same = name == candidate.distribution || name == package.name;
+      const bool other_build = before(version, "+") == package.version && version != package.version;
+      if (includes(siblings, name) && (!is_same || other_build)) m_replaced.push_back(name);
+    }
+  }
+
+  void set_variable(const std::string& name, const std::string& value) {
+    if (m_machine.os == "windows") {
+      m_plan.steps.emplace_back(ManualCommand{{"setx", name, value}});
+    } else {
+      m_plan.steps.emplace_back(SetVariable{name, value});
+    }
+  }
+
+  bool is_installed(const ReleaseBuild& part) const {
+    const std::optional<Version> present = part.name() == "cudnn" ? m_machine.cudnn
+                                           : m_machine.toolkit    ? m_machine.toolkit->version
+                                                                  : std::nullopt;
+    return present && present->part(0) == part.version.part(0) && present->part(1) == part.version.part(1);
+  }
+
+  void add_toolkit(const ReleaseBuild& part) {
+    const Version& cuda = m_selection.find("cuda")->version;
+    const Wish* wish = wish_for(part);
+    if (part.name() == "cudnn" && is_needed_from(part, "wheels")) {
+      // Left to itself, the installer would take the newest, which may have dropped the card.
+      const std::string name = compose("nvidia-cudnn-cu{}", cuda.part(0));
+      m_plain.push_back(compose("{}=={}.*", name, part.version.text()));
+      m_plan.packages.push_back({name, part.version.text()});
+    }
+    const bool for_cudnn = part.name() == "cuda" && m_selection.chosen.front()->name() == "cudnn";
+    if (wish == nullptr && !for_cudnn && !is_needed_from(part, "system")) return;
+    const bool installed = is_installed(part);
+    m_plan.packages.push_back(
+        {part.name(), part.version.text(),
+         installed ? PlannedPackage::Source::installed : PlannedPackage::Source::toolkit});
+    if (installed) return;
+    if (cuda.part(0) < 9 || m_machine.os == "macos") {
+      m_plan.advice.push_back(compose("install {} from NVIDIA's archive first", part.title()));
+    } else if (part.name() == "cudnn") {
+      m_from_conda.push_back(compose("cudnn={}.{}", part.version.part(0), part.version.part(1)));
+    } else {
+      m_from_conda.push_back((cuda.part(0) < 12 ? "cudatoolkit=" : "cuda-toolkit=") + cuda.text());
+      if (cuda.part(0) < 12) m_plan.advice.emplace_back("conda's cudatoolkit has the libraries, but no nvcc");
+    }
+  }
+
+  void add_language(const ReleaseBuild& language) {
+    const bool python = language.name() == "python";
+    const bool given = (python ? m_machine.python : m_machine.ocaml).has_value();
+    if (given && language.obstacles.empty()) return;
+    const std::string& version = language.version.text();
+    if (!given) m_plan.advice.push_back(compose("this is for {} {}", python ? "Python" : "OCaml", version));
+    if (!python && given)
+      m_plan.steps.emplace_back(ManualCommand{{"opam", "switch", "create", version + ".0"}});
+    if (!python) return;
+    if (m_machine.installer.kind == Installer::Kind::conda) {
+      m_from_conda.push_back("python=" + version);
+    } else if (given) {
+      const std::string folder = ".venv-" + version;
+      m_new_environment = true;
+      m_plan.steps.emplace_back(ManualCommand{{"uv", "venv", "--seed", "--python", version, folder}});
+      m_installer.target = folder + (m_machine.os == "windows" ? "/Scripts/python.exe" : "/bin/python");
+    }
+  }
+
+  void install_with_conda() {
+    if (m_from_conda.empty()) return;
+    const Installer& conda = m_machine.installer;
+    const bool in_conda = conda.kind == Installer::Kind::conda;
+    const std::string prefix = in_conda ? conda.target : join_path(m_machine.working_folder, "cuda");
+    Strings command = {in_conda ? conda.program : "conda", in_conda ? "install" : "create", "-c",
+                       "conda-forge"};
+    if (!prefix.empty()) command.insert(command.end(), {"--prefix", prefix});
+    command.insert(command.end(), m_from_conda.begin(), m_from_conda.end());
+    m_plan.steps.emplace_back(ManualCommand{command});
+    const bool brings_cuda = std::any_of(m_from_conda.begin(), m_from_conda.end(),
+                                         [](const std::string& name) { return name.starts_with("cud"); });
+    if (!brings_cuda) return;
+    if (!in_conda) m_plan.advice.emplace_back("NVIDIA's own installers will do in place of conda");
+    if (!in_conda && contains(join(m_from_conda, " "), "cuda-toolkit"))
+      m_plan.advice.push_back(compose("a build needs {}/bin on PATH, for nvcc", prefix));
+    if (m_machine.os == "linux" && !prefix.empty()) {
+      m_plan.steps.emplace_back(SetVariable{"LD_LIBRARY_PATH", prefix + "/lib"});
+    } else if (!in_conda) {
+      m_plan.advice.push_back(compose("put {}/Library/bin on PATH", prefix));
+    }
+  }
+
+  void install_wheels() {
+    if (!m_replaced.empty() && !m_new_environment)
+      m_plan.steps.emplace_back(RemovePackages{m_installer, m_replaced});
+    if (!m_from_index.empty()) {
+      m_plan.steps.emplace_back(InstallPackages{m_installer, m_from_index, false, {"--index-url", m_index}});
+    }
+    if (m_plain.empty()) return;
+    // Named again, so that nothing else replaces them.
+    m_plain.insert(m_plain.begin(), m_from_index.begin(), m_from_index.end());
+    m_plan.steps.emplace_back(InstallPackages{m_installer, m_plain, false, m_machine.installer_options});
+  }
+
+  // Names one wheel whatever Python runs the installer: under Rosetta, that would ask for Intel's.
+  Strings wheel_options(const ReleaseBuild& library) const {
+    Strings options;
+    for (const std::string& entry : library.release->list("on")) {
+      const std::vector<std::string_view> words = split_words(entry);
+      if (words.size() < 2 || words[0] != m_machine.platform()) continue;
+      options = {"--python-version", std::string(after(words[1], "-"))};
+      if (m_machine.os != "macos" || words.size() < 3) continue;
+      const std::string& cpu = m_machine.architecture;
+      if (m_installer.kind == Installer::Kind::uv) {
+        options.insert(options.end(),
+                       {"--python-platform", (cpu == "arm64" ? "aarch64" : cpu) + "-apple-darwin"});
+      } else {
+        options.insert(options.end(),
+                       {"--platform", compose("macosx_{}_{}", replace_all(words[2], ".", "_"), cpu)});
+      }
+    }
+    return options;
+  }
+
+  // The wheel holds the libraries and headers of the C++ distribution, in the same layout.
+  void add_library(const ReleaseBuild& library) {
+    const std::string version = version_with(library, library.label);
+    const std::string folder =
+        join_path(m_machine.working_folder, library.name() + "-" + library.version.text());
+    m_plan.packages.push_back(
+        {library.name(), version, PlannedPackage::Source::wheel, library.build_field("cuda")});
+    Strings options = wheel_options(library);
+    options.insert(options.end(), {"--only-binary", ":all:", "--target", folder});
+    // On Linux, the CUDA runtime comes in the wheel's dependencies.
+    if (!library.uses_cuda()) options.emplace_back("--no-deps");
+    if (!library.label.empty()) {
+      options.insert(options.end(), {"--index-url", library.package->text("index") + library.label});
+    }
+    m_plan.steps.emplace_back(
+        InstallPackages{m_installer, {library.distribution + "==" + version}, false, options});
+    m_library = join_path(folder, library.distribution);
+    set_variable("LIBTORCH", m_library);
+    for (const std::string& setting : library.all("library_variables")) {
+      set_variable(std::string(before(setting, "=")), std::string(after(setting, "=")));
+    }
+  }
+
+  void add_binding(const ReleaseBuild& binding) {
+    m_plan.packages.insert(m_plan.packages.begin(),
+                           {binding.name(), binding.version.text(), PlannedPackage::Source::source});
+    ManualCommand command;
+    const std::string line =
+        replace_all(binding.package->text("command"), "{version}", binding.version.text());
+    for (const std::string_view word : split_words(line)) command.arguments.emplace_back(word);
+    m_plan.steps.emplace_back(command);
+    if (binding.package->has("opam_name") || m_library.empty()) return;
+    m_plan.advice.push_back(compose("programs find the libraries if {}/lib is on {}", m_library,
+                                    m_machine.os == "linux"   ? "LD_LIBRARY_PATH"
+                                    : m_machine.os == "macos" ? "DYLD_LIBRARY_PATH"
+                                                              : "PATH"));
+  }
+
+  const PlanMachine& m_machine;
+  const std::vector<Wish>& m_wishes;
+  const Selection& m_selection;
+  Installer m_installer;
+  Plan m_plan;
+  bool m_new_environment = false;
+  Strings m_replaced;
+  Strings m_from_conda;
+  Strings m_from_index;
+  Strings m_plain;
+  std::string m_index;
+  std::string m_library;
+};
+
+}  // namespace
+
+Plan plan_steps(const PlanMachine& machine, const std::vector<Wish>& wishes, const Selection& selection) {
+  return StepWriter(machine, wishes, selection).write();
+}
+
+std::string list_packages(const Plan& plan) {
+  Strings names;
+  for (const PlannedPackage& package : plan.packages) names.push_back(package.name + " " + package.version);
+  return list_some(names, 4);
+}
+
+}  // namespace stackmend

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "knowledge/stack_tables.h"
+#include "model/plan.h"
+
+namespace stackmend {
+
+// Whether another build of the finding's subject could mend it.
+bool calls_for_a_plan(const StackTables& tables, const Finding& finding);
+
+// Puts the commands for a build that fits, or the nearest thing that would work, before the other remedies.
+void add_planned_remedies(const StackTables& tables, const PlanMachine& machine, Finding& finding);
+
+}  // namespace stackmend

@@ -1,0 +1,204 @@
+#include "solve/planner.h"
+
+#include "base/format.h"
+#include "solve/plan_remarks.h"
+#include "solve/plan_steps.h"
+#include "solve/refusal.h"
+
+namespace stackmend {
+namespace {
+
+bool asks_for_gpu(const Wish& wish) {
+  if (wish.package == nullptr) return false;
+  const Strings& extras = wish.requirement.extras;
+  return wish.package->flag("gpu_only") || wish.label.starts_with("cu") ||
+         wish.distribution.ends_with("-gpu") ||
+         std::any_of(extras.begin(), extras.end(),
+                     [](const std::string& extra) { return contains(extra, "cuda"); });
+}
+
+PlanDevice device_for(const PlanMachine& machine, const std::vector<Wish>& wishes) {
+  const auto any = [&](const auto& test) { return std::any_of(wishes.begin(), wishes.end(), test); };
+  if (any([](const Wish& wish) { return wish.name() == "cuda"; })) return PlanDevice::gpu_with_exact_toolkit;
+  if (any(asks_for_gpu)) return PlanDevice::gpu;
+  if (any([](const Wish& wish) { return wish.label == "cpu"; })) return PlanDevice::cpu;
+  const bool has_driver = machine.gpu.driver == GpuMachine::Driver::given && !machine.gpu.cards_given;
+  return !machine.gpu.cards.empty() || has_driver ? PlanDevice::gpu : PlanDevice::cpu;
+}
+
+// Releases that the tables lack go to the installer as they were written.
+void release_unknown_wishes(const Catalog& catalog, std::vector<Wish>& wishes, Report& report) {
+  Strings foreign;
+  for (Wish& wish : wishes) {
+    if (wish.package == nullptr) {
+      if (!wish.requirement.name.empty()) foreign.push_back(wish.requirement.name);
+      continue;
+    }
+    const std::vector<ReleaseBuild>& all = catalog.candidates(wish.name());
+    if (std::any_of(all.begin(), all.end(), [&](const ReleaseBuild& each) { return each.is_wished(wish); }))
+      continue;
+    report.unknown.push_back({wish.text, compose("the tables hold no such build, so it was not judged{}",
+                                                 all.empty() ? "" : "; their newest is " + all[0].title())});
+    if (!wish.package->text("kind").empty()) wish.text.clear();
+    wish.package = nullptr;
+  }
+  if (!foreign.empty())
+    report.unknown.push_back({list_some(foreign), "not in the tables, so left to the installer"});
+}
+
+std::optional<Version> newest_release(const StackTables& tables, const std::string& name) {
+  std::optional<Version> newest;
+  for (const Table* row : tables.rows_named("release", name)) {
+    for (const std::string& text : row->list("versions")) newest = std::max(newest, Version::parse(text));
+  }
+  return newest;
+}
+
+void mention_newer_releases(const StackTables& tables, const PlanMachine& machine, Report& report) {
+  for (const auto& [name, versions] : machine.available) {
+    std::optional<Version> newest;
+    for (const std::string& text : versions) newest = std::max(newest, Version::parse(text));
+    if (!newest || newest->is_prerelease() || newest <= newest_release(tables, name)) continue;
+    report.unknown.push_back(
+        {name + " " + newest->text(), "it is newer than the tables, so it was not considered"});
+  }
+}
+
+// A Python or a card that is newer than the tables limits nothing.
+void forget_the_unknown(const StackTables& tables, PlanMachine& machine, Report& report) {
+  const std::optional<Version> newest = newest_release(tables, "python");
+  if (machine.python && meets_specifier(machine.python->text(),
+                                        compose(">={}.{}", newest->part(0), newest->part(1) + 1)) == true) {
+    report.unknown.push_back({"wheels for Python " + machine.python->text(), "it is newer than the tables"});
+    machine.python.reset();
+  }
+  const CudaReleases cuda(tables, machine.os);
+  for (const GpuCard& card : machine.gpu.cards) {
+    if (card.capability && !cuda.generation_of(*card.capability)) {
+      report.unknown.push_back({"which builds run on " + card.label(), "the tables know no such generation"});
+    }
+    const auto lists_it = [&](const Table* row) {
+      return includes(row->list("jetson_capabilities"), card.capability->text());
+    };
+    if (card.capability && std::ranges::any_of(tables.rows("usage"), lists_it)) {
+      report.unknown.push_back({"whether these builds run on " + card.label(),
+                                "Jetson modules take NVIDIA's JetPack builds, which the tables lack"});
+    }
+  }
+}
+
+// The installed packages that a wished one has to agree with.
+std::vector<Wish> installed_partners(const Catalog& catalog, const std::vector<Wish>& wishes) {
+  Strings names;
+  for (const Wish& wish : wishes) {
+    if (wish.package == nullptr) continue;
+    for (const ReleaseBuild& candidate : catalog.candidates(wish.name())) {
+      for (const Requirement& need : candidate.needs) add_once(names, need.name);
+      for (const Requirement& limit : candidate.limits) add_once(names, limit.name);
+    }
+  }
+  std::vector<Wish> partners;
+  for (const std::string& name : names) {
+    const auto installed = catalog.machine.installed.find(name);
+    const auto is_wished = [&](const Wish& wish) { return wish.name() == name; };
+    if (installed == catalog.machine.installed.end() || !Version::parse(installed->second) ||
+        std::any_of(wishes.begin(), wishes.end(), is_wished)) {
+      continue;
+    }
+    Wish partner = *parse_wish(catalog.tables, catalog.machine, name + "==" + installed->second);
+    if (partner.package->text("kind").empty()) partners.push_back(partner);
+  }
+  return partners;
+}
+
+bool is_as_installed(const Selection& selection, const Wish& partner) {
+  const ReleaseBuild* chosen = selection.find(partner.name());
+  return !partner.label.empty() || chosen->label.empty() || !chosen->uses_cuda();
+}
+
+// Keeps what is installed if it can; else its version in another build; else replaces it.
+std::optional<Selection> select_with_partners(const Catalog& catalog, std::vector<Wish>& wishes) {
+  std::vector<Wish> partners = installed_partners(catalog, wishes);
+  for (int attempt = 0; attempt < 3 && !partners.empty(); ++attempt) {
+    for (Wish& partner : partners) {
+      if (attempt > 0) partner.label.clear();
+      if (attempt > 1) partner.requirement.specifier.clear();
+    }
+    std::vector<Wish> all = partners;
+    all.insert(all.end(), wishes.begin(), wishes.end());
+    if (std::optional<Selection> selection = select_candidates(catalog, all)) {
+      for (size_t i = 0; i < partners.size(); ++i) {
+        all[i].is_installed = attempt == 0 && is_as_installed(*selection, all[i]);
+      }
+      wishes = all;
+      return selection;
+    }
+  }
+  return select_candidates(catalog, wishes);
+}
+
+// What runs on an installed toolkit should run on the one that is there.
+Selection prefer_installed_toolkit(const Catalog& catalog, std::vector<Wish> wishes,
+                                   const Selection& selection) {
+  const std::optional<CudaToolkit>& toolkit = catalog.machine.toolkit;
+  const auto uses_toolkit = [](const ReleaseBuild* each) {
+    return each->build_field("runtime") == "system" || (each->uses_cuda() && each->package->flag("gpu_only"));
+  };
+  if (!toolkit || !toolkit->version ||
+      std::none_of(selection.chosen.begin(), selection.chosen.end(), uses_toolkit)) {
+    return selection;
+  }
+  wishes.push_back(*parse_wish(catalog.tables, catalog.machine, "cuda==" + toolkit->version->text()));
+  return select_candidates(catalog, wishes).value_or(selection);
+}
+
+std::optional<Plan> try_plan(const Catalog& catalog, std::vector<Wish> wishes) {
+  const std::optional<Selection> found = select_with_partners(catalog, wishes);
+  if (!found) return std::nullopt;
+  const Selection selection = prefer_installed_toolkit(catalog, wishes, *found);
+  Plan plan = plan_steps(catalog.machine, wishes, selection);
+  add_remarks(catalog, selection, plan);
+  return plan;
+}
+
+// No build serves an old and a new card at once, so the default card decides.
+std::optional<Plan> plan_for_first_card(const StackTables& tables, PlanMachine machine,
+                                        const std::vector<Wish>& wishes, PlanDevice device) {
+  if (machine.gpu.cards.size() < 2) return std::nullopt;
+  machine.gpu.cards.resize(1);
+  std::optional<Plan> plan = try_plan(Catalog(tables, machine, device), wishes);
+  if (!plan) return std::nullopt;
+  plan->report.findings.push_back(
+      {.code = "gpu-arch-unsupported",
+       .severity = Severity::warning,
+       .confidence = Confidence::likely,
+       .subject = wishes.front().name(),
+       .summary = compose("no build serves all the cards; this plan is for {}", machine.gpu.cards[0].label()),
+       .remedies = {{"hide the others with CUDA_VISIBLE_DEVICES"}}});
+  return plan;
+}
+
+}  // namespace
+
+Plan make_plan(const StackTables& tables, const PlanMachine& described, std::vector<Wish> wishes) {
+  Report report{.command = "plan", .unknown = described.gpu.unknown};
+  PlanMachine machine = described;
+  forget_the_unknown(tables, machine, report);
+  mention_newer_releases(tables, machine, report);
+  const PlanDevice wanted = device_for(machine, wishes);
+  const PlanDevice device = wanted == PlanDevice::cpu ? wanted : PlanDevice::gpu;
+  const Catalog catalog(tables, machine, device);
+  release_unknown_wishes(catalog, wishes, report);
+
+  std::optional<Plan> plan;
+  if (wanted != device) plan = try_plan(Catalog(tables, machine, wanted), wishes);
+  if (!plan) plan = try_plan(catalog, wishes);
+  if (!plan) plan = plan_for_first_card(tables, machine, wishes, device);
+  if (!plan) plan = Plan{.report = {.findings = {explain_refusal(catalog, wishes)}}};
+  report.findings = std::move(plan->report.findings);
+  report.unknown.insert(report.unknown.end(), plan->report.unknown.begin(), plan->report.unknown.end());
+  plan->report = std::move(report);
+  return *plan;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <set>
+
+#include "solve/catalog.h"
+
+namespace stackmend {
+
+// One candidate for each package, in the order in which they were chosen.
+struct Selection {
+  std::vector<const ReleaseBuild*> chosen;
+
+  const ReleaseBuild* find(std::string_view package) const;
+};
+
+// The most wanted candidates that meet the wishes, each other's needs, and the machine but for `ignored`.
+std::optional<Selection> select_candidates(const Catalog& catalog, const std::vector<Wish>& wishes,
+                                           const std::set<MachineFact>& ignored = {});
+
+bool meets(const ReleaseBuild& candidate, const Requirement& requirement);
+
+}  // namespace stackmend

@@ -1,0 +1,116 @@
+#include "solve/wish.h"
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/spelling.h"
+
+namespace stackmend {
+namespace {
+
+Strings names_of(const Table& package) {
+  Strings names = package.list("aliases");
+  names.push_back(package.text("name"));
+  for (const std::string& name : distributions_of(package)) add_once(names, name);
+  return names;
+}
+
+MarkerVariables marker_variables(const PlanMachine& machine) {
+  const bool windows = machine.os == "windows";
+  const bool macos = machine.os == "macos";
+  const bool arm = machine.architecture == "arm64";
+  MarkerVariables variables = {{"os_name", windows ? "nt" : "posix"},
+                               {"sys_platform", windows ? "win32"
+                                                : macos ? "darwin"
+                                                        : "linux"},
+                               {"platform_system", windows ? "Windows"
+                                                   : macos ? "Darwin"
+                                                           : "Linux"},
+                               {"platform_machine", windows         ? (arm ? "ARM64" : "AMD64")
+                                                    : arm && !macos ? "aarch64"
+                                                                    : machine.architecture}};
+  if (const std::optional<Version>& python = machine.python) {
+    variables["python_version"] = compose("{}.{}", python->part(0), python->part(1));
+    variables["python_full_version"] = python->text();
+  }
+  return variables;
+}
+
+std::string with_pip_operator(std::string_view text) {
+  const size_t at = text.find_first_of("=<>!~;@");
+  if (at == std::string_view::npos || text[at] != '=' || text.substr(at).starts_with("==")) {
+    return std::string(text);
+  }
+  return compose("{}={}{}", text.substr(0, at), text.substr(at), text.ends_with('*') ? "" : ".*");
+}
+
+// NVIDIA's versions are asked for loosely: cuda==12 is any 12.x, and cuda==11.0.3 is 11.0.
+std::string loosened(const std::string& specifier, size_t numbers) {
+  const std::optional<Version> version = Version::parse(after(specifier, "=="));
+  if (!specifier.starts_with("==") || !version) return specifier;
+  std::string text = "==";
+  for (size_t i = 0; i < std::min(numbers, version->release().size()); ++i) {
+    text += std::to_string(version->part(i)) + ".";
+  }
+  return text + "*";
+}
+
+}  // namespace
+
+Strings distributions_of(const Table& package) {
+  return package.has("distributions") ? package.list("distributions") : Strings{package.text("name")};
+}
+
+const Table* package_named(const StackTables& tables, std::string_view name) {
+  const std::string key = normal_package_name(name);
+  const Rows packages = tables.rows("package");
+  for (const Table* package : packages) {
+    if (package->text("name") == key) return package;
+  }
+  for (const Table* package : packages) {
+    if (includes(names_of(*package), key)) return package;
+  }
+  return nullptr;
+}
+
+std::optional<Wish> parse_wish(const StackTables& tables, const PlanMachine& machine, std::string_view text) {
+  Wish wish{.text = with_pip_operator(trim(text))};
+  const std::optional<Requirement> requirement = parse_requirement(wish.text);
+  if (!requirement || !meets_specifier("1", requirement->specifier).has_value()) {
+    throw InputError(
+        compose("`{}` is no requirement; write it as torch, torch==2.7.1 or \"torch>=2.4\"", text));
+  }
+  if (evaluate_marker(requirement->marker, marker_variables(machine)) == false) return std::nullopt;
+  wish.requirement = *requirement;
+  // A URL names its own build.
+  if (contains(before(wish.text, ";"), "@")) return wish;
+  wish.package = package_named(tables, requirement->name);
+  if (wish.package == nullptr) return wish;
+  if (requirement->key() != wish.name() && includes(distributions_of(*wish.package), requirement->key())) {
+    wish.distribution = requirement->key();
+  }
+  std::string& specifier = wish.requirement.specifier;
+  wish.label = lower(after(specifier, "+"));
+  specifier = std::string(before(specifier, "+"));
+  if (is_one_of(wish.package->text("kind"), {"toolkit", "language"})) specifier = loosened(specifier, 2);
+  return wish;
+}
+
+void refuse_misspelling(const StackTables& tables, const Wish& wish) {
+  const std::string key = wish.requirement.key();
+  if (package_named(tables, key) != nullptr) return;
+  Strings known;
+  for (const Table* package : tables.rows("package")) {
+    for (const std::string& name : names_of(*package)) add_once(known, name);
+  }
+  for (const Table* row : tables.rows("others")) {
+    if (includes(row->list("names"), key)) return;
+  }
+  const Strings near = near_names(key, known);
+  if (near.empty()) return;
+  throw InputError(
+      compose("no package is known as `{}`; did you mean {}? (in a file given with -r, it is taken "
+              "as written)",
+              wish.requirement.name, join(near, " or ")));
+}
+
+}  // namespace stackmend

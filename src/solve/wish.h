@@ -1,0 +1,32 @@
+#pragma once
+
+#include "formats/requirement.h"
+#include "knowledge/stack_tables.h"
+#include "model/plan.h"
+
+namespace stackmend {
+
+// One thing that the user asks for.
+struct Wish {
+  std::string text;  // as an installer takes it
+  Requirement requirement;
+  const Table* package = nullptr;  // null for a name that the tables lack
+  std::string distribution;        // where the name picks one of the package's several
+  std::string label;               // "cu118", from torch==2.1.0+cu118
+  bool is_installed = false;       // not asked for, but there, and best left as it is
+
+  const std::string& name() const { return package != nullptr ? package->text("name") : requirement.name; }
+};
+
+// The row of a package, by its name, an alias or one of its distributions.
+const Table* package_named(const StackTables& tables, std::string_view name);
+Strings distributions_of(const Table& package);
+
+// Takes conda's `name=1.2` too. Nothing if its marker rules the machine out. Throws InputError if it is
+// malformed.
+std::optional<Wish> parse_wish(const StackTables& tables, const PlanMachine& machine, std::string_view text);
+
+// Throws InputError, with the near names, for a name that is one slip away from a known one.
+void refuse_misspelling(const StackTables& tables, const Wish& wish);
+
+}  // namespace stackmend
