@@ -1,0 +1,182 @@
+"""`plan` as a user calls it."""
+
+import functools
+import http.server
+import threading
+import tomllib
+from pathlib import Path
+
+import pytest
+from gpu_support import Document, errors, finding, install, report, run, venv, versions, write
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+REPORTS = tomllib.loads((Path(__file__).parent / "public_reports.toml").read_text())["report"]
+APPLE_SILICON = ("--os", "macos", "--arch", "arm64")
+OLD_CARD = ("--gpu", "GTX 1080 Ti", "--driver", "570.86", "--python", "3.11")
+
+
+def plan(*arguments: object, **variables: object) -> Document:
+    return report("plan", "--offline", *arguments, **variables)
+
+
+def plan_for(machine: dict[str, str], wishes: list[str], empty_root: Path) -> Document:
+    options = [word for name, value in machine.items() for word in (f"--{name}", value)]
+    return plan(*wishes, *options, "--root", empty_root)
+
+
+@pytest.mark.parametrize("case", REPORTS, ids=lambda case: "-".join(case["source"].split("/")[4::2]))
+def test_a_public_report_gets_the_plan_that_it_ended_with(case: Document, tmp_path: Path) -> None:
+    result = plan_for(case["machine"], case["wishes"], tmp_path)
+    if len(case["ended"]) == 1:
+        assert errors(result) == case["ended"]
+        return
+    name, version, *cuda = case["ended"]
+    (package,) = [each for each in result["packages"] if each["name"] == name]
+    assert Version(package["version"]) >= Version(version)
+    if cuda:
+        assert package["cuda"] in SpecifierSet(case.get("as_good", f"=={cuda[0]}"))
+    else:
+        assert package["version"].startswith(version)
+    if "failed" in case:
+        assert not plan_for(case["machine"], case["failed"], tmp_path)["feasible"]
+
+
+def test_chainer_gets_the_last_cupy_that_has_its_modules(tmp_path: Path) -> None:
+    toolkit = write(tmp_path / "odd/place", {"version.txt": "CUDA Version 11.0.228\n"})
+    result = plan(
+        "chainer==7.7.0", "--python", "3.7", "--gpu", "7.5", "--driver", "450.51", CUDA_PATH=toolkit
+    )
+    assert versions(result) == {"chainer": "7.7.0", "cupy-cuda110": "7.8.0", "cuda": "11.0"}
+    assert [command[-1] for command in result["commands"]] == ["cupy-cuda110==7.8.0"]
+
+
+def test_ocaml_torch_on_apple_silicon_takes_libtorch_from_the_wheel() -> None:
+    result = plan("ocaml-torch", *APPLE_SILICON, "--ocaml", "4.14.1")
+    assert versions(result) == {"ocaml-torch": "v0.16.0", "libtorch": "1.13.1"}
+    fetch, export, opam = result["commands"]
+    assert fetch[-1] == "torch==1.13.1"
+    assert export == ["export", f"LIBTORCH={fetch[fetch.index('--target') + 1]}/torch"]
+    assert opam == ["opam", "install", "torch.v0.16.0", "--ignore-constraints-on", "libtorch"]
+
+
+def test_the_argmax_defect_is_warned_of_until_ocaml_5_mends_it() -> None:
+    warning = finding(plan("ocaml-torch", *APPLE_SILICON, "--ocaml", "4.14.1"), "known-bad-release")
+    assert warning["severity"] == "warning" and "argmax" in warning["summary"]
+    assert "ocaml>=5.1.0" in warning["evidence"][-1]["text"]
+    (edits,) = warning["remedies"]
+    assert "wrapper_generated.ml" in edits["summary"] and "dataset_helper.ml" in edits["summary"]
+    mended = plan("ocaml-torch", *APPLE_SILICON, "--ocaml", "5.1.1")
+    assert versions(mended) == {"ocaml-torch": "v0.17.0", "libtorch": "2.1.2"}
+    assert "known-bad-release" not in str(mended)
+    assert errors(plan("ocaml-torch==v0.17.0", *APPLE_SILICON, "--ocaml", "4.14.1")) == [
+        "requirement-conflict"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("wish", "macos", "usable"),
+    [
+        ("ocaml-torch", "14.1", False),
+        ("torch==1.11.0", "14.1", False),
+        ("torch==1.13.1", "12.0", False),
+        ("torch==1.13.1", "12.3", True),
+    ],
+)
+def test_the_plan_says_whether_apples_gpu_can_be_used(wish: str, macos: str, usable: bool) -> None:
+    assert plan(wish, *APPLE_SILICON, "--os-version", macos)["apple_gpu"] is usable
+
+
+@pytest.mark.parametrize("machine", [(), ("--os", "macos", "--os-version", "10.11.4", "--python", "2.7.11")])
+def test_a_card_that_could_never_work_is_refused_with_the_cpu_route(machine: tuple[str, ...]) -> None:
+    result = plan("chainer==1.8.0", "cudnn", "--gpu", "GeForce 9400M", *machine)
+    assert not result["feasible"] and errors(result) == ["gpu-arch-unsupported"]
+    refusal = result["findings"][0]
+    assert "compute capability 1.1" in refusal["summary"] and refusal["confidence"] == "likely"
+    assert "needs compute capability 3.0" in str(refusal["evidence"])
+    assert "CUDA 7.0 dropped it" in str(refusal["evidence"])
+    assert refusal["remedies"][0]["summary"] == "use the CPU: chainer 1.8.0"
+
+
+@pytest.mark.parametrize(
+    ("torch", "triton"), [("2.5.1+cu124", "3.1."), ("2.6.0+cu126", "3.2."), ("2.8.0+cu128", "3.4.")]
+)
+def test_triton_on_windows_follows_the_torch_in_use(torch: str, triton: str, tmp_path: Path) -> None:
+    install(venv(tmp_path), "torch", torch, {})
+    result = plan("triton", "--os", "windows", "--gpu", "RTX 4090", VIRTUAL_ENV=tmp_path)
+    assert versions(result)["triton-windows"].startswith(triton)
+    assert [command[4:] for command in result["commands"]] == [
+        [f"triton-windows=={versions(result)['triton-windows']}"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("installer", "start"),
+    [("pip", "-m pip install"), ("uv", "uv pip install"), ("conda", "conda install -c conda-forge")],
+)
+def test_commands_are_written_for_each_installer(installer: str, start: str) -> None:
+    result = plan(
+        "tensorflow==2.10.1", "--os", "windows", "--python", "3.10", "--gpu", "8.6", "--installer", installer
+    )
+    assert any(start in " ".join(command) for command in result["commands"])
+    assert {"cudatoolkit=11.2", "cudnn=8.1"} < set(result["commands"][0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["torhc"], "did you mean torch?"),
+        (["tensorflw==2.15.0"], "did you mean tensorflow?"),
+        (["torch", "--gpu", "RTX 5009"], "GeForce RTX 5090"),
+        (["torch", "--driver", "12.4"], "CUDA Version"),
+        (["torch", "--os", "bsd"], "linux, macos, windows"),
+        (["torch>>2"], "is no requirement"),
+        (["-r", "absent.txt"], "absent.txt does not exist"),
+        ([], "nothing to plan"),
+    ],
+)
+def test_wrong_usage_names_the_cause(arguments: list[str], message: str) -> None:
+    result = run("plan", *arguments)
+    assert (result.returncode, result.stdout) == (2, "") and message in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_requirements_file_is_read_as_people_save_it(encoding: str, tmp_path: Path) -> None:
+    lines = [
+        "# training",
+        "--extra-index-url https://download.pytorch.org/whl/cu128",
+        "-r base.txt",
+        "Torch==2.8.0 \\",
+        "    --hash=sha256:00  # pinned",
+        'triton-windows; sys_platform == "win32"',
+        "einops>=0.7",
+    ]
+    (tmp_path / "all.txt").write_bytes("\r\n".join(lines).encode(encoding))
+    write(tmp_path, {"base.txt": "torchvision\n-r all.txt\n"})
+    result = plan("-r", tmp_path / "all.txt", *OLD_CARD)
+    assert versions(result) == {"torch": "2.8.0+cu126", "torchvision": "0.23.0+cu126"}
+    assert result["commands"][-1][-1] == "einops>=0.7" and "cu128" not in str(result["commands"])
+
+
+def test_a_users_table_adds_a_card(tmp_path: Path) -> None:
+    table = tmp_path / "mine.toml"
+    table.write_text('[[cards]]\r\ncapability = "6.1"\r\nnames = ["Lab Board"]\r\n', encoding="utf-16")
+    result = plan("torch==2.8.0", "--gpu", "lab board", "--python", "3.11", STACKMEND_TABLES=table)
+    assert versions(result) == {"torch": "2.8.0+cu126"}
+
+
+def test_a_folder_or_an_index_limits_the_choice(tmp_path: Path) -> None:
+    wheels = [f"jaxlib-{version}-cp311-cp311-manylinux2014_x86_64.whl" for version in ("0.6.1", "99.0")]
+    write(
+        tmp_path,
+        dict.fromkeys(wheels, "")
+        | {"jaxlib/index.html": "".join(f"<a href='x'>{each}</a>" for each in wheels)},
+    )
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(tmp_path))
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        from_index = report("plan", "jax", *OLD_CARD, "--index-url", f"http://127.0.0.1:{server.server_port}")
+        server.shutdown()
+    for result in (from_index, plan("jax", *OLD_CARD, "--find-links", tmp_path)):
+        assert versions(result)["jax"] == "0.6.1"
+        assert "jaxlib 99.0" in str(result["unknown"])
