@@ -1,6 +1,8 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "cli/examined_machine.h"
+#include "cli/gpu_check_support.h"
+#include "cli/gpu_options.h"
 #include "cli/output.h"
 #include "diagnose/check.h"
 
@@ -29,7 +31,7 @@ Strings imports_of(const Arguments& arguments) {
 }
 
 int run_check(const Arguments& arguments) {
-  const CheckOptions options{.imports = imports_of(arguments)};
+  CheckOptions options{.imports = imports_of(arguments)};
   const ExaminedMachine examined(arguments);
   const std::vector<Target> targets = examined.targets(arguments.operands);
   for (const Target& target : targets) {
@@ -37,7 +39,11 @@ int run_check(const Arguments& arguments) {
       throw InputError(compose("--import needs a Python environment, and {} is none", target.path));
     }
   }
-  return print_report(check(examined.machine(), targets, options), arguments);
+  const GpuFacts gpu = gather_gpu_facts(examined.machine(), targets, arguments);
+  options.gpu = &gpu;
+  Report report = check(examined.machine(), targets, options);
+  plan_gpu_remedies(examined.machine(), targets, gpu, report);
+  return print_report(report, arguments);
 }
 
 }  // namespace
@@ -50,8 +56,9 @@ Command check_command() {
       .operand_help =
           "A venv, conda prefix, Python, executable, library, libtorch folder or opam switch; the default is "
           "the active environment",
-      .options = {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
-                  ExaminedMachine::root_option()},
+      .options = with_gpu_options(
+          {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
+           ExaminedMachine::root_option()}),
       .examples =
           "  stackmend                                  check the active environment\n"
           "  stackmend check .venv --import torch       only what `import torch` needs\n"

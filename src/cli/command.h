@@ -41,5 +41,6 @@ struct Command {
 
 Command check_command();
 Command codes_command();
+Command plan_command();
 
 }  // namespace stackmend

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/gpu/gpu_check.h"
 #include "diagnose/load_causes.h"
 #include "knowledge/native_facts.h"
 #include "simulate/elf/elf_process.h"
@@ -40,7 +41,7 @@ class BinaryCheck {
         m_paths(libraries_of(machine.files, target)),
         m_system(machine, m_store, program()) {}
 
-  Causes run(Report& report) {
+  Causes run(const CheckOptions& options, Report& report) {
     for (const std::string& path : m_paths) {
       const LibraryFile& file = m_store.open(path);
       if (m_target.kind != Target::Kind::binary && is_linker_script(file)) continue;
@@ -56,6 +57,7 @@ class BinaryCheck {
     report.examined.push_back(compose("{}, in the loader's order", count_of(m_loaded.size(), "ELF file")));
     report.unknown.push_back(
         {"libraries that are opened at run time", "only running the program would show them"});
+    if (options.gpu != nullptr) check_gpu(*options.gpu, m_target, m_system, m_files, m_causes, report);
     return std::move(m_causes);
   }
 
@@ -95,7 +97,9 @@ class BinaryCheck {
   }
 
   void add(const LoadResult& result, const std::string& path, bool is_program) {
-    for (const LoadedObject* object : result.objects) m_loaded.insert(&object->library());
+    for (const LoadedObject* object : result.objects) {
+      if (m_loaded.insert(&object->library()).second) m_files.push_back(&object->file());
+    }
     const bool is_named = m_target.kind == Target::Kind::binary;
     for (const LoadFault* fault : result.faults) {
       if (!m_seen.insert(fault).second) continue;
@@ -121,14 +125,16 @@ class BinaryCheck {
   Strings m_paths;
   ElfSystem m_system;
   std::set<const Library*> m_loaded;
+  std::vector<const LibraryFile*> m_files;
   std::set<const LoadFault*> m_seen;
   Causes m_causes;
 };
 
 }  // namespace
 
-Causes check_binaries(const Machine& machine, const Target& target, Report& report) {
-  return merge_by_key(BinaryCheck(machine, target).run(report));
+Causes check_binaries(const Machine& machine, const Target& target, const CheckOptions& options,
+                      Report& report) {
+  return merge_by_key(BinaryCheck(machine, target).run(options, report));
 }
 
 }  // namespace stackmend

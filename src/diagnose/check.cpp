@@ -29,8 +29,8 @@ Report check(const Machine& machine, const std::vector<Target>& targets, const C
   Causes causes;
   for (const Target& target : targets) {
     report.targets.push_back(describe(target));
-    for (Cause& cause : target.python ? python::check_python(machine, target, options.imports, report)
-                                      : check_binaries(machine, target, report)) {
+    for (Cause& cause : target.python ? python::check_python(machine, target, options, report)
+                                      : check_binaries(machine, target, options, report)) {
       if (targets.size() > 1)
         cause.finding.summary = compose("{}: {}", file_name(target.path), cause.finding.summary);
       causes.push_back(std::move(cause));

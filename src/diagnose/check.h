@@ -5,8 +5,11 @@
 
 namespace stackmend {
 
+struct GpuFacts;
+
 struct CheckOptions {
-  Strings imports;  // only these, in this order; everything if empty
+  Strings imports;                // only these, in this order; everything if empty
+  const GpuFacts* gpu = nullptr;  // without them, the GPU is not judged
 };
 
 // Finds what is broken in the targets, root cause first, from their files alone.

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "diagnose/gather.h"
+#include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
 
 namespace stackmend::python {
@@ -62,7 +63,8 @@ void report_coverage(const Context& context, const Causes& causes) {
 
 }  // namespace
 
-Causes check_python(const Machine& machine, const Target& target, const Strings& imports, Report& report) {
+Causes check_python(const Machine& machine, const Target& target, const CheckOptions& options,
+                    Report& report) {
   const PythonEnvironment& environment = *target.python;
   report.unknown.insert(report.unknown.end(), environment.unknown.begin(), environment.unknown.end());
   auto state = std::make_shared<SimulatedWorld>(machine, environment);
@@ -81,10 +83,10 @@ Causes check_python(const Machine& machine, const Target& target, const Strings&
     work.add([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
   if (target.kind == Target::Kind::binary) {
     simulation.load_only(machine.files.real_path(target.path));
-  } else if (imports.empty()) {
+  } else if (options.imports.empty()) {
     simulation.import_everything(work);
   } else {
-    simulation.import_only(imports, work);
+    simulation.import_only(options.imports, work);
   }
 
   append(causes, check_imports(context));
@@ -101,6 +103,7 @@ Causes check_python(const Machine& machine, const Target& target, const Strings&
   check_requirements(context, causes);
   check_outside_packages(context, causes);
   gather_missing_libraries(causes);
+  if (options.gpu != nullptr) check_gpu(*options.gpu, target, simulation, causes, report);
   gather_optional_parts(causes);
   report_coverage(context, causes);
   release_in_background(std::move(state));
