@@ -166,13 +166,16 @@ class UserFinder {
     }
   }
 
-  // These frameworks look into NVIDIA's wheels before they ask the loader.
+  // These frameworks, or the call that their makers prescribe, look into NVIDIA's wheels before they ask the
+  // loader.
   const LibraryFile* find_opened(const CudaUser& user, const std::string& name) const {
     for (const PackageIndex::Claim& claim : m_scene.packages->libraries_named(name)) {
       const LibraryFile& file = m_scene.system.store().open(claim.file->path);
       if (file.is_sound()) return &file;
     }
-    return m_scene.locate(name, user.files.empty() ? nullptr : user.files.front());
+    if (const LibraryFile* loaded = user.loads(name)) return loaded;
+    const LibraryFile* found = m_scene.locate(name, user.files.empty() ? nullptr : user.files.front());
+    return found != nullptr && found->is_sound() ? found : nullptr;
   }
 
   void add_opened(CudaUser& user) const {
@@ -182,8 +185,8 @@ class UserFinder {
     Strings names = {"libcublas.so." + (with_minor ? user.cuda->text() : std::to_string(user.cuda->part(0)))};
     if (user.cudnn_major) names.push_back(compose("libcudnn.so.{}", *user.cudnn_major));
     for (const std::string& name : names) {
-      if (user.loads(name) != nullptr) continue;
       const LibraryFile* file = find_opened(user, name);
+      std::erase(user.nvidia, user.loads(name));
       if (file != nullptr) user.nvidia.push_back(file);
       if (file == nullptr) user.missing.push_back(name);
     }

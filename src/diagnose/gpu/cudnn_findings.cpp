@@ -54,6 +54,12 @@ class CudnnJudge {
   }
 
  private:
+  bool has_fault() const {
+    return std::any_of(m_report.findings.begin(), m_report.findings.end(), [](const Finding& each) {
+      return each.code == "cudnn-mismatch" && each.severity == Severity::error;
+    });
+  }
+
   bool is_built_against() const {
     const Rows rows = m_scene.tables.rows("optional_cudnn");
     return std::any_of(rows.begin(), rows.end(), [&](const Table* row) {
@@ -183,7 +189,7 @@ class CudnnJudge {
            .evidence = {{.text = "is the copy that the loader takes", .path = library.path}},
            .remedies = {{compose("take {} off the library search path, or put a newer cuDNN there",
                                  parent_path(library.path))}}});
-    } else if (!user.cudnn_major || user.cudnn_major == version->part(0)) {
+    } else if (!has_fault() && (!user.cudnn_major || user.cudnn_major == version->part(0))) {
       m_report.examined.push_back(
           compose("cuDNN {} in {} fits {}", version->text(), parent_path(library.path), user.label));
     }

@@ -20,7 +20,7 @@ class DriverJudge {
   void judge() {
     if (!m_scene.has_card()) return judge_without_card();
     if (m_gpu.driver == GpuMachine::Driver::absent) return report_no_driver();
-    if (m_gpu.driver != GpuMachine::Driver::given && !is_sound()) return;
+    if (!(m_gpu.driver == GpuMachine::Driver::given ? is_clear_of_stubs() : is_sound())) return;
     if (!m_version) {
       m_report.unknown.push_back(
           {"whether the driver is new enough", "its version could not be read; give it with --driver"});
@@ -129,6 +129,21 @@ class DriverJudge {
                      {"reboot, or restart the container; if that does not help, install the driver again"}}});
   }
 
+  bool report_stub(const LibraryFile& library) {
+    return fail({.code = "driver-mismatch",
+                 .summary = compose("{} is the toolkit's stub, and is found before the driver's library",
+                                    library.path),
+                 .effect = "every CUDA call fails with error 34, \"CUDA driver is a stub library\"",
+                 .remedies = {{compose("take {} off the library search path; stubs are for linking only",
+                                       parent_path(library.path))}}});
+  }
+
+  // A described driver replaces whatever library is installed, but a folder of stubs would still come first.
+  bool is_clear_of_stubs() {
+    const LibraryFile* library = m_scene.locate("libcuda.so.1", nullptr);
+    return library == nullptr || !contains(library->path, "/stubs/") || report_stub(*library);
+  }
+
   bool is_fit_library(const LibraryFile& library) {
     const std::string real = m_scene.files().real_path(library.path);
     const std::optional<Version> version = Version::parse(after(file_name(real), ".so."));
@@ -137,12 +152,7 @@ class DriverJudge {
     const bool is_tiny =
         library.library->bytes().size() < (1 << 20) && !is_numbered && !contains(real, "/wsl/");
     if (contains(real, "/stubs/") || (is_tiny && contains(library.library->bytes(), "stub"))) {
-      return fail({.code = "driver-mismatch",
-                   .summary = compose("{} is the toolkit's stub, and is found before the driver's library",
-                                      library.path),
-                   .effect = "every CUDA call fails with error 34, \"CUDA driver is a stub library\"",
-                   .remedies = {{compose("take {} off the library search path; stubs are for linking only",
-                                         parent_path(library.path))}}});
+      return report_stub(library);
     }
     if (!is_numbered) return true;
     if (m_gpu.is_wsl) {
@@ -185,7 +195,11 @@ class DriverJudge {
     std::optional<Finding> finding;
     Strings fitting;
     for (const CudaUser& user : m_users) {
-      if (!user.cuda) continue;
+      if (!user.cuda) {
+        m_report.unknown.push_back(
+            {"the driver that " + user.label + " needs", "its files do not say which CUDA built them"});
+        continue;
+      }
       const CudaRelease* release = m_cuda.find(*user.cuda);
       if (release == nullptr) {
         m_report.unknown.push_back(

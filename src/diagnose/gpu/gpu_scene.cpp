@@ -49,7 +49,7 @@ const LibraryFile* GpuScene::locate(std::string_view name, const LibraryFile* re
     if (system.stops_at(*candidate.file)) found = candidate.file;
     return found != nullptr;
   });
-  return found != nullptr && found->is_sound() ? found : nullptr;
+  return found != nullptr && found->library != nullptr ? found : nullptr;
 }
 
 }  // namespace stackmend

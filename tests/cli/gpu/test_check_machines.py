@@ -67,6 +67,11 @@ def test_a_stub_that_is_found_first_is_named(root: Path) -> None:
     assert "stub" in finding(check(root, LD_LIBRARY_PATH="/cuda/lib64/stubs"), "driver-mismatch")["summary"]
 
 
+def test_a_stub_also_hides_a_described_driver(root: Path) -> None:
+    library(root / "cuda/lib64/stubs/libcuda.so.1")
+    assert errors(check(root, "--driver", "550", LD_LIBRARY_PATH="/cuda/lib64/stubs")) == ["driver-mismatch"]
+
+
 def test_forward_compatibility_serves_data_centre_cards_only(root: Path) -> None:
     driver(root, "470.82.01", "470.82.01")
     library(root / "cuda/compat/libcuda.so.550.54.14", soname="libcuda.so.1")

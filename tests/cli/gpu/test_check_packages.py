@@ -137,3 +137,14 @@ def test_a_cudnn_for_a_newer_cuda_than_the_driver_runs_is_found(site: Path) -> N
     install_torch(site, own, runpath=str(own.parent))
     assert "a cuDNN for CUDA 13" in finding(check(site, "A100"), "cudnn-mismatch")["summary"]
     assert errors(check(site, "A100", "--driver", "580")) == []
+
+
+def test_onnx_runtime_takes_the_wheels_cudnn_before_the_systems(site: Path, tmp_path: Path) -> None:
+    system = install_cudnn(tmp_path / "system", "9.10.2", "sm_75")
+    library(system.parent / "libcublas.so.12")
+    library(site / "onnxruntime_gpu/libkernels.so", system, code=fat_binary("sm_70"))
+    install(site, "onnxruntime-gpu", "1.23.2", {})
+    assert errors(check(site, "V100", LD_LIBRARY_PATH=system.parent)) == ["gpu-arch-unsupported"]
+    install_cudnn(site / "nvidia/cudnn", "9.10.2", "sm_70")
+    install(site, "nvidia", "1.0", {})
+    assert errors(check(site, "V100", LD_LIBRARY_PATH=system.parent)) == []

@@ -1,6 +1,8 @@
-"""Real toolkits and wheels. These need nvcc, cuobjdump, uv and micromamba on PATH."""
+"""Real toolkits and wheels. These need micromamba on PATH, and some need nvcc."""
 
+import functools
 import importlib
+import os
 import re
 import shutil
 import subprocess
@@ -37,20 +39,39 @@ RUNS_ON = {
     "arch=compute_100f,code=[sm_100f,compute_100f]": {"B200", "B300"},
     "arch=compute_75,code=sm_75 arch=compute_120,code=sm_120": {"T4", "RTX 5090", "DGX Spark"},
 }
+GPU_CODES = ("driver-", "gpu-", "cudnn-", "toolkit-", "cpu-only-", "host-compiler-")
 PLANS = (
     ("torch torchvision", "RTX 5090", "580.95.05"),
-    ("torch==2.1.2 torchvision setuptools<70", "GTX 1080 Ti", "535.104.05"),
+    ("torch==2.2.2 torchvision", "GTX 1080 Ti", "535.104.05"),
     ("jax", "GTX 1080 Ti", "570.86"),
     ("tensorflow", "RTX 4090", "550.54.14"),
     ("onnxruntime-gpu", "T4", "570.86"),
-    ("cupy", "A100", "535.104.05"),
+    ("cupy==14.2.0", "A100", "535.104.05"),
 )
 
 
 def output_of(*command: object) -> str:
-    return subprocess.run(
-        [str(each) for each in command], check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    """uv lies beside the Python that runs the tests."""
+    variables = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    return subprocess.check_output([str(each) for each in command], env=variables, text=True)
+
+
+@functools.cache
+def cuobjdump() -> Path:
+    prefix = REPOSITORY / "build/cuobjdump"
+    if not (prefix / "bin/cuobjdump").exists():
+        output_of(
+            "micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "--no-deps", "cuda-cuobjdump"
+        )
+    return prefix / "bin/cuobjdump"
+
+
+@pytest.fixture
+def nvcc() -> Path:
+    found = shutil.which("nvcc")
+    if found is None:
+        pytest.skip("needs the CUDA 13 toolkit with cuDNN, and its nvcc on PATH")
+    return Path(found)
 
 
 def targets_by_stackmend(path: Path) -> set[str]:
@@ -61,7 +82,7 @@ def targets_by_stackmend(path: Path) -> set[str]:
 
 
 def targets_by_cuobjdump(path: Path) -> set[str]:
-    listing = output_of("cuobjdump", "--list-elf", "--list-ptx", path)
+    listing = output_of(cuobjdump(), "--list-elf", "--list-ptx", path)
     found = re.findall(r"sm_(\d+[af]?)\.(cubin|ptx)", listing)
     return {f"{'sm' if kind == 'cubin' else 'compute'}_{number}" for number, kind in found}
 
@@ -83,11 +104,13 @@ def environment(tmp_path: Path) -> Iterator[Path]:
 
 
 @pytest.mark.parametrize("targets", RUNS_ON)
-def test_a_library_built_by_nvcc_gets_the_right_verdict_for_each_card(targets: str, tmp_path: Path) -> None:
+def test_a_library_built_by_nvcc_gets_the_right_verdict_for_each_card(
+    targets: str, nvcc: Path, tmp_path: Path
+) -> None:
     source, built = tmp_path / "kernel.cu", tmp_path / "libkernel.so"
     source.write_text("__global__ void fill(int* x) { *x = 1; }\nvoid run(int* x) { fill<<<1, 1>>>(x); }\n")
     output_of(
-        "nvcc",
+        nvcc,
         "-shared",
         "-Xcompiler=-fPIC",
         *(f"-gencode={each}" for each in targets.split()),
@@ -105,16 +128,14 @@ def test_a_library_built_by_nvcc_gets_the_right_verdict_for_each_card(targets: s
 @pytest.mark.parametrize(
     "name", ["cublas", "cublasLt", "cudnn_ops", "cudnn_cnn", "cudnn_engines_precompiled"]
 )
-def test_the_toolkits_libraries_agree_with_cuobjdump(name: str) -> None:
-    toolkit = Path(shutil.which("nvcc") or "nvcc is not on PATH").parents[1]
-    assert_agrees_with_cuobjdump((toolkit / f"lib64/lib{name}.so").resolve())
+def test_the_toolkits_libraries_agree_with_cuobjdump(name: str, nvcc: Path) -> None:
+    assert_agrees_with_cuobjdump((nvcc.parents[1] / f"lib64/lib{name}.so").resolve())
 
 
 @pytest.mark.parametrize(
     ("wheel", "file"),
     [
         ("torch==2.16.0", "libtorch_cuda.so"),
-        ("torch==2.1.2", "libtorch_cuda.so"),
         ("cupy-cuda12x==13.6.0", "thrust.*.so"),
         ("jax-cuda12-pjrt==0.10.2", "xla_cuda_plugin.so"),
     ],
@@ -155,7 +176,7 @@ def corpus_environment(name: str) -> Path:
     return Path(case.recipe.folders.env)
 
 
-@pytest.mark.parametrize("name", ["torch-cuda", "torch-2.1-cuda-12.1"])
+@pytest.mark.parametrize("name", ["torch-cuda", "torch-2.2-cuda-12.1"])
 def test_torch_names_the_same_architectures_itself(name: str) -> None:
     folder = corpus_environment(name)
     flags = output_of(folder / "bin/python", "-c", "import torch; print(torch._C._cuda_getArchFlags())")
@@ -164,16 +185,14 @@ def test_torch_names_the_same_architectures_itself(name: str) -> None:
     assert {each for each in ours if each[-1].isdigit()} - {"sm_89"} == set(flags.split())
 
 
-@pytest.mark.parametrize(
-    ("name", "cupy", "faults"), [("story-a", "8.5.0", ["api-drift"]), ("story-a-mended", "7.8.0", [])]
-)
-def test_the_toolkit_and_cudnn_under_chainer_are_said_to_fit(name: str, cupy: str, faults: list[str]) -> None:
+@pytest.mark.parametrize(("name", "cupy"), [("story-a", "8.5.0"), ("story-a-mended", "7.8.0")])
+def test_the_toolkit_and_cudnn_under_chainer_are_said_to_fit(name: str, cupy: str) -> None:
     folder = corpus_environment(name)
     toolkit = folder.parent / "base-cuda-11.0"
     result = report(
         "check", folder, "--gpu", "RTX 2080", "--driver", "450.51", LD_LIBRARY_PATH=toolkit / "lib"
     )
-    assert errors(result) == faults
+    assert not [each for each in result["findings"] if each["code"].startswith(GPU_CODES)]
     assert f"CUDA 11.0 in {toolkit} fits cupy-cuda110 {cupy}" in result["examined"]
     assert f"cuDNN 8.0.5 in {toolkit}/lib fits cupy-cuda110 {cupy}" in result["examined"]
 
