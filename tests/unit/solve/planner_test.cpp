@@ -83,8 +83,9 @@ TEST_F(Planner, AnInstalledTorchStaysIfItFits) {
       commands({"torchvision"}),
       "python -m pip install --index-url https://download.pytorch.org/whl/cu126 torchvision==0.21.0+cu126\n");
   machine.installed = {{"torch", "2.6.0+cpu"}};
-  EXPECT_EQ(commands({"torchvision"}),
-            "python -m pip uninstall torch\npython -m pip install torch==2.6.0 torchvision==0.21.0\n");
+  EXPECT_EQ(
+      commands({"torchvision"}),
+      "python -m pip uninstall torch\npython -m pip install torch==2.6.0 setuptools torchvision==0.21.0\n");
 }
 
 TEST_F(Planner, TheBlameFallsOnTheEasiestChange) {
