@@ -77,6 +77,9 @@ void note_markers(std::string_view source, size_t bracket, Markers& markers) {
       break;
     case 'e':
       markers.writes_sys_modules |= text.ends_with("sys.modules.update");
+      // Copying another package's globals brings its __path__ along.
+      markers.installs_finder |= text.ends_with("globals().update") &&
+                                 before(source.substr(bracket, 200), ")").ends_with(".__dict__");
       break;
     default:
       break;

@@ -165,6 +165,7 @@ TEST_F(Imports, OnlyWhatANamedImportReachesIsAnError) {
 TEST_F(Imports, ModulesThatAPackageSuppliesItselfAreNotMissing) {
   EXPECT_THAT(with("import lib.moves\n", "import sys\nsys.modules[__name__ + '.moves'] = sys\n"), IsEmpty());
   EXPECT_THAT(with("import lib.gone\n", "import sys\nsys.modules[__name__ + '.moves'] = sys\n"), k_drift);
+  EXPECT_THAT(with("import lib.moved\n", "def pick():\n  globals().update(build.__dict__)\n"), IsEmpty());
   write({{"lib/_build.py", "import sys\nsys.meta_path.append(Finder())\n"}});
   EXPECT_THAT(with("from lib import anything\n", "from . import _build\n"), IsEmpty());
 }
