@@ -55,7 +55,9 @@ struct Report {
   std::vector<Unknown> unknown;
   // The terminal view shows paths from this folder on.
   std::string base_folder;
-  Strings examined;  // what was looked at, and what was found to fit
+  Strings examined;
+  // Usual suspects that were found to be in order, which is worth knowing beside an error too.
+  Strings fits;
 
   size_t count(Severity severity) const;
   int exit_status() const { return count(Severity::error) > 0 ? 1 : 0; }

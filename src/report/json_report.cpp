@@ -46,7 +46,8 @@ Json report_json(const Report& report) {
   json["unknown"] = Json::array();
   for (const Unknown& each : report.unknown)
     json["unknown"].push_back({{"what", each.what}, {"why", each.why}});
-  json["examined"] = report.examined;
+  json["examined"] = report.fits;
+  for (const std::string& line : report.examined) json["examined"].push_back(line);
   return json;
 }
 

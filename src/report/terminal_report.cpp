@@ -12,6 +12,7 @@ namespace {
 constexpr size_t k_evidence_shown = 6;
 constexpr size_t k_headlines_shown = 5;
 constexpr size_t k_unknown_shown = 3;
+constexpr size_t k_fits_shown = 4;
 constexpr size_t k_fixes_shown = 3;
 
 class Renderer {
@@ -110,6 +111,8 @@ class Renderer {
   }
 
   void coverage() {
+    const size_t fits = shown(m_report.fits.size(), has_errors() ? k_fits_shown : m_report.fits.size());
+    for (size_t i = 0; i < fits; ++i) m_page.write("ok: ", Ink::green).wrap(shortened(m_report.fits[i]));
     if (m_everything || !has_errors()) {
       for (const std::string& line : m_report.examined) m_page.write("examined: ", Ink::green).wrap(line);
     }

@@ -190,7 +190,7 @@ class CudnnJudge {
            .remedies = {{compose("take {} off the library search path, or put a newer cuDNN there",
                                  parent_path(library.path))}}});
     } else if (!has_fault() && (!user.cudnn_major || user.cudnn_major == version->part(0))) {
-      m_report.examined.push_back(
+      m_report.fits.push_back(
           compose("cuDNN {} in {} fits {}", version->text(), parent_path(library.path), user.label));
     }
   }

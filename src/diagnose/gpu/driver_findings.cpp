@@ -217,7 +217,7 @@ class DriverJudge {
       }
     }
     if (!fitting.empty())
-      m_report.examined.push_back(compose("driver {} runs {}", m_version->text(), list_some(fitting)));
+      m_report.fits.push_back(compose("driver {} runs {}", m_version->text(), list_some(fitting)));
     if (!finding) return;
     if (const CudaRelease* newest = m_cuda.newest_for_driver(*m_version)) {
       finding->evidence.push_back({compose("this driver came with CUDA {}", newest->version.text())});

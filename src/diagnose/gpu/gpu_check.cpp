@@ -50,6 +50,7 @@ void judge(const GpuScene& scene, Causes& causes, Report& report) {
   for (Finding& finding : found.findings) add_cause(std::move(finding), causes);
   for (const Unknown& each : scene.gpu.unknown) add_once(report.unknown, each);
   for (const Unknown& each : found.unknown) add_once(report.unknown, each);
+  for (const std::string& each : found.fits) add_once(report.fits, each);
   for (const std::string& each : found.examined) add_once(report.examined, each);
 }
 

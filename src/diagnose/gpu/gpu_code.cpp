@@ -65,7 +65,7 @@ class CodeJudge {
     for (const auto& [severity, groups] : unfit)
       m_report.findings.push_back(unsupported(groups, card, severity));
     if (!fitting.empty())
-      m_report.examined.push_back(compose("GPU code for {} is in {}", card.label(), list_some(fitting)));
+      m_report.fits.push_back(compose("GPU code for {} is in {}", card.label(), list_some(fitting)));
   }
 
  private:
@@ -173,8 +173,8 @@ class CodeJudge {
     const CudaRelease* release = group.ptx ? m_cuda.with_ptx(*group.ptx) : nullptr;
     const std::optional<Version>& driver = m_scene.gpu.driver_version;
     if (release == nullptr || !driver || driver->part(0) >= release->driver.part(0)) {
-      m_report.examined.push_back(compose("{} runs on {} through PTX, which the driver compiles on first use",
-                                          group.label, card.label()));
+      m_report.fits.push_back(compose("{} runs on {} through PTX, which the driver compiles on first use",
+                                      group.label, card.label()));
       if (group.ptx && release == nullptr && driver) {
         m_report.unknown.push_back(
             {"whether the driver can compile the PTX of " + group.label, "the tables lack its version"});

@@ -30,7 +30,7 @@ void say_what_fits(const GpuScene& scene, const std::vector<CudaUser>& users, Re
     }
     const std::string name = compose("{} in {}", toolkit.label(), toolkit.folder);
     if (served.empty()) unused.push_back(name);
-    if (!served.empty()) report.examined.push_back(name + " fits " + list_some(served));
+    if (!served.empty()) report.fits.push_back(name + " fits " + list_some(served));
   }
   if (!unused.empty()) report.examined.push_back(list_some(unused) + ", which no import loads");
 }

@@ -28,7 +28,12 @@ std::string rendered(const Report& report) {
 }
 
 TEST(TerminalReport, PointsAtTheLineAndEndsWithTheCommand) {
-  EXPECT_EQ(rendered({.targets = {"/env"}, .findings = {drift()}, .base_folder = "/env"}), R"(/env
+  EXPECT_EQ(rendered({.targets = {"/env"},
+                      .findings = {drift()},
+                      .base_folder = "/env",
+                      .examined = {"9 files"},
+                      .fits = {"cuDNN fits"}}),
+            R"(/env
 
 error[api-drift]: app imports lib.gone
   --> site-packages/app.py:7
@@ -36,6 +41,7 @@ error[api-drift]: app imports lib.gone
    |                 ^^^^ not in lib
    = effect: `import app` fails
 
+ok: cuDNN fits
 1 error
 
 fix: install an older lib
