@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #include <array>
 #include <cerrno>
@@ -41,13 +40,6 @@ class Capture {
   std::string m_head;
   std::string m_tail;
 };
-
-// Leaves the child unreaped, so that its id cannot pass to another process before the group is killed.
-bool has_ended(pid_t child) {
-  siginfo_t state{};
-  return ::waitid(P_PID, static_cast<id_t>(child), &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         state.si_pid != 0;
-}
 
 // Whether anything was waiting. A stream that has ended is taken off the list.
 bool read_waiting(std::array<pollfd, 2>& streams, std::array<Capture, 2>& captures, int wait_ms) {

@@ -60,6 +60,12 @@ Spawned spawn(const SpawnRequest& request) {
   return child;
 }
 
+bool has_ended(pid_t child) {
+  siginfo_t state{};
+  return ::waitid(P_PID, static_cast<id_t>(child), &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         state.si_pid != 0;
+}
+
 ChildEnd wait_for(pid_t child) {
   int status = 0;
   while (::waitpid(child, &status, 0) < 0) {

@@ -51,6 +51,8 @@ struct Spawned {
 };
 
 Spawned spawn(const SpawnRequest& request);
+// Leaves the child unreaped, so that its id cannot pass to another process before it is signalled.
+bool has_ended(pid_t child);
 ChildEnd wait_for(pid_t child);
 
 }  // namespace stackmend

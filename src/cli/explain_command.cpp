@@ -1,0 +1,94 @@
+#include "base/error.h"
+#include "base/format.h"
+#include "base/path.h"
+#include "cli/log_report.h"
+#include "host/disk_view.h"
+#include "host/input_stream.h"
+#include "logs/explain_log.h"
+#include "logs/log_decoder.h"
+#include "logs/log_scanner.h"
+#include "report/json_report.h"
+
+namespace stackmend {
+namespace {
+
+constexpr long long k_default_megabytes = 2048;
+
+// A file is read whole. The limit is for what may never end: a pipe, a device, or what gzip unpacks.
+uint64_t size_limit(const Arguments& arguments, const std::string& path) {
+  if (!arguments.has("--limit"))
+    return std::max(uint64_t{k_default_megabytes} << 20, 2 * input_size(path).value_or(0));
+  const std::optional<long long> megabytes = parse_number(arguments.value("--limit"));
+  if (!megabytes || *megabytes <= 0 || *megabytes > INT32_MAX) {
+    throw InputError(compose("--limit takes a number of megabytes, not `{}`", arguments.value("--limit")));
+  }
+  return static_cast<uint64_t>(*megabytes) << 20;
+}
+
+struct ReadLog {
+  LogFacts facts;
+  std::string why_incomplete;
+};
+
+ReadLog read_log(const std::string& path, const std::string& name, uint64_t limit) {
+  if (path == "-" && input_is_terminal()) write_to(Stream::error, "Paste the log, then press Ctrl-D.\n");
+  LogScanner scanner;
+  LogDecoder decoder(name, [&](std::string_view text) {
+    scanner.feed(text);
+    return scanner.size() <= limit;
+  });
+  const InputEnd end = read_input(path, [&](std::string_view bytes) { return decoder.feed(bytes); });
+  decoder.finish();
+
+  ReadLog log{.facts = scanner.finish()};
+  if (log.facts.edges.empty() && log.facts.sightings.empty()) {
+    throw InputError(name +
+                     " is empty; tools write their errors to standard error, so save the log with 2>&1");
+  }
+  log.why_incomplete = end == InputEnd::interrupted ? "reading was interrupted"
+                       : log.facts.size > limit
+                           ? compose("reading stops after {} MB; --limit raises that", limit >> 20)
+                       : decoder.is_damaged() ? "the gzip stream is damaged or cut off"
+                                              : "";
+  return log;
+}
+
+int run_explain(const Arguments& arguments) {
+  if (arguments.operands.size() > 1) throw InputError("explain takes one log; join several with `cat`");
+  const std::string path = arguments.operands.empty() ? "-" : arguments.operands.front();
+  const std::string name = path == "-" ? "standard input" : path;
+  const DiskView disk;
+  const Machine machine{disk, process_variables(), process_working_folder()};
+
+  ReadLog log = read_log(path, name, size_limit(arguments, path));
+  const Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};
+  const std::string folder(path == "-" ? "" : parent_path(join_path(machine.working_folder, path)));
+  LogDiagnosis diagnosis = explain_log(std::move(log.facts), {name, folder}, machine);
+  if (!log.why_incomplete.empty())
+    diagnosis.unknown.insert(diagnosis.unknown.begin(), {"the rest of the log", log.why_incomplete});
+
+  const Report report = report_of("explain", targets, std::move(diagnosis));
+  if (arguments.has("--json")) {
+    write_to(Stream::output, render_json(report));
+  } else {
+    print_log_report(report, arguments, Stream::output);
+  }
+  return report.exit_status();
+}
+
+}  // namespace
+
+Command explain_command() {
+  return {.name = "explain",
+          .summary = "Name the root cause in a build or run log",
+          .operand_name = "LOG",
+          .operand_help = "A log file; `-` or none reads standard input",
+          .options = {{"--env", "TARGET", "Settle from this environment what the log leaves open"},
+                      {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}},
+          .examples =
+              "  stackmend explain build.log\n  pip install h5py 2>&1 | stackmend explain\n"
+              "  stackmend explain traceback.txt --env .venv",
+          .run = run_explain};
+}
+
+}  // namespace stackmend

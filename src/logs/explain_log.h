@@ -1,0 +1,18 @@
+#pragma once
+
+#include "logs/sighting.h"
+#include "model/log_finding.h"
+#include "model/machine.h"
+
+namespace stackmend {
+
+struct LogOrigin {
+  std::string name;         // for the evidence
+  std::string folder;       // where the log lies, if it is a file
+  bool has_failed = false;  // known from an exit status
+};
+
+// The machine is asked only for the fuller logs that this one points to.
+LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine& machine);
+
+}  // namespace stackmend

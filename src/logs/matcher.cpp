@@ -1,0 +1,233 @@
+#include "logs/matcher.h"
+
+#include <set>
+
+#include "logs/required_words.h"
+#include "logs/traceback.h"
+#include "logs/wrapping.h"
+
+namespace stackmend {
+namespace {
+
+// How far a message may reach from the line of its required word, and how far conditions look.
+constexpr size_t k_message_before = 3;
+constexpr size_t k_message_after = 6;
+constexpr size_t k_context_before = 40;
+constexpr size_t k_context_after = 20;
+constexpr size_t k_traceback_lines = 150;
+constexpr size_t k_longest_lead = 16 * 1024;
+constexpr size_t k_longest_field = 500;
+
+struct RulePattern {
+  const Table* rule;
+  const std::string* pattern;
+};
+
+const std::vector<RulePattern>& rule_patterns() {
+  static const std::vector<RulePattern> patterns = [] {
+    std::vector<RulePattern> all;
+    for (const Table* rule : log_rules()) {
+      for (const std::string& pattern : rule->list("match")) all.push_back({rule, &pattern});
+    }
+    return all;
+  }();
+  return patterns;
+}
+
+// One reading of the lines as a single text, so that a message may span them.
+class Passage {
+ public:
+  explicit Passage(const std::vector<LogLine>& lines) : m_lines(lines) {
+    for (const LogLine& line : lines) {
+      m_starts.push_back(m_text.size());
+      m_text.append(line.text) += '\n';
+      m_messages.append(line.is_source ? std::string(line.text.size(), '~') : line.text) += '\n';
+    }
+    m_starts.push_back(m_text.size());
+  }
+
+  // The text with quoted source code blotted out.
+  std::string_view messages() const { return m_messages; }
+  const std::vector<LogLine>& lines() const { return m_lines; }
+  size_t start(size_t index) const { return m_starts[std::min(index, m_lines.size())]; }
+  size_t index_at(size_t offset) const {
+    return static_cast<size_t>(std::upper_bound(m_starts.begin(), m_starts.end(), offset) -
+                               m_starts.begin()) -
+           1;
+  }
+  std::string_view between(size_t first, size_t end) const {
+    return std::string_view(m_text).substr(start(first), start(end) - start(first));
+  }
+
+ private:
+  const std::vector<LogLine>& m_lines;
+  std::vector<size_t> m_starts;
+  std::string m_text;
+  std::string m_messages;
+};
+
+size_t back(size_t index, size_t steps) { return index - std::min(index, steps); }
+
+// A match with what surrounds it, on which a rule's conditions are tried.
+class Scene {
+ public:
+  Scene(const Passage& passage, PatternMatch match)
+      : m_passage(passage),
+        m_match(std::move(match)),
+        m_first(passage.index_at(m_match.begin)),
+        m_end(passage.index_at(m_match.end - 1) + 1) {}
+
+  std::optional<Sighting> judge(const Table& rule) {
+    if (!rule.has("role")) {
+      const size_t top = back(m_first, k_traceback_lines);
+      m_match.fields.merge(
+          traceback_fields(std::span(m_passage.lines()).subspan(top, m_first - top), part("module")));
+    }
+    if (!holds(rule)) return std::nullopt;
+    const std::vector<Table>& cases = rule.rows("case");
+    const auto special =
+        std::find_if(cases.begin(), cases.end(), [&](const Table& each) { return holds(each); });
+    const Verdict verdict(rule, special == cases.end() ? nullptr : &*special);
+    if (verdict.flag("ignore")) return std::nullopt;
+    return sighting(verdict);
+  }
+
+ private:
+  std::string_view part(std::string_view name) const {
+    if (name == "line") return m_passage.between(m_first, m_end);
+    if (name == "before") return m_passage.between(back(m_first, k_context_before), m_first);
+    if (name == "after") return m_passage.between(m_end, m_end + k_context_after);
+    if (name == "close") return m_passage.between(back(m_first, k_message_before), m_end + k_message_before);
+    if (name == "around") return m_passage.between(back(m_first, k_context_before), m_end + k_context_after);
+    const auto field = m_match.fields.find(name);
+    return field == m_match.fields.end() ? std::string_view() : field->second;
+  }
+
+  // How many of the conditions under `key` match, and how many there are. What they capture is collected.
+  std::pair<size_t, size_t> try_conditions(const Table& row, std::string_view key,
+                                           LogFields& captured) const {
+    std::pair<size_t, size_t> counts;
+    for (const Table& conditions : row.rows(key)) {
+      for (const auto& [name, patterns] : conditions.values) {
+        for (const std::string& pattern : patterns) {
+          const std::string_view text = part(name);
+          std::optional<PatternMatch> match = text.empty() ? std::nullopt : find_pattern(pattern, text);
+          if (match) captured.merge(match->fields);
+          counts.first += match ? 1 : 0;
+          ++counts.second;
+          if (!match && key == "when") return counts;
+        }
+      }
+    }
+    return counts;
+  }
+
+  bool holds(const Table& row) {
+    LogFields captured;
+    const auto [matched, wanted] = try_conditions(row, "when", captured);
+    if (matched < wanted || try_conditions(row, "unless", captured).first > 0) return false;
+    try_conditions(row, "details", captured);
+    m_match.fields.merge(captured);
+    return true;
+  }
+
+  bool is_hedged() const {
+    static const std::string hedge = join(embedded_table("logs/layout.toml").list("hedges"), "|");
+    const size_t begin = m_passage.start(m_first);
+    if (has_pattern(hedge, m_passage.messages().substr(begin, m_match.begin - begin))) return true;
+    // The message may have been put under its heading.
+    const std::string_view above = trim(m_passage.between(back(m_first, 1), m_first));
+    return above.ends_with(':') && has_pattern(hedge, above);
+  }
+
+  bool is_probe() const {
+    static const std::string probe = join(embedded_table("logs/layout.toml").list("probes"), "|");
+    return has_pattern(probe, m_passage.between(back(m_first, k_message_before), m_end));
+  }
+
+  Sighting sighting(const Verdict& verdict) {
+    const LogLine& line = m_passage.lines()[m_first];
+    Sighting result{.verdict = verdict,
+                    .line = line.number,
+                    .last_line = m_passage.lines()[m_end - 1].last_number,
+                    .shown = line.shown,
+                    .is_hedged = verdict.flag("soft") && is_hedged(),
+                    .is_probe = verdict.flag("probed") && is_probe()};
+    result.matched = before(m_passage.messages().substr(m_match.begin, m_match.end - m_match.begin), "\n");
+    if (!verdict.text("look").empty()) {
+      const std::string_view lead = m_passage.between(back(m_first, k_context_before), m_end);
+      result.lead = lead.substr(back(lead.size(), k_longest_lead));
+    }
+    result.fields = std::move(m_match.fields);
+    for (auto& [name, value] : result.fields) value.resize(std::min(value.size(), k_longest_field));
+    return result;
+  }
+
+  const Passage& m_passage;
+  PatternMatch m_match;
+  size_t m_first;
+  size_t m_end;
+};
+
+// The match that covers the hit, since a neighbouring line may hold the same message.
+std::optional<PatternMatch> match_at(const Passage& passage, const std::string& pattern, size_t offset) {
+  const size_t index = passage.index_at(offset);
+  const size_t end = passage.start(index + 1 + k_message_after);
+  for (size_t from = passage.start(back(index, k_message_before)); from <= offset;) {
+    std::optional<PatternMatch> match = find_pattern(pattern, passage.messages(), from, end);
+    if (!match || match->begin > offset) break;
+    if (match->end > offset) return match;
+    from = match->end;
+  }
+  return std::nullopt;
+}
+
+// The lines on which each rule has been tried, with or without a verdict.
+using Tried = std::set<std::pair<const Table*, size_t>>;
+
+void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<Sighting>& sightings) {
+  const Passage passage(lines);
+  std::vector<WordHit> hits = rule_sieve().find(passage.messages());
+  // A rule's earlier patterns are the more exact ones.
+  std::stable_sort(hits.begin(), hits.end(), [](const auto& a, const auto& b) { return a.tag < b.tag; });
+  for (const WordHit& hit : hits) {
+    const auto& [rule, pattern] = rule_patterns()[hit.tag];
+    const LogLine& line = lines[passage.index_at(hit.offset)];
+    const auto earlier = tried.lower_bound({rule, line.number});
+    const bool shares_number = line.width > line.text.size() + k_longest_field;
+    if (!shares_number && earlier != tried.end() && *earlier <= std::pair(rule, line.last_number)) continue;
+    std::optional<PatternMatch> match = match_at(passage, *pattern, hit.offset);
+    if (!match) continue;
+    for (size_t number = line.number; number <= line.last_number; ++number) tried.emplace(rule, number);
+    if (std::optional<Sighting> sighting = Scene(passage, std::move(*match)).judge(*rule)) {
+      sightings.push_back(std::move(*sighting));
+    }
+  }
+}
+
+}  // namespace
+
+const WordSieve& rule_sieve() {
+  static const WordSieve& sieve = *new WordSieve([] {
+    std::vector<std::pair<std::string, size_t>> words;
+    for (size_t tag = 0; const RulePattern& each : rule_patterns()) {
+      Strings required = required_words(expand_phrases(*each.pattern));
+      if (required.empty()) throw std::logic_error("no word is required by " + *each.pattern);
+      for (std::string& word : required) words.emplace_back(std::move(word), tag);
+      ++tag;
+    }
+    return words;
+  }());
+  return sieve;
+}
+
+std::vector<Sighting> match_rules(std::vector<LogLine> lines) {
+  std::vector<Sighting> sightings;
+  Tried tried;
+  for (const std::vector<LogLine>& reading : readings_of(std::move(lines))) {
+    match_reading(reading, tried, sightings);
+  }
+  return sightings;
+}
+
+}  // namespace stackmend

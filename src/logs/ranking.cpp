@@ -1,0 +1,145 @@
+#include "logs/ranking.h"
+
+#include <span>
+
+#include "base/format.h"
+#include "logs/wording.h"
+
+namespace stackmend {
+namespace {
+
+constexpr size_t k_further_lines_quoted = 2;
+
+enum class Rank { root, specific, generic, symptom };
+
+struct Suspect {
+  const Sighting* sighting;
+  Severity severity;
+  Rank rank;
+  const Sighting* success = nullptr;  // the later line that cancels it
+  bool is_explained = false;          // by an earlier suspect
+
+  const Verdict& verdict() const { return sighting->verdict; }
+  bool is_error() const { return severity == Severity::error; }
+  bool is_program_error() const { return verdict().text("code") == "program-error"; }
+};
+
+Suspect suspect_of(const Sighting& sighting) {
+  const std::string& severity = sighting.verdict.text("severity");
+  const std::string& rank = sighting.verdict.text("rank");
+  return {.sighting = &sighting,
+          .severity = severity == "note"                            ? Severity::note
+                      : severity == "warning" || sighting.is_hedged ? Severity::warning
+                                                                    : Severity::error,
+          .rank = rank == "root"      ? Rank::root
+                  : rank == "generic" ? Rank::generic
+                  : rank == "symptom" ? Rank::symptom
+                                      : Rank::specific};
+}
+
+// A tool's success cancels what went wrong since that tool started, unless it gave up in between.
+std::vector<Suspect> suspects_of(const std::vector<Sighting>& sightings) {
+  std::vector<Suspect> suspects;
+  std::map<std::pair<std::string, std::string>, size_t> started;  // by log and tool: its first suspect
+  for (const Sighting& sighting : sightings) {
+    const std::string& role = sighting.verdict.text("role");
+    const std::pair run(sighting.log, sighting.verdict.text("tool"));
+    if (role.empty() && !sighting.is_probe) suspects.push_back(suspect_of(sighting));
+    if (role == "start") started.emplace(run, suspects.size());
+    if (role == "success" && started.contains(run)) {
+      for (Suspect& suspect : std::span(suspects).subspan(started[run])) {
+        if (suspect.severity == Severity::note || suspect.verdict().flag("lasting")) continue;
+        suspect.severity = Severity::note;
+        suspect.success = &sighting;
+      }
+    }
+    if (role == "success" || role == "failure") started.erase(run);
+  }
+  return suspects;
+}
+
+// A warning becomes the cause when a failure of a kind that it `explains` follows.
+void link_causes(std::vector<Suspect>& suspects, bool has_failed) {
+  const bool is_unexplained =
+      has_failed && std::none_of(suspects.begin(), suspects.end(), [](const Suspect& each) {
+        return each.is_error() || each.is_program_error();
+      });
+  for (auto cause = suspects.rbegin(); cause != suspects.rend(); ++cause) {
+    const Strings& explained = cause->verdict().list("explains");
+    if (cause->severity == Severity::note || explained.empty()) continue;
+    if (is_unexplained && includes(explained, "failure")) cause->severity = Severity::error;
+    for (Suspect& later : std::span(cause.base(), suspects.end())) {
+      if (!later.is_error() || !includes(explained, later.verdict().text("code"))) continue;
+      cause->severity = Severity::error;
+      cause->rank = std::min(cause->rank, later.rank);
+      later.is_explained = true;
+    }
+  }
+}
+
+LogFinding finding_of(const Suspect& suspect) {
+  LogFinding result = word_finding(*suspect.sighting, suspect.severity);
+  Finding& finding = result.finding;
+  if (suspect.success != nullptr) {
+    finding.summary = compose("harmless, because {} went on to succeed: {}",
+                              suspect.success->verdict.text("tool"), finding.summary);
+    finding.evidence = {finding.evidence.front(), quote(*suspect.success, "the later success")};
+    finding.remedies.clear();
+  } else if (suspect.is_error() && suspect.verdict().text("severity") == "warning") {
+    finding.confidence = std::max(finding.confidence, Confidence::likely);
+  }
+  return result;
+}
+
+void absorb(Finding& cause, const Finding& other) {
+  const auto is_quote = [](const Evidence& each) { return !each.excerpt.empty(); };
+  const auto is_same = [&](const Evidence& each) {
+    const Evidence& added = other.evidence.front();
+    return each.excerpt == added.excerpt || (each.line == added.line && each.path == added.path) ||
+           each.text.ends_with(other.summary);
+  };
+  std::vector<Evidence>& evidence = cause.evidence;
+  if (other.summary == cause.summary || std::any_of(evidence.begin(), evidence.end(), is_same)) return;
+  if (static_cast<size_t>(std::count_if(evidence.begin(), evidence.end(), is_quote)) > k_further_lines_quoted)
+    return;
+  evidence.push_back(other.evidence.front());
+  evidence.back().text = (other.code == cause.code ? "also: " : "with it: ") + other.summary;
+}
+
+}  // namespace
+
+std::vector<LogFinding> rank_sightings(const std::vector<Sighting>& sightings, bool has_failed) {
+  std::vector<Suspect> suspects = suspects_of(sightings);
+  link_causes(suspects, has_failed);
+  std::stable_sort(suspects.begin(), suspects.end(), [](const Suspect& a, const Suspect& b) {
+    const auto order = [](const Suspect& each) {
+      return std::tuple(each.severity, each.is_explained, !each.is_program_error(), each.rank);
+    };
+    return order(a) < order(b);
+  });
+
+  std::vector<LogFinding> findings;
+  for (const Suspect& suspect : suspects) {
+    const Suspect& first = suspects.front();
+    if (suspect.is_program_error() && first.is_error()) continue;
+    LogFinding next = finding_of(suspect);
+    auto cause = std::find_if(findings.begin(), findings.end(), [&](const LogFinding& each) {
+      const Finding& earlier = each.finding;
+      if (earlier.severity == Severity::error && earlier.evidence[0].line == suspect.sighting->line)
+        return true;
+      if (earlier.code != next.finding.code) return false;
+      return earlier.subject == next.finding.subject ||
+             (earlier.severity == suspect.severity && earlier.code != "harmless-message");
+    });
+    const bool follows = suspect.is_explained || (suspect.rank >= Rank::generic && suspect.rank > first.rank);
+    if (cause == findings.end() && suspect.is_error() && follows) cause = findings.begin();
+    if (cause == findings.end()) {
+      findings.push_back(std::move(next));
+    } else {
+      absorb(cause->finding, next.finding);
+    }
+  }
+  return findings;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "knowledge/log_rules.h"
+#include "logs/cleaner.h"
+#include "logs/log_pattern.h"
+
+namespace stackmend {
+
+// One place where a rule matched.
+struct Sighting {
+  Verdict verdict;
+  size_t line = 0;
+  size_t last_line = 0;
+  std::string shown;    // the line
+  std::string matched;  // the part of it that the rule matched, with plain punctuation
+  LogFields fields;
+  bool is_hedged = false;  // the tool itself called it only a warning
+  bool is_probe = false;   // part of a configure step's trial build, which may well fail
+  std::string lead;        // the lines before it, for rules that look at the machine
+  std::string log;         // the name of the log that holds the line
+
+  std::string field(std::string_view name) const {
+    const auto found = fields.find(name);
+    return found == fields.end() ? "" : found->second;
+  }
+};
+
+// All that is kept of a log of any length.
+struct LogFacts {
+  std::vector<Sighting> sightings;  // by line
+  std::vector<LogLine> edges;       // the log's first and last lines
+  size_t line_count = 0;
+  uint64_t size = 0;
+};
+
+}  // namespace stackmend

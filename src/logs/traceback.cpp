@@ -1,0 +1,86 @@
+#include "logs/traceback.h"
+
+#include "base/path.h"
+#include "knowledge/table.h"
+
+namespace stackmend {
+namespace {
+
+struct Frame {
+  std::string path;
+  std::string line;
+};
+
+std::optional<Frame> frame_of(const LogLine& line) {
+  if (line.is_source ||
+      !(contains(line.text, ".py") || contains(line.text, "<") || contains(line.text, "In"))) {
+    return std::nullopt;
+  }
+  for (const Table& form : embedded_table("logs/layout.toml").rows("frame")) {
+    if (!contains(line.text, form.text("holds"))) continue;
+    if (std::optional<PatternMatch> match = find_pattern(form.text("match"), line.text)) {
+      return Frame{replace_all(match->fields["path"], "\\", "/"), match->fields["line"]};
+    }
+  }
+  return std::nullopt;
+}
+
+bool has_any(std::string_view text, const Strings& parts) {
+  return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) { return contains(text, part); });
+}
+
+std::string_view place_of(const std::string& path) {
+  const std::string name = lower(path);
+  if (!installed_module(path).empty() || name.ends_with(".pyx")) return "installed";
+  if (has_any(name, {"/pip-", "/builds-v", "/sdists-v", "setup.py"})) return "build";
+  if (has_any(name, {"/lib/python", "/lib64/python"})) return "standard";
+  return contains(name, ":/") && contains(name, "/lib/") ? "standard" : "own";
+}
+
+void relate_to_module(LogFields& fields, std::string_view module) {
+  const std::string path = "/" + fields["frame"];
+  const std::string top(before(module, "."));
+  const bool is_same = contains(path, "/" + top + "/") || path.ends_with("/" + top + ".py");
+  if (is_same) fields["same_package"] = fields["frame_package"] = top;
+  // Python 2 names a package's own module without the package.
+  const std::string_view folder = file_name(parent_path(path));
+  if (top.starts_with('_') && !folder.empty()) fields.emplace("frame_package", folder);
+}
+
+}  // namespace
+
+std::string installed_module(std::string_view path) {
+  const std::string slashed = replace_all(path, "\\", "/");
+  const size_t site = slashed.rfind("-packages/");
+  if (site == std::string::npos) return "";
+  Strings names;
+  for (const std::string_view part : split(after(std::string_view(slashed).substr(site), "/"), '/')) {
+    if (part.ends_with(".egg") || part.empty()) continue;
+    if (part == "..") break;
+    if (const std::string_view name = before(part, "."); name != "__init__") names.emplace_back(name);
+  }
+  return join(names, ".");
+}
+
+LogFields traceback_fields(std::span<const LogLine> lines, std::string_view module) {
+  LogFields fields;
+  for (auto line = lines.rbegin(); line != lines.rend() && !contains(line->text, "most recent call");
+       ++line) {
+    const std::optional<Frame> frame = frame_of(*line);
+    if (!frame) continue;
+    fields["frames"].insert(0, frame->path + "\n");
+    if (has_any(frame->path, embedded_table("logs/layout.toml").list("machinery"))) continue;
+    fields.emplace("frame", frame->path);
+    fields.emplace("frame_line", frame->line);
+    fields.emplace("place", place_of(frame->path));
+    if (const std::string name = installed_module(frame->path); !name.empty()) {
+      fields.emplace("package", before(name, "."));
+      if (before(name, ".") != before(module, ".")) fields.emplace("importer", before(name, "."));
+      fields["entry"] = name;
+    }
+  }
+  if (fields.contains("frame") && !module.empty()) relate_to_module(fields, module);
+  return fields;
+}
+
+}  // namespace stackmend

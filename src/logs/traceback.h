@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "logs/cleaner.h"
+#include "logs/log_pattern.h"
+
+namespace stackmend {
+
+// What the Python traceback that ends with these lines says, as fields for the rules:
+//   frames    every file, a line each, the innermost last
+//   frame     the innermost file that is not part of the import machinery, and frame_line its line
+//   place     where that file lies: installed, standard, build (a package's source, being built) or own
+//   package   the innermost installed package, and importer the innermost that `module` is not part of
+//   entry     the outermost installed module, which the user's code imported
+//   frame_package  the folder that `frame` lies in, if that looks like a package being imported
+//   same_package   set if `frame` belongs to the package of `module`, which the message is about
+LogFields traceback_fields(std::span<const LogLine> lines, std::string_view module = {});
+
+// The dotted name of the module at a path under site-packages, or empty.
+std::string installed_module(std::string_view path);
+
+}  // namespace stackmend

@@ -1,0 +1,147 @@
+#include "probe/live_probe.h"
+
+#include <span>
+
+#include "base/path.h"
+#include "host/child_process.h"
+#include "host/disk_view.h"
+#include "knowledge/embedded.h"
+
+namespace stackmend {
+namespace {
+
+constexpr size_t k_most_processes = 64;
+constexpr size_t k_fields_of_a_frame = 4;
+
+using Fields = std::span<const std::string_view>;
+
+bool is_python(const std::string& program, const std::string& search_path) {
+  if (file_name(program).starts_with("python")) return true;
+  const std::optional<std::string> path = find_program(program, search_path);
+  const std::optional<MappedFile> file = path ? DiskView().map(*path) : std::nullopt;
+  return file && file->bytes.starts_with("#!") &&
+         contains(before(file->bytes.substr(0, 256), "\n"), "python");
+}
+
+size_t line_number(std::string_view text) { return static_cast<size_t>(parse_number(text).value_or(0)); }
+
+// An exception is recorded in each frame that it passes, and the last record reaches the one that caught it.
+void add_exception(LiveProcess& process, Fields fields) {
+  LiveException exception{std::string(fields[0]), replace_all(fields[1], "\v", "\n"), std::string(fields[2])};
+  for (Fields rest = fields.subspan(3); rest.size() >= k_fields_of_a_frame;
+       rest = rest.subspan(k_fields_of_a_frame)) {
+    exception.frames.push_back(
+        {std::string(rest[0]), line_number(rest[1]), std::string(rest[2]), std::string(rest[3])});
+  }
+  if (exception.frames.empty()) return;
+  std::vector<LiveException>& known = process.exceptions;
+  // Handlers on the way may raise and catch a few exceptions of their own.
+  const auto recent = known.rbegin() + static_cast<long>(std::min<size_t>(known.size(), 20));
+  const auto same = std::find_if(known.rbegin(), recent, [&](const LiveException& each) {
+    return each.message == exception.message && each.frames.back().path == exception.frames.back().path &&
+           each.frames.back().line == exception.frames.back().line;
+  });
+  if (same == recent) {
+    known.push_back(std::move(exception));
+  } else {
+    *same = std::move(exception);
+  }
+}
+
+void read_records(LiveProcess& process, std::string_view text) {
+  for (const std::string_view line : split_lines(text)) {
+    const std::vector<std::string_view> all = split(line, '\t');
+    const std::string_view kind = all[0];
+    const Fields fields = Fields(all).subspan(1);
+    if (kind == "leave" && !process.open_modules.empty()) process.open_modules.pop_back();
+    if (kind == "end") process.libraries.assign(fields.begin(), fields.end());
+    process.has_ended |= kind == "end";
+    if (fields.empty()) continue;
+    if (kind == "start") process.interpreter = fields[0];
+    if (kind == "import") process.last_import = fields[0];
+    if (kind == "enter") process.open_modules.emplace_back(fields[0]);
+    if (kind == "present") process.present.emplace(fields[0]);
+    if (kind == "raise" && fields.size() > 3) add_exception(process, fields);
+  }
+}
+
+// faulthandler's dump: `Fatal Python error: Aborted`, then `  File "x.py", line 3 in f` for each frame.
+void read_stack(LiveProcess& process, std::string_view text) {
+  process.fatal_signal = before(after(text, "Fatal Python error: "), "\n");
+  for (const std::string_view line : split_lines(text)) {
+    if (!line.starts_with("  File \"")) continue;
+    const std::string_view place = after(line, "\", line ");
+    process.fatal_stack.push_back({std::string(before(after(line, "\""), "\", line ")),
+                                   line_number(before(place, " ")), std::string(after(place, " in "))});
+  }
+}
+
+// glibc's LD_DEBUG=files,libs. A dlopen that got through ends with `opening file=`.
+void read_loader_log(LiveProcess& process, std::string_view text) {
+  Strings started;
+  std::string_view tried;
+  for (const std::string_view numbered : split_lines(text)) {
+    const std::string_view line = trim(after(numbered, ":"));
+    if (line.starts_with("trying file=")) {
+      tried = after(line, "=");
+    } else if (line.ends_with("generating link map")) {
+      const std::string_view name = before(after(line, "file="), " [");
+      process.library_being_loaded = contains(name, "/") ? name : tried;
+      process.is_in_constructor = false;
+    } else if (line.starts_with("calling init: ")) {
+      process.library_being_loaded = started.emplace_back(after(line, ": "));
+      process.is_in_constructor = true;
+    } else if (line.starts_with("opening file=") || line.starts_with("transferring control") ||
+               line.ends_with("destroying link map") || contains(line, "(fatal)")) {
+      process.library_being_loaded.clear();
+    }
+  }
+  if (!process.has_ended) process.libraries = std::move(started);
+}
+
+}  // namespace
+
+LiveProbe::LiveProbe() {
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.name == "python/live_probe.py") m_is_ready = m_folder.write("sitecustomize.py", file.contents);
+  }
+}
+
+std::map<std::string, std::string> LiveProbe::variables_for(
+    const Strings& command, std::map<std::string, std::string> variables) const {
+  if (!m_is_ready) return variables;
+  std::string& search_path = variables["PYTHONPATH"];
+  search_path = search_path.empty() ? m_folder.path() : m_folder.path() + ":" + search_path;
+  const auto path = variables.find("PATH");
+  if (!variables.contains("LD_DEBUG") &&
+      is_python(command.front(), path == variables.end() ? "" : path->second) && !includes(command, "-I") &&
+      !includes(command, "-E") && !includes(command, "-S")) {
+    variables["LD_DEBUG"] = "files,libs";
+    variables["LD_DEBUG_OUTPUT"] = m_folder.path() + "/loader";
+  }
+  return variables;
+}
+
+std::vector<LiveProcess> LiveProbe::processes() const {
+  const DiskView disk;
+  const auto read = [&](const std::string& name) {
+    return disk.read(m_folder.path() + "/" + name).value_or("");
+  };
+  std::set<long long> numbers;
+  for (const FolderEntry& entry : m_is_ready ? disk.list(m_folder.path()).value_or(Listing()) : Listing()) {
+    if (entry.name.ends_with(".records")) numbers.insert(parse_number(before(entry.name, ".")).value_or(0));
+  }
+  // The first is the command itself, and the last ones are nearest to a failure.
+  while (numbers.size() > k_most_processes) numbers.erase(std::next(numbers.begin()));
+  std::vector<LiveProcess> processes;
+  for (const long long number : numbers) {
+    LiveProcess& process = processes.emplace_back();
+    const std::string name = std::to_string(number);
+    read_records(process, read(name + ".records"));
+    read_stack(process, read(name + ".stack"));
+    read_loader_log(process, read("loader." + name));
+  }
+  return processes;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+
+#include "host/scratch_folder.h"
+#include "model/live_run.h"
+
+namespace stackmend {
+
+// Gets data/python/live_probe.py into every Python that a command starts, by way of PYTHONPATH, and reads
+// what it recorded.
+class LiveProbe {
+ public:
+  LiveProbe();
+
+  // Its folder could be written.
+  bool is_ready() const { return m_is_ready; }
+  // The variables for the command. The loader's log is the only witness of a crash in a library's start-up,
+  // and is asked for only if the command is Python itself, since a build would write thousands.
+  std::map<std::string, std::string> variables_for(const Strings& command,
+                                                   std::map<std::string, std::string> variables) const;
+  // In the order in which the processes were numbered.
+  std::vector<LiveProcess> processes() const;
+
+ private:
+  ScratchFolder m_folder;
+  bool m_is_ready = false;
+};
+
+}  // namespace stackmend
