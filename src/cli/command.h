@@ -41,6 +41,8 @@ struct Command {
 
 Command check_command();
 Command codes_command();
+Command explain_command();
+Command run_command();
 Command plan_command();
 
 }  // namespace stackmend

@@ -56,6 +56,7 @@ struct Report {
   // The terminal view shows paths from this folder on.
   std::string base_folder;
   Strings examined;  // what was looked at, and what was found to fit
+  std::string verdict;  // said in place of "no error found" where that would mislead
 
   size_t count(Severity severity) const;
   int exit_status() const { return count(Severity::error) > 0 ? 1 : 0; }

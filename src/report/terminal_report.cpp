@@ -126,8 +126,10 @@ class Renderer {
     const size_t errors = m_report.count(Severity::error);
     const size_t warnings = m_report.count(Severity::warning);
     std::string line = errors == 0 ? "no error found" : count_of(errors, "error");
+    const bool undecided = errors == 0 && !m_report.verdict.empty();
+    if (undecided) line = m_report.verdict;
     if (warnings > 0) line += ", " + count_of(warnings, "warning");
-    m_page.write(line, errors == 0 ? Ink::green : Ink::red);
+    m_page.write(line, undecided ? Ink::yellow : errors == 0 ? Ink::green : Ink::red);
     m_page.write(m_held_back ? " (--verbose shows all)" : "", Ink::faint).end_line();
   }
 
