@@ -142,7 +142,9 @@ class Scene {
 
   bool is_probe() const {
     static const std::string probe = join(embedded_table("logs/layout.toml").list("probes"), "|");
-    return has_pattern(probe, m_passage.between(back(m_first, k_message_before), m_end));
+    // CMake prints a trial build's output only when that one was fatal.
+    return has_pattern(probe, m_passage.between(back(m_first, k_message_before), m_end)) &&
+           !contains(part("before"), "CMake Error") && !contains(part("before"), "is not able to compile");
   }
 
   Sighting sighting(const Verdict& verdict) {

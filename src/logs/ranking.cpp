@@ -66,13 +66,18 @@ void link_causes(std::vector<Suspect>& suspects, bool has_failed) {
       });
   for (auto cause = suspects.rbegin(); cause != suspects.rend(); ++cause) {
     const Strings& explained = cause->verdict().list("explains");
-    if (cause->severity == Severity::note || explained.empty()) continue;
-    if (is_unexplained && includes(explained, "failure")) cause->severity = Severity::error;
+    if (explained.empty() || (cause->severity == Severity::note && !cause->is_program_error())) continue;
+    if (is_unexplained && !cause->is_program_error() && includes(explained, "failure"))
+      cause->severity = Severity::error;
     for (Suspect& later : std::span(cause.base(), suspects.end())) {
       if (!later.is_error() || !includes(explained, later.verdict().text("code"))) continue;
-      cause->severity = Severity::error;
-      cause->rank = std::min(cause->rank, later.rank);
       later.is_explained = true;
+      if (cause->is_program_error()) {
+        later.severity = Severity::note;
+      } else {
+        cause->severity = Severity::error;
+        cause->rank = std::min(cause->rank, later.rank);
+      }
     }
   }
 }
@@ -132,7 +137,8 @@ std::vector<LogFinding> rank_sightings(const std::vector<Sighting>& sightings, b
              (earlier.severity == suspect.severity && earlier.code != "harmless-message");
     });
     const bool follows = suspect.is_explained || (suspect.rank >= Rank::generic && suspect.rank > first.rank);
-    if (cause == findings.end() && suspect.is_error() && follows) cause = findings.begin();
+    if (cause == findings.end() && (suspect.is_error() || suspect.is_explained) && follows)
+      cause = findings.begin();
     if (cause == findings.end()) {
       findings.push_back(std::move(next));
     } else {

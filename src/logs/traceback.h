@@ -15,6 +15,7 @@ namespace stackmend {
 //   entry     the outermost installed module, which the user's code imported
 //   frame_package  the folder that `frame` lies in, if that looks like a package being imported
 //   same_package   set if `frame` belongs to the package of `module`, which the message is about
+//   same_file      set if `frame` is a single file with that package's name
 LogFields traceback_fields(std::span<const LogLine> lines, std::string_view module = {});
 
 // The dotted name of the module at a path under site-packages, or empty.
