@@ -1,0 +1,134 @@
+"""What `run` learns from inside Python. STACKMEND_TEST_PYTHONS names further interpreters, as PATH would."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from explaining import Answer, run, stackmend
+
+PYTHONS = [sys.executable, *filter(None, os.environ.get("STACKMEND_TEST_PYTHONS", "").split(os.pathsep))]
+pytestmark = pytest.mark.parametrize("python", PYTHONS)
+
+GUARDED = "try:\n    {}\nexcept Exception:\n    pass\n"
+
+
+class Site:
+    def __init__(self, python: str, folder: Path):
+        self.python = python
+        self.folder = folder / "site-packages"
+
+    def add(self, name: str, text: str = "") -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+    def compile(self, name: str, source: str, *flags: str) -> Path:
+        path = self.add(name)
+        command = ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", str(path), f"-L{path.parent}", *flags]
+        subprocess.run(command, input=source.encode(), check=True)
+        return path
+
+    def variables(self) -> dict[str, str]:
+        return {**os.environ, "PYTHONPATH": str(self.folder), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def run(self, statement: str) -> Answer:
+        return run(self.python, "-c", statement, env=self.variables(), cwd=self.folder.parent)
+
+
+@pytest.fixture
+def site(python: str, tmp_path: Path) -> Site:
+    return Site(python, tmp_path)
+
+
+def test_a_working_package_that_is_thrown_away_is_an_error(site: Site):
+    site.add("arrays/__init__.py")
+    site.add("net/__init__.py", GUARDED.format("import arrays\n    from arrays.util import Timer"))
+    answer = site.run("import net")
+    assert answer.says("api-drift", "arrays.util", "swallowed"), answer
+    assert (answer.status, answer.errors[0]["evidence"][0]["line"]) == (0, 3)
+
+
+def test_an_installed_package_that_fails_to_load_is_an_error(site: Site):
+    site.add("fast/__init__.py", "from . import _native\n")
+    site.compile("fast/_native.so", "extern int gone_symbol; int* p = &gone_symbol;")
+    site.add("net/__init__.py", GUARDED.format("import fast"))
+    answer = site.run("import net")
+    assert answer.says("symbol-not-found", "gone_symbol", "fast is installed, but silently not imported"), (
+        answer
+    )
+
+
+def test_an_optional_part_that_lacks_a_library_is_a_warning(site: Site):
+    helper = site.compile("net/libhelper.so", "int f;")
+    site.compile("net/_video.so", "extern int f; int* p = &f;", "-lhelper")
+    helper.unlink()
+    site.add("net/__init__.py", GUARDED.format("from . import _video"))
+    assert site.run("import net").says("library-not-found", "libhelper.so", severity="warning")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        GUARDED.format("import never_installed"),
+        GUARDED.format("from arrays.util import Timer"),
+        GUARDED.format("import arrays\n    arrays.newer_function"),
+        GUARDED.format("import ctypes\n    ctypes.CDLL('libnever_installed.so.1')"),
+        GUARDED.format("from . import absent_speedups"),
+        "try:\n    import arrays\n    from arrays.new import f\nexcept ImportError:\n    from arrays import f\n",
+    ],
+    ids=["optional", "version-probe", "attribute-probe", "library-probe", "own-module", "second-way"],
+)
+def test_what_healthy_packages_do_is_not_reported(site: Site, source: str):
+    site.add("arrays/__init__.py", "f = 1\n")
+    site.add("net/__init__.py", source)
+    answer = site.run("import net")
+    assert (answer.status, answer.findings) == (0, [])
+
+
+def test_the_libraries_that_were_loaded_are_listed(site: Site):
+    library = site.compile("libplugin.so", "int f;")
+    assert str(library) in site.run(f"import ctypes; ctypes.CDLL('{library}')").document["libraries"]
+
+
+def test_c9_a_crash_names_the_import_and_the_library(site: Site):
+    site.compile("gpu/libdevice.so", "__attribute__((constructor)) void f(void) { *(volatile int*)0 = 1; }")
+    site.compile("gpu/_driver.so", "int g;", "-Wl,--no-as-needed,-rpath,$ORIGIN", "-ldevice")
+    site.add("gpu/__init__.py")
+    site.add("gpu/autoinit.py", "import gpu._driver\n")
+    answer = site.run("import gpu.autoinit")
+    assert answer.says("crash", "SIGSEGV", "gpu.autoinit", "_driver", "in libdevice.so"), answer
+    assert answer.status == 139
+
+
+def test_c9_a_crash_in_a_call_names_the_import_and_the_likely_library(site: Site):
+    library = site.compile("gpu/libdriver.so", "void init(void) { *(volatile int*)0 = 1; }")
+    site.add("gpu/__init__.py")
+    site.add("gpu/autoinit.py", f"import ctypes\nimport json\nctypes.CDLL('{library}').init()\n")
+    answer = site.run("import gpu.autoinit")
+    assert answer.says("crash", "importing gpu.autoinit", "libdriver.so"), answer
+
+
+def test_an_illegal_instruction_blames_the_cpu(site: Site):
+    site.add("fast/__init__.py", "from . import _avx\n")
+    site.compile(
+        "fast/_avx.so", "#include <signal.h>\n__attribute__((constructor)) void f(void) { raise(SIGILL); }"
+    )
+    assert site.run("import fast").says("cpu-unsupported", "_avx.so")
+
+
+def test_the_program_sees_what_it_would_see_alone(site: Site):
+    site.add("sitecustomize.py", "import sys\nsys.customised = True\n")
+    statement = (
+        "import os, sys, json\n"
+        "print(sys.path, sys.customised, sys.gettrace(), os.environ.get('LD_DEBUG'), 'faulthandler' in dir())\n"
+        "import warns"
+    )
+    site.add("warns.py", "import warnings\nwarnings.warn('old', stacklevel=2)\n")
+    command = [site.python, "-c", statement]
+    alone = subprocess.run(command, env=site.variables(), capture_output=True, check=True)
+    watched = stackmend("run", "--", *command, env=site.variables())
+    assert (watched.stdout, watched.stderr) == (alone.stdout, alone.stderr)
