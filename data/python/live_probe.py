@@ -29,6 +29,8 @@ class Probe(object):
         self.idle_calls = 0
         self.monitors = False
         self.involved = set()  # type: set[str]
+        self.names = {}  # type: dict[str, str]
+        self.last_import = ""
         self.tracer = self.trace_call
 
     def record(self, *fields):
@@ -60,13 +62,18 @@ class Probe(object):
         frames = []  # type: list[object]
         while traceback is not None and len(frames) < 4 * MOST_FRAMES:
             code = traceback.tb_frame.f_code
-            module = str(traceback.tb_frame.f_globals.get("__name__"))
+            # Python 2 empties the globals of a module that failed.
+            name = traceback.tb_frame.f_globals.get("__name__") or self.names.get(code.co_filename)
+            module = self.names[code.co_filename] = str(name)
             if not code.co_filename.startswith("<frozen"):
                 frames += [code.co_filename, traceback.tb_lineno, code.co_name, module]
                 self.involved.add(module)
             traceback = traceback.tb_next
         missing = getattr(error, "name", None) if issubclass(kind, ImportError) else None
-        self.involved.add(str(missing))
+        if sys.version_info < (3,) and kind is ImportError and str(error).startswith("No module named"):
+            missing = self.last_import  # the message names only its last part
+            error = "No module named " + missing
+        self.involved.add(str(missing).split(".")[0])
         if frames:
             self.record("raise", kind.__name__, error, missing or "", *frames)
 
@@ -74,6 +81,7 @@ class Probe(object):
     def find_spec(self, name, path=None, target=None):
         # type: (str, object, object) -> None
         self.record("import", name)
+        self.last_import = name
         if not self.monitors and sys.gettrace() is None:
             self.idle_calls = 0
             sys.settrace(self.tracer)
@@ -142,8 +150,11 @@ class Probe(object):
         # type: () -> None
         self.records = 0
         for name in list(self.involved):
-            if sys.modules.get(name) is not None:
-                self.record("present", name)
+            module = sys.modules.get(name)
+            if module is not None:
+                self.record(
+                    "present", name, "-packages" in str(getattr(module, "__dict__", {}).get("__file__"))
+                )
         try:
             with open("/proc/self/maps") as maps:
                 paths = set(line.split(None, 5)[-1].strip() for line in maps if ".so" in line)

@@ -1,12 +1,14 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "cli/examined_machine.h"
 #include "cli/log_report.h"
-#include "host/disk_view.h"
+#include "diagnose/settle_log.h"
 #include "host/input_stream.h"
 #include "logs/explain_log.h"
 #include "logs/log_decoder.h"
 #include "logs/log_scanner.h"
+#include "probe/target.h"
 #include "report/json_report.h"
 
 namespace stackmend {
@@ -53,19 +55,45 @@ ReadLog read_log(const std::string& path, const std::string& name, uint64_t limi
   return log;
 }
 
+struct Surroundings {
+  std::string prefix;
+  std::optional<Target> target;
+};
+
+// Any folder will do for a header or a tool, even one that `check` has no use for.
+std::optional<Surroundings> surroundings_of(const Arguments& arguments, const Machine& machine) {
+  if (!arguments.has("--env")) return std::nullopt;
+  const std::string path = normal_path(join_path(machine.working_folder, arguments.value("--env")));
+  try {
+    Target target = probe_target(machine, arguments.value("--env"));
+    const std::string prefix = target.python                         ? target.python->interpreter.prefix
+                               : target.kind == Target::Kind::binary ? std::string(parent_path(target.path))
+                                                                     : target.path;
+    return Surroundings{prefix, std::move(target)};
+  } catch (const InputError&) {
+    if (!machine.files.is_folder(path)) throw;
+    return Surroundings{path};
+  }
+}
+
 int run_explain(const Arguments& arguments) {
   if (arguments.operands.size() > 1) throw InputError("explain takes one log; join several with `cat`");
   const std::string path = arguments.operands.empty() ? "-" : arguments.operands.front();
   const std::string name = path == "-" ? "standard input" : path;
-  const DiskView disk;
-  const Machine machine{disk, process_variables(), process_working_folder()};
+  const ExaminedMachine examined(arguments);
+  const Machine& machine = examined.machine();
+  const std::optional<Surroundings> surroundings = surroundings_of(arguments, machine);
 
   ReadLog log = read_log(path, name, size_limit(arguments, path));
-  const Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};
+  Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};
   const std::string folder(path == "-" ? "" : parent_path(join_path(machine.working_folder, path)));
   LogDiagnosis diagnosis = explain_log(std::move(log.facts), {name, folder}, machine);
   if (!log.why_incomplete.empty())
     diagnosis.unknown.insert(diagnosis.unknown.begin(), {"the rest of the log", log.why_incomplete});
+  if (surroundings) {
+    targets.push_back("with the files of " + surroundings->prefix);
+    settle_log(diagnosis, machine, surroundings->target, {surroundings->prefix});
+  }
 
   const Report report = report_of("explain", targets, std::move(diagnosis));
   if (arguments.has("--json")) {
@@ -84,6 +112,7 @@ Command explain_command() {
           .operand_name = "LOG",
           .operand_help = "A log file; `-` or none reads standard input",
           .options = {{"--env", "TARGET", "Settle from this environment what the log leaves open"},
+                      ExaminedMachine::root_option(),
                       {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}},
           .examples =
               "  stackmend explain build.log\n  pip install h5py 2>&1 | stackmend explain\n"

@@ -3,13 +3,15 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "cli/examined_machine.h"
 #include "cli/log_report.h"
-#include "host/disk_view.h"
+#include "diagnose/settle_log.h"
 #include "host/watched_command.h"
 #include "logs/explain_run.h"
 #include "logs/log_scanner.h"
 #include "logs/wording.h"
 #include "probe/live_probe.h"
+#include "probe/target.h"
 #include "report/json_report.h"
 #include "report/shell.h"
 
@@ -40,6 +42,7 @@ LogFinding start_failure(const std::string& program, const ChildEnd& end, const 
 struct Outcome {
   ChildEnd end;
   LogDiagnosis diagnosis;
+  std::string interpreter;  // of the last Python that ran
 };
 
 Outcome watch(const Strings& command, const Arguments& arguments, const Machine& machine) {
@@ -56,14 +59,28 @@ Outcome watch(const Strings& command, const Arguments& arguments, const Machine&
     return {end, {.findings = {start_failure(command[0], end, machine)}}};
   // Whoever sends SIGKILL, it is mostly the kernel's answer to a lack of memory, which the rules know.
   if (end.kind == ChildEnd::Kind::signalled && signal_name(end.number) == "SIGKILL") scanner.feed("Killed\n");
+  std::vector<LiveProcess> processes = probe.processes();
+  const std::string interpreter = processes.empty() ? "" : processes.back().interpreter;
   LogDiagnosis diagnosis = explain_run({.output = scanner.finish(),
-                                        .processes = probe.processes(),
+                                        .processes = std::move(processes),
                                         .has_failed = !end.succeeded(),
                                         .crash_signal = is_crash(end) ? signal_name(end.number) : ""},
                                        machine);
   if (probes && !probe.is_ready())
     diagnosis.unknown.push_back({"Python's imports", "no temporary folder could be written"});
-  return {end, std::move(diagnosis)};
+  return {end, std::move(diagnosis), interpreter};
+}
+
+void settle(Outcome& outcome, const Machine& machine) {
+  std::optional<Target> target;
+  try {
+    if (!outcome.interpreter.empty()) target = probe_target(machine, outcome.interpreter);
+  } catch (const InputError&) {
+    // It was a build's temporary environment, and is gone.
+  }
+  const bool has_python = target && target->python;
+  settle_log(outcome.diagnosis, machine, target,
+             has_python ? Strings{target->python->interpreter.prefix} : Strings());
 }
 
 void print(const Strings& command, Outcome outcome, const Arguments& arguments) {
@@ -89,9 +106,10 @@ void print(const Strings& command, Outcome outcome, const Arguments& arguments) 
 int run_run(const Arguments& arguments) {
   const Strings& command = arguments.operands;
   if (command.empty()) throw InputError("run needs a command: stackmend run -- pip install h5py");
-  const DiskView disk;
-  const Machine machine{disk, process_variables(), process_working_folder()};
-  Outcome outcome = watch(command, arguments, machine);
+  const ExaminedMachine examined(arguments);
+  Outcome outcome = watch(command, arguments, examined.machine());
+  if (!outcome.diagnosis.findings.empty() || !outcome.diagnosis.unexplained.empty())
+    settle(outcome, examined.machine());
   const ChildEnd end = outcome.end;
   print(command, std::move(outcome), arguments);
   die_if_stopped(end);

@@ -97,19 +97,30 @@ bool is_json_string(std::string_view line) {
           (contains(line, "\\\"") || contains(line, "\\n\"")));
 }
 
-// Line breaks become returns, so that the pieces keep the file's line number.
-std::string from_json_string(std::string_view line) {
-  line = trim(line);
+// The line's string values. Breaks become returns, so that the pieces keep the file's line number.
+std::string from_json_strings(std::string_view line) {
+  const bool has_one_message = trim(line).starts_with("{\"log\"");
   std::string result;
-  for (size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == '\\' && at + 1 < line.size()) {
-      const char escaped = line[++at];
-      result += escaped == 'n' || escaped == 'r' ? '\r' : escaped == 't' ? '\t' : escaped;
-    } else {
-      result += line[at] == '"' ? '\r' : line[at];
+  for (size_t at = line.find('"'); at < line.size(); at = line.find('"', at + 1)) {
+    std::string value;
+    while (++at < line.size() && line[at] != '"') {
+      const char escaped = line[at] == '\\' && at + 1 < line.size() ? line[++at] : '\0';
+      value += escaped == '\0'                    ? line[at]
+               : escaped == 'n' || escaped == 'r' ? '\r'
+               : escaped == 't'                   ? '\t'
+                                                  : escaped;
     }
+    if (at + 1 < line.size() && line[at + 1] == ':') continue;
+    result += replace_all(replace_all(value, "u003c", "<"), "u003e", ">") + '\r';
+    if (has_one_message) break;
   }
-  return replace_all(replace_all(result, "u003c", "<"), "u003e", ">");
+  return result;
+}
+
+bool is_progress(std::string_view state) {
+  const size_t percent = state.find('%');
+  return (percent != k_none && percent > 0 && is_digit(state[percent - 1])) || contains(state, "ETA") ||
+         contains(state, "B/s") || contains(state, "it/s");
 }
 
 size_t columns(std::string_view line) {
@@ -192,8 +203,13 @@ std::vector<LogLine> clean_lines(std::string_view text, size_t first_number) {
   for (size_t number = first_number; !text.empty(); ++number) {
     const std::string_view raw = before(text, "\n");
     text.remove_prefix(std::min(raw.size() + 1, text.size()));
-    const std::string line = is_json_string(raw) ? from_json_string(raw) : std::string(raw);
-    for (const std::string_view state : split(line, '\r')) add_line(lines, state, number);
+    const std::string line = is_json_string(raw) ? from_json_strings(raw) : std::string(raw);
+    // A terminal shows only what follows the last return, but a message may have been overwritten.
+    const std::vector<std::string_view> states =
+        split(std::string_view(line).substr(0, line.find_last_not_of('\r') + 1), '\r');
+    for (const std::string_view& state : states) {
+      if (&state == &states.back() || !is_progress(state)) add_line(lines, state, number);
+    }
   }
   mark_source(lines);
   return lines;

@@ -44,9 +44,6 @@ void add_swallowed(std::vector<LogFinding>& findings, std::vector<LogFinding> sw
       findings.push_back(std::move(each));
     } else if (each.finding.severity < known->finding.severity) {
       *known = std::move(each);
-    } else if (known->finding.evidence.front().path == "the output" &&
-               !includes(known->finding.evidence, each.finding.evidence.front())) {
-      known->finding.evidence.insert(known->finding.evidence.begin() + 1, each.finding.evidence.front());
     }
   }
 }
@@ -54,7 +51,7 @@ void add_swallowed(std::vector<LogFinding>& findings, std::vector<LogFinding> sw
 }  // namespace
 
 LogDiagnosis explain_run(WatchedRun run, const Machine& machine) {
-  LogDiagnosis diagnosis = explain_log(std::move(run.output), {"the output", "", run.has_failed}, machine);
+  LogDiagnosis diagnosis = explain_log(std::move(run.output), {run.name, "", run.has_failed}, machine);
   std::vector<LogFinding>& findings = diagnosis.findings;
   if (!run.has_failed) {
     std::erase_if(findings, [](const LogFinding& each) {

@@ -6,6 +6,7 @@
 namespace stackmend {
 
 struct WatchedRun {
+  std::string name = "the output";  // for the evidence
   LogFacts output;
   std::vector<LiveProcess> processes;
   bool has_failed = false;

@@ -25,17 +25,19 @@ std::string module_at(const std::string& path) {
   return std::string(name == "__init__" ? folder : name);
 }
 
-// The innermost import under way, or empty if the program had got past its imports.
-std::string import_under_way(const LiveProcess& process) {
+// The imports under way, the outermost first.
+Strings imports_under_way(const LiveProcess& process) {
   const std::vector<LiveFrame>& stack = process.fatal_stack;
-  const bool loads_extension =
-      !process.library_being_loaded.empty() && (stack.empty() || is_machinery(stack.front()));
-  if (loads_extension || (!stack.empty() && is_machinery(stack.front()))) return process.last_import;
-  for (size_t i = 0; i + 1 < stack.size(); ++i) {
-    if (stack[i].function != "<module>" || !is_machinery(stack[i + 1])) continue;
-    return process.open_modules.empty() ? module_at(stack[i].path) : process.open_modules.back();
+  Strings imports = process.open_modules;
+  for (size_t i = stack.size(); process.open_modules.empty() && i-- > 1;) {
+    if (stack[i - 1].function == "<module>" && is_machinery(stack[i]))
+      imports.push_back(module_at(stack[i - 1].path));
   }
-  return stack.empty() && !process.open_modules.empty() ? process.open_modules.back() : "";
+  // An extension module has no frame of its own.
+  if (stack.empty() ? !process.library_being_loaded.empty() : is_machinery(stack.front())) {
+    add_once(imports, process.last_import);
+  }
+  return imports;
 }
 
 // Without a native stack, the best guess is the extension that the crashing package loaded last.
@@ -52,7 +54,8 @@ std::string last_library_of(const LiveProcess& process, std::string_view package
 
 LogFinding crash_finding(const LiveProcess& process, std::string signal) {
   if (signal.empty()) signal = signal_from_words(process.fatal_signal);
-  const std::string import = import_under_way(process);
+  const Strings imports = imports_under_way(process);
+  const std::string import = imports.empty() ? "" : imports.back();
   const auto frame = std::find_if_not(process.fatal_stack.begin(), process.fatal_stack.end(), is_machinery);
   const std::string code_owner =
       import.empty() && frame != process.fatal_stack.end() ? installed_module(frame->path) : import;
@@ -67,7 +70,8 @@ LogFinding crash_finding(const LiveProcess& process, std::string signal) {
                              : package.empty() ? "python"
                                                : package,
                   .summary = compose("Python crashed with {}", signal)};
-  if (!import.empty()) finding.summary += " while importing " + import;
+  if (!import.empty()) finding.summary += " while importing " + imports.front();
+  if (imports.size() > 1) finding.summary += compose(" (at {})", import);
   if (!name.empty()) finding.summary += (is_certain ? ", in " : ", most likely in ") + name;
   if (signal == "SIGILL") finding.summary += ": it uses instructions that this CPU lacks";
   if (frame != process.fatal_stack.end()) {
@@ -90,7 +94,7 @@ LogFinding crash_finding(const LiveProcess& process, std::string signal) {
         {.summary = compose("reinstall or replace {}; this shows what does not fit it", package),
          .actions = {ManualCommand{{"stackmend", "check", process.interpreter}}}});
   }
-  return {.finding = std::move(finding), .entry = import, .is_lasting = true};
+  return {.finding = std::move(finding), .entry = imports.empty() ? "" : imports.front(), .is_lasting = true};
 }
 
 }  // namespace stackmend

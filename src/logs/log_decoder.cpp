@@ -40,7 +40,7 @@ bool looks_binary(std::string_view start) {
 bool has_zero_halves(std::string_view start, size_t half) {
   std::array<size_t, 2> zeros{};
   for (size_t at = 0; at < start.size(); ++at) zeros[at % 2] += start[at] == 0 ? 1 : 0;
-  return zeros[half] * 5 > start.size() && zeros[1 - half] * 10 < zeros[half];
+  return zeros[half] * 5 > start.size() && zeros[1 - half] * 2 < zeros[half];
 }
 
 }  // namespace

@@ -81,7 +81,8 @@ class Judge {
                                 : m_raiser;
     if (top_of(module) == top_of(user.module)) return false;
     if (m_lost != nullptr) return true;
-    return m_exception.type != "AttributeError" && follows_import_of(top_of(module));
+    return m_process.installed.contains(std::string(top_of(module))) &&
+           m_exception.type != "AttributeError" && follows_import_of(top_of(module));
   }
 
   // `try: import cupy; from cupy.util import X` throws a working package away. Where the first touch of

@@ -65,6 +65,7 @@ std::string installed_module(std::string_view path) {
 
 LogFields traceback_fields(std::span<const LogLine> lines, std::string_view module) {
   LogFields fields;
+  bool has_left_packages = false;
   for (auto line = lines.rbegin(); line != lines.rend() && !contains(line->text, "most recent call");
        ++line) {
     const std::optional<Frame> frame = frame_of(*line);
@@ -77,8 +78,10 @@ LogFields traceback_fields(std::span<const LogLine> lines, std::string_view modu
     if (const std::string name = installed_module(frame->path); !name.empty()) {
       fields.emplace("package", before(name, "."));
       if (before(name, ".") != before(module, ".")) fields.emplace("importer", before(name, "."));
-      fields["entry"] = name;
+      if (!has_left_packages) fields["entry"] = name;
     }
+    // Further out than the user's code are only its runners, such as pytest or IPython.
+    has_left_packages |= place_of(frame->path) == "own" && !frame->path.starts_with('<');
   }
   if (fields.contains("frame") && !module.empty()) relate_to_module(fields, module);
   return fields;

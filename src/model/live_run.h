@@ -25,9 +25,10 @@ struct LiveProcess {
   std::string interpreter;
   std::vector<LiveException> exceptions;
   std::set<std::string>
-      present;             // of the modules in those exceptions, the ones that were imported in the end
-  Strings libraries;       // in the order of loading, where that is known
-  bool has_ended = false;  // in order, so that `present` and `libraries` are complete
+      present;  // of the modules in those exceptions, the ones that were imported in the end
+  std::set<std::string> installed;  // of those, the ones from site-packages
+  Strings libraries;                // in the order of loading, where that is known
+  bool has_ended = false;           // in order, so that `present` and `libraries` are complete
 
   // Where it stood when its records end.
   std::string last_import;

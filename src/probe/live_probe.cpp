@@ -61,6 +61,7 @@ void read_records(LiveProcess& process, std::string_view text) {
     if (kind == "import") process.last_import = fields[0];
     if (kind == "enter") process.open_modules.emplace_back(fields[0]);
     if (kind == "present") process.present.emplace(fields[0]);
+    if (kind == "present" && fields.back() == "True") process.installed.emplace(fields[0]);
     if (kind == "raise" && fields.size() > 3) add_exception(process, fields);
   }
 }

@@ -27,8 +27,8 @@ class Answer:
         return [found for found in self.findings if found["severity"] == "error"]
 
     @property
-    def verdict(self) -> tuple[str, str] | None:
-        return (self.errors[0]["code"], self.errors[0]["subject"]) if self.errors else None
+    def verdict(self) -> tuple[str, ...]:
+        return (self.errors[0]["code"], self.errors[0]["subject"]) if self.errors else ()
 
     def says(self, code: str, *words: str, severity: str = "error") -> bool:
         """Whether the first finding is of this kind, and holds each of the words anywhere."""

@@ -82,7 +82,7 @@ def test_an_interrupt_reports_on_what_was_read():
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 def test_no_control_sequence_reaches_the_terminal(flags: list[str]):
-    tricks = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e\x08\x1b"
+    tricks = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e\x08\x1b7"
     for log in f"{tricks}ImportError: lib{tricks}x.so: invalid ELF header", f"error: {tricks} unheard of":
         shown = stackmend("explain", *flags, input=log.encode()).stdout.decode()
         assert "ELF" in shown or "unheard of" in shown

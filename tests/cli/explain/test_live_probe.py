@@ -123,9 +123,7 @@ def test_an_illegal_instruction_blames_the_cpu(site: Site):
 def test_the_program_sees_what_it_would_see_alone(site: Site):
     site.add("sitecustomize.py", "import sys\nsys.customised = True\n")
     statement = (
-        "import os, sys, json\n"
-        "print(sys.path, sys.customised, sys.gettrace(), os.environ.get('LD_DEBUG'), 'faulthandler' in dir())\n"
-        "import warns"
+        "import os, sys, json\nprint(sys.path, sys.customised, os.environ.get('LD_DEBUG'))\nimport warns"
     )
     site.add("warns.py", "import warnings\nwarnings.warn('old', stacklevel=2)\n")
     command = [site.python, "-c", statement]

@@ -95,7 +95,7 @@ TEST(LogRules, EveryConditionCompiles) {
 }
 
 TEST(LogRules, EveryCodeHasARule) {
-  Strings shown;
+  Strings shown = {"import-failed"};  // what is said where no rule knows the message
   for (const Verdict& verdict : all_verdicts()) add_once(shown, verdict.text("code"));
   for (const FindingCode& code : finding_codes()) EXPECT_TRUE(includes(shown, code.name)) << code.name;
 }

@@ -1,0 +1,229 @@
+#include "diagnose/lost_files.h"
+
+#include <deque>
+#include <set>
+
+#include "base/format.h"
+#include "base/path.h"
+#include "formats/elf.h"
+
+namespace stackmend {
+namespace {
+
+constexpr size_t k_most_folders = 6000;
+constexpr size_t k_deepest = 6;
+
+Strings entries_of(const Machine& machine, const std::string& variable) {
+  const std::string value = machine.variable(variable);
+  Strings entries;
+  for (const std::string_view entry : split(value, ':')) {
+    if (entry.starts_with('/')) entries.emplace_back(entry);
+  }
+  return entries;
+}
+
+// The folders that the failed command names after an option such as -I.
+Strings folders_in_command(const LogFinding& lost, const Machine& machine,
+                           std::initializer_list<std::string_view> options) {
+  const std::string lead = replace_all(lost.lead, "\"", " ");
+  const std::vector<std::string_view> words = split_words(lead);
+  Strings folders;
+  for (size_t i = 0; i < words.size(); ++i) {
+    for (const std::string_view option : options) {
+      if (!words[i].starts_with(option)) continue;
+      const std::string_view folder =
+          words[i] == option && i + 1 < words.size() ? words[i + 1] : words[i].substr(option.size());
+      add_once(folders, normal_path(join_path(machine.working_folder, folder)));
+    }
+  }
+  return folders;
+}
+
+// The existing folders with one of these names in every place where software gets installed.
+Strings usual_folders(const Machine& machine, Strings prefixes,
+                      std::initializer_list<std::string_view> names) {
+  for (const std::string& prefix : Strings(prefixes)) {
+    for (const std::string_view packages :
+         {"lib/python*/site-packages/*", "lib/python*/site-packages/nvidia/*"}) {
+      for (std::string& each : machine.files.glob(join_path(prefix, packages)))
+        prefixes.push_back(std::move(each));
+    }
+  }
+  for (const std::string variable :
+       {"CUDA_HOME", "CUDA_PATH", "LIBTORCH", "CMAKE_PREFIX_PATH", "CONDA_PREFIX"}) {
+    for (std::string& each : entries_of(machine, variable)) add_once(prefixes, std::move(each));
+  }
+  for (const std::string& pattern :
+       Strings{"/usr", "/usr/local", "/usr/local/*", "/usr/lib/llvm-*", "/opt/*", "/Developer/NVIDIA/*",
+               machine.variable("HOME") + "/.local", machine.variable("HOME") + "/.cargo"}) {
+    for (std::string& each : machine.files.glob(pattern)) add_once(prefixes, std::move(each));
+  }
+  Strings folders;
+  for (const std::string& prefix : prefixes) {
+    for (const std::string_view name : names) {
+      for (std::string& each : machine.files.glob(join_path(prefix, name)))
+        folders.push_back(std::move(each));
+    }
+  }
+  return folders;
+}
+
+struct Search {
+  Strings found;
+  bool is_complete = true;
+};
+
+// Breadth first, so that a huge tree cannot use up the budget of the others.
+Search search_trees(const Machine& machine, const Strings& roots, std::string_view name) {
+  std::deque<std::pair<std::string, size_t>> waiting;
+  for (const std::string& root : roots) waiting.emplace_back(root, 0);
+  std::set<std::string> seen;
+  Search search;
+  for (; !waiting.empty() && seen.size() < k_most_folders; waiting.pop_front()) {
+    const auto [folder, depth] = waiting.front();
+    if (!seen.insert(folder).second) continue;
+    for (const FolderEntry& entry : machine.files.list(folder).value_or(Listing())) {
+      if (entry.kind == FileKind::file && entry.name == name) search.found.push_back(join_path(folder, name));
+      if (entry.kind == FileKind::folder && !entry.is_link && depth < k_deepest) {
+        waiting.emplace_back(join_path(folder, entry.name), depth + 1);
+      }
+    }
+  }
+  search.is_complete = waiting.empty();
+  return search;
+}
+
+// The machine has answered, so the log's candidates and the command to tell them apart go.
+void settle(Finding& finding, std::string fact) {
+  const auto is_candidate = [](const Evidence& each) { return each.text.starts_with("candidate: "); };
+  if (std::erase_if(finding.evidence, is_candidate) > 0) finding.remedies.erase(finding.remedies.begin());
+  finding.evidence.push_back({.text = std::move(fact)});
+}
+
+void found_elsewhere(Finding& finding, const Machine& machine, const std::string& path,
+                     const std::string& folder, const std::string& variable) {
+  const std::string old = machine.variable(variable);
+  settle(finding, compose("{} is not on {}", folder, variable));
+  finding.summary += compose("; it is there, at {}", path);
+  finding.remedies.insert(finding.remedies.begin(),
+                          {.summary = compose("add its folder to {}", variable),
+                           .actions = {SetVariable{variable, old.empty() ? folder : folder + ":" + old}}});
+}
+
+void look_for_header(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
+  const std::string header = replace_all(lost.wanted, "\\", "/");
+  Strings roots = folders_in_command(lost, machine, {"-I", "/I", "-isystem"});
+  for (std::string& folder : usual_folders(machine, prefixes, {"include", "*core/include"}))
+    add_once(roots, std::move(folder));
+  roots.insert(roots.end(), prefixes.begin(), prefixes.end());
+  const Search search = search_trees(machine, roots, file_name(header));
+  Finding& finding = lost.finding;
+  const std::string project = compose("/{}/", before(header, "/"));
+  for (const std::string& path : search.found) {
+    if (path.ends_with("/" + header)) {
+      return found_elsewhere(finding, machine, path, path.substr(0, path.size() - header.size() - 1),
+                             "CPATH");
+    }
+  }
+  for (const std::string& path : search.found) {
+    if (!contains(header, "/") || !contains(path, project)) continue;
+    settle(finding, "the header is at " + path);
+    finding.code = "source-mismatch";
+    finding.summary = compose(
+        "the source includes {}, and the installed release has it as {}: it is written for another one",
+        header, path.substr(path.rfind(project) + 1));
+    finding.remedies = {{.summary = "build against the release or commit that the project pins; do not edit "
+                                    "the includes, since more will differ"}};
+    return;
+  }
+  if (search.is_complete)
+    settle(finding, compose("it is under none of the {} here", count_of(roots.size(), "include folder")));
+}
+
+Strings library_folders(const LogFinding& lost, const Machine& machine, const Strings& prefixes) {
+  Strings folders = folders_in_command(lost, machine, {"-L"});
+  for (std::string& folder : usual_folders(
+           machine, prefixes,
+           {"", "lib", "lib64", "lib/*-linux-*", "lib/*-linux-*/*/serial", "lib64/stubs", "lib/stubs"})) {
+    add_once(folders, normal_path(folder));
+  }
+  return folders;
+}
+
+// The architecture of the file, if it is another than the machine's.
+std::optional<std::string> foreign_architecture(const Machine& machine, const std::string& path) {
+  const std::optional<MappedFile> file = machine.files.map(path);
+  if (!file) return std::nullopt;
+  const ElfFile elf(file->bytes);
+  if (elf.defect != ElfDefect::none || elf.platform.architecture() == machine.architecture)
+    return std::nullopt;
+  return elf.platform.architecture();
+}
+
+void look_for_library(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
+  const bool is_linked = lost.look == "link-library";
+  const std::string name = !is_linked || contains(lost.wanted, ".so") || lost.wanted.ends_with(".a")
+                               ? std::string(file_name(lost.wanted))
+                               : compose("lib{}.so", lost.wanted);
+  // A Windows or macOS name says that the log is from another machine.
+  if (contains(name, ".dll") || contains(name, ".dylib") || contains(name, ".lib")) return;
+  const std::string stem = compose("{}.so", before(name, ".so"));
+  Strings exact;
+  Strings others;
+  if (machine.files.is_file(lost.wanted)) exact.push_back(lost.wanted);
+  for (const std::string& folder : library_folders(lost, machine, prefixes)) {
+    for (const FolderEntry& entry : machine.files.list(folder).value_or(Listing())) {
+      if (entry.kind != FileKind::file || (entry.name != name && !entry.name.starts_with(stem))) continue;
+      (entry.name == name ? exact : others).push_back(join_path(folder, entry.name));
+    }
+  }
+  Finding& finding = lost.finding;
+  for (const std::string& path : exact) {
+    if (foreign_architecture(machine, path) || (!is_linked && contains(path, "/stubs/"))) continue;
+    return found_elsewhere(finding, machine, path, std::string(parent_path(path)),
+                           is_linked ? "LIBRARY_PATH" : "LD_LIBRARY_PATH");
+  }
+  if (const auto architecture = exact.empty() ? std::nullopt : foreign_architecture(machine, exact[0])) {
+    settle(finding, compose("{} is built for {}", exact[0], *architecture));
+    finding.code = "wrong-architecture";
+    finding.confidence = Confidence::proven;
+    finding.summary =
+        compose("{} is there, but for {}; this machine is {}", name, *architecture, machine.architecture);
+    finding.remedies = {{.summary = "get the build for " + machine.architecture}};
+  } else if (others.empty()) {
+    settle(finding, "no version of it is in the usual library folders here");
+  } else {
+    settle(finding, compose("{}: {}",
+                            is_linked ? "only the file for running is here, without the development link"
+                                      : "only other versions are here",
+                            list_some(others, 2)));
+  }
+}
+
+void look_for_program(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
+  const std::string name = lost.wanted == "Rust" ? "rustc" : lower(lost.wanted);
+  if (contains(name, "/")) return;
+  for (const std::string& folder : entries_of(machine, "PATH")) {
+    if (!machine.files.is_file(join_path(folder, name))) continue;
+    return settle(lost.finding,
+                  compose("{} is on the present PATH; sudo, an IDE or another shell may have had another",
+                          join_path(folder, name)));
+  }
+  for (const std::string& folder : usual_folders(machine, prefixes, {"bin"})) {
+    if (machine.files.is_file(join_path(folder, name))) {
+      return found_elsewhere(lost.finding, machine, join_path(folder, name), folder, "PATH");
+    }
+  }
+  settle(lost.finding, compose("{} is neither on PATH nor in the usual places here", name));
+}
+
+}  // namespace
+
+void look_for_lost_file(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
+  if (lost.wanted.empty() || lost.finding.severity == Severity::note) return;
+  if (lost.look == "header") look_for_header(lost, machine, prefixes);
+  if (lost.look == "library" || lost.look == "link-library") look_for_library(lost, machine, prefixes);
+  if (lost.look == "program") look_for_program(lost, machine, prefixes);
+}
+
+}  // namespace stackmend

@@ -1,0 +1,96 @@
+#include "diagnose/settle_log.h"
+
+#include "diagnose/check.h"
+#include "diagnose/lost_files.h"
+#include "knowledge/codes.h"
+
+namespace stackmend {
+namespace {
+
+bool can_be_checked(const Finding& finding) {
+  const auto& codes = finding_codes();
+  const auto code =
+      std::find_if(codes.begin(), codes.end(), [&](const auto& each) { return each.name == finding.code; });
+  return code != codes.end() && !is_one_of(finding.code, {"no-wheel", "program-error", "harmless-message"}) &&
+         code->family != "building";
+}
+
+// The import that the log shows failing.
+std::string import_of(const LogFinding& fault) {
+  if (!fault.entry.empty()) return fault.entry;
+  const std::string_view top = before(fault.finding.subject, ".");
+  const bool names_module =
+      is_one_of(fault.finding.code, {"module-not-found", "api-drift", "source-tree-shadowing"});
+  return names_module && std::all_of(top.begin(), top.end(), is_word_character) ? std::string(top) : "";
+}
+
+std::vector<Finding> check_for(const Machine& machine, const Target& target, const std::string& import) {
+  const bool is_narrow = !import.empty() && target.kind == Target::Kind::python;
+  return check(machine, {target}, {.imports = is_narrow ? Strings{import} : Strings()}).findings;
+}
+
+void replace_by(LogFinding& fault, Finding from_files) {
+  std::vector<Evidence>& quoted = fault.finding.evidence;
+  if (!quoted.empty() && !includes(from_files.evidence, quoted.front())) {
+    from_files.evidence.insert(from_files.evidence.begin(), quoted.front());
+  }
+  from_files.severity = std::min(from_files.severity, fault.finding.severity);
+  fault = {.finding = std::move(from_files), .is_lasting = fault.is_lasting};
+}
+
+// Returns whether the files explain it.
+bool trace(LogFinding& fault, const Machine& machine, const Target& target) {
+  const std::string import = import_of(fault);
+  const std::vector<Finding> reached = check_for(machine, target, import);
+  const auto is_same = [&](const Finding& each) { return is_same_fault(each, fault); };
+  auto found = std::find_if(reached.begin(), reached.end(), is_same);
+  // The very import fails by the files too, and the log could only guess why.
+  if (found == reached.end() && !import.empty() && fault.finding.confidence != Confidence::proven &&
+      !reached.empty() && reached[0].severity == Severity::error &&
+      reached[0].confidence == Confidence::proven) {
+    found = reached.begin();
+  }
+  if (found == reached.end()) return false;
+  replace_by(fault, *found);
+  return true;
+}
+
+}  // namespace
+
+bool is_same_fault(const Finding& from_files, const LogFinding& from_log) {
+  if (from_files.severity == Severity::note) return false;
+  std::string text = from_files.subject + " " + from_files.summary + " " + from_files.effect;
+  for (const Evidence& each : from_files.evidence) text += " " + each.text + " " + each.path;
+  const std::string& subject = from_log.finding.subject;
+  // A package's bare name occurs in too many findings to tie two of different kinds together.
+  const bool is_telling = from_files.code == from_log.finding.code || from_files.subject == subject ||
+                          !std::all_of(subject.begin(), subject.end(), is_letter);
+  return is_telling && contains_word(lower(text), lower(subject));
+}
+
+void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
+                const Strings& prefixes) {
+  bool may_check = target.has_value();
+  for (LogFinding& fault : diagnosis.findings) {
+    // Checking takes a while, and it is the first error that the user acts on.
+    const bool checks =
+        may_check && fault.finding.severity == Severity::error && can_be_checked(fault.finding);
+    may_check &= !checks;
+    if (checks && trace(fault, machine, *target)) continue;
+    if (checks)
+      diagnosis.unknown.push_back(
+          {fault.finding.subject, "the files of " + target->path + " do not show this fault"});
+    look_for_lost_file(fault, machine, prefixes);
+  }
+  if (!may_check || diagnosis.unexplained.empty() || diagnosis.entry.empty() || !target->python) return;
+  for (Finding& finding : check_for(machine, *target, diagnosis.entry)) {
+    if (finding.severity != Severity::error) continue;
+    // It lies on the failing import's way, but the log does not name it.
+    finding.confidence = std::max(finding.confidence, Confidence::likely);
+    diagnosis.findings.insert(diagnosis.findings.begin(), {.finding = std::move(finding)});
+    diagnosis.unexplained.clear();
+    return;
+  }
+}
+
+}  // namespace stackmend
