@@ -3,6 +3,7 @@
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
 #include "cli/gpu_options.h"
+#include "cli/live_check.h"
 #include "cli/output.h"
 #include "diagnose/check.h"
 
@@ -43,6 +44,7 @@ int run_check(const Arguments& arguments) {
   options.gpu = &gpu;
   Report report = check(examined.machine(), targets, options);
   plan_gpu_remedies(examined.machine(), targets, gpu, report);
+  confirm_live(report, examined.machine(), targets, options.imports, arguments);
   return print_report(report, arguments);
 }
 
@@ -58,6 +60,8 @@ Command check_command() {
           "the active environment",
       .options = with_gpu_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
+           live_option(),
+           time_limit_option(),
            ExaminedMachine::root_option()}),
       .examples =
           "  stackmend                                  check the active environment\n"
