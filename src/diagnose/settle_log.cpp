@@ -34,38 +34,48 @@ void replace_by(LogFinding& fault, Finding from_files) {
   if (!quoted.empty() && !includes(from_files.evidence, quoted.front())) {
     from_files.evidence.insert(from_files.evidence.begin(), quoted.front());
   }
+  // What was seen to happen is worth more than what was predicted.
+  if (!fault.finding.effect.empty()) from_files.effect = fault.finding.effect;
   from_files.severity = std::min(from_files.severity, fault.finding.severity);
   fault = {.finding = std::move(from_files), .is_lasting = fault.is_lasting};
 }
 
-// Returns whether the files explain it.
-bool trace(LogFinding& fault, const Machine& machine, const Target& target) {
+std::string words_of(const Finding& finding) {
+  std::string text = finding.subject + " " + finding.summary + " " + finding.effect;
+  for (const Evidence& each : finding.evidence) text += " " + each.text + " " + each.path;
+  return lower(text);
+}
+
+std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& machine, const Target& target) {
   const std::string import = import_of(fault);
   const std::vector<Finding> reached = check_for(machine, target, import);
-  const auto is_same = [&](const Finding& each) { return is_same_fault(each, fault); };
-  auto found = std::find_if(reached.begin(), reached.end(), is_same);
-  // The very import fails by the files too, and the log could only guess why.
-  if (found == reached.end() && !import.empty() && fault.finding.confidence != Confidence::proven &&
-      !reached.empty() && reached[0].severity == Severity::error &&
-      reached[0].confidence == Confidence::proven) {
-    found = reached.begin();
+  for (const Finding& finding : reached) {
+    if (is_same_fault(finding, fault)) return finding;
   }
-  if (found == reached.end()) return false;
-  replace_by(fault, *found);
-  return true;
+  if (import.empty() || fault.finding.confidence == Confidence::proven) return std::nullopt;
+  // The log could only guess. The files know if that very import fails, or if its package is damaged.
+  const auto is_certain = [](const Finding& each) {
+    return each.severity == Severity::error && each.confidence == Confidence::proven;
+  };
+  if (!reached.empty() && is_certain(reached[0])) return reached[0];
+  for (const Finding& finding : check_for(machine, target, "")) {
+    const bool is_damage =
+        is_one_of(finding.code, {"corrupt-file", "overlapping-packages", "module-not-found"});
+    if (is_certain(finding) && is_damage && contains_word(lower(finding.summary), lower(before(import, "."))))
+      return finding;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 bool is_same_fault(const Finding& from_files, const LogFinding& from_log) {
   if (from_files.severity == Severity::note) return false;
-  std::string text = from_files.subject + " " + from_files.summary + " " + from_files.effect;
-  for (const Evidence& each : from_files.evidence) text += " " + each.text + " " + each.path;
   const std::string& subject = from_log.finding.subject;
   // A package's bare name occurs in too many findings to tie two of different kinds together.
   const bool is_telling = from_files.code == from_log.finding.code || from_files.subject == subject ||
                           !std::all_of(subject.begin(), subject.end(), is_letter);
-  return is_telling && contains_word(lower(text), lower(subject));
+  return is_telling && contains_word(words_of(from_files), lower(subject));
 }
 
 void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
@@ -76,7 +86,10 @@ void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::opti
     const bool checks =
         may_check && fault.finding.severity == Severity::error && can_be_checked(fault.finding);
     may_check &= !checks;
-    if (checks && trace(fault, machine, *target)) continue;
+    if (std::optional<Finding> cause = checks ? cause_in_files(fault, machine, *target) : std::nullopt) {
+      replace_by(fault, std::move(*cause));
+      continue;
+    }
     if (checks)
       diagnosis.unknown.push_back(
           {fault.finding.subject, "the files of " + target->path + " do not show this fault"});

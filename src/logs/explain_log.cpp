@@ -25,7 +25,10 @@ bool ends_in_success(const LogFacts& facts) {
 
 LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine& machine) {
   LogDiagnosis diagnosis;
-  for (Sighting& sighting : facts.sightings) sighting.log = origin.name;
+  for (Sighting& sighting : facts.sightings) {
+    sighting.log = origin.name;
+    if (!origin.folder.empty()) sighting.fields["log"] = origin.name;
+  }
   // A fuller log holds the cause of what this one shows, so it comes first.
   std::vector<Sighting> sightings = follow_pointers(facts.sightings, machine, origin.folder, diagnosis);
   sightings.insert(sightings.end(), facts.sightings.begin(), facts.sightings.end());

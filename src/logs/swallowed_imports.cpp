@@ -49,7 +49,10 @@ class Judge {
   }
 
  private:
-  bool is_loader_error() const { return contains(m_exception.message, ".so"); }
+  bool is_loader_error() const {
+    return contains(m_exception.message, ".so") && m_exception.type != "AttributeError" &&
+           !m_exception.message.starts_with("cannot import name");
+  }
   bool lost_a_package() const { return m_lost != nullptr && !contains(m_lost->module, "."); }
 
   std::optional<Severity> severity_of(const Sighting& sighting) const {

@@ -102,7 +102,9 @@ std::vector<Remedy> remedies_of(const Sighting& sighting, Severity severity) {
   if (!verdict.list("candidates").empty()) {
     const Strings import_check = {"stackmend", "check", "--import", "{entry}"};
     const Strings& settle = verdict.list("settle");
-    const auto command = command_from(settle.empty() ? import_check : settle, sighting.fields);
+    auto command = command_from(settle.empty() ? import_check : settle, sighting.fields);
+    // A log that came through a pipe has no name to repeat.
+    if (!command && includes(settle, "{log}")) command = command_from({settle.begin(), settle.end() - 1}, {});
     remedies.insert(remedies.begin(), {.summary = "the log cannot tell which; on that machine, this can",
                                        .actions = {command.value_or(ManualCommand{{"stackmend", "check"}})}});
   }

@@ -47,7 +47,7 @@ SAVED_FORMS: dict[str, Callable[[str], str | bytes]] = {
     "gzip of utf-16": lambda text: gzip.compress(text.encode("utf-16")),
     "colours": each_line(coloured),
     "colours without their escape": lambda text: each_line(coloured)(text).replace("\x1b", ""),
-    "progress bars": each_line(lambda line: " 10%|#   | 1/10\r 90%|### | 9/10\r\x1b[K" + line),
+    "progress bars": each_line(lambda line: line and " 10%|#   | 1/10\r 90%|### | 9/10\r\x1b[K" + line),
     "CI timestamps": each_line(lambda line: "2025-03-01T10:20:30.1234567Z " + line),
     "Docker": each_line(lambda line: "#7 12.34 " + line),
     "Compose and rank": each_line(lambda line: "trainer-1  | [rank3]: " + line),

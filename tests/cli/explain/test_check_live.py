@@ -1,0 +1,70 @@
+"""`check --live` on a small environment."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from explaining import Answer, answer_of, stackmend
+
+
+@pytest.fixture
+def environment(tmp_path: Path) -> Path:
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    return tmp_path / "env"
+
+
+def install(environment: Path, name: str, source: str) -> None:
+    site = next(environment.glob("lib/python*/site-packages"))
+    for path, text in {
+        f"{name}/__init__.py": source,
+        f"{name}-1.0.dist-info/METADATA": f"Name: {name}\nVersion: 1.0\n",
+        f"{name}-1.0.dist-info/RECORD": f"{name}/__init__.py,,\n",
+    }.items():
+        (site / path).parent.mkdir(exist_ok=True)
+        (site / path).write_text(text)
+
+
+def check(environment: Path, *words: str) -> Answer:
+    return answer_of(stackmend("check", environment, "--json", *words, cwd=environment.parent))
+
+
+def test_a_finding_is_confirmed_once_and_nothing_is_written(environment: Path):
+    install(environment, "arrays", "")
+    install(environment, "net", "from arrays import gone\n")
+    files = sorted(environment.rglob("*"))
+    answer = check(environment, "--live")
+    assert answer.says("api-drift", "gone", "confirmed by a real `import net`"), answer
+    assert len(answer.findings) == 1
+    assert sorted(environment.rglob("*")) == files
+
+
+@pytest.mark.parametrize(
+    ("source", "code"),
+    [
+        (
+            "def f():\n    raise TypeError('Descriptors cannot be created directly.')\nf()",
+            "requirement-conflict",
+        ),
+        ("import os, signal\nos.kill(os.getpid(), signal.SIGSEGV)", "crash"),
+        ("{}['unheard of']", "import-failed"),
+    ],
+)
+def test_it_catches_what_reading_cannot(environment: Path, source: str, code: str):
+    install(environment, "net", source)
+    assert not check(environment, "--import", "net").errors
+    answer = check(environment, "--import", "net", "--live")
+    assert answer.status == 1 and answer.says(code), answer
+
+
+def test_an_import_that_hangs_is_unknown(environment: Path):
+    install(environment, "net", "import time\ntime.sleep(600)\n")
+    answer = check(environment, "--live", "--time-limit", "1")
+    assert not answer.findings
+    assert {"what": "import net", "why": "Python did not end in time"} in answer.document["unknown"]
+
+
+def test_it_never_runs_another_machines_files(environment: Path):
+    done = stackmend("check", "--live", "--root", environment.parent, "/env")
+    assert done.returncode == 2

@@ -1,0 +1,124 @@
+#include <gmock/gmock.h>
+
+#include "diagnose/live_verdict.h"
+#include "diagnose/lost_files.h"
+#include "logs/explain_log.h"
+#include "logs/log_scanner.h"
+#include "logs/wording.h"
+#include "support/memory_view.h"
+
+namespace stackmend {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+LogDiagnosis explained(std::string_view log) {
+  const MemoryView nothing;
+  return explain_log(scan_log(log), {"log"}, {nothing});
+}
+
+Strings verdicts(std::string_view log) {
+  Strings result;
+  for (const LogFinding& each : explained(log).findings) {
+    result.push_back(std::string(name_of(each.finding.severity)) + " " + each.finding.code);
+  }
+  return result;
+}
+
+TEST(LogRanking, ACauseTakesItsConsequencesAsEvidence) {
+  const std::string log =
+      "OSError: [Errno 28] No space left on device\nModuleNotFoundError: No module named 'torch'\n";
+  EXPECT_THAT(verdicts(log), ElementsAre("error disk-full"));
+  EXPECT_THAT(explained(log).findings[0].finding.evidence[1].text, HasSubstr("torch"));
+}
+
+TEST(LogRanking, AWarningIsTheCauseOnlyOfTheFailureThatItExplains) {
+  const std::string retry = "WARNING: Retrying after 'SSLError(CERTIFICATE_VERIFY_FAILED)': /simple/torch/\n";
+  EXPECT_THAT(verdicts(retry), ElementsAre("warning network"));
+  EXPECT_THAT(verdicts(retry + "ERROR: No matching distribution found for torch\n"),
+              ElementsAre("error network"));
+  EXPECT_THAT(verdicts(retry + "a.c:1:1: fatal error: b.h: No such file or directory\n"),
+              ElementsAre("error header-not-found", "warning network"));
+}
+
+TEST(LogRanking, ASuccessCancelsOnlyWhatFailedInTheSameRun) {
+  const std::string failure = "Collecting a\n  a.c:1:1: fatal error: b.h: No such file or directory\n";
+  EXPECT_THAT(verdicts(failure + "Successfully installed a-1\n"), ElementsAre("note header-not-found"));
+  EXPECT_THAT(
+      verdicts(failure + "ERROR: Could not build wheels for a\nCollecting c\nSuccessfully installed c-1\n"),
+      ElementsAre("error header-not-found"));
+}
+
+TEST(LogRanking, AnAbortAfterTheProgramsOwnMistakeIsNoFault) {
+  EXPECT_THAT(verdicts("what(): CUDA error: device-side assert triggered\nAborted (core dumped)\n"),
+              ElementsAre("note program-error"));
+}
+
+TEST(LogRanking, AMessageInQuotedSourceDoesNotCount) {
+  EXPECT_THAT(verdicts("      3 if x:\n      4     fail('Found no NVIDIA driver')\n----> 5 go()\n"),
+              ElementsAre());
+}
+
+TEST(LogRanking, AnOpenQuestionListsCandidatesAndTheCommandThatSettlesIt) {
+  const Finding finding = explained(
+                              "  File \"/x/site-packages/cv2/__init__.py\", line 1, in "
+                              "<module>\nImportError: libq.so: cannot open shared object file\n")
+                              .findings[0]
+                              .finding;
+  EXPECT_EQ(finding.confidence, Confidence::likely);
+  EXPECT_THAT(finding.evidence[1].text, HasSubstr("candidate: "));
+  EXPECT_THAT(command_for(finding.remedies[0].actions[0]),
+              ElementsAre("stackmend", "check", "--import", "cv2"));
+}
+
+TEST(LogWording, LeavesOutWhatIsUnknown) {
+  const LogFields fields = {{"path", "C:\\x\\a.dll"}, {"symbol", "_ZN2at4_ops3add4ca"}};
+  EXPECT_EQ(fill_fields("{path:name}[ of {package}] lacks {symbol:readable}", fields),
+            "a.dll lacks at::_ops::add::ca");
+  EXPECT_EQ(fill_fields("{package} fails", fields), std::nullopt);
+}
+
+Finding settled(std::string_view log, const MemoryView& files) {
+  LogFinding lost = explained(log).findings.at(0);
+  look_for_lost_file(lost, {.files = files, .working_folder = "/work"}, {"/env"});
+  return lost.finding;
+}
+
+TEST(LostFiles, AHeaderElsewhereGetsItsFolder) {
+  MemoryView files;
+  files.add("/usr/include/hdf5/serial/hdf5.h", "");
+  const Finding finding = settled("a.c:1:1: fatal error: hdf5.h: No such file or directory", files);
+  EXPECT_THAT(command_for(finding.remedies[0].actions.at(0)),
+              ElementsAre("export", "CPATH=/usr/include/hdf5/serial"));
+}
+
+TEST(LostFiles, OnlyAHeaderOfTheSameProjectCountsAsMoved) {
+  MemoryView files;
+  files.add("/usr/include/other/Types.h", "");
+  const std::string log =
+      "c++ -Illvm/include -c a.cc\na.cc:1:1: fatal error: 'mlir/Dialect/Types.h' file not found";
+  EXPECT_EQ(settled(log, files).code, "header-not-found");
+  files.add("/work/llvm/include/mlir/IR/Types.h", "");
+  EXPECT_EQ(settled(log, files).code, "source-mismatch");
+}
+
+TEST(LostFiles, ALibraryWithoutItsDevelopmentLinkIsNamed) {
+  MemoryView files;
+  files.add("/usr/lib/x86_64-linux-gnu/libopenblas.so.0", "");
+  EXPECT_THAT(settled("/usr/bin/ld: cannot find -lopenblas", files).evidence.back().text,
+              HasSubstr("libopenblas.so.0"));
+}
+
+TEST(LiveVerdict, AnImportThatWorksRefutesOnlyWhatShouldHaveFailedIt) {
+  Report report{
+      .findings = {{.code = "api-drift", .summary = "a"}, {.code = "requirement-conflict", .summary = "b"}}};
+  weigh_live_imports(report,
+                     {{.modules = "m", .is_asked_for = true, .outcome = LiveImport::Outcome::worked}});
+  EXPECT_EQ(std::pair(report.findings[0].summary, report.findings[0].severity),
+            std::pair(std::string("b"), Severity::error));
+  EXPECT_EQ(report.findings[1].severity, Severity::warning);
+}
+
+}  // namespace
+}  // namespace stackmend
