@@ -56,21 +56,6 @@ std::string without_spelt_colours(std::string_view text) {
   return result.append(text);
 }
 
-std::string with_plain_punctuation(std::string_view line) {
-  std::string result;
-  while (!line.empty()) {
-    std::pair<std::string_view, std::string_view> change = {line.substr(0, 1), line.substr(0, 1)};
-    if (!is_word_character(line[0]) && (line[0] != ' ' || line.starts_with(" »"))) {
-      const auto* found = std::find_if(std::begin(k_plain_punctuation), std::end(k_plain_punctuation),
-                                       [&](const auto& each) { return line.starts_with(each.first); });
-      if (found != std::end(k_plain_punctuation)) change = *found;
-    }
-    result += change.second;
-    line.remove_prefix(change.first.size());
-  }
-  return result;
-}
-
 std::string without_controls(std::string_view line) {
   std::string result;
   for (const char c : line) {
@@ -186,6 +171,20 @@ void mark_source(std::vector<LogLine>& lines) {
 }
 
 }  // namespace
+
+std::string with_plain_punctuation(std::string_view line) {
+  std::string result(line);
+  char all_bits = 0;
+  for (char& c : result) {
+    all_bits |= c;
+    c = c == '\'' || c == '`' ? '"' : c;
+  }
+  if ((all_bits & 0x80) == 0) return result;
+  for (const auto& [fancy, plain] : k_plain_punctuation) {
+    if (contains(result, fancy)) result = replace_all(result, fancy, plain);
+  }
+  return result;
+}
 
 std::string without_escapes(std::string text) {
   if (text.find('\x1B') != k_none) return without_escape_bytes(text);

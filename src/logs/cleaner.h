@@ -18,6 +18,8 @@ struct LogLine {
 // Line feeds stay as they are.
 std::string without_escapes(std::string text);
 
+std::string with_plain_punctuation(std::string_view line);
+
 // The lines of UTF-8 text that has no escapes. A very long line becomes several that overlap.
 std::vector<LogLine> clean_lines(std::string_view text, size_t first_number = 1);
 

@@ -9,6 +9,8 @@
 namespace stackmend {
 namespace {
 
+constexpr size_t k_long_pattern = 4000;
+
 // Between two letters the space itself may be gone: a terminal drops it where it breaks the line.
 std::string loosen_spaces(std::string_view pattern) {
   std::string result;
@@ -36,7 +38,8 @@ const RE2& compiled(const std::string& pattern) {
   return *cache.get(pattern, [&] {
     RE2::Options options(RE2::Latin1);
     options.set_log_errors(false);
-    options.set_max_mem(1 << 20);
+    // A union of many patterns needs room for its automaton, or it silently becomes very slow.
+    options.set_max_mem(pattern.size() > k_long_pattern ? 32 << 20 : 1 << 20);
     auto expression = std::make_unique<RE2>("(?m)" + loosen_spaces(expand_phrases(pattern)), options);
     if (!expression->ok()) throw std::logic_error(compose("{}: {}", pattern, expression->error()));
     return expression;
@@ -82,6 +85,12 @@ std::optional<PatternMatch> find_pattern(const std::string& pattern, std::string
     if (!group.empty()) match.fields[name] = replace_all(trim({group.data(), group.size()}), "\n", " ");
   }
   return match;
+}
+
+std::function<bool(std::string_view)> pattern_test(const std::string& pattern) {
+  return [&expression = compiled(pattern)](std::string_view text) {
+    return RE2::PartialMatch({text.data(), text.size()}, expression);
+  };
 }
 
 bool has_pattern(const std::string& pattern, std::string_view text) {

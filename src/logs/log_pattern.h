@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "base/text.h"
@@ -23,6 +24,8 @@ struct PatternMatch {
 std::optional<PatternMatch> find_pattern(const std::string& pattern, std::string_view text, size_t from = 0,
                                          size_t to = std::string_view::npos);
 bool has_pattern(const std::string& pattern, std::string_view text);
+// For a long pattern that is tried on millions of lines, where looking it up each time would cost most.
+std::function<bool(std::string_view)> pattern_test(const std::string& pattern);
 
 // The pattern with its phrases written out.
 std::string expand_phrases(std::string_view pattern);

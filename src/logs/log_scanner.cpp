@@ -83,7 +83,7 @@ std::vector<Sighting> scan_whole(const Block& block) {
 std::vector<Sighting> scan_around_words(Block block) {
   const std::string plain = plain_text(std::move(block.text));
   const std::string_view text = plain;
-  const std::vector<WordHit> hits = rule_sieve().find(text);
+  const std::vector<WordHit> hits = promising_places(text);
   std::vector<Sighting> sightings;
   size_t counted = 0;
   size_t line = block.first_line;

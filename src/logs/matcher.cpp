@@ -17,6 +17,8 @@ constexpr size_t k_context_after = 20;
 constexpr size_t k_traceback_lines = 150;
 constexpr size_t k_longest_lead = 16 * 1024;
 constexpr size_t k_longest_field = 500;
+constexpr size_t k_shortest_rare_word = 13;
+constexpr size_t k_common_tag = SIZE_MAX;
 
 struct RulePattern {
   const Table* rule;
@@ -32,6 +34,40 @@ const std::vector<RulePattern>& rule_patterns() {
     return all;
   }();
   return patterns;
+}
+
+// The words without which no rule can match, each tagged with its pattern's index.
+std::vector<std::pair<std::string, size_t>> rule_words() {
+  std::vector<std::pair<std::string, size_t>> words;
+  for (size_t tag = 0; const RulePattern& each : rule_patterns()) {
+    Strings required = required_words(expand_phrases(*each.pattern));
+    if (required.empty()) throw std::logic_error("no word is required by " + *each.pattern);
+    for (std::string& word : required) words.emplace_back(std::move(word), tag);
+    ++tag;
+  }
+  return words;
+}
+
+const WordSieve& rule_sieve() {
+  static const WordSieve& sieve = *new WordSieve(rule_words());
+  return sieve;
+}
+
+struct CoarseFilter {
+  WordSieve sieve;
+  std::function<bool(std::string_view)> matches_common;  // the union of the patterns with a common word
+};
+
+CoarseFilter coarse_filter() {
+  std::map<std::string, size_t> words;
+  Strings patterns;
+  for (const auto& [word, tag] : rule_words()) {
+    const bool is_common = word.size() < k_shortest_rare_word;
+    words.emplace(word, is_common ? k_common_tag : tag);
+    // The line still has its prefixes.
+    if (is_common) add_once(patterns, "(?:" + replace_all(*rule_patterns()[tag].pattern, "^\\s*", "") + ")");
+  }
+  return {WordSieve({words.begin(), words.end()}), pattern_test(join(patterns, "|"))};
 }
 
 // One reading of the lines as a single text, so that a message may span them.
@@ -209,18 +245,18 @@ void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<
 
 }  // namespace
 
-const WordSieve& rule_sieve() {
-  static const WordSieve& sieve = *new WordSieve([] {
-    std::vector<std::pair<std::string, size_t>> words;
-    for (size_t tag = 0; const RulePattern& each : rule_patterns()) {
-      Strings required = required_words(expand_phrases(*each.pattern));
-      if (required.empty()) throw std::logic_error("no word is required by " + *each.pattern);
-      for (std::string& word : required) words.emplace_back(std::move(word), tag);
-      ++tag;
-    }
-    return words;
-  }());
-  return sieve;
+std::vector<WordHit> promising_places(std::string_view text) {
+  static const CoarseFilter filter = coarse_filter();
+  const char* line_end = nullptr;
+  return filter.sieve.find(text, [&](const WordHit& hit) {
+    if (hit.tag != k_common_tag) return true;
+    if (text.data() + hit.offset < line_end) return false;
+    const size_t window = back(hit.offset, k_longest_field);
+    const size_t begin = window + (text.substr(window, hit.offset - window).rfind('\n') + 1);
+    const std::string_view line = before(text.substr(begin, hit.offset - begin + k_longest_field), "\n");
+    line_end = line.data() + line.size();
+    return filter.matches_common(with_plain_punctuation(line));
+  });
 }
 
 std::vector<Sighting> match_rules(std::vector<LogLine> lines) {

@@ -5,8 +5,9 @@
 
 namespace stackmend {
 
-// The words without which no rule can match.
-const WordSieve& rule_sieve();
+// The places in uncleaned text at which a rule may match. A word as common as "not found" counts only if
+// a rule matches its line.
+std::vector<WordHit> promising_places(std::string_view text);
 
 // Applies every rule to consecutive lines of a log.
 std::vector<Sighting> match_rules(std::vector<LogLine> lines);

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/format.h"
+#include "logs/traceback.h"
 #include "logs/wording.h"
 
 namespace stackmend {
@@ -82,6 +83,20 @@ void link_causes(std::vector<Suspect>& suspects, bool has_failed) {
   }
 }
 
+// A package that warns that its binary does not load, and then fails on a name, has named the cause itself.
+void link_warnings_of_failing_packages(std::vector<Suspect>& suspects) {
+  for (auto warning = suspects.begin(); warning != suspects.end(); ++warning) {
+    if (!warning->sighting->is_hedged || warning->severity != Severity::warning) continue;
+    const std::string module = installed_module(before(warning->sighting->shown, ".py:"));
+    for (Suspect& later : std::span(warning + 1, suspects.end())) {
+      if (module.empty() || !later.is_error() || later.rank < Rank::generic) continue;
+      if (later.sighting->field("package") != before(module, ".")) continue;
+      warning->severity = Severity::error;
+      later.is_explained = true;
+    }
+  }
+}
+
 LogFinding finding_of(const Suspect& suspect) {
   LogFinding result = word_finding(*suspect.sighting, suspect.severity);
   Finding& finding = result.finding;
@@ -115,6 +130,7 @@ void absorb(Finding& cause, const Finding& other) {
 
 std::vector<LogFinding> rank_sightings(const std::vector<Sighting>& sightings, bool has_failed) {
   std::vector<Suspect> suspects = suspects_of(sightings);
+  link_warnings_of_failing_packages(suspects);
   link_causes(suspects, has_failed);
   std::stable_sort(suspects.begin(), suspects.end(), [](const Suspect& a, const Suspect& b) {
     const auto order = [](const Suspect& each) {

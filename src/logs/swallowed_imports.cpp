@@ -83,7 +83,8 @@ class Judge {
                                 ? m_exception.frames[m_exception.frames.size() - 2]
                                 : m_raiser;
     if (top_of(module) == top_of(user.module)) return false;
-    if (m_lost != nullptr) return true;
+    // A made-up module, such as six.moves, has whatever the platform has.
+    if (m_lost != nullptr) return !contains(m_exception.message, "(unknown location)");
     return m_process.installed.contains(std::string(top_of(module))) &&
            m_exception.type != "AttributeError" && follows_import_of(top_of(module));
   }

@@ -126,7 +126,8 @@ std::vector<WordHit> WordSieve::find_squeezed(std::string_view text) const {
   return hits;
 }
 
-std::vector<WordHit> WordSieve::find(std::string_view text) const {
+std::vector<WordHit> WordSieve::find(std::string_view text,
+                                     const std::function<bool(const WordHit&)>& is_wanted) const {
   thread_local std::string buffer;
   if (buffer.size() < text.size() + k_padding) buffer.resize(text.size() + k_padding);
   char* const letters = buffer.data();
@@ -148,6 +149,7 @@ std::vector<WordHit> WordSieve::find(std::string_view text) const {
     hit.offset = static_cast<size_t>(mark - marks.begin()) * k_mark_spacing;
     while (squeezed(text[hit.offset]) == 0 || to_pass-- > 0) ++hit.offset;
   }
+  if (is_wanted) std::erase_if(hits, std::not_fn(is_wanted));
   return without_floods(text, hits);
 }
 

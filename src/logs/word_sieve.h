@@ -2,6 +2,7 @@
 
 #include <bitset>
 #include <cstdint>
+#include <functional>
 
 #include "base/text.h"
 
@@ -26,7 +27,8 @@ class WordSieve {
 
   // In the order of the text. Of the hits with one tag on lines that differ only in their numbers, it
   // keeps the first few and the last, so that a flood costs little.
-  std::vector<WordHit> find(std::string_view text) const;
+  std::vector<WordHit> find(std::string_view text,
+                            const std::function<bool(const WordHit&)>& is_wanted = nullptr) const;
 
  private:
   static constexpr int k_hash_bits = 18;

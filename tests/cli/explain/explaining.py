@@ -66,6 +66,8 @@ class LabelledLog:
     text: str
     codes: list[str]
     names: list[str]
+    missed: bool = False
+    """The log does not show the labelled cause. It counts as wrong, and nothing may be claimed."""
 
     def is_right(self, answer: Answer) -> bool:
         if not answer.errors:
@@ -87,7 +89,7 @@ def shared_logs() -> list[LabelledLog]:
 
 def own_logs(pattern: str = "*.toml") -> list[LabelledLog]:
     return [
-        LabelledLog(row["name"], row["log"], row["codes"], row["names"])
+        LabelledLog(row["name"], row["log"], row["codes"], row["names"], row.get("missed", False))
         for file in sorted(OWN_LOGS.glob(pattern))
         for row in tomllib.loads(file.read_text(encoding="utf-8"))["case"]
     ]
