@@ -1,11 +1,29 @@
 #pragma once
 
+#include <deque>
+
+#include "base/memo.h"
 #include "knowledge/table.h"
 
 namespace stackmend {
 
-// The rules of data/logs/rules. docs/explain.md describes their keys.
-const std::vector<const Table*>& log_rules();
+// A rule of data/logs/rules. docs/explain.md describes its keys. Parsing all rules would take longer than
+// explaining a short log, so only the patterns are read at first.
+class LogRule {
+ public:
+  LogRule(std::string_view text, std::string_view file);
+
+  const Strings& patterns() const { return m_patterns; }
+  const Table& table() const;
+
+ private:
+  std::string_view m_text;
+  std::string_view m_file;
+  Strings m_patterns;
+  Lazy<Table> m_table;
+};
+
+const std::deque<LogRule>& log_rules();
 
 // What a rule concludes: one of its cases, which inherits what it does not say, or else the rule itself.
 class Verdict {

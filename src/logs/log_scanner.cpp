@@ -182,18 +182,11 @@ LogFacts LogScanner::finish() {
     add_lines(m_facts.edges, text.substr(0, after_lines(text, std::min(skipped, k_edge_lines))), 1);
   add_lines(m_facts.edges, text.substr(after_lines(text, skipped)), m_first_line + skipped);
 
-  // On one line, the order of the rules decides.
-  for (const Table* rule : log_rules()) {
-    const auto take = [&](const Table& row) {
-      if (auto kept = m_by_verdict.extract(&row)) {
-        std::move(kept.mapped().begin(), kept.mapped().end(), std::back_inserter(m_facts.sightings));
-      }
-    };
-    for (const Table& special : rule->rows("case")) take(special);
-    take(*rule);
-  }
-  std::stable_sort(m_facts.sightings.begin(), m_facts.sightings.end(),
-                   [](const Sighting& a, const Sighting& b) { return a.line < b.line; });
+  for (auto& [verdict, kept] : m_by_verdict)
+    std::move(kept.begin(), kept.end(), std::back_inserter(m_facts.sightings));
+  std::sort(m_facts.sightings.begin(), m_facts.sightings.end(), [](const Sighting& a, const Sighting& b) {
+    return std::tie(a.line, a.precedence, a.matched) < std::tie(b.line, b.precedence, b.matched);
+  });
   return std::move(m_facts);
 }
 

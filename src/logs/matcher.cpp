@@ -21,15 +21,15 @@ constexpr size_t k_shortest_rare_word = 13;
 constexpr size_t k_common_tag = SIZE_MAX;
 
 struct RulePattern {
-  const Table* rule;
+  const LogRule* rule;
   const std::string* pattern;
 };
 
 const std::vector<RulePattern>& rule_patterns() {
   static const std::vector<RulePattern> patterns = [] {
     std::vector<RulePattern> all;
-    for (const Table* rule : log_rules()) {
-      for (const std::string& pattern : rule->list("match")) all.push_back({rule, &pattern});
+    for (const LogRule& rule : log_rules()) {
+      for (const std::string& pattern : rule.patterns()) all.push_back({&rule, &pattern});
     }
     return all;
   }();
@@ -221,7 +221,7 @@ std::optional<PatternMatch> match_at(const Passage& passage, const std::string& 
 }
 
 // The lines on which each rule has been tried, with or without a verdict.
-using Tried = std::set<std::pair<const Table*, size_t>>;
+using Tried = std::set<std::pair<const LogRule*, size_t>>;
 
 void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<Sighting>& sightings) {
   const Passage passage(lines);
@@ -237,7 +237,8 @@ void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<
     std::optional<PatternMatch> match = match_at(passage, *pattern, hit.offset);
     if (!match) continue;
     for (size_t number = line.number; number <= line.last_number; ++number) tried.emplace(rule, number);
-    if (std::optional<Sighting> sighting = Scene(passage, std::move(*match)).judge(*rule)) {
+    if (std::optional<Sighting> sighting = Scene(passage, std::move(*match)).judge(rule->table())) {
+      sighting->precedence = hit.tag;
       sightings.push_back(std::move(*sighting));
     }
   }

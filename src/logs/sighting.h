@@ -11,8 +11,9 @@ struct Sighting {
   Verdict verdict;
   size_t line = 0;
   size_t last_line = 0;
-  std::string shown;    // the line
-  std::string matched;  // the part of it that the rule matched, with plain punctuation
+  size_t precedence = 0;  // among those of one line: the order of the rules
+  std::string shown;      // the line
+  std::string matched;    // the part of it that the rule matched, with plain punctuation
   LogFields fields;
   bool is_hedged = false;  // the tool itself called it only a warning
   bool is_probe = false;   // part of a configure step's trial build, which may well fail

@@ -11,7 +11,8 @@ namespace {
 
 std::vector<Verdict> all_verdicts() {
   std::vector<Verdict> verdicts;
-  for (const Table* rule : log_rules()) {
+  for (const LogRule& text : log_rules()) {
+    const Table* rule = &text.table();
     verdicts.emplace_back(*rule);
     for (const Table& special : rule->rows("case")) verdicts.emplace_back(*rule, &special);
   }
@@ -25,7 +26,9 @@ std::string plain(const std::string& sample) {
 }
 
 TEST(LogRules, EveryPatternHasAWordForTheSieveAndASample) {
-  for (const Table* rule : log_rules()) {
+  for (const LogRule& text : log_rules()) {
+    const Table* rule = &text.table();
+    EXPECT_EQ(text.patterns(), rule->list("match"));
     Strings samples = rule->list("sample");
     for (const Table& special : rule->rows("case")) samples.push_back(special.text("sample"));
     for (const std::string& pattern : rule->list("match")) {
