@@ -4,6 +4,7 @@ It works on 2.7 and on 3.6 and later, prints nothing, and imports only what is b
 of tab-separated fields, appended at once so that it survives a crash. src/probe/live_probe.cpp reads them.
 """
 
+# ruff: noqa: UP004, UP024, UP031, UP036
 import os
 import sys
 
