@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <stdexcept>
+
 #include "base/format.h"
 #include "base/memo.h"
 #include "knowledge/table.h"

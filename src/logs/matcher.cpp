@@ -1,6 +1,7 @@
 #include "logs/matcher.h"
 
 #include <set>
+#include <stdexcept>
 
 #include "logs/required_words.h"
 #include "logs/traceback.h"

@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "logs/punctuation.h"
