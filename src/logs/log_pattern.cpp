@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include <memory>
 #include <stdexcept>
 
 #include "base/format.h"
