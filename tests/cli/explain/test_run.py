@@ -79,8 +79,8 @@ def test_a_background_job_is_not_waited_for():
 def test_the_command_has_the_terminal_and_gets_one_interrupt():
     script = (
         "import os, sys, time\n"
-        "print([os.isatty(n) for n in range(3)], os.get_terminal_size(1).columns, input(), flush=True)\n"
-        "try: time.sleep(60)\n"
+        "facts = [os.isatty(n) for n in range(3)], os.get_terminal_size(1).columns, input()\n"
+        "try: print(*facts, flush=True); [time.sleep(0.1) for _ in range(600)]\n"
         "except KeyboardInterrupt: time.sleep(0.3); print('interrupted once')\n"
     )
     child, terminal = pty.fork()
