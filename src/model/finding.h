@@ -58,6 +58,7 @@ struct Report {
   Strings examined;
   // Usual suspects that were found to be in order, which is worth knowing beside an error too.
   Strings fits;
+  std::string verdict;  // said in place of "no error found" where that would mislead
 
   size_t count(Severity severity) const;
   int exit_status() const { return count(Severity::error) > 0 ? 1 : 0; }

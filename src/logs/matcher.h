@@ -1,0 +1,15 @@
+#pragma once
+
+#include "logs/sighting.h"
+#include "logs/word_sieve.h"
+
+namespace stackmend {
+
+// The places in uncleaned text at which a rule may match. A word as common as "not found" counts only if
+// a rule matches its line.
+std::vector<WordHit> promising_places(std::string_view text);
+
+// Applies every rule to consecutive lines of a log.
+std::vector<Sighting> match_rules(std::vector<LogLine> lines);
+
+}  // namespace stackmend
