@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+
 from gpu_support import Document, cudnn_header, errors, fat_binary, finding, install, library, report, write
 
 PROGRAM = "/opt/app/libkernels.so"

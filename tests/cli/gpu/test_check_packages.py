@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+
 from gpu_support import (
     Document,
     cudnn_header,

@@ -7,9 +7,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from gpu_support import Document, errors, finding, install, report, run, venv, versions, write
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
+
+from gpu_support import Document, errors, finding, install, report, run, venv, versions, write
 
 REPORTS = tomllib.loads((Path(__file__).parent / "public_reports.toml").read_text())["report"]
 APPLE_SILICON = ("--os", "macos", "--arch", "arm64")

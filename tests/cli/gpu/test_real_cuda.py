@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+
 from gpu_support import REPOSITORY, errors, finding, report
 
 pytestmark = pytest.mark.needs_cuda
