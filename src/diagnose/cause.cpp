@@ -54,7 +54,10 @@ void absorb(Cause& root, Causes& causes, const std::function<bool(const Cause&)>
       root.finding.confidence = symptom.finding.confidence;
     if (symptom.finding.severity <= root.finding.severity) root.rank = std::min(root.rank, symptom.rank);
     root.finding.severity = std::min(root.finding.severity, symptom.finding.severity);
-    if (root.finding.effect.empty()) root.finding.effect = symptom.finding.effect;
+    if (root.finding.effect.empty()) {
+      root.finding.effect = symptom.finding.effect;
+      root.finding.is_swallowed = symptom.finding.is_swallowed;
+    }
     merge(root, symptom, symptoms_shown);
     return true;
   });

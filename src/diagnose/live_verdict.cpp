@@ -59,7 +59,7 @@ LogFinding unexplained_failure(const LiveImport& import) {
 // Other faults, such as a broken version bound or a symbol that is bound on its first call, survive an
 // import.
 bool must_fail_an_import(const Finding& finding) {
-  return finding.severity == Severity::error && !contains(finding.effect, "succeeds") &&
+  return finding.severity == Severity::error && !finding.is_swallowed &&
          is_one_of(finding.code, {"api-drift", "module-not-found", "library-not-found", "symbol-version",
                                   "python-abi", "wrong-architecture"});
 }

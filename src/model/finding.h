@@ -35,7 +35,8 @@ struct Finding {
   Confidence confidence = Confidence::proven;
   std::string subject;
   std::string summary;
-  std::string effect;  // what the user sees go wrong
+  std::string effect;         // what the user sees go wrong
+  bool is_swallowed = false;  // the import succeeds all the same
   std::vector<Evidence> evidence;
   std::vector<Remedy> remedies;  // the best first
 };

@@ -51,6 +51,8 @@ void check_overlaps(const Context& context, Causes& causes);
 void check_requirements(const Context& context, Causes& causes);
 void check_shadowing(const Context& context, Causes& causes);
 
+void report_coverage(const Context& context, const Causes& causes);
+
 // A missing module or name, as an error that check_imports then weighs. Nothing if it is harmless.
 std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence);
 

@@ -127,6 +127,7 @@ class ImportJudge {
           m_context.quote(fault.importer->path, fault.line, "loads " + std::string(file_name(fault.name))));
     }
     if (!failure.is_raised()) {
+      finding.is_swallowed = true;
       finding.summary += "; the failure is swallowed";
       finding.effect =
           compose("`import {}` succeeds, with what this `try` guards silently off", occurrence.root);

@@ -1,8 +1,5 @@
 #include "diagnose/python/python_check.h"
 
-#include <set>
-
-#include "base/format.h"
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
@@ -19,47 +16,6 @@ struct SimulatedWorld {
 };
 
 void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
-
-void report_coverage(const Context& context, const Causes& causes) {
-  std::set<const Module*> modules;
-  std::set<const Library*> libraries;
-  std::map<std::string, std::string> oddities;
-  for (const SimulatedProcess& simulated : context.simulation.processes()) {
-    modules.insert(simulated.process->modules().begin(), simulated.process->modules().end());
-    for (const LibraryFile* file : simulated.process->libraries_met()) libraries.insert(file->library);
-    if (simulated.unit.top == nullptr) continue;
-    const PackageContents& contents = context.world.contents_of(*simulated.unit.top);
-    oddities.insert(contents.oddities.begin(), contents.oddities.end());
-  }
-  for (const Module* module : modules) {
-    const ModulePlan& plan = context.world.finder.plan_of(*module);
-    if (plan.is_unreadable) oddities.emplace(module->path, "the file cannot be read");
-    if (plan.error_line != 0)
-      oddities.emplace(
-          module->path,
-          compose("it cannot be parsed at line {}, so what it imports was not checked", plan.error_line));
-  }
-  for (const PathEntry& entry : context.world.environment.search_path) {
-    if (!context.world.finder.listing(entry.folder) && !context.files().is_file(entry.folder))
-      oddities.emplace(entry.folder, "the folder cannot be read");
-  }
-  for (const Cause& cause : causes) oddities.erase(cause.path);
-  Report& report = context.report;
-  for (const auto& [path, why] : oddities) report.unknown.push_back({path, why});
-  report.unknown.push_back({"imports inside functions, and whatever a call does", "nothing was run"});
-
-  size_t packages = 0;
-  size_t files = 0;
-  for (const Package& package : context.packages().packages()) {
-    packages += package.kind == Package::Kind::python || !package.twin ? 1 : 0;
-    files += package.files.size();
-  }
-  report.examined.push_back(compose("the imports of {}, and {} in load order",
-                                    count_of(modules.size(), "module"),
-                                    count_of(libraries.size(), "shared library", "shared libraries")));
-  report.examined.push_back(compose("the requirements of {}, and their {}", count_of(packages, "package"),
-                                    count_of(files, "recorded file")));
-}
 
 }  // namespace
 
