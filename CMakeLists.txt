@@ -38,6 +38,11 @@ target_link_libraries(stackmend PRIVATE stackmend_cli)
 if(NOT STACKMEND_FUZZ)
   # It must start on the broken machine that it is asked about.
   target_link_options(stackmend PRIVATE -static)
+  # Optional: `check` makes millions of small allocations, and is a fifth faster with it.
+  find_library(JEMALLOC libjemalloc.a)
+  if(JEMALLOC)
+    target_link_libraries(stackmend PRIVATE -Wl,--whole-archive "${JEMALLOC}" -Wl,--no-whole-archive)
+  endif()
 endif()
 
 if(STACKMEND_TESTS)

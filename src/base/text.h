@@ -20,8 +20,17 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+// As ==, but short words that differ are told apart without a call to memcmp.
+inline bool same_text(std::string_view left, std::string_view right) {
+  return left.size() == right.size() &&
+         (left.empty() || (left[0] == right[0] && (left.size() == 1 || left == right)));
+}
+
 inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::find(choices.begin(), choices.end(), text) != choices.end();
+  for (const std::string_view choice : choices) {
+    if (same_text(text, choice)) return true;
+  }
+  return false;
 }
 
 template <typename Range, typename Value>

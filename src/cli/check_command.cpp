@@ -32,18 +32,19 @@ Strings imports_of(const Arguments& arguments) {
 }
 
 int run_check(const Arguments& arguments) {
-  CheckOptions options{.imports = imports_of(arguments)};
+  const Strings imports = imports_of(arguments);
   const ExaminedMachine examined(arguments);
   const std::vector<Target> targets = examined.targets(arguments.operands);
   for (const Target& target : targets) {
-    if (!options.imports.empty() && target.kind != Target::Kind::python) {
+    if (!imports.empty() && target.kind != Target::Kind::python) {
       throw InputError(compose("--import needs a Python environment, and {} is none", target.path));
     }
   }
-  const GpuFacts gpu = gather_gpu_facts(examined.machine(), targets, arguments);
-  options.gpu = &gpu;
+  // nvidia-smi may take seconds, which the simulation can use.
+  const CheckOptions options{
+      imports, std::async([&] { return gather_gpu_facts(examined.machine(), targets, arguments); })};
   Report report = check(examined.machine(), targets, options);
-  plan_gpu_remedies(examined.machine(), targets, gpu, report);
+  plan_gpu_remedies(examined.machine(), targets, options.gpu.get(), report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
   return print_report(report, arguments);
 }

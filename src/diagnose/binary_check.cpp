@@ -57,7 +57,7 @@ class BinaryCheck {
     report.examined.push_back(compose("{}, in the loader's order", count_of(m_loaded.size(), "ELF file")));
     report.unknown.push_back(
         {"libraries that are opened at run time", "only running the program would show them"});
-    if (options.gpu != nullptr) check_gpu(*options.gpu, m_target, m_system, m_files, m_causes, report);
+    if (options.gpu.valid()) check_gpu(options.gpu.get(), m_target, m_system, m_files, m_causes, report);
     return std::move(m_causes);
   }
 

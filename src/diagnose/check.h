@@ -1,15 +1,16 @@
 #pragma once
 
+#include <future>
+
+#include "diagnose/gpu/gpu_scene.h"
 #include "model/environment.h"
 #include "model/machine.h"
 
 namespace stackmend {
 
-struct GpuFacts;
-
 struct CheckOptions {
-  Strings imports;                // only these, in this order; everything if empty
-  const GpuFacts* gpu = nullptr;  // without them, the GPU is not judged
+  Strings imports;                   // only these, in this order; everything if empty
+  std::shared_future<GpuFacts> gpu;  // without it, the GPU is not judged
 };
 
 // Finds what is broken in the targets, root cause first, from their files alone.

@@ -24,7 +24,11 @@ Strings searched_folders(const LoadFault& fault) {
 Strings look_around(const std::string& pattern, const LoadFault& fault, const LoadContext& context) {
   const Machine& machine = context.system.machine();
   Strings folders;
-  for (const Candidate& place : fault.search) add_once(folders, parent_path(place.file->path));
+  // The exact name is known to be in none of the searched folders.
+  for (const Candidate& place : fault.search) {
+    if (pattern.ends_with('*'))
+      add_once(folders, context.system.machine().files.real_path(std::string(parent_path(place.file->path))));
+  }
   if (fault.requester != nullptr) {
     const std::string own(parent_path(fault.requester->path));
     folders.insert(folders.end(), {own, own + "/*", std::string(parent_path(own)) + "/lib*"});

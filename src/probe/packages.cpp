@@ -12,7 +12,7 @@ void add_files(Package& package, std::vector<RecordRow> rows, std::string_view b
   package.files.reserve(rows.size());
   for (RecordRow& row : rows) {
     std::string path = join_path(base, row.path);
-    if (row.path.starts_with('.') || contains(row.path, "/../")) path = normal_path(path);
+    if (row.path.starts_with('.') || contains(row.path, "../")) path = normal_path(path);
     package.files.push_back({std::move(path), row.size, std::move(row.digest)});
   }
 }

@@ -1,5 +1,6 @@
 // What was examined, and what could not be.
 #include <set>
+#include <unordered_set>
 
 #include "base/format.h"
 #include "diagnose/python/context.h"
@@ -7,7 +8,7 @@
 namespace stackmend::python {
 
 void report_coverage(const Context& context, const Causes& causes) {
-  std::set<const Module*> modules;
+  std::unordered_set<const Module*> modules;
   std::set<const Library*> libraries;
   std::map<std::string, std::string> oddities;
   for (const SimulatedProcess& simulated : context.simulation.processes()) {

@@ -59,7 +59,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   check_requirements(context, causes);
   check_outside_packages(context, causes);
   gather_missing_libraries(causes);
-  if (options.gpu != nullptr) check_gpu(*options.gpu, target, simulation, causes, report);
+  if (options.gpu.valid()) check_gpu(options.gpu.get(), target, simulation, causes, report);
   gather_optional_parts(causes);
   report_coverage(context, causes);
   release_in_background(std::move(state));

@@ -38,12 +38,6 @@ ExpressionParser::Nesting::Nesting(ExpressionParser& parser) : m_parser(parser) 
   if (++parser.m_depth > k_deepest) parser.fail();
 }
 
-bool ExpressionParser::take(std::string_view text) {
-  if (!at(text)) return false;
-  advance();
-  return true;
-}
-
 void ExpressionParser::expect(std::string_view text) {
   if (!take(text)) fail();
 }

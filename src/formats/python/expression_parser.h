@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.h"
 #include "formats/python/syntax.h"
 
 namespace stackmend::python {
@@ -27,9 +28,16 @@ class ExpressionParser {
     return *(static_cast<size_t>(m_end - m_token) > ahead ? m_token + ahead : m_end);
   }
   const Token& advance() { return m_token == m_end ? *m_end : *m_token++; }
-  bool at(std::string_view text) const { return m_token->text == text && m_token->kind != TokenKind::body; }
+  bool at(std::string_view text) const {
+    return same_text(m_token->text, text) && m_token->kind != TokenKind::body;
+  }
   bool at_line_end() const { return m_token->kind == TokenKind::line || m_token->kind == TokenKind::end; }
-  bool take(std::string_view text);
+  // Inline, so that comparing with a literal costs no call.
+  bool take(std::string_view text) {
+    if (!at(text)) return false;
+    advance();
+    return true;
+  }
   void expect(std::string_view text);
   std::string_view expect_name();
   void fail();

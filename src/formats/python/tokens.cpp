@@ -12,26 +12,37 @@ namespace {
 
 // The position of the first of the characters, sixteen bytes at a time; the text's size if there is none.
 template <char... wanted>
-size_t find_any(std::string_view text, size_t at) {
+[[gnu::always_inline]] inline size_t find_any(std::string_view text, size_t at) {
   using Block = char __attribute__((vector_size(16)));
   for (Block block; at + sizeof block <= text.size(); at += sizeof block) {
     std::memcpy(&block, text.data() + at, sizeof block);
+#ifdef __SSE2__
+    if (const int mask = __builtin_ia32_pmovmskb128(std::bit_cast<Block>(((block == wanted) | ...))))
+      return at + static_cast<size_t>(__builtin_ctz(mask));
+#else
     const auto halves = std::bit_cast<std::array<uint64_t, 2>>(((block == wanted) | ...));
     if (halves[0] != 0) return at + static_cast<size_t>(std::countr_zero(halves[0])) / 8;
     if (halves[1] != 0) return at + 8 + static_cast<size_t>(std::countr_zero(halves[1])) / 8;
+#endif
   }
   while (at < text.size() && ((text[at] != wanted) && ...)) ++at;
   return at;
 }
 
-bool is_name_character(char c) { return is_word_character(c) || static_cast<unsigned char>(c) >= 0x80; }
+constexpr std::array<bool, 256> k_name_characters = [] {
+  std::array<bool, 256> table{};
+  for (size_t c = 0; c < table.size(); ++c) table[c] = c >= 0x80 || is_word_character(static_cast<char>(c));
+  return table;
+}();
+
+bool is_name_character(char c) { return k_name_characters[static_cast<unsigned char>(c)]; }
 
 class Tokeniser {
  public:
   Tokeniser(std::string_view source, uint32_t first_line) : m_source(source), m_line(first_line) {}
 
   Tokens run() {
-    m_result.tokens.reserve(m_source.size() / 32 + 16);
+    m_result.tokens.reserve(m_source.size() / 16 + 16);
     while (m_result.error_line == 0 && find_line_with_code()) logical_line();
     m_result.tokens.push_back({m_source.substr(m_source.size()), m_line, TokenKind::end});
     return std::move(m_result);
@@ -47,7 +58,8 @@ class Tokeniser {
   }
 
   void emit(TokenKind kind, size_t start, uint32_t line) {
-    m_result.tokens.push_back({m_source.substr(start, m_at - start), line, kind});
+    m_result.tokens.push_back(
+        {{m_source.data() + start, std::min(m_at, m_source.size()) - start}, line, kind});
   }
 
   void skip_comment() { m_at = std::min(m_source.find('\n', m_at), m_source.size()); }
@@ -64,7 +76,7 @@ class Tokeniser {
   bool find_line_with_code() {
     while (!at_end()) {
       m_line_start = m_at;
-      while (m_source.substr(m_at, 4) == "    ") m_at += 4;
+      while (m_at + 4 <= m_source.size() && std::memcmp(m_source.data() + m_at, "    ", 4) == 0) m_at += 4;
       while (peek() == ' ' || peek() == '\t' || peek() == '\r' || peek() == '\f') ++m_at;
       if (peek() == '#') skip_comment();
       if (at_end()) break;
@@ -112,7 +124,10 @@ class Tokeniser {
     const size_t start = m_at;
     const uint32_t line = m_line;
     const bool is_number = is_digit(peek()) || peek() == '.';
-    while (is_name_character(peek()) || (is_number && peek() == '.')) ++m_at;
+    size_t end = m_at;
+    while (end < m_source.size() && (is_name_character(m_source[end]) || (is_number && m_source[end] == '.')))
+      ++end;
+    m_at = end;
     const std::string_view word = m_source.substr(start, m_at - start);
     if ((peek() == '"' || peek() == '\'') && word.size() <= 2 &&
         word.find_first_not_of("rRbBuUfFtT") == std::string_view::npos) {
