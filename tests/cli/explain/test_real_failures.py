@@ -15,7 +15,7 @@ CMAKE = "cmake_minimum_required(VERSION 3.16)\nproject(a {})\n{}\n"
 CARGO = '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n'
 DUNE = "(executable (name a) {})"
 SETUP = "from setuptools import Extension, setup\n{}\nsetup(name='a', version='1', ext_modules=[Extension('a', ['a.c'])])"
-PIP = f"{sys.executable} -m pip wheel --no-deps --no-cache-dir --disable-pip-version-check"
+PIP = f"{sys.executable} -m pip wheel --use-pep517 --no-deps --no-cache-dir --disable-pip-version-check"
 AUTOCONF = "AC_INIT([a], [1])\nAC_PROG_CC\n{}\nAC_OUTPUT\n"
 
 
