@@ -19,11 +19,20 @@ void confirm(Finding& finding, const LiveImport& import) {
     finding.evidence.push_back({compose("{}`import {}`", k_confirmed, import.modules)});
 }
 
+// Reading has already seen that this module lacks something, and judged it an optional part.
+bool excuses(const Finding& finding, const LiveImport& import, const LogFinding& seen) {
+  const std::string lack = import.modules + " needs";
+  return finding.severity != Severity::error && finding.code == seen.finding.code &&
+         (contains_word(finding.summary, lack) ||
+          std::any_of(finding.evidence.begin(), finding.evidence.end(),
+                      [&](const Evidence& each) { return each.text.starts_with(lack); }));
+}
+
 // A message often misleads, as "cannot open" does of a library for another CPU. So a failing import counts
 // for an error that names its package, even if the two differ in kind.
 Finding* known_cause(Report& report, const LiveImport& import, const LogFinding& seen) {
   for (Finding& finding : report.findings) {
-    if (is_same_fault(finding, seen)) return &finding;
+    if (is_same_fault(finding, seen) || excuses(finding, import, seen)) return &finding;
   }
   for (Finding& finding : report.findings) {
     if (import.outcome != LiveImport::Outcome::failed || finding.severity != Severity::error) continue;
