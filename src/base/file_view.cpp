@@ -13,6 +13,10 @@ std::vector<FileStatus> FileView::statuses(const std::string& folder,
   return result;
 }
 
+std::optional<std::string> FileView::attribute(const std::string&, const std::string&) const {
+  return std::nullopt;
+}
+
 std::optional<std::string> FileView::read_text(const std::string& path) const {
   std::optional<std::string> bytes = read(path);
   if (!bytes) return std::nullopt;

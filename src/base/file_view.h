@@ -56,6 +56,9 @@ class FileView {
   virtual std::vector<FileStatus> statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const;
 
+  // An extended attribute, by the name that macOS gives it. A view that keeps none answers nothing.
+  virtual std::optional<std::string> attribute(const std::string& path, const std::string& name) const;
+
   bool is_file(const std::string& path) const { return status(path).kind == FileKind::file; }
   bool is_folder(const std::string& path) const { return status(path).kind == FileKind::folder; }
   // Decoded as by decode_text.

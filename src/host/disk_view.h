@@ -19,6 +19,7 @@ class DiskView : public FileView {
   std::optional<std::string> link_target(const std::string& path) const override;
   std::vector<FileStatus> statuses(const std::string& folder,
                                    const std::vector<std::string_view>& names) const override;
+  std::optional<std::string> attribute(const std::string& path, const std::string& name) const override;
 
  private:
   std::string host_path(const std::string& path) const;

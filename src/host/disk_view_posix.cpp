@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
@@ -146,6 +147,19 @@ std::optional<MappedFile> DiskView::map(const std::string& path) const {
 
 std::optional<std::string> DiskView::link_target(const std::string& path) const {
   return read_link(host_path_of_link(path));
+}
+
+std::optional<std::string> DiskView::attribute(const std::string& path, const std::string& name) const {
+  std::array<char, 4096> value;
+#ifdef __APPLE__
+  const ssize_t length = ::getxattr(host_path(path).c_str(), name.c_str(), value.data(), value.size(), 0, 0);
+#else
+  // Copies from a Mac keep their attributes in Linux's namespace for users.
+  const ssize_t length =
+      ::getxattr(host_path(path).c_str(), ("user." + name).c_str(), value.data(), value.size());
+#endif
+  if (length < 0) return std::nullopt;
+  return std::string(value.data(), static_cast<size_t>(length));
 }
 
 }  // namespace stackmend
