@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(stackmend VERSION 0.1.0 LANGUAGES CXX)
 
 option(STACKMEND_TESTS "Build the unit tests" OFF)
+option(STACKMEND_UNITY "Compile each folder as one unit, which is several times faster" ON)
 option(STACKMEND_WERROR "Treat compiler warnings as errors" OFF)
 option(STACKMEND_FUZZ "Build with the sanitizers, and the fuzz targets too (needs clang)" OFF)
 
@@ -31,6 +32,7 @@ endif()
 
 find_package(Threads REQUIRED)
 include(cmake/embed.cmake)
+include(cmake/units.cmake)
 include(cmake/layers.cmake)
 
 add_executable(stackmend src/cli/main.cpp)

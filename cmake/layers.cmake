@@ -5,18 +5,13 @@ function(add_layer name)
   add_library(stackmend_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND stackmend_)
   target_link_libraries(stackmend_${name} PUBLIC ${ARGN})
-  if(NOT name STREQUAL "base")
-    target_precompile_headers(stackmend_${name} REUSE_FROM stackmend_base)
-  endif()
+  compile_folders_as_units(stackmend_${name})
 endfunction()
 
 add_layer(base)
 target_include_directories(stackmend_base PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(stackmend_base PUBLIC STACKMEND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stackmend_base PUBLIC Threads::Threads)
-target_precompile_headers(stackmend_base PRIVATE
-  <algorithm> <functional> <map> <memory> <mutex> <optional> <set> <string> <unordered_map>
-  <unordered_set> <variant> <vector>)
 
 add_layer(model base)
 add_layer(host base)

@@ -16,5 +16,5 @@ add_executable(unit_tests ${unit_tests})
 target_include_directories(unit_tests PRIVATE unit)
 # Optimising the tests' own code would only slow the build.
 target_compile_options(unit_tests PRIVATE -O0)
-target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <gtest/gtest.h>)
+compile_folders_as_units(unit_tests)
 target_link_libraries(unit_tests PRIVATE stackmend_cli GTest::gmock_main)

@@ -17,14 +17,14 @@ namespace {
 // No source or metadata file comes near this; a larger one counts as unreadable.
 constexpr size_t k_largest_read = size_t{128} << 20;
 
-class Descriptor {
+class OpenedPath {
  public:
   // O_NONBLOCK, because opening a named pipe would otherwise wait for a writer.
-  Descriptor(const std::string& path, int flags)
+  OpenedPath(const std::string& path, int flags)
       : m_number(::open(path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
+  OpenedPath(const OpenedPath&) = delete;
+  OpenedPath& operator=(const OpenedPath&) = delete;
+  ~OpenedPath() {
     if (m_number >= 0) ::close(m_number);
   }
 
@@ -87,12 +87,12 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const {
   if (!m_root.empty() || names.size() < 3) return FileView::statuses(folder, names);
   // Asking relative to the open folder spares the kernel the walk along the path for each file.
-  const Descriptor descriptor(folder, O_DIRECTORY);
-  if (descriptor.number() < 0) return FileView::statuses(folder, names);
+  const OpenedPath opened(folder, O_DIRECTORY);
+  if (opened.number() < 0) return FileView::statuses(folder, names);
   std::vector<FileStatus> result;
   result.reserve(names.size());
   std::string name;
-  for (const std::string_view each : names) result.push_back(status_at(descriptor.number(), name = each));
+  for (const std::string_view each : names) result.push_back(status_at(opened.number(), name = each));
   return result;
 }
 
@@ -116,14 +116,14 @@ std::optional<Listing> DiskView::list(const std::string& folder) const {
 }
 
 std::optional<std::string> DiskView::read(const std::string& path) const {
-  const Descriptor descriptor(host_path(path), 0);
-  const std::optional<size_t> size = descriptor.regular_file_size();
+  const OpenedPath opened(host_path(path), 0);
+  const std::optional<size_t> size = opened.regular_file_size();
   if (!size || *size > k_largest_read) return std::nullopt;
   // Files of /proc and /sys give a size that says nothing about their contents.
   std::string bytes(*size == 0 ? 4096 : *size, '\0');
   size_t filled = 0;
   while (filled < bytes.size()) {
-    const ssize_t count = ::read(descriptor.number(), bytes.data() + filled, bytes.size() - filled);
+    const ssize_t count = ::read(opened.number(), bytes.data() + filled, bytes.size() - filled);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return std::nullopt;
     if (count == 0) break;
@@ -135,11 +135,11 @@ std::optional<std::string> DiskView::read(const std::string& path) const {
 }
 
 std::optional<MappedFile> DiskView::map(const std::string& path) const {
-  const Descriptor descriptor(host_path(path), 0);
-  const std::optional<size_t> size = descriptor.regular_file_size();
+  const OpenedPath opened(host_path(path), 0);
+  const std::optional<size_t> size = opened.regular_file_size();
   if (!size) return std::nullopt;
   if (*size == 0) return MappedFile();
-  void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, descriptor.number(), 0);
+  void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, opened.number(), 0);
   if (start == MAP_FAILED) return std::nullopt;
   return MappedFile{{static_cast<const char*>(start), *size},
                     std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); })};

@@ -8,7 +8,6 @@
 namespace stackmend {
 namespace {
 
-constexpr size_t k_none = std::string_view::npos;
 constexpr size_t k_excerpt_width = 110;
 constexpr size_t k_field_width = 90;
 
@@ -133,7 +132,7 @@ std::string clip(std::string_view line, size_t focus, size_t width) {
 
 std::optional<std::string> fill_fields(std::string_view text, const LogFields& fields) {
   std::string result;
-  for (size_t open = 0; (open = text.find_first_of("{[")) != k_none;) {
+  for (size_t open = 0; (open = text.find_first_of("{[")) != std::string_view::npos;) {
     const bool is_field = text[open] == '{';
     const std::string_view inside = before(text.substr(open + 1), is_field ? "}" : "]");
     const std::string value =
@@ -151,7 +150,8 @@ Evidence quote(const Sighting& sighting, std::string remark) {
   if (mark.empty() || !contains(line, mark)) mark = trim(before(sighting.matched, "\""));
   // A path may hold the subject too, well before the message.
   const size_t message = line.find(before(sighting.matched, "\""));
-  const size_t focus = std::min(line.find(mark, message == k_none ? 0 : message), line.rfind(mark));
+  const size_t focus =
+      std::min(line.find(mark, message == std::string_view::npos ? 0 : message), line.rfind(mark));
   return {.text = std::move(remark),
           .path = sighting.log,
           .line = sighting.line,

@@ -5,13 +5,11 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Value::Kind;
-
 Value unknown_result(const std::vector<Value>& arguments) {
   return arguments.empty() ? Value() : arguments.back().derived();
 }
 
-Value joined(std::string start, const std::vector<Value>& parts, Kind kind) {
+Value joined(std::string start, const std::vector<Value>& parts, Value::Kind kind) {
   constexpr size_t k_longest_path = 4096;
   for (const Value& part : parts) {
     if (!part.is_text() || start.size() > k_longest_path) return unknown_result(parts);
@@ -29,7 +27,7 @@ Value version_info(const Version& version) {
 }
 
 Value environment_variable(const Machine& machine, const std::vector<Value>& arguments) {
-  if (arguments.empty() || arguments[0].kind != Kind::string) return {};
+  if (arguments.empty() || arguments[0].kind != Value::Kind::string) return {};
   // A variable that is not set may still be set by the package itself, or by the user's program.
   const auto found = machine.variables.find(arguments[0].text);
   return found != machine.variables.end() ? Value::of_text(found->second) : Value();
@@ -37,8 +35,8 @@ Value environment_variable(const Machine& machine, const std::vector<Value>& arg
 
 Value affix_test(const Value& object, std::string_view name, const Value& affixes) {
   bool matches = false;
-  for (const Value& affix : affixes.kind == Kind::sequence ? *affixes.items : std::vector{affixes}) {
-    if (affix.kind != Kind::string) return {};
+  for (const Value& affix : affixes.kind == Value::Kind::sequence ? *affixes.items : std::vector{affixes}) {
+    if (affix.kind != Value::Kind::string) return {};
     matches |= name == "startswith" ? object.text.starts_with(affix.text) : object.text.ends_with(affix.text);
   }
   return Value::of_truth(matches);
@@ -65,13 +63,13 @@ Value imported_value(const Runtime& runtime, std::string dotted_name) {
   } else if (name == "TYPE_CHECKING" && module.starts_with("typing")) {
     return Value::of_truth(false);
   }
-  return {.kind = Kind::reference, .text = std::move(dotted_name)};
+  return {.kind = Value::Kind::reference, .text = std::move(dotted_name)};
 }
 
 Value attribute_of(const Value& object, std::string_view name) {
-  if (object.kind == Kind::path && name == "parent")
-    return Value::of_text(parent_path(object.text), Kind::path);
-  if (object.kind == Kind::sequence && object.text == "version_info") {
+  if (object.kind == Value::Kind::path && name == "parent")
+    return Value::of_text(parent_path(object.text), Value::Kind::path);
+  if (object.kind == Value::Kind::sequence && object.text == "version_info") {
     if (name == "major" || name == "minor") return (*object.items)[name == "major" ? 0 : 1];
   }
   return {};
@@ -85,14 +83,14 @@ Value call_function(const Runtime& runtime, std::string_view dotted_name,
   if (dotted_name == "sys.getdlopenflags") return Value::of_number(k_rtld_now);
   if (dotted_name == "os.getenv" || dotted_name == "os.environ.get")
     return environment_variable(runtime.machine, arguments);
-  if (dotted_name == "os.path.join") return joined("", arguments, Kind::string);
-  if (dotted_name == "pathlib.Path") return joined("", arguments, Kind::path);
+  if (dotted_name == "os.path.join") return joined("", arguments, Value::Kind::string);
+  if (dotted_name == "pathlib.Path") return joined("", arguments, Value::Kind::path);
   // Its answer is a system library, which a file of that name in the package must not stand in for.
   if (dotted_name == "ctypes.util.find_library") return {};
   if (arguments.size() != 1) return unknown_result(arguments);
 
   const Value& only = arguments[0];
-  if (only.kind == Kind::sequence &&
+  if (only.kind == Value::Kind::sequence &&
       is_one_of(dotted_name, {"builtins.list", "builtins.tuple", "builtins.sorted"}))
     return only;
   if (dotted_name == "builtins.bool") return Value::of_truth(only.truth());
@@ -109,13 +107,14 @@ Value call_function(const Runtime& runtime, std::string_view dotted_name,
 }
 
 Value call_method(const Value& object, std::string_view name, const std::vector<Value>& arguments) {
-  if (object.kind == Kind::path) {
+  if (object.kind == Value::Kind::path) {
     if (name == "resolve" || name == "absolute") return object;
     if (name == "as_posix") return Value::of_text(object.text);
-    if (name == "joinpath") return joined(object.text, arguments, Kind::path);
-    if (name == "with_name") return joined(std::string(parent_path(object.text)), arguments, Kind::path);
-    if (name == "glob") return Value::of_items({joined(object.text, arguments, Kind::path)});
-  } else if (object.kind == Kind::string) {
+    if (name == "joinpath") return joined(object.text, arguments, Value::Kind::path);
+    if (name == "with_name")
+      return joined(std::string(parent_path(object.text)), arguments, Value::Kind::path);
+    if (name == "glob") return Value::of_items({joined(object.text, arguments, Value::Kind::path)});
+  } else if (object.kind == Value::Kind::string) {
     if (name == "lower") return Value::of_text(lower(object.text));
     if ((name == "startswith" || name == "endswith") && arguments.size() == 1)
       return affix_test(object, name, arguments[0]);

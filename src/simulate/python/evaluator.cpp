@@ -6,12 +6,10 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Value::Kind;
-
 // Longer strings are prose and longer tables are data; neither names a library or decides a guard.
 constexpr size_t k_longest_string = 512;
 constexpr size_t k_most_items = 256;
-constexpr int k_deepest = 200;
+constexpr int k_deepest_expression = 200;
 
 }  // namespace
 
@@ -43,11 +41,11 @@ Value Evaluator::lookup(std::string_view name) const {
     if (const auto found = scope->find(name); found != scope->end()) return found->second;
   }
   if (name == "True" || name == "False") return Value::of_truth(name == "True");
-  if (name == "None") return {Kind::none};
+  if (name == "None") return {Value::Kind::none};
   const bool is_modelled =
       is_one_of(name, {"bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval", "exec",
                        "execfile", "exit", "quit", "__import__"});
-  return is_modelled ? Value::of_text("builtins." + std::string(name), Kind::reference) : Value();
+  return is_modelled ? Value::of_text("builtins." + std::string(name), Value::Kind::reference) : Value();
 }
 
 void Evaluator::set(std::string_view name, Value value) {
@@ -71,7 +69,7 @@ void Evaluator::unpack(const Node& target, const Value& value) {
 }
 
 Value Evaluator::evaluate(const Node& node) {
-  if (m_depth > k_deepest || !has_budget()) return {};
+  if (m_depth > k_deepest_expression || !has_budget()) return {};
   ++m_depth;
   Value value = evaluate_node(node);
   --m_depth;
@@ -79,11 +77,11 @@ Value Evaluator::evaluate(const Node& node) {
 }
 
 Value Evaluator::resolve(const Node& node) {
-  if (node.kind != NodeKind::attribute || m_depth > k_deepest) return evaluate(node);
+  if (node.kind != NodeKind::attribute || m_depth > k_deepest_expression) return evaluate(node);
   ++m_depth;
   const Value object = resolve(*node.first);
   --m_depth;
-  if (object.kind != Kind::reference) return attribute_of(object, node.text);
+  if (object.kind != Value::Kind::reference) return attribute_of(object, node.text);
   return imported_value(m_runtime, object.text + "." + std::string(node.text));
 }
 
@@ -99,7 +97,7 @@ Value Evaluator::evaluate_node(const Node& node) {
       return string(node);
     case NodeKind::attribute: {
       Value value = resolve(node);
-      if (value.kind == Kind::reference) on_attribute(value.text, node.line);
+      if (value.kind == Value::Kind::reference) on_attribute(value.text, node.line);
       return value;
     }
     case NodeKind::call:
@@ -149,7 +147,7 @@ Value Evaluator::formatted(std::string_view contents) {
     const Value field = lookup(before(after(contents, "{"), "}"));
     if (!field.is_text() || text.size() > k_longest_string) {
       const std::string_view tail = contents.substr(contents.rfind('}') + 1);
-      return tail.starts_with('/') ? Value::of_text(tail, Kind::unknown) : Value();
+      return tail.starts_with('/') ? Value::of_text(tail, Value::Kind::unknown) : Value();
     }
     text.append(before(contents, "{")).append(field.text);
     contents = after(contents, "}");
@@ -162,8 +160,8 @@ Value Evaluator::call(const Node& node) {
   const bool is_method = function.kind == NodeKind::attribute;
   const Value object = is_method ? resolve(*function.first) : Value();
   Value callee = is_method ? Value() : evaluate(function);
-  if (object.kind == Kind::reference) {
-    callee = Value::of_text(object.text + "." + std::string(function.text), Kind::reference);
+  if (object.kind == Value::Kind::reference) {
+    callee = Value::of_text(object.text + "." + std::string(function.text), Value::Kind::reference);
     on_attribute(callee.text, function.line);
   } else if (object.items && function.first->kind == NodeKind::name) {
     set(function.first->text, {});  // the method may change the container
@@ -179,7 +177,8 @@ Value Evaluator::call(const Node& node) {
   }
   if (std::optional<Value> result = on_call(node, callee, arguments)) return std::move(*result);
   if (arguments.has_unpacking) return {};
-  if (callee.kind == Kind::reference) return call_function(m_runtime, callee.text, arguments.positional);
+  if (callee.kind == Value::Kind::reference)
+    return call_function(m_runtime, callee.text, arguments.positional);
   return call_method(object, is_method ? function.text : "", arguments.positional);
 }
 
@@ -196,7 +195,7 @@ Value Evaluator::subscript(const Node& node) {
     const Node& bound = *index.child(i);
     if (bound.kind == NodeKind::opaque && bound.text.empty()) continue;
     const Value value = evaluate(bound);
-    if (value.kind != Kind::number) return {};
+    if (value.kind != Value::Kind::number) return {};
     bounds.at(i) = value.number;
   }
   return apply_slice(object, bounds[0], bounds[1]);
@@ -215,7 +214,8 @@ Value Evaluator::container(const Node& node) {
     is_known &=
         items.size() <= k_most_items && !(element.kind == NodeKind::unary && element.text.starts_with('*'));
   }
-  return is_known ? Value::of_items(std::move(items), is_dictionary ? Kind::dictionary : Kind::sequence)
+  return is_known ? Value::of_items(std::move(items),
+                                    is_dictionary ? Value::Kind::dictionary : Value::Kind::sequence)
                   : Value();
 }
 
@@ -235,7 +235,8 @@ Value Evaluator::comprehension(const Node& node) {
   }
   m_assigned.resize(first_assignment);
   m_locals = outer;
-  return Value::of_items(std::move(items), node.text == "{" ? Kind::dictionary : Kind::sequence);
+  return Value::of_items(std::move(items),
+                         node.text == "{" ? Value::Kind::dictionary : Value::Kind::sequence);
 }
 
 Value Evaluator::logical(const Node& node) {
@@ -262,7 +263,8 @@ Value Evaluator::conditional(const Node& node) {
 Value Evaluator::unary(const Node& node) {
   const Value operand = evaluate(*node.first);
   if (node.text == "not") return operand.truth() ? Value::of_truth(!*operand.truth()) : Value();
-  return node.text == "-" && operand.kind == Kind::number ? Value::of_number(-operand.number) : Value();
+  return node.text == "-" && operand.kind == Value::Kind::number ? Value::of_number(-operand.number)
+                                                                 : Value();
 }
 
 }  // namespace stackmend::python

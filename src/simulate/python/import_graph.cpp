@@ -4,8 +4,6 @@
 
 namespace stackmend::python {
 
-using Kind = Module::Kind;
-
 const std::vector<LinkedStep>& ImportGraph::steps_of(const Module& module) const {
   return m_steps.get(&module, [&] { return link(module, m_finder.plan_of(module).steps, false); });
 }
@@ -57,7 +55,7 @@ bool ImportGraph::are_one_package(const Module* importer, const Module* provider
   // Several packages may share a namespace such as `google`.
   const Module* top = provider;
   while (top->parent != nullptr) top = top->parent;
-  return top->kind != Kind::namespace_package ||
+  return top->kind != Module::Kind::namespace_package ||
          (!provider->path.empty() &&
           m_packages.owner_of(importer->path) == m_packages.owner_of(provider->path));
 }
@@ -68,13 +66,15 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
   if (absent.parent == nullptr) return false;
   const Namespace& space = m_finder.plan_of(*absent.parent).space;
   const auto is_extension = [&](const std::string& origin) {
-    return m_finder.find(origin).kind == Kind::extension;
+    return m_finder.find(origin).kind == Module::Kind::extension;
   };
-  if (absent.parent->kind == Kind::source && !absent.parent->is_package() && space.is_open) return true;
+  if (absent.parent->kind == Module::Kind::source && !absent.parent->is_package() && space.is_open)
+    return true;
   if (space.binds(name) || std::any_of(space.stars.begin(), space.stars.end(), is_extension)) return true;
   for (const Module* ancestor = absent.parent; ancestor != nullptr; ancestor = ancestor->parent) {
     const ModulePlan& plan = m_finder.plan_of(*ancestor);
-    if (ancestor->kind == Kind::extension || plan.redirects_imports || plan.error_line != 0) return true;
+    if (ancestor->kind == Module::Kind::extension || plan.redirects_imports || plan.error_line != 0)
+      return true;
     // A lazy stand-in for a package still loads its modules from the folder. A package with next to none is
     // an alias.
     constexpr size_t k_few_modules = 5;
@@ -123,12 +123,13 @@ void ImportGraph::link_names(const Module& importer, const Module& provider, Lin
   const Namespace& space = m_finder.plan_of(provider).space;
   for (const auto& [name, line] : linked.step->names) {
     ImportFault fault{.importer = &importer, .line = line, .provider = &provider, .is_own = is_own};
-    if (is_own || provider.kind == Kind::namespace_package) {
+    if (is_own || provider.kind == Module::Kind::namespace_package) {
       if (space.binds(name) || includes(space.lazy_names, name)) continue;
       const Module& child = m_finder.find_child(provider, name);
       if (child.exists()) linked.modules.push_back(&child);
-      const bool is_plain = provider.kind == Kind::namespace_package ? provider.parent == nullptr
-                                                                     : !space.is_open && space.stars.empty();
+      const bool is_plain = provider.kind == Module::Kind::namespace_package
+                                ? provider.parent == nullptr
+                                : !space.is_open && space.stars.empty();
       if (child.exists() || !is_plain || name.starts_with("__") || may_be_registered(child)) continue;
       fault.name = child.name;
     } else {

@@ -3,8 +3,6 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Step::Kind;
-
 // More faults than this in one module add nothing that the user could act on.
 constexpr size_t k_most_failures = 128;
 
@@ -48,7 +46,7 @@ bool imports_something(const LinkedStep& block) {
   return std::any_of(block.steps.begin(), block.steps.end(), [](const LinkedStep& each) {
     const bool is_standard =
         !each.modules.empty() && (each.modules[0]->is_standard() || each.modules[0]->path.empty());
-    return (each.step->kind == Kind::import && !is_standard) || imports_something(each);
+    return (each.step->kind == Step::Kind::import && !is_standard) || imports_something(each);
   });
 }
 
@@ -104,31 +102,31 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
     const Step& step = *linked.step;
     const size_t known_failures = failures.size();
     switch (step.kind) {
-      case Kind::import:
-      case Kind::read_attribute:
+      case Step::Kind::import:
+      case Step::Kind::read_attribute:
         run_import(&module, linked, failures);
         break;
-      case Kind::maybe_import:
+      case Step::Kind::maybe_import:
         m_maybe_imports.emplace_back(&module, &step);
         break;
-      case Kind::set_attribute:
+      case Step::Kind::set_attribute:
         m_patched_names.push_back(step.target);
         break;
-      case Kind::load_library:
-      case Kind::load_own_library:
+      case Step::Kind::load_library:
+      case Step::Kind::load_own_library:
         run_load(module, step, failures);
         break;
-      case Kind::set_dlopen_flags:
+      case Step::Kind::set_dlopen_flags:
         m_dlopen_mode = {.global = (step.flags & k_rtld_global) != 0,
                          .lazy = (step.flags & 3) == k_rtld_lazy};
         break;
-      case Kind::raise:
+      case Step::Kind::raise:
         return add(failures, Failure{.exception = step.exceptions});
-      case Kind::try_block:
+      case Step::Kind::try_block:
         run_try(module, linked, failures);
         break;
-      case Kind::handler:
-      case Kind::else_block:
+      case Step::Kind::handler:
+      case Step::Kind::else_block:
         return;
     }
     if (body == nullptr) continue;
@@ -156,8 +154,8 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
   run(module, block.steps, in_body, &body);
   const Failure* first = first_raised(in_body);
   const auto clause = std::find_if(block.steps.begin(), block.steps.end(), [&](const LinkedStep& each) {
-    if (first == nullptr) return each.step->kind == Kind::else_block;
-    return each.step->kind == Kind::handler && (each.step->exceptions & first->exception) != 0;
+    if (first == nullptr) return each.step->kind == Step::Kind::else_block;
+    return each.step->kind == Step::Kind::handler && (each.step->exceptions & first->exception) != 0;
   });
   if (first == nullptr || clause == block.steps.end()) {
     add(failures, in_body);

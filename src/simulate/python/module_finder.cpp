@@ -8,8 +8,6 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Module::Kind;
-
 bool is_identifier(std::string_view name) {
   return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_word_character);
 }
@@ -57,7 +55,9 @@ bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view na
     for (const std::string& suffix : m_suffixes) {
       const FolderEntry* entry = entries ? find_entry(*entries, std::string(stem) + suffix) : nullptr;
       if (entry == nullptr || entry->kind != FileKind::file) continue;
-      module.kind = suffix == ".py" ? Kind::source : suffix == ".pyc" ? Kind::opaque : Kind::extension;
+      module.kind = suffix == ".py"    ? Module::Kind::source
+                    : suffix == ".pyc" ? Module::Kind::opaque
+                                       : Module::Kind::extension;
       module.path = join_path(in, entry->name);
       return true;
     }
@@ -69,14 +69,14 @@ bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view na
     const std::optional<MappedFile> zip = files().map(folder);
     const bool holds_it = zip && (contains(zip->bytes, std::string(name) + "/") ||
                                   contains(zip->bytes, std::string(name) + ".py"));
-    if (holds_it || (!zip && module.parent != nullptr)) module.kind = Kind::opaque;
-    return module.kind == Kind::opaque;
+    if (holds_it || (!zip && module.parent != nullptr)) module.kind = Module::Kind::opaque;
+    return module.kind == Module::Kind::opaque;
   }
   const FolderEntry* entry = find_entry(*entries, name);
   const std::string inner =
       entry != nullptr && entry->kind == FileKind::folder ? join_path(folder, name) : "";
   if (!inner.empty() && (!listing(inner) || find_file(inner, "__init__"))) {
-    if (!listing(inner)) module.kind = Kind::opaque;
+    if (!listing(inner)) module.kind = Module::Kind::opaque;
     module.folders = {inner};
     return true;
   }
@@ -115,7 +115,7 @@ bool ModuleFinder::find_mapped(Module& module) const {
     const auto inner = m_environment.mapped_modules.lower_bound(module.name + ".");
     const bool holds_mapped =
         inner != m_environment.mapped_modules.end() && inner->first.starts_with(module.name + ".");
-    if (holds_mapped) module.kind = Kind::namespace_package;
+    if (holds_mapped) module.kind = Module::Kind::namespace_package;
     return holds_mapped;
   }
   const std::string folder(parent_path(mapped->second));
@@ -124,7 +124,7 @@ bool ModuleFinder::find_mapped(Module& module) const {
 
 Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* skipped) const {
   Module module{.name = name};
-  const auto opaque = [&] { return Module{.kind = Kind::opaque, .name = name}; };
+  const auto opaque = [&] { return Module{.kind = Module::Kind::opaque, .name = name}; };
   if (is_built_in(name) || is_hooked(name, true)) return opaque();
   const bool precedes_working_folder = includes(python_facts().list("startup_modules"), name);
   for (const PathEntry& entry : m_environment.search_path) {
@@ -135,9 +135,9 @@ Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* sk
     if (found || module.folders.size() > portions) module.entry = &entry;
     if (found) return module;
   }
-  if (Module mapped{.name = name}; find_mapped(mapped) && mapped.kind != Kind::namespace_package)
+  if (Module mapped{.name = name}; find_mapped(mapped) && mapped.kind != Module::Kind::namespace_package)
     return mapped;
-  if (find_mapped(module) || module.is_package()) module.kind = Kind::namespace_package;
+  if (find_mapped(module) || module.is_package()) module.kind = Module::Kind::namespace_package;
   if (module.exists()) return module;
   const bool may_be_built_in =
       m_environment.interpreter.builtin_modules.empty() && includes(python_facts().list("c_modules"), name);
@@ -157,27 +157,27 @@ const Module& ModuleFinder::find(const std::string& name) const {
     constexpr long k_deepest = 64;
     const size_t dot = name.rfind('.');
     if (std::count(name.begin(), name.end(), '.') > k_deepest)
-      return Module{.kind = Kind::opaque, .name = name};
+      return Module{.kind = Module::Kind::opaque, .name = name};
     if (dot == std::string::npos) {
       for (const Table& shim : python_facts().rows("shim")) {
         if (shim.text("module") == name && find(shim.text("hook")).exists())
-          return Module{.kind = Kind::opaque, .name = name};
+          return Module{.kind = Module::Kind::opaque, .name = name};
       }
       return find_top_level(name, nullptr);
     }
     const Module& parent = find(name.substr(0, dot));
     Module module{.name = name, .parent = &parent, .entry = parent.entry};
-    if (parent.kind == Kind::opaque && !parent.is_package()) module.kind = Kind::opaque;
+    if (parent.kind == Module::Kind::opaque && !parent.is_package()) module.kind = Module::Kind::opaque;
     for (const std::string& folder : parent.folders) {
       if (!find_in_folder(folder, module.last_name(), module)) continue;
       // The portions of a namespace package lie in different entries.
       for (const PathEntry& entry : m_environment.search_path) {
-        if (parent.kind == Kind::namespace_package && parent_path(folder) == entry.folder)
+        if (parent.kind == Module::Kind::namespace_package && parent_path(folder) == entry.folder)
           module.entry = &entry;
       }
       return module;
     }
-    if (!find_mapped(module) && module.is_package()) module.kind = Kind::namespace_package;
+    if (!find_mapped(module) && module.is_package()) module.kind = Module::Kind::namespace_package;
     return module;
   });
 }
@@ -186,7 +186,7 @@ const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
   return m_plans.get(&module, [&] {
     ModulePlan unread;
     unread.space.is_open = true;
-    if (module.kind != Kind::source) return unread;
+    if (module.kind != Module::Kind::source) return unread;
     const std::optional<std::string> source = files().read(module.path);
     unread.is_unreadable = !source;
     if (!source) return unread;

@@ -4,11 +4,10 @@
 
 namespace stackmend::python {
 
-using Kind = Module::Kind;
-
 NameState NameResolver::state_of(const Module& module, const std::string& name) const {
   if (name.starts_with("__") && name != "__version__") return NameState::unknown;
-  if (module.kind == Kind::source && m_finder.plan_of(module).space.binds(name)) return NameState::bound;
+  if (module.kind == Module::Kind::source && m_finder.plan_of(module).space.binds(name))
+    return NameState::bound;
   return m_states.get(module.name + " " + name, [&] {
     std::vector<const Module*> visited;
     const NameState state = look_up(module, name, visited);
@@ -26,9 +25,9 @@ NameState NameResolver::look_up(const Module& module, const std::string& name,
   const auto has_submodule = [&] {
     return module.is_package() && m_finder.find_child(module, name).exists();
   };
-  if (module.kind == Kind::extension && !module.is_package() && cython_module_lacks(module, name))
+  if (module.kind == Module::Kind::extension && !module.is_package() && cython_module_lacks(module, name))
     return NameState::missing;
-  if (module.kind != Kind::source || visited.size() > k_most_modules) {
+  if (module.kind != Module::Kind::source || visited.size() > k_most_modules) {
     return has_submodule() ? NameState::submodule : NameState::unknown;
   }
   const Namespace& space = m_finder.plan_of(module).space;
@@ -82,7 +81,7 @@ bool NameResolver::cython_module_lacks(const Module& module, const std::string& 
 
 // A top-level stub, or a lazy package's list under TYPE_CHECKING, closes a module that is otherwise open.
 bool NameResolver::listing_lacks(const Module& module, const std::string& name) const {
-  if (module.parent != nullptr || module.kind != Kind::source || !module.is_package() ||
+  if (module.parent != nullptr || module.kind != Module::Kind::source || !module.is_package() ||
       name.starts_with('_') || module.is_standard())
     return false;
   const std::string& listing = m_listings.get(&module, [&] {

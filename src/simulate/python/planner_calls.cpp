@@ -4,8 +4,6 @@
 #include "simulate/python/planner.h"
 
 namespace stackmend::python {
-using Kind = Value::Kind;
-
 void Planner::on_attribute(const std::string& dotted_name, uint32_t line) {
   // A package knows its own names better than reading can.
   if (!is_checked() || before(dotted_name, ".") == before(m_module.name, ".") ||
@@ -23,9 +21,9 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
   };
   m_plan.space.is_open |=
       m_locals == nullptr && call.child(2) != nullptr && std::any_of(call.begin(), call.end(), is_own_name);
-  if (callee.kind == Kind::function && !m_markers.load_calls.empty())
+  if (callee.kind == Value::Kind::function && !m_markers.load_calls.empty())
     return enter_function(*callee.definition, arguments);
-  if (callee.kind != Kind::reference) return std::nullopt;
+  if (callee.kind != Value::Kind::reference) return std::nullopt;
   const std::string& name = callee.text;
   const Value* first = arguments.find(0, "name");
   if (!m_markers.load_calls.empty() && includes(python_facts().list("load_calls"), name)) {
@@ -39,13 +37,13 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
   } else if (is_one_of(name, {"builtins.vars", "builtins.locals", "builtins.eval", "builtins.execfile"})) {
     m_plan.space.is_open |= m_locals == nullptr;
   } else if (is_one_of(name, {"importlib.import_module", "builtins.__import__"}) && first != nullptr &&
-             first->kind == Kind::string) {
+             first->kind == Value::Kind::string) {
     emit(Step::Kind::maybe_import, call.line, absolute_name(first->text, m_module));
-  } else if (name == "builtins.setattr" && first != nullptr && first->kind == Kind::reference &&
+  } else if (name == "builtins.setattr" && first != nullptr && first->kind == Value::Kind::reference &&
              arguments.positional.size() > 1) {
     const Value& attribute = arguments.positional[1];
     emit(Step::Kind::set_attribute, call.line,
-         first->text + "." + (attribute.kind == Kind::string ? attribute.text : "*"));
+         first->text + "." + (attribute.kind == Value::Kind::string ? attribute.text : "*"));
   } else {
     return std::nullopt;
   }
@@ -56,18 +54,19 @@ void Planner::load_library(const Node& call, const CallArguments& arguments) {
   const Value* library = arguments.find(0, "name");
   const Value* mode = arguments.find(1, "mode");
   if (library == nullptr || arguments.has_unpacking) return;
-  const bool is_exact = library->is_text() && (mode == nullptr || mode->kind == Kind::number);
-  if (library->kind == Kind::none || (is_exact && m_certain)) m_understood_loads.insert(call.text.data());
-  if (library->text.empty() || (!library->is_text() && library->kind != Kind::unknown)) return;
+  const bool is_exact = library->is_text() && (mode == nullptr || mode->kind == Value::Kind::number);
+  if (library->kind == Value::Kind::none || (is_exact && m_certain))
+    m_understood_loads.insert(call.text.data());
+  if (library->text.empty() || (!library->is_text() && library->kind != Value::Kind::unknown)) return;
   Step& step = emit(library->is_text() ? Step::Kind::load_library : Step::Kind::load_own_library, call.line,
                     library->text);
   // A mode that is spelt out and cannot be read is nearly always RTLD_GLOBAL.
-  step.flags = mode == nullptr ? 0 : mode->kind == Kind::number ? mode->number : k_rtld_global;
+  step.flags = mode == nullptr ? 0 : mode->kind == Value::Kind::number ? mode->number : k_rtld_global;
 }
 
 void Planner::set_dlopen_flags(const Node& call, const CallArguments& arguments) {
   const Value* flags = arguments.find(0, "");
-  if (flags == nullptr || flags->kind != Kind::number || !m_certain) return;
+  if (flags == nullptr || flags->kind != Value::Kind::number || !m_certain) return;
   m_understood_loads.insert(call.text.data());
   emit(Step::Kind::set_dlopen_flags, call.line).flags = flags->number;
 }
@@ -101,8 +100,9 @@ Value Planner::enter_function(const Node& function, const CallArguments& argumen
   m_assigned.resize(first_assignment);
   m_locals = outer;
   const Value result = std::exchange(m_returned, outer_result);
-  return result.kind == Kind::unknown && result.text.empty() ? call_method({}, "", arguments.positional)
-                                                             : result;
+  return result.kind == Value::Kind::unknown && result.text.empty()
+             ? call_method({}, "", arguments.positional)
+             : result;
 }
 
 }  // namespace stackmend::python

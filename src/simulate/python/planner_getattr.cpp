@@ -9,8 +9,6 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Value::Kind;
-
 bool always_raises(const Node& block) {
   return block.last != nullptr && block.last->text == "raise" &&
          std::none_of(block.begin(), block.end(), [](const Node& each) {
@@ -30,7 +28,7 @@ std::optional<Strings> Planner::names_tested(const Node& test, std::string_view 
                                                     : std::vector<Value>();
   Strings names;
   for (const Value& key : keys) {
-    if (key.kind != Kind::string) return std::nullopt;
+    if (key.kind != Value::Kind::string) return std::nullopt;
     names.push_back(key.text);
   }
   if (names.empty()) return std::nullopt;
@@ -66,7 +64,7 @@ bool Planner::read_getattr_block(const Node& block, std::string_view parameter, 
 void Planner::read_getattr() {
   if (!m_plan.space.binds("__getattr__")) return;
   const Value hook = lookup("__getattr__");
-  const Node* parameter = hook.kind == Kind::function ? hook.definition->child(1)->first : nullptr;
+  const Node* parameter = hook.kind == Value::Kind::function ? hook.definition->child(1)->first : nullptr;
   const SyntaxTree body = parse(parameter != nullptr ? hook.definition->last->text : "");
   const Uncertain uncertain(*this);
   const bool is_closed = parameter != nullptr &&

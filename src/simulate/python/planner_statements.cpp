@@ -6,8 +6,6 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Value::Kind;
-
 constexpr uint8_t k_any_exception = 0xFF;
 
 // `try: NAME` with `except NameError` gives a name its first value.
@@ -154,9 +152,9 @@ void Planner::import(const Node& node) {
     const std::string name = absolute_name(alias.text, m_module);
     emit(is_checked() ? Step::Kind::import : Step::Kind::maybe_import, alias.line, name);
     if (alias.first == nullptr) {
-      set(before(alias.text, "."), Value::of_text(before(name, "."), Kind::reference));
+      set(before(alias.text, "."), Value::of_text(before(name, "."), Value::Kind::reference));
     } else {
-      set(alias.first->text, Value::of_text(name, Kind::reference));
+      set(alias.first->text, Value::of_text(name, Value::Kind::reference));
       m_renamed_imports.insert(alias.first->text);
     }
   }
@@ -183,8 +181,8 @@ void Planner::from_import(const Node& node) {
 void Planner::forget_overridable_names() {
   for (auto& [name, value] : m_globals) {
     const bool is_safe =
-        name.starts_with('_') || value.kind == Kind::function ||
-        (value.kind == Kind::reference &&
+        name.starts_with('_') || value.kind == Value::Kind::function ||
+        (value.kind == Value::Kind::reference &&
          (m_renamed_imports.contains(name) || is_one_of(name, {"os", "sys", "ctypes", "platform"})));
     if (!is_safe) value = {};
   }
@@ -196,7 +194,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
     m_plan.redirects_imports |= is_one_of(target.text, {"__path__", "meta_path", "__class__"});
     if (object.refers_to("sys") && target.text == "path")
       m_plan.edits_sys_path = m_plan.edits_sys_path_on_import = true;
-    if (object.kind == Kind::reference)
+    if (object.kind == Value::Kind::reference)
       emit(Step::Kind::set_attribute, line, object.text + "." + std::string(target.text));
   } else if (target.kind == NodeKind::subscript) {
     if (target.first->kind == NodeKind::call) evaluate(*target.first);
@@ -220,7 +218,7 @@ void Planner::definition(const Node& node) {
     for (const Node& annotation : *node.child(2)) {
       if (m_evaluates_annotations) evaluate(annotation);
     }
-    return set(node.text, {.kind = Kind::function, .definition = &node});
+    return set(node.text, {.kind = Value::Kind::function, .definition = &node});
   }
   Variables members;
   Variables* const outer = std::exchange(m_locals, &members);
@@ -365,7 +363,7 @@ Planner::Flow Planner::keyword_statement(const Node& node) {
   if (node.text == "del" && node.first != nullptr) unpack(*node.first, {});
   if (node.text == "del" || node.text == "exec") return Flow::onward;
   if (node.text == "return") {
-    const Value value = node.first != nullptr ? evaluate(*node.first) : Value{Kind::none};
+    const Value value = node.first != nullptr ? evaluate(*node.first) : Value{Value::Kind::none};
     m_returned = m_certain && m_try_depth == 0 ? value : value.derived();
   }
   return Flow::leaves;

@@ -5,18 +5,16 @@
 namespace stackmend::python {
 namespace {
 
-using Kind = Value::Kind;
-
 // Repeated doubling in a crafted file must not fill the memory.
 constexpr size_t k_largest = 4096;
 
 // Negative, zero or positive; nothing if the values do not settle it.
 std::optional<int> order_of(const Value& left, const Value& right) {
   if (left.kind != right.kind) return std::nullopt;
-  if (left.kind == Kind::number) return (left.number > right.number) - (left.number < right.number);
-  if (left.kind == Kind::string) return left.text.compare(right.text);
-  if (left.kind == Kind::none) return 0;
-  if (left.kind != Kind::sequence) return std::nullopt;
+  if (left.kind == Value::Kind::number) return (left.number > right.number) - (left.number < right.number);
+  if (left.kind == Value::Kind::string) return left.text.compare(right.text);
+  if (left.kind == Value::Kind::none) return 0;
+  if (left.kind != Value::Kind::sequence) return std::nullopt;
   for (size_t i = 0; i < std::min(left.items->size(), right.items->size()); ++i) {
     if ((*left.items)[i].items) return std::nullopt;
     if (const std::optional<int> order = order_of((*left.items)[i], (*right.items)[i]); order != 0)
@@ -28,16 +26,17 @@ std::optional<int> order_of(const Value& left, const Value& right) {
 std::optional<bool> are_equal(const Value& left, const Value& right) {
   if (const std::optional<int> order = order_of(left, right)) return *order == 0;
   const auto is_literal = [](const Value& value) {
-    return value.kind == Kind::none || value.kind == Kind::number || value.kind == Kind::string;
+    return value.kind == Value::Kind::none || value.kind == Value::Kind::number ||
+           value.kind == Value::Kind::string;
   };
   return is_literal(left) && is_literal(right) ? std::optional(false) : std::nullopt;
 }
 
 std::optional<bool> is_member(const Value& element, const Value& container) {
-  if (element.kind == Kind::string && container.kind == Kind::string)
+  if (element.kind == Value::Kind::string && container.kind == Value::Kind::string)
     return contains(container.text, element.text);
   // An empty container is usually filled later, by code that is not followed.
-  if (container.kind != Kind::sequence || container.items->empty()) return std::nullopt;
+  if (container.kind != Value::Kind::sequence || container.items->empty()) return std::nullopt;
   std::optional<bool> found = false;
   for (const Value& item : *container.items) {
     const std::optional<bool> equal = are_equal(element, item);
@@ -53,7 +52,7 @@ Value negated_if(bool negate, std::optional<bool> truth) {
 
 Value interpolate(const Value& pattern, const Value& values) {
   std::string text = pattern.text;
-  for (const Value& value : values.kind == Kind::sequence ? *values.items : std::vector{values}) {
+  for (const Value& value : values.kind == Value::Kind::sequence ? *values.items : std::vector{values}) {
     const size_t field = text.find("%s");
     if (field == std::string::npos || !value.is_text() || text.size() > k_largest) return {};
     text.replace(field, 2, value.text);
@@ -62,10 +61,11 @@ Value interpolate(const Value& pattern, const Value& values) {
 }
 
 Value add(const Value& left, const Value& right) {
-  if (left.kind == Kind::string && right.kind == Kind::string && left.text.size() < k_largest) {
+  if (left.kind == Value::Kind::string && right.kind == Value::Kind::string && left.text.size() < k_largest) {
     return Value::of_text(left.text + right.text);
   }
-  if (left.kind == Kind::sequence && right.kind == Kind::sequence && left.items->size() < k_largest) {
+  if (left.kind == Value::Kind::sequence && right.kind == Value::Kind::sequence &&
+      left.items->size() < k_largest) {
     std::vector<Value> items = *left.items;
     items.insert(items.end(), right.items->begin(), right.items->end());
     return Value::of_items(std::move(items));
@@ -76,20 +76,21 @@ Value add(const Value& left, const Value& right) {
 }  // namespace
 
 std::optional<bool> Value::truth() const {
-  if (kind == Kind::none) return false;
-  if (kind == Kind::number) return number != 0;
-  if (kind == Kind::string) return !text.empty();
+  if (kind == Value::Kind::none) return false;
+  if (kind == Value::Kind::number) return number != 0;
+  if (kind == Value::Kind::string) return !text.empty();
   return std::nullopt;
 }
 
 Value apply_operator(std::string_view operation, const Value& left, const Value& right) {
   if (operation == "+") return add(left, right);
-  if (operation == "%") return left.kind == Kind::string ? interpolate(left, right) : Value();
+  if (operation == "%") return left.kind == Value::Kind::string ? interpolate(left, right) : Value();
   if (operation == "/") {
-    if (left.kind != Kind::path || !right.is_text() || left.text.size() > k_largest) return right.derived();
-    return Value::of_text(join_path(left.text, right.text), Kind::path);
+    if (left.kind != Value::Kind::path || !right.is_text() || left.text.size() > k_largest)
+      return right.derived();
+    return Value::of_text(join_path(left.text, right.text), Value::Kind::path);
   }
-  if (operation == "|" && left.kind == Kind::number && right.kind == Kind::number)
+  if (operation == "|" && left.kind == Value::Kind::number && right.kind == Value::Kind::number)
     return Value::of_number(left.number | right.number);
   if (is_one_of(operation, {"==", "is", "!=", "<>", "is not"})) {
     return negated_if(operation != "==" && operation != "is", are_equal(left, right));
@@ -102,7 +103,7 @@ Value apply_operator(std::string_view operation, const Value& left, const Value&
 }
 
 Value apply_subscript(const Value& object, const Value& index) {
-  if (object.kind != Kind::sequence || index.kind != Kind::number) return {};
+  if (object.kind != Value::Kind::sequence || index.kind != Value::Kind::number) return {};
   const auto size = static_cast<long long>(object.items->size());
   const long long at = index.number < 0 ? size + index.number : index.number;
   return at >= 0 && at < size ? (*object.items)[static_cast<size_t>(at)] : Value();
@@ -110,7 +111,7 @@ Value apply_subscript(const Value& object, const Value& index) {
 
 Value apply_slice(const Value& object, std::optional<long long> lower_bound,
                   std::optional<long long> upper_bound) {
-  if (object.kind != Kind::sequence && object.kind != Kind::string) return {};
+  if (object.kind != Value::Kind::sequence && object.kind != Value::Kind::string) return {};
   const auto size = static_cast<long long>(object.items ? object.items->size() : object.text.size());
   const auto clamp = [&](long long at) { return std::clamp(at < 0 ? size + at : at, 0LL, size); };
   const long long from = clamp(lower_bound.value_or(0));
