@@ -5,6 +5,7 @@
 #include "cli/gpu_options.h"
 #include "cli/live_check.h"
 #include "cli/output.h"
+#include "cli/platform_options.h"
 #include "diagnose/check.h"
 
 namespace stackmend {
@@ -33,7 +34,7 @@ Strings imports_of(const Arguments& arguments) {
 
 int run_check(const Arguments& arguments) {
   const Strings imports = imports_of(arguments);
-  const ExaminedMachine examined(arguments);
+  const ExaminedMachine examined(arguments, read_given_platform(arguments));
   const std::vector<Target> targets = examined.targets(arguments.operands);
   for (const Target& target : targets) {
     if (!imports.empty() && target.kind != Target::Kind::python) {
@@ -59,11 +60,11 @@ Command check_command() {
       .operand_help =
           "A venv, conda prefix, Python, executable, library, libtorch folder or opam switch; the default is "
           "the active environment",
-      .options = with_gpu_options(
+      .options = with_gpu_options(with_platform_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
            live_option(),
            time_limit_option(),
-           ExaminedMachine::root_option()}),
+           ExaminedMachine::root_option()})),
       .examples =
           "  stackmend                                  check the active environment\n"
           "  stackmend check .venv --import torch       only what `import torch` needs\n"

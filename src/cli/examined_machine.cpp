@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "host/this_process.h"
+#include "probe/machine_os.h"
 #include "probe/target.h"
 
 namespace stackmend {
@@ -21,14 +22,16 @@ std::string root_of(const Arguments& arguments) {
 
 }  // namespace
 
-ExaminedMachine::ExaminedMachine(const Arguments& arguments)
+ExaminedMachine::ExaminedMachine(const Arguments& arguments, GivenPlatform given)
     : m_disk(root_of(arguments)),
       m_machine{.files = m_disk,
                 .variables = process_variables(),
                 .working_folder = m_disk.has_root() ? "" : process_working_folder(),
                 .architecture = host_architecture(),
                 .cpu_level = host_cpu_level(),
-                .is_foreign = m_disk.has_root()} {}
+                .is_foreign = m_disk.has_root(),
+                .os = probe_os(m_disk),
+                .given = std::move(given)} {}
 
 std::vector<Target> ExaminedMachine::targets(const Strings& names) const {
   std::vector<Target> found;

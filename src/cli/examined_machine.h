@@ -10,7 +10,7 @@ namespace stackmend {
 // This machine, or the one that --root names. Throws InputError if that is no folder.
 class ExaminedMachine {
  public:
-  explicit ExaminedMachine(const Arguments& arguments);
+  explicit ExaminedMachine(const Arguments& arguments, GivenPlatform given = {});
   ExaminedMachine(const ExaminedMachine&) = delete;
   ExaminedMachine& operator=(const ExaminedMachine&) = delete;
 

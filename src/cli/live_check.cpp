@@ -118,6 +118,9 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
           {"a live run of " + target.path, "--live only imports; start a program with `stackmend run --`"});
       continue;
     }
+    if (target.os != machine.os || target.python->interpreter.is_assumed)
+      throw InputError(
+          compose("--live runs the target's Python, and that of {} cannot run here", target.path));
     std::vector<LiveImport> trials = plan_imports(report, machine, target, imports);
     parallel_for(trials.size(), [&](size_t i) {
       try_import(trials[i], machine, target.python->interpreter.path, time_limit);

@@ -7,7 +7,6 @@
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/load_causes.h"
 #include "knowledge/native_facts.h"
-#include "simulate/elf/elf_process.h"
 
 namespace stackmend {
 namespace {
@@ -20,7 +19,7 @@ Strings libraries_of(const FileView& files, const Target& target) {
   Strings paths;
   for (const std::string& folder : folders) {
     for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
-      if (is_shared_library_name(entry.name)) paths.push_back(join_path(folder, entry.name));
+      if (is_library_name(entry.name, target.os)) paths.push_back(join_path(folder, entry.name));
     }
   }
   return paths;
@@ -37,9 +36,8 @@ class BinaryCheck {
  public:
   BinaryCheck(const Machine& machine, const Target& target)
       : m_target(target),
-        m_store(machine.files),
         m_paths(libraries_of(machine.files, target)),
-        m_system(machine, m_store, program()) {}
+        m_loader(make_loader(machine, {target.os, program(machine.files)})) {}
 
   Causes run(const CheckOptions& options, Report& report) {
     for (const std::string& path : m_paths) {
@@ -47,36 +45,38 @@ class BinaryCheck {
       if (m_target.kind != Target::Kind::binary && is_linker_script(file)) continue;
       if (file.kind == FileKind::broken_link) {
         report.unknown.push_back({path, "it is a link that leads nowhere"});
-      } else if (file.is_sound() && file.library->elf().is_executable && file.library->elf().soname.empty()) {
-        ElfProcess process(m_system);
-        add(process.start(path), path, true);
+      } else if (file.is_sound() && file.library->is_executable() && file.library->own_name().empty()) {
+        const std::unique_ptr<NativeProcess> process = m_system.new_process();
+        add(process->start(path), path, true);
       } else {
         check_library(path);
       }
     }
-    report.examined.push_back(compose("{}, in the loader's order", count_of(m_loaded.size(), "ELF file")));
+    report.examined.push_back(
+        compose("{}, in the loader's order",
+                count_of(m_loaded.size(), compose("{} file", format_name(m_target.os)))));
     report.unknown.push_back(
         {"libraries that are opened at run time", "only running the program would show them"});
+    for (const Unknown& each : m_system.unknown()) add_once(report.unknown, each);
     if (options.gpu.valid()) check_gpu(options.gpu.get(), m_target, m_system, m_files, m_causes, report);
     return std::move(m_causes);
   }
 
  private:
-  const Library* program() const {
+  std::string program(const FileView& files) const {
     const std::string runtime = m_target.path + "/bin/ocamlrun";
-    if (const Library* found = m_store.open(runtime).library) return found;
-    return m_paths.empty() ? nullptr : m_store.open(m_paths.front()).library;
+    return files.is_file(runtime) ? runtime : m_paths.empty() ? "" : m_paths.front();
   }
 
   // Libraries of one folder are used together: a program that links one finds the others, and OCaml loads
   // stubs into the global scope.
-  bool load_sibling_for(const LoadFault& fault, ElfProcess& process, std::set<std::string>& tried) const {
+  bool load_sibling_for(const LoadFault& fault, NativeProcess& process, std::set<std::string>& tried) const {
     return std::any_of(m_paths.begin(), m_paths.end(), [&](const std::string& path) {
       const LibraryFile& sibling = m_store.open(path);
       const bool helps = fault.kind == LoadFault::Kind::not_found
                              ? file_name(path) == fault.name
                              : fault.kind == LoadFault::Kind::missing_symbol && m_system.accepts(sibling) &&
-                                   sibling.library->elf().defines(ElfImport::named(fault.missing.front()));
+                                   sibling.library->exports(fault.missing.front());
       if (!helps || !tried.insert(path).second) return false;
       const LoadResult result = process.open(path, {.global = true});
       if (!result.succeeded()) process.accept_failure(result);
@@ -85,7 +85,8 @@ class BinaryCheck {
   }
 
   void check_library(const std::string& path) {
-    ElfProcess process(m_system);
+    const std::unique_ptr<NativeProcess> owned = m_system.new_process();
+    NativeProcess& process = *owned;
     process.start_without_program();
     for (const Table& host : native_facts().rows("host")) process.assume_host(host.text("name"));
     std::set<std::string> tried = {path};
@@ -121,9 +122,10 @@ class BinaryCheck {
   }
 
   const Target& m_target;
-  LibraryStore m_store;
   Strings m_paths;
-  ElfSystem m_system;
+  std::unique_ptr<const Loader> m_loader;
+  const Loader& m_system = *m_loader;
+  const LibraryStore& m_store = m_system.store();
   std::set<const Library*> m_loaded;
   std::vector<const LibraryFile*> m_files;
   std::set<const LoadFault*> m_seen;

@@ -17,8 +17,11 @@ std::string describe(const Target& target) {
   const std::string_view kind = environment.kind == PythonEnvironment::Kind::venv    ? "venv, "
                                 : environment.kind == PythonEnvironment::Kind::conda ? "conda, "
                                                                                      : "";
-  return compose("{} ({}Python {}{})", kind.empty() ? environment.interpreter.path : target.path, kind,
-                 environment.interpreter.version.text(),
+  const Interpreter& python = environment.interpreter;
+  const std::string platform =
+      python.os == Os::linux ? "" : compose(" for {} {}", label_of(python.os), python.architecture);
+  return compose("{} ({}Python {}{}{})", kind.empty() && !python.is_assumed ? python.path : target.path, kind,
+                 python.version.text(), replace_all(platform, "aarch64", "arm64"),
                  target.chosen_by.empty() ? "" : ", from " + target.chosen_by);
 }
 
@@ -41,7 +44,11 @@ Report check(const Machine& machine, const std::vector<Target>& targets, const C
         report.base_folder = parent_path(entry.folder);
     }
   }
-  for (Cause& cause : check_path_variables(machine, report)) causes.push_back(std::move(cause));
+  if (!targets.empty()) report.os = targets.front().os;
+  // This machine's variables mean nothing to another system's programs.
+  if (report.os == machine.os && machine.os != Os::windows) {
+    for (Cause& cause : check_path_variables(machine, report)) causes.push_back(std::move(cause));
+  }
   report.findings = ranked_findings(std::move(causes));
   return report;
 }

@@ -2,12 +2,12 @@
 
 #include "diagnose/advisor.h"
 #include "diagnose/cause.h"
-#include "simulate/elf/elf_system.h"
+#include "simulate/loader/loader.h"
 
 namespace stackmend {
 
 struct LoadContext {
-  const ElfSystem& system;
+  const Loader& system;
   const Advisor* advisor = nullptr;  // null outside a Python environment
 
   // Searching the machine for a missing library takes time that an optional plug-in is not worth.

@@ -155,7 +155,7 @@ std::optional<std::string> foreign_architecture(const Machine& machine, const st
   const std::optional<MappedFile> file = machine.files.map(path);
   if (!file) return std::nullopt;
   const ElfFile elf(file->bytes);
-  if (elf.defect != ElfDefect::none || elf.platform.architecture() == machine.architecture)
+  if (elf.defect != BinaryDefect::none || elf.platform.architecture() == machine.architecture)
     return std::nullopt;
   return elf.platform.architecture();
 }

@@ -1,15 +1,11 @@
 // The part of load_causes.h for a library that is absent.
 #include "base/format.h"
 #include "base/path.h"
-#include "diagnose/load_causes.h"
-#include "diagnose/path_variables.h"
+#include "diagnose/system_advice.h"
 #include "knowledge/native_facts.h"
 
 namespace stackmend {
 namespace {
-
-// "libcudnn" for "libcudnn.so.8"
-std::string_view stem_of(std::string_view library) { return before(file_name(library), ".so"); }
 
 Strings searched_folders(const LoadFault& fault) {
   Strings folders;
@@ -26,22 +22,15 @@ Strings look_around(const std::string& pattern, const LoadFault& fault, const Lo
   Strings folders;
   // The exact name is known to be in none of the searched folders.
   for (const Candidate& place : fault.search) {
-    if (pattern.ends_with('*'))
+    if (contains(pattern, "*"))
       add_once(folders, context.system.machine().files.real_path(std::string(parent_path(place.file->path))));
   }
   if (fault.requester != nullptr) {
     const std::string own(parent_path(fault.requester->path));
     folders.insert(folders.end(), {own, own + "/*", std::string(parent_path(own)) + "/lib*"});
   }
-  if (context.advisor != nullptr)
-    folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
-  for (const char* variable : {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "LIBTORCH"}) {
-    if (machine.variable(variable).starts_with('/')) folders.push_back(machine.variable(variable) + "/lib*");
-  }
-  const std::string library_path = machine.variable("LD_LIBRARY_PATH");
-  for (const std::string_view entry : split(library_path, ':'))
-    folders.push_back(likely_spelling(machine, std::string(entry)));
-  folders.insert(folders.end(), {"/usr/local/lib", "/usr/local/*/lib*", "/opt/*/lib*"});
+  for (std::string& folder : advice_for(context.system.os()).likely_folders(fault, context))
+    folders.push_back(std::move(folder));
   Strings found;
   for (const std::string& folder : context.looks_around ? folders : Strings()) {
     for (const std::string& path :
@@ -82,9 +71,9 @@ std::optional<PackageIndex::Claim> recorded_but_gone(const LoadFault& fault, con
   return std::nullopt;
 }
 
-void point_to_copy(LoadCause& cause, const std::string& copy, const LoadContext& context) {
+void point_to_copy(LoadCause& cause, const std::string& copy, const LoadFault& fault,
+                   const LoadContext& context) {
   const std::string folder(parent_path(copy));
-  const std::string current = context.system.machine().variable("LD_LIBRARY_PATH");
   const Package* owner = context.owner_of(copy);
   cause.finding.evidence.push_back(
       {.text =
@@ -95,9 +84,7 @@ void point_to_copy(LoadCause& cause, const std::string& copy, const LoadContext&
                : "a fitting copy, off the search path",
        .path = copy});
   cause.finding.remedies.push_back(
-      {compose("put {} on LD_LIBRARY_PATH", folder),
-       true,
-       {SetVariable{"LD_LIBRARY_PATH", current.empty() ? folder : folder + ":" + current}}});
+      advice_for(context.system.os()).put_on_search_path(folder, fault, context));
 }
 
 void point_to_other_version(LoadCause& cause, const LoadFault& fault, const Strings& others,
@@ -112,23 +99,13 @@ void point_to_other_version(LoadCause& cause, const LoadFault& fault, const Stri
   const Package* user = fault.requester != nullptr ? context.owner_of(fault.requester->path) : nullptr;
   cause.is_never_installed =
       user == nullptr || !context.advisor->packages().requires_package(*user, cause.provider->key);
-  const auto number = [](std::string_view name) { return Version::parse(after(name, ".so.")); };
-  const bool needs_older = number(fault.name) < number(file_name(other));
+  const auto number = [&](std::string_view path) {
+    return advice_for(context.system.os()).parse_name(file_name(path)).version;
+  };
+  const bool needs_older = number(fault.name) < number(other);
   cause.finding.remedies.push_back(context.advisor->change(
       *cause.provider, (needs_older ? "<" : ">") + cause.provider->version,
       compose("install a release of {} that has {}", cause.provider->name, fault.name)));
-}
-
-void suggest_system_package(LoadCause& cause, const Table& row, const Package* user,
-                            const LoadContext& context) {
-  if (context.advisor != nullptr && context.advisor->packages().conda_side(user) != nullptr) {
-    cause.finding.remedies.push_back(
-        context.advisor->install(user, row.text("conda"), "install " + row.text("conda")));
-  } else {
-    cause.finding.remedies.push_back({"install the system package that has it; on Debian and Ubuntu:",
-                                      false,
-                                      {ManualCommand{{"sudo", "apt-get", "install", row.text("apt")}}}});
-  }
 }
 
 }  // namespace
@@ -153,11 +130,13 @@ LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& co
     return cause;
   }
 
+  const SystemAdvice& advice = advice_for(context.system.os());
+  const SystemAdvice::LibraryName parts = advice.parse_name(name);
   cause.key = "library " + name;
   cause.is_never_installed = true;
   cause.symptom = compose("{} needs {}", user, name);
   cause.missing = name;
-  cause.wanted_packages = {lower(stem_of(name))};
+  cause.wanted_packages = {lower(parts.stem)};
   finding.summary = compose("{}{} cannot be found", name, needed_by);
   for (const Candidate& place : fault.search) {
     if (place.file->kind != FileKind::broken_link) continue;
@@ -165,21 +144,15 @@ LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& co
     cause.is_never_installed = false;
   }
   const Strings folders = searched_folders(fault);
-  finding.evidence.push_back(
-      {contains(fault.name, "/") ? "it is asked for as " + fault.name
-       : folders.empty() ? "searched the system's folders; there is no RPATH, RUNPATH or LD_LIBRARY_PATH"
-                         : compose("searched {}, then the system's folders", list_some(folders, 4))});
-  const Package* owner = fault.requester != nullptr ? context.owner_of(fault.requester->path) : nullptr;
+  finding.evidence.push_back({contains(fault.name, "/") && !fault.name.starts_with('@')
+                                  ? "it is asked for as " + fault.name
+                                  : advice.describe_search(fault, folders, context)});
   if (const Strings copies = look_around(name, fault, context); !copies.empty()) {
-    point_to_copy(cause, copies.front(), context);
-  } else if (const Strings others = look_around(std::string(stem_of(name)) + ".so.*", fault, context);
-             !others.empty()) {
+    point_to_copy(cause, copies.front(), fault, context);
+  } else if (const Strings others = look_around(parts.any_version, fault, context); !others.empty()) {
     point_to_other_version(cause, fault, others, context);
   }
-  if (const Table* row = system_library(name)) suggest_system_package(cause, *row, owner, context);
-  if (finding.remedies.empty())
-    finding.remedies.push_back(
-        {compose("install the software that provides {}, or put its folder on LD_LIBRARY_PATH", name)});
+  advice.name_supplier(cause, fault, context);
   return cause;
 }
 

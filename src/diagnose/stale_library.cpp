@@ -36,7 +36,7 @@ void describe_missing_version(LoadCause& cause, const LoadFault& fault, const st
                               const LoadContext& context) {
   const std::string& path = fault.provider.file->path;
   const std::string needed = newest_like(fault.missing.back(), fault.missing);
-  const std::string offered = newest_like(needed, fault.provider.file->library->elf().defined_versions);
+  const std::string offered = newest_like(needed, fault.offered_versions);
   Finding& finding = cause.finding;
   finding.code = needed.starts_with("GLIBC_") ? "os-too-old" : "symbol-version";
   finding.summary =

@@ -6,32 +6,36 @@
 namespace stackmend {
 namespace {
 
-std::string defect_of(const LibraryFile& file) {
+std::string cpu_label(const std::string& architecture, Os os) {
+  if (os == Os::windows && architecture == "i686") return "32-bit x86";
+  return os == Os::linux ? architecture : replace_all(architecture, "aarch64", "arm64");
+}
+
+std::string defect_of(const LibraryFile& file, Os os) {
   if (file.kind != FileKind::file)
     return file.kind == FileKind::folder ? "is a folder, not a library"
                                          : "is a pipe, socket or device, not a library";
   const std::string_view bytes = file.library->bytes();
-  const ElfFile& elf = file.library->elf();
+  const BinaryDefect defect = file.library->defect();
   if (bytes.empty()) return "is empty";
-  if (elf.defect == ElfDefect::truncated)
-    return compose("is cut short: it has {} bytes, and needs at least {}", bytes.size(), elf.mapped_size);
-  if (bytes.starts_with("\177ELF"))
-    return elf.defect == ElfDefect::too_short ? compose("is cut short: it has {} bytes", bytes.size())
-                                              : "has damaged ELF headers";
+  if (defect == BinaryDefect::truncated)
+    return compose("is cut short: it has {} bytes, and needs at least {}", bytes.size(),
+                   file.library->needed_size());
+  if (os_of_binary(bytes) == os)
+    return defect == BinaryDefect::too_short ? compose("is cut short: it has {} bytes", bytes.size())
+                                             : compose("has damaged {} headers", format_name(os));
   if (bytes.starts_with("version https://git-lfs")) return "is a Git LFS pointer, not the library itself";
-  return trim(bytes.substr(0, 64)).starts_with('<') ? "is a web page, not a library"
-                                                    : "is not a library: it has no ELF header";
+  return trim(bytes.substr(0, 64)).starts_with('<')
+             ? "is a web page, not a library"
+             : compose("is not a library: it has no {} header", format_name(os));
 }
 
 // The CPU or system that a file was built for, if that is not this one.
-std::string foreign_target_of(const LibraryFile& file, const ElfSystem& system) {
+std::string foreign_target_of(const LibraryFile& file, const Loader& system) {
   if (file.library == nullptr) return "";
-  const std::string_view bytes = file.library->bytes();
-  const ElfFile& elf = file.library->elf();
-  if (bytes.starts_with("\xCF\xFA\xED\xFE") || bytes.starts_with("\xCA\xFE\xBA\xBE")) return "macOS";
-  if (bytes.starts_with("MZ\x90")) return "Windows";
-  return elf.defect == ElfDefect::none && elf.platform != system.platform() ? elf.platform.architecture()
-                                                                            : "";
+  const std::optional<Os> os = os_of_binary(file.library->bytes());
+  if (os && os != system.os()) return std::string(label_of(*os));
+  return file.is_sound() && !system.accepts(file) ? cpu_label(file.library->architecture(), system.os()) : "";
 }
 
 }  // namespace
@@ -43,11 +47,12 @@ LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& contex
   cause.key = damage_key(cause.provider, file.path);
   cause.is_damage = true;
   const std::string foreign = foreign_target_of(file, context.system);
+  const Os os = context.system.os();
+  const std::string here = compose("{} {}", cpu_label(context.system.architecture(), os), label_of(os));
   const bool is_unreadable = file.kind == FileKind::unreadable;
   const std::string problem = is_unreadable     ? "may not be read by this user"
-                              : foreign.empty() ? defect_of(file)
-                                                : compose("is built for {}, and this is {} Linux", foreign,
-                                                          context.system.platform().architecture());
+                              : foreign.empty() ? defect_of(file, os)
+                                                : compose("is built for {}, and this is {}", foreign, here);
   cause.finding = {.code = is_unreadable     ? "permission-denied"
                            : foreign.empty() ? "corrupt-file"
                                              : "wrong-architecture",
@@ -65,9 +70,7 @@ LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& contex
     cause.finding.remedies.push_back(context.advisor->reinstall(*cause.provider));
   } else {
     cause.finding.remedies.push_back(
-        {foreign.empty()
-             ? "replace the file with a whole copy"
-             : "replace it with a build for " + context.system.platform().architecture() + " Linux"});
+        {foreign.empty() ? "replace the file with a whole copy" : "replace it with a build for " + here});
   }
   return cause;
 }

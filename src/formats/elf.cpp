@@ -70,11 +70,11 @@ std::string ElfPlatform::architecture() const {
 ElfFile::ElfFile(std::string_view bytes) {
   constexpr size_t k_header_size = 64;
   if (bytes.size() < k_header_size) {
-    defect = ElfDefect::too_short;
+    defect = BinaryDefect::too_short;
     return;
   }
   if (!bytes.starts_with("\177ELF")) {
-    defect = ElfDefect::not_elf;
+    defect = BinaryDefect::other_format;
     return;
   }
   m_bytes = ByteReader(bytes, bytes[5] == 2);
@@ -82,13 +82,13 @@ ElfFile::ElfFile(std::string_view bytes) {
   is_shared_object = m_bytes.u16(16) == ET_DYN;
   is_executable = m_bytes.u16(16) == ET_EXEC;
   if (!is_shared_object && !is_executable) {
-    defect = ElfDefect::malformed;
+    defect = BinaryDefect::malformed;
     return;
   }
   const std::optional<Segment> dynamic = read_segments();
-  if (defect != ElfDefect::none) return;
+  if (defect != BinaryDefect::none) return;
   if (dynamic) read_dynamic(*dynamic);
-  if (is_shared_object && m_symbols == 0) defect = ElfDefect::malformed;
+  if (is_shared_object && m_symbols == 0) defect = BinaryDefect::malformed;
   // Linkers before 2017 did not mark position-independent executables.
   is_executable |= !interpreter.empty() && soname.empty();
 }
@@ -99,11 +99,11 @@ std::optional<ElfFile::Segment> ElfFile::read_segments() {
   const uint64_t entry_size = m_bytes.u16(wide ? 54 : 42);
   const uint64_t count = m_bytes.u16(wide ? 56 : 44);
   if (entry_size != (wide ? 56 : 32) || count > k_most_entries) {
-    defect = ElfDefect::malformed;
+    defect = BinaryDefect::malformed;
     return std::nullopt;
   }
   mapped_size = table + count * entry_size;
-  if (!m_bytes.has(table, count * entry_size)) defect = ElfDefect::truncated;
+  if (!m_bytes.has(table, count * entry_size)) defect = BinaryDefect::truncated;
   std::optional<Segment> dynamic;
   for (uint64_t at = table; at < table + count * entry_size && m_bytes.has(at, entry_size);
        at += entry_size) {
@@ -112,7 +112,7 @@ std::optional<ElfFile::Segment> ElfFile::read_segments() {
     if (type == PT_LOAD && segment.size > 0) {
       m_segments.push_back(segment);
       mapped_size = std::max(mapped_size, segment.offset + segment.size);
-      if (!m_bytes.has(segment.offset, segment.size)) defect = ElfDefect::truncated;
+      if (!m_bytes.has(segment.offset, segment.size)) defect = BinaryDefect::truncated;
     }
     if (type == PT_DYNAMIC) dynamic = segment;
     if (type == PT_INTERP) interpreter = m_bytes.c_string(segment.offset);

@@ -4,16 +4,9 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "formats/binary_format.h"
 
 namespace stackmend {
-
-enum class ElfDefect {
-  none,
-  too_short,  // not even a header
-  not_elf,
-  truncated,  // a segment that the loader maps ends beyond the file
-  malformed,
-};
 
 // What must agree between a program and its libraries.
 struct ElfPlatform {
@@ -52,7 +45,7 @@ class ElfFile {
  public:
   explicit ElfFile(std::string_view bytes);
 
-  ElfDefect defect = ElfDefect::none;
+  BinaryDefect defect = BinaryDefect::none;
   ElfPlatform platform;
   uint64_t mapped_size = 0;  // the least size that the file must have
   bool is_shared_object = false;

@@ -36,4 +36,11 @@ std::string module_for_package(const std::string& key) {
   return replace_all(key, "-", "_");
 }
 
+bool is_for_other_system(std::string_view module, Os os) {
+  const std::vector<Table>& rows = python_facts().rows("system_modules");
+  return std::any_of(rows.begin(), rows.end(), [&](const Table& row) {
+    return includes(row.list("modules"), module) && !includes(row.list("systems"), key_of(os));
+  });
+}
+
 }  // namespace stackmend

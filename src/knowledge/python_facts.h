@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os.h"
 #include "knowledge/table.h"
 
 // data/python.toml
@@ -18,5 +19,8 @@ Strings packages_for_module(std::string_view module);
 
 // The likeliest import name of a package, given by its normalised name.
 std::string module_for_package(const std::string& key);
+
+// Whether a module exists only on other systems than `os`.
+bool is_for_other_system(std::string_view module, Os os);
 
 }  // namespace stackmend

@@ -57,8 +57,21 @@ struct Interpreter {
   Strings extension_suffixes;
   // Empty where the installation does not list them.
   Strings builtin_modules;
+  Os os = Os::linux;
+  // The executable that `path` starts, where that is only a launcher.
+  std::string launched_program;
+  // Its files are not in view. The whole standard library then counts as built in.
+  bool is_assumed = false;
+
+  std::string program() const { return is_assumed ? "" : launched_program.empty() ? path : launched_program; }
 
   bool is_python2() const { return version.part(0) == 2; }
+  // sys.platform, os.name and platform.system()
+  std::string sys_platform() const {
+    return os == Os::windows ? "win32" : os == Os::macos ? "darwin" : is_python2() ? "linux2" : "linux";
+  }
+  std::string os_name() const { return os == Os::windows ? "nt" : "posix"; }
+  std::string system_name() const { return os == Os::macos ? "Darwin" : std::string(label_of(os)); }
   // Equal for two paths that start the same environment.
   std::string identity() const { return prefix + " " + short_version(); }
   // "3.11"
@@ -76,6 +89,11 @@ struct PythonEnvironment {
   bool made_by_uv = false;
   bool externally_managed = false;
   std::string conda_program;
+
+  // The standard library's and the site folders in order, where they do not follow from the prefix as on
+  // Unix.
+  std::vector<PathEntry> layout;
+  bool is_isolated = false;  // it ignores PYTHONPATH and the working folder
 
   std::vector<PathEntry> search_path;
   // Module name to path, from the finders of editable installs.
@@ -110,6 +128,7 @@ struct Target {
   // For a binary: the environment that it belongs to, if any.
   std::optional<PythonEnvironment> python;
   std::vector<NeighbourPython> neighbours;
+  Os os = Os::linux;  // the system that its files are for
 };
 
 }  // namespace stackmend

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/os.h"
 #include "model/action.h"
 
 namespace stackmend {
@@ -60,6 +61,7 @@ struct Report {
   // Usual suspects that were found to be in order, which is worth knowing beside an error too.
   Strings fits;
   std::string verdict;  // said in place of "no error found" where that would mislead
+  Os os = Os::linux;    // where the remedies are to be run
 
   size_t count(Severity severity) const;
   int exit_status() const { return count(Severity::error) > 0 ? 1 : 0; }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/file_view.h"
+#include "model/platform.h"
 
 namespace stackmend {
 
@@ -16,6 +17,9 @@ struct Machine {
   int cpu_level = 1;
   // The files are another machine's (--root), so nothing of this one's may be run to learn more.
   bool is_foreign = false;
+  // Whose files are in view. A target for another system is judged without that system's libraries.
+  Os os = Os::linux;
+  GivenPlatform given;
 
   std::string variable(const std::string& name) const {
     const auto found = variables.find(name);

@@ -111,7 +111,7 @@ std::string conda_program(const Machine& machine, const std::string& prefix) {
 std::string architecture_of(const Machine& machine, const std::string& executable) {
   const std::optional<MappedFile> mapped = machine.files.map(executable);
   const ElfFile elf(mapped ? mapped->bytes : "");
-  return elf.defect == ElfDefect::none ? elf.platform.architecture() : machine.architecture;
+  return elf.defect == BinaryDefect::none ? elf.platform.architecture() : machine.architecture;
 }
 
 std::string pyenv_versions(const Machine& machine, const std::string& root) {

@@ -25,7 +25,7 @@ Strings top_level_of(const Package& package) {
     const std::string_view first = before(relative_path(file.path, package.folder), "/");
     if (first == previous) continue;
     previous = first;
-    const bool is_module = first.ends_with(".py") || first.ends_with(".so");
+    const bool is_module = first.ends_with(".py") || first.ends_with(".so") || first.ends_with(".pyd");
     if (is_module || (first != "__pycache__" && !contains(first, "."))) add_once(names, before(first, "."));
   }
   return names;

@@ -21,22 +21,36 @@ class SearchPathBuilder {
 
   void build() {
     const std::string pythonpath = m_machine.variable("PYTHONPATH");
-    if (!pythonpath.empty()) {
+    if (!pythonpath.empty() && !m_environment.is_isolated) {
       for (const std::string_view entry : split(pythonpath, ':')) {
         const std::string folder = join_path(m_machine.working_folder, entry);
         if (folder != m_machine.working_folder) add(folder, Origin::pythonpath);
       }
     }
+    m_environment.layout.empty() ? add_unix_layout() : add_given_layout();
+    if (!m_environment.is_isolated) add_working_folder();
+  }
+
+ private:
+  void add_given_layout() {
+    for (const PathEntry& entry : m_environment.layout) {
+      if (entry.origin == Origin::site || entry.origin == Origin::user_site) {
+        add_site(entry.folder, entry.origin);
+      } else {
+        add(entry.folder, entry.origin);
+      }
+    }
+  }
+
+  void add_unix_layout() {
     add_standard_library();
     if (m_environment.kind == PythonEnvironment::Kind::venv) add_sites_of(m_python.prefix);
     if (m_environment.includes_base_packages) {
       add_user_site();
       if (!m_python.base_prefix.empty()) add_sites_of(m_python.base_prefix);
     }
-    add_working_folder();
   }
 
- private:
   std::string library_name() const {
     return "python" + m_python.short_version() + (m_python.abi_flags == "t" ? "t" : "");
   }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/spelling.h"
 #include "formats/elf.h"
+#include "probe/assumed_python.h"
 #include "probe/interpreter.h"
 #include "probe/neighbours.h"
 #include "probe/packages.h"
@@ -13,16 +14,22 @@
 namespace stackmend {
 namespace {
 
-std::optional<Target> python_target(const Machine& machine, const std::string& interpreter) {
-  if (interpreter.empty()) return std::nullopt;
-  std::optional<PythonEnvironment> environment = probe_interpreter(machine, interpreter);
+std::optional<Target> target_for(const Machine& machine, std::optional<PythonEnvironment> environment) {
   if (!environment) return std::nullopt;
   probe_search_path(machine, *environment);
+  apply_given_platform(machine, *environment);
+  if (environment->search_path.empty()) probe_search_path(machine, *environment);
   probe_packages(machine.files, *environment);
-  Target target{.kind = Target::Kind::python, .path = environment->interpreter.prefix};
-  target.neighbours = probe_neighbours(machine, *environment);
+  const Interpreter& python = environment->interpreter;
+  Target target{.kind = Target::Kind::python, .path = python.prefix, .os = python.os};
+  if (python.os == machine.os && !python.is_assumed)
+    target.neighbours = probe_neighbours(machine, *environment);
   target.python = std::move(environment);
   return target;
+}
+
+std::optional<Target> python_target(const Machine& machine, const std::string& interpreter) {
+  return interpreter.empty() ? std::nullopt : target_for(machine, probe_interpreter(machine, interpreter));
 }
 
 // A library inside site-packages is loaded by that environment's Python, after its package.
@@ -64,6 +71,7 @@ Target folder_target(const Machine& machine, const std::string& path) {
   for (const std::string& prefix : {path, path + "/.venv"}) {
     if (auto target = python_target(machine, interpreter_in(files, prefix))) return std::move(*target);
   }
+  if (auto target = target_for(machine, probe_package_folder(machine, path))) return std::move(*target);
   for (const std::string& prefix : {path, path + "/_opam"}) {
     if (files.is_folder(prefix + "/lib/stublibs") || files.is_folder(prefix + "/.opam-switch")) {
       return {.kind = Target::Kind::opam_switch, .path = prefix};

@@ -17,10 +17,10 @@ std::vector<MarkerVariables> marker_variables(const Interpreter& python) {
                          {"implementation_version", full_version},
                          {"implementation_name", "cpython"},
                          {"platform_python_implementation", "CPython"},
-                         {"os_name", "posix"},
-                         {"sys_platform", python.is_python2() ? "linux2" : "linux"},
-                         {"platform_system", "Linux"},
-                         {"platform_machine", python.architecture},
+                         {"os_name", python.os_name()},
+                         {"sys_platform", python.sys_platform()},
+                         {"platform_system", python.system_name()},
+                         {"platform_machine", machine_name(python.os, python.architecture)},
                          {"extra", ""}});
   }
   return variables;
@@ -67,7 +67,8 @@ void PackageIndex::add_claims(const Package& package) {
       m_double_claims.emplace_back(earlier->second, claim);
       m_claimed_twice.insert(file.path);
     }
-    if (is_shared_library_name(file.path)) m_libraries.emplace(file_name(file.path), claim);
+    if (is_library_name(file.path, m_environment.interpreter.os))
+      m_libraries.emplace(file_name(file.path), claim);
   }
 }
 
@@ -104,7 +105,9 @@ const Package* PackageIndex::owner_of(const std::string& path) const {
     if (is_inside(path, location)) return find_in(m_by_top_level, std::string(before(name, ".")));
   }
   // The loader reaches a library by its soname, which is often a link.
-  return is_shared_library_name(path) ? python_side(claim_on(m_files.real_path(path)).package) : nullptr;
+  return is_library_name(path, m_environment.interpreter.os)
+             ? python_side(claim_on(m_files.real_path(path)).package)
+             : nullptr;
 }
 
 std::vector<PackageIndex::Claim> PackageIndex::libraries_named(std::string_view name) const {

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "formats/elf.h"
 #include "formats/fat_binary.h"
 
 namespace stackmend {
@@ -101,7 +102,7 @@ class UserFinder {
     if (is_nvidias(file) && !is_target) return;
     std::optional<Version> cuda;
     std::optional<long long> cudnn;
-    for (const std::string_view name : file.library->elf().needed) {
+    for (const std::string_view name : file.library->needed()) {
       cuda = std::max(cuda, cuda_of_soname(name));
       if (name.starts_with("libcudnn.so.")) cudnn = parse_number(after(name, ".so."));
     }
@@ -155,10 +156,10 @@ class UserFinder {
     const ProcessLibraries* process = process_of(user);
     std::vector<const LibraryFile*> askers = user.files;
     for (size_t i = 0; process != nullptr && i < askers.size(); ++i) {
-      for (const std::string_view name : askers[i]->library->elf().needed) {
+      for (const std::string_view name : askers[i]->library->needed()) {
         const auto found = std::find_if(
             process->libraries.begin(), process->libraries.end(),
-            [&](const LibraryFile* file) { return file->is_sound() && file->library->elf().soname == name; });
+            [&](const LibraryFile* file) { return file->is_sound() && file->library->own_name() == name; });
         if (found == process->libraries.end() || !is_nvidias(**found) || includes(askers, *found)) continue;
         askers.push_back(*found);
         user.nvidia.push_back(*found);

@@ -34,6 +34,7 @@ void add_cause(Finding finding, Causes& causes) {
 }
 
 void judge(const GpuScene& scene, Causes& causes, Report& report) {
+  if (scene.system.os() != Os::linux) return;
   Report found;
   std::vector<CudaUser> users = find_cuda_users(scene);
   judge_gpu_code(scene, users, found);
@@ -92,7 +93,7 @@ void check_gpu(const GpuFacts& facts, const Target& target, const python::Simula
   judge(scene, causes, report);
 }
 
-void check_gpu(const GpuFacts& facts, const Target& target, const ElfSystem& system,
+void check_gpu(const GpuFacts& facts, const Target& target, const Loader& system,
                std::vector<const LibraryFile*> libraries, Causes& causes, Report& report) {
   GpuScene scene{target, facts.tables, facts.gpu, facts.installs.at(target.path), system};
   scene.processes.push_back({nullptr, std::move(libraries)});

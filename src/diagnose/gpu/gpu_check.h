@@ -15,7 +15,7 @@ void check_gpu(const GpuFacts& facts, const Target& target, const python::Simula
                Causes& causes, Report& report);
 
 // The same for a target without Python, with the libraries that loading it met.
-void check_gpu(const GpuFacts& facts, const Target& target, const ElfSystem& system,
+void check_gpu(const GpuFacts& facts, const Target& target, const Loader& system,
                std::vector<const LibraryFile*> libraries, Causes& causes, Report& report);
 
 }  // namespace stackmend

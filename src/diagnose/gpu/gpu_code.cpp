@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "formats/elf.h"
 
 namespace stackmend {
 namespace {

@@ -42,13 +42,7 @@ bool GpuScene::is_listed(std::string_view list, std::string_view name) const {
 }
 
 const LibraryFile* GpuScene::locate(std::string_view name, const LibraryFile* requester) const {
-  LoadedObject asking{.origin = {requester}};
-  if (requester != nullptr) asking.folder = parent_path(requester->path);
-  const LibraryFile* found = nullptr;
-  system.search(name, requester != nullptr ? &asking : nullptr, nullptr, [&](const Candidate& candidate) {
-    if (system.stops_at(*candidate.file)) found = candidate.file;
-    return found != nullptr;
-  });
+  const LibraryFile* found = system.locate(name, requester);
   return found != nullptr && found->library != nullptr ? found : nullptr;
 }
 

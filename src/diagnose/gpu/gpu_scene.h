@@ -2,7 +2,7 @@
 
 #include "knowledge/cuda_releases.h"
 #include "model/gpu.h"
-#include "simulate/elf/elf_system.h"
+#include "simulate/loader/loader.h"
 #include "simulate/package_index.h"
 
 namespace stackmend {
@@ -25,7 +25,7 @@ struct GpuScene {
   const StackTables& tables;
   const GpuMachine& gpu;
   const CudaInstalls& installs;
-  const ElfSystem& system;
+  const Loader& system;
   const PackageIndex* packages = nullptr;  // null without a Python environment
   std::vector<ProcessLibraries> processes;
   // The Python packages that the check is about: under --import, those that the imports reach.

@@ -100,7 +100,7 @@ bool report_split_cublas(const GpuScene& scene, const CudaUser& user, Report& re
 bool extends(const CudaUser& extension, const CudaUser& framework) {
   for (const LibraryFile* file : extension.files) {
     for (const LibraryFile* base : framework.files) {
-      if (includes(file->library->elf().needed, file_name(base->path))) return true;
+      if (includes(file->library->needed(), file_name(base->path))) return true;
     }
   }
   return false;

@@ -15,6 +15,7 @@ struct Context {
 
   const FileView& files() const { return world.machine.files; }
   const PackageIndex& packages() const { return world.packages; }
+  Os os() const { return world.environment.interpreter.os; }
   LoadContext loading() const { return {world.system, &advisor}; }
 
   const Package* owner_of(const Module* module) const;

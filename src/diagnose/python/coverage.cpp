@@ -33,6 +33,7 @@ void report_coverage(const Context& context, const Causes& causes) {
   for (const Cause& cause : causes) oddities.erase(cause.path);
   Report& report = context.report;
   for (const auto& [path, why] : oddities) report.unknown.push_back({path, why});
+  for (const Unknown& each : context.world.system.unknown()) add_once(report.unknown, each);
   report.unknown.push_back({"imports inside functions, and whatever a call does", "nothing was run"});
 
   size_t packages = 0;

@@ -96,8 +96,7 @@ class ImportJudge {
       // Having a fallback, or asking the standard library, is how code copes with several versions.
       return !occurrence.failure.has_fallback && !fault.provider->is_standard();
     }
-    if (fault.importer != nullptr && includes(python_facts().list("other_system_modules"), fault.name))
-      return false;
+    if (fault.importer != nullptr && is_for_other_system(fault.name, m_context.os())) return false;
     return occurrence.reach != Reach::submodule || !fault.is_absent_package() ||
            requires_wanted(occurrence, packages_for_module(fault.name));
   }

@@ -19,7 +19,7 @@ Cause invalid_path(std::string subject, std::string summary, Evidence evidence, 
 void check_base(const Context& context, Causes& causes) {
   const Interpreter& python = context.world.environment.interpreter;
   const std::string home(before(context.world.machine.variable("PYTHONHOME"), ":"));
-  const LibraryFile& program = context.world.libraries.open(python.path);
+  const LibraryFile& program = context.world.libraries.open(python.program());
   const Remedy make_again{
       compose("install Python {} again, or make the environment anew and install its packages again",
               python.short_version())};
@@ -71,6 +71,7 @@ void check_venv_version(const Context& context, Causes& causes) {
 
 Causes check_interpreter(const Context& context) {
   Causes causes;
+  if (context.world.environment.interpreter.is_assumed) return causes;
   check_base(context, causes);
   check_venv_version(context, causes);
   return causes;

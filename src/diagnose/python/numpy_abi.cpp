@@ -14,10 +14,7 @@ bool holds(std::string_view bytes, std::string_view text) {
 }
 
 bool is_built_for_numpy_1(const Library& library) {
-  const std::vector<ElfImport>& imports = library.imports();
-  if (std::none_of(imports.begin(), imports.end(),
-                   [](const ElfImport& each) { return each.name == "PyCapsule_GetPointer"; }))
-    return false;
+  if (!library.imports("PyCapsule_GetPointer")) return false;
   const std::string_view constants = library.constants();
   // Rust's binding words its message alike, without C's format, and adapts to either NumPy.
   return holds(constants, "%x but this version of numpy is") &&

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
+#include "diagnose/system_advice.h"
 #include "knowledge/native_facts.h"
 
 namespace stackmend::python {
@@ -14,19 +15,18 @@ struct Use {
 };
 
 // The first user of each runtime.
-std::vector<Use> runtimes_in(const ElfProcess& process) {
+std::vector<Use> runtimes_in(const NativeProcess& process) {
   const Table& facts = native_facts().rows("openmp").front();
-  const ElfImport signature = ElfImport::named(facts.text("runtime_symbol"));
+  const std::string& signature = facts.text("runtime_symbol");
   const std::vector<const LoadedObject*>& objects = process.objects();
   std::vector<Use> uses;
   if (std::none_of(objects.begin(), objects.end(),
-                   [&](auto* each) { return each->elf().defines(signature); }))
+                   [&](auto* each) { return each->library().exports(signature); }))
     return uses;
   for (const LoadedObject* user : objects) {
-    for (const ElfImport& import : user->library().imports()) {
-      const LoadedObject* runtime =
-          includes(facts.list("entry_symbols"), import.name) ? process.provider_of(*user, import) : nullptr;
-      if (runtime == nullptr || !runtime->elf().defines(signature)) continue;
+    for (const std::string& symbol : facts.list("entry_symbols")) {
+      const LoadedObject* runtime = process.provider_of(*user, symbol);
+      if (runtime == nullptr || !runtime->library().exports(signature)) continue;
       if (std::none_of(uses.begin(), uses.end(), [&](const Use& use) { return use.runtime == runtime; }))
         uses.push_back({runtime, user});
     }
@@ -50,8 +50,7 @@ Cause describe(const Context& context, const Use& first, const Use& second) {
                                 .path = other}},
                   .remedies = {{"have both use one runtime by loading it first; KMP_DUPLICATE_LIB_OK only "
                                 "hides the clash, and can give wrong results",
-                                false,
-                                {SetVariable{"LD_PRELOAD", one}}},
+                                false, advice_for(context.os()).preload(one)},
                                {"install both packages from one source, such as conda-forge"}}},
       .key = "openmp",
       .rank = Rank::partial};
@@ -68,7 +67,7 @@ Causes check_openmp(const Context& context) {
       causes.push_back(describe(context, uses[0], uses[1]));
       causes.back().finding.summary += "run in one process";
     } else if (!uses.empty() && elsewhere && &elsewhere->runtime->library() != &uses[0].runtime->library() &&
-               elsewhere->runtime->elf().soname != uses[0].runtime->elf().soname) {
+               elsewhere->runtime->library().own_name() != uses[0].runtime->library().own_name()) {
       causes.push_back(describe(context, *elsewhere, uses[0]));
       Finding& finding = causes.back().finding;
       finding.summary += "can clash if a program imports both of their packages";

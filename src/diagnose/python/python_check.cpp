@@ -31,7 +31,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
 
   Causes causes = check_interpreter(context);
   // Without a standard library every import would fail, and none of that is news.
-  if (environment.interpreter.standard_library.empty()) return causes;
+  if (environment.interpreter.standard_library.empty() && !environment.interpreter.is_assumed) return causes;
 
   std::vector<Damage> damage(environment.packages.size());
   TaskQueue work;

@@ -16,13 +16,13 @@ bool is_used_at_run_time(const Package& package, const std::string& path) {
   });
 }
 
-bool is_code(const Package& package, const std::string& path) {
-  return (path.ends_with(".py") || is_shared_library_name(path)) && is_used_at_run_time(package, path);
+bool is_code(const Package& package, const std::string& path, Os os) {
+  return (path.ends_with(".py") || is_library_name(path, os)) && is_used_at_run_time(package, path);
 }
 
 // Models, tables and the like in a Python package's folder.
-bool is_data(const Package& package, const std::string& path) {
-  return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path) &&
+bool is_data(const Package& package, const std::string& path, Os os) {
+  return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path, os) &&
          is_used_at_run_time(package, path);
 }
 
@@ -33,15 +33,15 @@ bool is_for_development(std::string_view path) {
 
 bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t size) {
   // Stripping shrinks a library and editing a module, so the contents have to show the cut.
-  if (is_shared_library_name(file.path)) return !context.world.libraries.open(file.path).is_sound();
+  if (is_library_name(file.path, context.os())) return !context.world.libraries.open(file.path).is_sound();
   const std::string source = size < file.size ? context.files().read(file.path).value_or("\n") : "\n";
   return !source.ends_with('\n') || parse(source).error_line != 0;
 }
 
 Cause describe_gone(const Context& context, const Package& owner,
                     const std::vector<const RecordedFile*>& gone, bool is_code) {
-  const auto library =
-      std::find_if(gone.begin(), gone.end(), [](auto* file) { return is_shared_library_name(file->path); });
+  const auto library = std::find_if(gone.begin(), gone.end(),
+                                    [&](auto* file) { return is_library_name(file->path, context.os()); });
   const std::string& path = (library != gone.end() && is_code ? *library : gone.front())->path;
   const std::string shown(relative_path(path, owner.folder));
   const std::string files = gone.size() == 1
@@ -65,7 +65,7 @@ Cause describe_gone(const Context& context, const Package& owner,
 }
 
 Cause describe_cut(const Context& context, const Package& owner, const RecordedFile& file, uint64_t size) {
-  Cause cause = is_shared_library_name(file.path)
+  Cause cause = is_library_name(file.path, context.os())
                     ? describe_unfit_file(context.world.libraries.open(file.path), context.loading())
                     : Cause();
   if (cause.key.empty()) {
@@ -98,18 +98,18 @@ void check_package(const Context& context, const Package& recorder, const Damage
   std::vector<const RecordedFile*> code;
   std::vector<const RecordedFile*> data;
   for (const RecordedFile* file : damage.gone) {
-    if (is_own(file) && is_code(recorder, file->path)) code.push_back(file);
-    if (is_own(file) && is_data(recorder, file->path)) data.push_back(file);
+    if (is_own(file) && is_code(recorder, file->path, context.os())) code.push_back(file);
+    if (is_own(file) && is_data(recorder, file->path, context.os())) data.push_back(file);
   }
   if (!code.empty() || !data.empty()) {
     causes.push_back(describe_gone(context, owner, code.empty() ? data : code, !code.empty()));
     if (!context.simulation.covers_everything()) causes.back().finding.severity = Severity::warning;
   }
   for (const auto& [file, size] : damage.resized) {
-    const bool is_cut_data = size < file->size && is_data(recorder, file->path) &&
+    const bool is_cut_data = size < file->size && is_data(recorder, file->path, context.os()) &&
                              !context.packages().is_claimed_twice(file->path);
     if (!is_own(file) ||
-        !(is_cut_data || (is_code(recorder, file->path) && is_cut_short(context, *file, size))))
+        !(is_cut_data || (is_code(recorder, file->path, context.os()) && is_cut_short(context, *file, size))))
       continue;
     causes.push_back(describe_cut(context, owner, *file, size));
     if (is_cut_data) causes.back().finding.severity = Severity::warning;

@@ -30,11 +30,6 @@ bool lacks_version(const ElfFile& provider, std::string_view version) {
 
 }  // namespace
 
-bool LoadResult::succeeded() const {
-  return std::all_of(faults.begin(), faults.end(),
-                     [](const LoadFault* fault) { return fault->fails_on_call; });
-}
-
 void ElfProcess::add_name(std::string_view name, const LoadedObject* object) {
   if (!name.empty() && m_names.emplace(name, object).second) m_name_order.emplace_back(name);
 }
@@ -51,7 +46,7 @@ LoadedObject* ElfProcess::add_object(const Candidate& origin, const LoadedObject
   m_objects.push_back(object);
   m_unexpanded.push_back(object);
   result.objects.push_back(object);
-  if (m_system.c_library() == CLibrary::glibc) add_name(object->elf().soname, object);
+  if (m_system.c_library() == CLibrary::glibc) add_name(elf_of(*object).soname, object);
   return object;
 }
 
@@ -87,7 +82,7 @@ const LoadedObject* ElfProcess::acquire(std::string_view name, const LoadedObjec
 ElfProcess::Scope ElfProcess::load_dependencies(Scope group, LoadResult& result) {
   for (; !m_unexpanded.empty(); m_unexpanded.pop_front()) {
     LoadedObject& object = *m_unexpanded.front();
-    for (const std::string_view name : object.elf().needed) {
+    for (const std::string_view name : elf_of(object).needed) {
       const LoadedObject* dependency = acquire(name, &object, nullptr, result);
       if (dependency != nullptr) object.dependencies.push_back(dependency);
       object.lacks_dependency |= dependency == nullptr;
@@ -101,9 +96,9 @@ ElfProcess::Scope ElfProcess::load_dependencies(Scope group, LoadResult& result)
 
 void ElfProcess::check_versions(const LoadedObject& object, LoadResult& result) const {
   std::map<std::string_view, std::pair<const LoadedObject*, Strings>> missing;
-  for (const ElfVersionNeed& need : object.elf().version_needs) {
+  for (const ElfVersionNeed& need : elf_of(object).version_needs) {
     const auto provider = m_names.find(std::string(need.library));
-    if (need.weak || provider == m_names.end() || !lacks_version(provider->second->elf(), need.version))
+    if (need.weak || provider == m_names.end() || !lacks_version(elf_of(*provider->second), need.version))
       continue;
     missing[need.library].first = provider->second;
     missing[need.library].second.emplace_back(need.version);
@@ -122,7 +117,7 @@ void ElfProcess::check_symbols(const LoadedObject& object, const Scope& group, b
   const bool glibc = m_system.c_library() == CLibrary::glibc;
   for (const ElfImport* import : m_system.foreign_imports(object)) {
     const auto defines = [&](const LoadedObject* each) {
-      return each != &object && m_system.defines(each->elf(), *import);
+      return each != &object && m_system.defines(elf_of(*each), *import);
     };
     if (std::any_of(m_global.begin(), m_global.end(), defines) ||
         std::any_of(group.begin(), group.end(), defines) ||
@@ -131,9 +126,9 @@ void ElfProcess::check_symbols(const LoadedObject& object, const Scope& group, b
     }
     const std::string_view host = host_supplying(import->name);
     const ElfBinding binding =
-        includes(m_hosts, host) ? ElfBinding::never : object.library().binding_of(*import);
+        includes(m_hosts, host) ? ElfBinding::never : as_elf(object.library()).binding_of(*import);
     if (binding == ElfBinding::never) continue;
-    const bool can_wait = binding == ElfBinding::on_call && result.mode.lazy && !object.elf().binds_now;
+    const bool can_wait = binding == ElfBinding::on_call && result.mode.lazy && !elf_of(object).binds_now;
     missing[{glibc && !import->version_library.empty() ? import->version_library : host, can_wait}].push_back(
         import);
   }
@@ -141,7 +136,7 @@ void ElfProcess::check_symbols(const LoadedObject& object, const Scope& group, b
     const auto named = m_names.find(std::string(key.first));
     const LoadedObject* provider = named != m_names.end() ? named->second : nullptr;
     if (provider != nullptr)
-      std::erase_if(symbols, [&](auto* each) { return lacks_version(provider->elf(), each->version); });
+      std::erase_if(symbols, [&](auto* each) { return lacks_version(elf_of(*provider), each->version); });
     // A library that could not be loaded may be the one that has them.
     if (symbols.empty() || (provider == nullptr && is_incomplete && reaches_a_hole(object))) continue;
     const LoadFault* fault =
@@ -170,8 +165,8 @@ LoadResult ElfProcess::start(const std::string& program) {
       .mode = {.global = true, .lazy = glibc && m_system.machine().variable("LD_BIND_NOW").empty()}};
   m_program = acquire(files.real_path(program), nullptr, nullptr, result);
   if (m_program == nullptr) return result;
-  if (!m_program->elf().interpreter.empty())
-    m_loader = acquire(m_program->elf().interpreter, m_program, nullptr, result);
+  if (!elf_of(*m_program).interpreter.empty())
+    m_loader = acquire(elf_of(*m_program).interpreter, m_program, nullptr, result);
 
   Scope roots = {m_program};
   const std::string preloads = m_system.machine().variable("LD_PRELOAD") + " " +
@@ -206,7 +201,7 @@ ElfProcess::Scope ElfProcess::load(std::string_view name, const LoadedObject* ca
   Scope group = load_dependencies({root}, result);
   bind(group, result);
   const auto wants_executable_stack = [](const LoadedObject* object) {
-    return object->elf().wants_executable_stack;
+    return elf_of(*object).wants_executable_stack;
   };
   const auto culprit = std::find_if(result.objects.begin(), result.objects.end(), wants_executable_stack);
   if (culprit != result.objects.end() &&
@@ -239,17 +234,19 @@ LoadResult ElfProcess::try_open(std::string_view name, OpenMode mode) {
 
 void ElfProcess::accept_failure(const LoadResult& result) {
   for (const LoadedObject* object : result.objects) {
-    if (!object->elf().soname.empty()) m_failed_names.emplace(object->elf().soname, object);
+    if (!elf_of(*object).soname.empty()) m_failed_names.emplace(elf_of(*object).soname, object);
     if (result.mode.global) m_failed_global.push_back(object);
   }
 }
 
-const LoadedObject* ElfProcess::provider_of(const LoadedObject& user, const ElfImport& import) const {
+const LoadedObject* ElfProcess::provider_of(const LoadedObject& user, std::string_view symbol) const {
+  const ElfImport* import = as_elf(user.library()).find_import(symbol);
+  if (import == nullptr) return nullptr;
   const BindingScope& scope = m_scopes.at(&user);
   Scope order(m_global.begin(), m_global.begin() + static_cast<long>(scope.global_size));
   order.insert(order.end(), scope.group->begin(), scope.group->end());
   const auto found = std::find_if(order.begin(), order.end(),
-                                  [&](auto* each) { return m_system.defines(each->elf(), import); });
+                                  [&](auto* each) { return m_system.defines(elf_of(*each), *import); });
   return found == order.end() ? nullptr : *found;
 }
 

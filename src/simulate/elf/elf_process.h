@@ -7,45 +7,23 @@
 
 namespace stackmend {
 
-// dlopen's flags.
-struct OpenMode {
-  bool global = false;
-  bool lazy = false;
-};
-
-struct LoadResult {
-  LoadFaults faults;
-  std::vector<const LoadedObject*> objects;  // those that were new to the process, kept or not
-  OpenMode mode;
-
-  bool succeeded() const;
-};
-
-// One simulated process: what is loaded under which names, and whose symbols are visible to all.
-// Unlike the real loader it goes on after a fault, so that one load reports all of them.
-class ElfProcess {
+// A process under glibc's or musl's loader: what is loaded under which names, and whose symbols are visible
+// to all.
+class ElfProcess : public NativeProcess {
  public:
   explicit ElfProcess(const ElfSystem& system) : m_system(system) {}
-  ElfProcess(const ElfProcess&) = delete;
-  ElfProcess& operator=(const ElfProcess&) = delete;
 
-  // Runs a program: its loader, LD_PRELOAD and its libraries. What could be loaded stays, even after a fault.
-  LoadResult start(const std::string& program);
-  // Stands in for a program that is not known, by loading what any has.
-  void start_without_program();
-  // Symbols that this runtime supplies ("Python", "OCaml") count as defined.
-  void assume_host(std::string_view host) { m_hosts.push_back(host); }
+  LoadResult start(const std::string& program) override;
+  void start_without_program() override;
+  void assume_host(std::string_view host) override { m_hosts.push_back(host); }
 
-  // dlopen. After a failure the process is as it was.
-  LoadResult open(std::string_view name, OpenMode mode, const LoadedObject* caller = nullptr);
-  // As open, but nothing stays loaded: one optional part must not decide the fate of the next.
-  LoadResult try_open(std::string_view name, OpenMode mode);
-  // Accepts a failed load, so that libraries which count on it repeat its fault instead of adding their own.
-  void accept_failure(const LoadResult& result);
+  using NativeProcess::open;
+  LoadResult open(std::string_view name, OpenMode mode, const LoadedObject* caller) override;
+  LoadResult try_open(std::string_view name, OpenMode mode) override;
+  void accept_failure(const LoadResult& result) override;
 
-  const std::vector<const LoadedObject*>& objects() const { return m_objects; }
-  // The object whose definition a reference from `user` binds to; null if none.
-  const LoadedObject* provider_of(const LoadedObject& user, const ElfImport& import) const;
+  const std::vector<const LoadedObject*>& objects() const override { return m_objects; }
+  const LoadedObject* provider_of(const LoadedObject& user, std::string_view symbol) const override;
 
  private:
   using Scope = std::vector<const LoadedObject*>;

@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "base/version.h"
+#include "simulate/elf/elf_process.h"
 
 namespace stackmend {
 namespace {
@@ -36,14 +37,16 @@ bool needs_musl(const ElfFile& elf) {
 
 }  // namespace
 
-ElfSystem::ElfSystem(const Machine& machine, const LibraryStore& store, const Library* program)
-    : m_machine(machine),
-      m_store(store),
-      m_platform(platform_named(machine.architecture)),
+ElfSystem::ElfSystem(const Machine& machine, const LoaderSetup& setup)
+    : Loader(Os::linux, machine,
+             [](MappedFile file) { return std::make_unique<ElfLibrary>(std::move(file)); }),
+      m_platform(platform_named(machine.given.architecture.empty() ? machine.architecture
+                                                                   : machine.given.architecture)),
       m_library_path(machine.variable("LD_LIBRARY_PATH")) {
+  const Library* program = setup.program.empty() ? nullptr : m_store.open(setup.program).library;
   std::string_view interpreter;
-  if (program != nullptr && program->elf().defect == ElfDefect::none) {
-    const ElfFile& elf = program->elf();
+  if (program != nullptr && elf_of(*program).defect == BinaryDefect::none) {
+    const ElfFile& elf = elf_of(*program);
     // Another machine's CPU is known only from its files, and x86-64 also runs 32-bit programs.
     if (machine.is_foreign || (m_platform.machine == 62 && elf.platform.machine == 3))
       m_platform = elf.platform;
@@ -89,7 +92,7 @@ bool ElfSystem::refuses_executable_stack() const {
   bool refuses = false;
   search("libc.so.6", nullptr, nullptr, [&](const Candidate& candidate) {
     if (!accepts(*candidate.file)) return false;
-    for (const std::string_view version : candidate.file->library->elf().defined_versions) {
+    for (const std::string_view version : elf_of(*candidate.file->library).defined_versions) {
       refuses |= parse_number(after(version, "GLIBC_2.")) >= 41;
     }
     return true;
@@ -162,21 +165,21 @@ void ElfSystem::search(std::string_view name, const LoadedObject* requester, con
   const auto in_inherited_paths = [&] {
     for (const LoadedObject* object = requester; object != nullptr;
          object = object->parent != nullptr || object == program ? object->parent : program) {
-      const ElfFile& elf = object->elf();
+      const ElfFile& elf = elf_of(*object);
       const auto list = !elf.runpath ? elf.rpath : musl ? elf.runpath : std::nullopt;
       if (list && in_folders(folders_of(*list, object->folder), SearchStep::rpath)) return true;
     }
     return false;
   };
   const std::optional<std::string_view> runpath =
-      requester != nullptr && !musl ? requester->elf().runpath : std::nullopt;
+      requester != nullptr && !musl ? elf_of(*requester).runpath : std::nullopt;
   if (!musl && !runpath && in_inherited_paths()) return;
   if (in_folders(folders_of(m_library_path, origin_of(program)), SearchStep::library_path)) return;
   if (musl ? in_inherited_paths()
            : runpath && in_folders(folders_of(*runpath, requester->folder), SearchStep::runpath))
     return;
 
-  const bool skips_defaults = !musl && requester != nullptr && requester->elf().skips_default_folders;
+  const bool skips_defaults = !musl && requester != nullptr && elf_of(*requester).skips_default_folders;
   if (!musl) {
     for (const LdCacheEntry& entry : cache()) {
       const auto holds_entry = [&](const std::string& folder) { return is_inside(entry.path, folder); };
@@ -189,17 +192,30 @@ void ElfSystem::search(std::string_view name, const LoadedObject* requester, con
   if (!skips_defaults) in_folders(m_default_folders, SearchStep::default_folder);
 }
 
+const LibraryFile* ElfSystem::locate(std::string_view name, const LibraryFile* requester) const {
+  LoadedObject asking{.origin = {requester}};
+  if (requester != nullptr) asking.folder = parent_path(requester->path);
+  const LibraryFile* found = nullptr;
+  search(name, requester != nullptr ? &asking : nullptr, nullptr, [&](const Candidate& candidate) {
+    if (stops_at(*candidate.file)) found = candidate.file;
+    return found != nullptr;
+  });
+  return found;
+}
+
+std::unique_ptr<NativeProcess> ElfSystem::new_process() const { return std::make_unique<ElfProcess>(*this); }
+
 bool ElfSystem::stops_at(const LibraryFile& file) const {
   if (file.kind == FileKind::folder || file.kind == FileKind::special) return true;
   if (file.library == nullptr) return false;
-  const ElfFile& elf = file.library->elf();
+  const ElfFile& elf = elf_of(*file.library);
   // glibc walks past a library for another CPU, but not past a file that is no library at all.
-  const bool has_header = elf.defect != ElfDefect::too_short && elf.defect != ElfDefect::not_elf;
+  const bool has_header = elf.defect != BinaryDefect::too_short && elf.defect != BinaryDefect::other_format;
   return m_c_library == CLibrary::musl || !has_header || elf.platform == m_platform;
 }
 
 bool ElfSystem::accepts(const LibraryFile& file) const {
-  return file.is_sound() && file.library->elf().platform == m_platform;
+  return file.is_sound() && elf_of(*file.library).platform == m_platform;
 }
 
 bool ElfSystem::defines(const ElfFile& provider, const ElfImport& import) const {
@@ -214,11 +230,11 @@ const std::vector<const ElfImport*>& ElfSystem::foreign_imports(const LoadedObje
   const std::string key(reinterpret_cast<const char*>(scope.data()), scope.size() * sizeof(void*));
   return m_foreign_imports.get(key, [&] {
     std::vector<const ElfImport*> foreign;
-    for (const ElfImport& import : object.library().imports()) {
+    for (const ElfImport& import : as_elf(object.library()).all_imports()) {
       // An executable's copy of a variable is no definition of it.
-      const auto last = object.elf().is_executable ? scope.end() - 1 : scope.end();
+      const auto last = elf_of(object).is_executable ? scope.end() - 1 : scope.end();
       if (std::none_of(scope.begin(), last,
-                       [&](const Library* each) { return defines(each->elf(), import); })) {
+                       [&](const Library* each) { return defines(elf_of(*each), import); })) {
         foreign.push_back(&import);
       }
     }

@@ -14,14 +14,6 @@ using Imports = std::vector<const ElfImport*>;
 // Comparing every missing symbol with every export would be slow, and a few tell as much as all.
 constexpr size_t k_symbols_compared = 24;
 
-LoadFault fault_of(Kind kind, const LoadedObject* requester) {
-  LoadFault fault{.kind = kind, .requester = requester != nullptr ? &requester->file() : nullptr};
-  for (const LoadedObject* object = requester; object != nullptr; object = object->parent) {
-    fault.chain.insert(fault.chain.begin(), object->file().path);
-  }
-  return fault;
-}
-
 // Their symbols have versions, so one without a version is never theirs.
 bool is_compiler_runtime(std::string_view soname) {
   return soname.starts_with("ld-") ||
@@ -35,7 +27,7 @@ std::vector<const LoadedObject*> closure_of(const LoadedObject& root) {
     for (const LoadedObject* dependency : closure[i]->dependencies) add_once(closure, dependency);
   }
   std::erase_if(closure,
-                [&](auto* each) { return each == &root || is_compiler_runtime(each->elf().soname); });
+                [&](auto* each) { return each == &root || is_compiler_runtime(elf_of(*each).soname); });
   return closure;
 }
 
@@ -92,8 +84,9 @@ Resemblance resemblance(const ElfFile& library, const Imports& missing) {
 
 std::string name_asked_for(const LoadedObject& requester, const LoadedObject& provider) {
   const std::string_view file = file_name(provider.file().path);
-  return std::string(
-      includes(requester.elf().needed, file) || provider.elf().soname.empty() ? file : provider.elf().soname);
+  return std::string(includes(elf_of(requester).needed, file) || elf_of(provider).soname.empty()
+                         ? file
+                         : elf_of(provider).soname);
 }
 
 }  // namespace
@@ -144,7 +137,7 @@ void FaultAnalysis::blame(LoadFault& fault, const LoadedObject& requester, const
   for (auto place = fault.search.rbegin(); place != fault.search.rend(); ++place) {
     if (!m_system.accepts(*place->file)) continue;
     search_leads_elsewhere = place->file->library != &provider.library();
-    if (search_leads_elsewhere && fits(place->file->library->elf())) fault.fitting_copy = *place;
+    if (search_leads_elsewhere && fits(elf_of(*place->file->library))) fault.fitting_copy = *place;
   }
   if (!search_leads_elsewhere) return;
   const LoadedObject* first = &provider;
@@ -158,6 +151,8 @@ const LoadFault* FaultAnalysis::missing_versions(const LoadedObject& requester, 
   return m_system.intern(compose("version {} {} {}", name, requester.file().path, provider.file().path), [&] {
     LoadFault fault = fault_of(Kind::missing_version, &requester);
     fault.missing = versions;
+    fault.offered_versions.assign(elf_of(provider).defined_versions.begin(),
+                                  elf_of(provider).defined_versions.end());
     fault.is_provider_certain = true;
     blame(fault, requester, provider, [&](const ElfFile& copy) {
       return std::all_of(versions.begin(), versions.end(),
@@ -189,7 +184,7 @@ const LoadFault* FaultAnalysis::missing_symbols(const LoadedObject& requester, c
     for (const LoadedObject* suspect : suspects) {
       LoadFault blamed = unblamed;
       blame(blamed, requester, *suspect, fits);
-      const Resemblance likeness = resemblance(suspect->elf(), symbols);
+      const Resemblance likeness = resemblance(elf_of(*suspect), symbols);
       blamed.nearest = likeness.same_function;
       blamed.is_string_abi_clash = likeness.is_string_abi_clash;
       const bool is_settled =

@@ -48,12 +48,12 @@ Value imported_value(const Runtime& runtime, std::string dotted_name) {
   const std::string_view module = before(dotted_name, ".");
   const std::string_view name = after(dotted_name, ".");
   if (module == "sys") {
-    if (name == "platform") return Value::of_text(runtime.interpreter.is_python2() ? "linux2" : "linux");
+    if (name == "platform") return Value::of_text(runtime.interpreter.sys_platform());
     if (name == "version_info") return version_info(runtime.interpreter.version);
     if (name == "prefix" || name == "exec_prefix") return Value::of_text(runtime.interpreter.prefix);
     if (name == "implementation.name") return Value::of_text("cpython");
   } else if (is_one_of(module, {"os", "ctypes", "DLFCN"})) {
-    if (name == "name") return Value::of_text("posix");
+    if (name == "name") return Value::of_text(runtime.interpreter.os_name());
     if (name == "sep" || name == "path.sep") return Value::of_text("/");
     if (name == "pardir" || name == "path.pardir") return Value::of_text("..");
     if (name == "RTLD_GLOBAL") return Value::of_number(k_rtld_global);
@@ -77,8 +77,9 @@ Value attribute_of(const Value& object, std::string_view name) {
 
 Value call_function(const Runtime& runtime, std::string_view dotted_name,
                     const std::vector<Value>& arguments) {
-  if (dotted_name == "platform.system") return Value::of_text("Linux");
-  if (dotted_name == "platform.machine") return Value::of_text(runtime.interpreter.architecture);
+  if (dotted_name == "platform.system") return Value::of_text(runtime.interpreter.system_name());
+  if (dotted_name == "platform.machine")
+    return Value::of_text(machine_name(runtime.interpreter.os, runtime.interpreter.architecture));
   if (dotted_name == "platform.python_implementation") return Value::of_text("CPython");
   if (dotted_name == "sys.getdlopenflags") return Value::of_number(k_rtld_now);
   if (dotted_name == "os.getenv" || dotted_name == "os.environ.get")

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/elf/load_fault.h"
+#include "simulate/loader/load_fault.h"
 #include "simulate/package_index.h"
 #include "simulate/python/name_resolver.h"
 

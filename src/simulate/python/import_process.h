@@ -3,7 +3,6 @@
 #include <deque>
 #include <set>
 
-#include "simulate/elf/elf_process.h"
 #include "simulate/python/world.h"
 
 namespace stackmend::python {
@@ -38,7 +37,7 @@ class ImportProcess {
 
   // The modules in the order in which they began to run.
   const std::vector<const Module*>& modules() const { return m_order; }
-  const ElfProcess& native() const { return m_native; }
+  const NativeProcess& native() const { return *m_native; }
   // Every library that was ever mapped here, also on trial or in a load that failed.
   const std::set<const LibraryFile*>& libraries_met() const { return m_libraries_met; }
 
@@ -71,7 +70,7 @@ class ImportProcess {
                        uint8_t exception);
 
   const World& m_world;
-  ElfProcess m_native;
+  std::unique_ptr<NativeProcess> m_native;
   OpenMode m_dlopen_mode;
   Failures m_startup_failures;
   std::unordered_map<const Module*, Failures> m_outcomes;

@@ -21,17 +21,17 @@ std::string top_name_of(const PythonEnvironment& environment, std::string_view p
 
 }  // namespace
 
-ImportProcess::ImportProcess(const World& world) : m_world(world), m_native(world.system) {
-  const std::string& interpreter = world.environment.interpreter.path;
+ImportProcess::ImportProcess(const World& world) : m_world(world), m_native(world.system.new_process()) {
+  const std::string interpreter = world.environment.interpreter.program();
   const LibraryFile& program = world.libraries.open(interpreter);
-  if (world.system.accepts(program) && program.library->elf().is_dynamic) {
-    const LoadResult result = m_native.start(interpreter);
+  if (world.system.accepts(program) && program.library->is_dynamic()) {
+    const LoadResult result = m_native->start(interpreter);
     const ImportFault site{.kind = ImportFault::Kind::load, .name = interpreter};
     m_startup_failures = failures_of(result, site, Module(), k_other_exception);
     if (result.succeeded()) return;
   }
-  m_native.start_without_program();
-  m_native.assume_host("Python");
+  m_native->start_without_program();
+  m_native->assume_host("Python");
 }
 
 Strings ImportProcess::files_for(const Module& module, const Step& step) const {
@@ -56,7 +56,7 @@ void ImportProcess::run_load(const Module& module, const Step& step, Failures& f
   const OpenMode mode = {.global = (step.flags & k_rtld_global) != 0};
   for (const std::string& name : files_for(module, step)) {
     if (!step.is_certain) {
-      const LoadResult result = m_native.open(name, mode);
+      const LoadResult result = m_native->open(name, mode);
       for (const LoadedObject* object : result.succeeded() ? result.objects : decltype(result.objects)())
         m_libraries_met.insert(&object->file());
       continue;
@@ -75,18 +75,18 @@ Failures ImportProcess::load(const ImportFault& site, const Module& package, Ope
     return file_name(object->file().path).starts_with("_ctypes.");
   };
   const auto ctypes = contains(site.name, "/")
-                          ? m_native.objects().end()
-                          : std::find_if(m_native.objects().begin(), m_native.objects().end(), is_ctypes);
-  const LoadedObject* caller = ctypes != m_native.objects().end() ? *ctypes : nullptr;
+                          ? m_native->objects().end()
+                          : std::find_if(m_native->objects().begin(), m_native->objects().end(), is_ctypes);
+  const LoadedObject* caller = ctypes != m_native->objects().end() ? *ctypes : nullptr;
   std::set<std::string> tried;
   const LoadResult result =
-      open_with_help([&] { return m_native.open(site.name, mode, caller); }, package, false, tried);
-  if (!result.succeeded()) m_native.accept_failure(result);
+      open_with_help([&] { return m_native->open(site.name, mode, caller); }, package, false, tried);
+  if (!result.succeeded()) m_native->accept_failure(result);
   return failures_of(result, site, package, exception);
 }
 
 Failures ImportProcess::try_unreached(const NativeFile& file, const Module& package) {
-  const auto open = [&] { return m_native.try_open(file.path, m_dlopen_mode); };
+  const auto open = [&] { return m_native->try_open(file.path, m_dlopen_mode); };
   LoadResult result = open();
   if (!result.succeeded()) {
     if (contains(file.module, ".")) import(file.module.substr(0, file.module.rfind('.')));
@@ -186,28 +186,27 @@ bool ImportProcess::supply_library(const LoadFault& fault, const Module& package
     return false;
   if (!tried.insert(copies.front()).second) return false;
   const LoadResult result =
-      open_with_help([&] { return m_native.open(copies.front(), {}); }, package, is_unreached, tried);
+      open_with_help([&] { return m_native->open(copies.front(), {}); }, package, is_unreached, tried);
   // If the copy cannot be loaded either, its own fault is the one to report.
-  if (!result.succeeded()) m_native.accept_failure(result);
+  if (!result.succeeded()) m_native->accept_failure(result);
   for (const LoadedObject* object : result.objects) m_libraries_met.insert(&object->file());
   return true;
 }
 
 bool ImportProcess::supply_symbols(const LoadFault& fault, const Module& package, bool is_unreached,
                                    std::set<std::string>& tried) {
-  const ElfImport symbol = ElfImport::named(fault.missing.front());
   if (!tried.insert(fault.missing.front()).second ||
       (!is_unreached && !loads_unknown_libraries(package.top_name())))
     return false;
   Strings candidates;
-  for (const LoadedObject* object : m_native.objects()) candidates.push_back(object->file().path);
+  for (const LoadedObject* object : m_native->objects()) candidates.push_back(object->file().path);
   for (const NativeFile& file : m_world.contents_of(package).native_files) candidates.push_back(file.path);
   return std::any_of(candidates.begin(), candidates.end(), [&](const std::string& path) {
     const LibraryFile& file = m_world.libraries.open(path);
     // Another copy of the library that lacks the symbol would not be loaded beside it.
-    return m_world.system.accepts(file) && file.library->elf().defines(symbol) &&
-           (fault.name.empty() || file.library->elf().soname != fault.name) &&
-           m_native.open(path, {.global = true}).succeeded();
+    return m_world.system.accepts(file) && file.library->exports(fault.missing.front()) &&
+           (fault.name.empty() || file.library->own_name() != fault.name) &&
+           m_native->open(path, {.global = true}).succeeded();
   });
 }
 

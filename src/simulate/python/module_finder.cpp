@@ -139,8 +139,9 @@ Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* sk
     return mapped;
   if (find_mapped(module) || module.is_package()) module.kind = Module::Kind::namespace_package;
   if (module.exists()) return module;
-  const bool may_be_built_in =
-      m_environment.interpreter.builtin_modules.empty() && includes(python_facts().list("c_modules"), name);
+  const bool may_be_built_in = m_environment.interpreter.builtin_modules.empty() &&
+                               includes(python_facts().list("c_modules"), name) &&
+                               !is_for_other_system(name, m_environment.interpreter.os);
   return may_be_built_in || is_hooked(name, false) ? opaque() : module;
 }
 

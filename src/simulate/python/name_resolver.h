@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/elf/library_store.h"
+#include "simulate/loader/library_store.h"
 #include "simulate/python/module_finder.h"
 
 namespace stackmend::python {

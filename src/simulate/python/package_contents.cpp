@@ -15,7 +15,9 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
   }
   contents.folders.push_back(folder);
   for (const FolderEntry& entry : *listing) {
-    const bool is_native = is_shared_library_name(entry.name) || entry.name.ends_with(".pyd");
+    const bool is_native = is_shared_library_name(entry.name) ||
+                           is_library_name(entry.name, finder.environment().interpreter.os) ||
+                           entry.name.ends_with(".pyd");
     const auto qualified = [&](std::string_view name) {
       const bool is_identifier = std::all_of(name.begin(), name.end(), is_word_character);
       return package.empty() || !is_identifier ? "" : package + "." + std::string(name);

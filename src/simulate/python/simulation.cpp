@@ -21,7 +21,7 @@ bool is_plugin(const World& world, const NativeFile& file) {
       contains(file.path, "/stubs/") || is_extension_module(world, file))
     return false;
   const LibraryFile& opened = world.libraries.open(file.path);
-  return world.system.accepts(opened) && !opened.library->elf().is_executable;
+  return world.system.accepts(opened) && !opened.library->is_executable();
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ bool is_extension_module(const World& world, const NativeFile& file) {
   const LibraryFile& opened = world.libraries.open(file.path);
   if (!opened.is_sound()) return !file.stem.starts_with("lib");
   const std::string entry = (world.environment.interpreter.is_python2() ? "init" : "PyInit_") + file.stem;
-  return opened.library->elf().defines(ElfImport::named(entry));
+  return opened.library->exports(entry);
 }
 
 // Reading and linking the sources is most of the work, and needs no order. So all cores do it ahead of the

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulate/elf/elf_system.h"
+#include "simulate/loader/loader.h"
 #include "simulate/python/import_graph.h"
 #include "simulate/python/package_contents.h"
 
@@ -13,8 +13,7 @@ class World {
       : machine(on),
         environment(examined),
         packages(on.files, examined),
-        libraries(on.files),
-        system(on, libraries, libraries.open(examined.interpreter.path).library),
+        loader(make_loader(on, {examined.interpreter.os, examined.interpreter.program(), &examined})),
         finder(on, examined),
         names(finder, libraries),
         graph(finder, names, packages) {}
@@ -28,8 +27,9 @@ class World {
   const Machine& machine;
   const PythonEnvironment& environment;
   const PackageIndex packages;
-  const LibraryStore libraries;
-  const ElfSystem system;
+  const std::unique_ptr<const Loader> loader;
+  const Loader& system = *loader;
+  const LibraryStore& libraries = system.store();
   const ModuleFinder finder;
   const NameResolver names;
   const ImportGraph graph;

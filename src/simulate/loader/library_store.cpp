@@ -1,19 +1,9 @@
-#include "simulate/elf/library_store.h"
+#include "simulate/loader/library_store.h"
 
 #include "base/format.h"
 #include "base/path.h"
 
 namespace stackmend {
-
-ElfBinding Library::binding_of(const ElfImport& import) const {
-  const std::vector<ElfBinding>& bindings = m_bindings.get([&] { return m_elf.bindings(); });
-  return import.index < bindings.size() ? bindings[import.index] : ElfBinding::never;
-}
-
-std::string_view Library::constants() const {
-  const std::string_view section = m_elf.section(".rodata");
-  return section.empty() ? bytes() : section;
-}
 
 const LibraryFile& LibraryStore::open(const std::string& path) const {
   return m_by_path.get(path, [&] {
@@ -29,7 +19,7 @@ const LibraryFile& LibraryStore::open(const std::string& path) const {
                        .get(identity,
                             [&]() -> std::unique_ptr<Library> {
                               std::optional<MappedFile> mapped = m_files.map(path);
-                              return mapped ? std::make_unique<Library>(std::move(*mapped)) : nullptr;
+                              return mapped ? m_parse(std::move(*mapped)) : nullptr;
                             })
                        .get();
     if (file.library == nullptr) file.kind = FileKind::unreadable;

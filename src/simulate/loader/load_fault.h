@@ -1,11 +1,24 @@
 #pragma once
 
-#include "simulate/elf/library_store.h"
+#include "simulate/loader/library_store.h"
 
 namespace stackmend {
 
 // Why a folder is searched.
-enum class SearchStep { path, rpath, library_path, runpath, cache, default_folder };
+enum class SearchStep {
+  path,
+  rpath,
+  library_path,
+  runpath,
+  cache,
+  default_folder,
+  // Windows
+  own_folder,  // of the DLL that was opened
+  program_folder,
+  added_folder,  // by os.add_dll_directory
+  working_folder,
+  path_variable,
+};
 
 struct Candidate {
   const LibraryFile* file = nullptr;
@@ -32,6 +45,7 @@ struct LoadFault {
   std::string loaded_for;         // the file that had the provider loaded before the requester came
 
   Strings missing;  // versions, or mangled symbols
+  Strings offered_versions;
   // The provider's nearest symbol to one that is missing.
   std::pair<std::string, std::string> nearest;
   // Files show that the symbols belong to the provider, rather than to whoever loads the requester.

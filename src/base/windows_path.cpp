@@ -1,0 +1,58 @@
+#include "base/windows_path.h"
+
+#include "base/path.h"
+
+namespace stackmend {
+namespace {
+
+bool starts_with_drive(std::string_view path) {
+  return path.size() >= 2 && is_letter(path[0]) && path[1] == ':' &&
+         (path.size() == 2 || path[2] == '\\' || path[2] == '/');
+}
+
+}  // namespace
+
+bool equal_without_case(std::string_view left, std::string_view right) {
+  return std::equal(left.begin(), left.end(), right.begin(), right.end(), [](char one, char other) {
+    return one == other || (is_letter(one) && (one ^ 0x20) == other);
+  });
+}
+
+std::string from_windows_path(std::string_view path) {
+  if (path.starts_with(R"(\\?\)")) path.remove_prefix(4);
+  if (starts_with_drive(path)) path = path.size() == 2 ? "/" : path.substr(2);
+  return replace_all(path, "\\", "/");
+}
+
+Strings split_windows_list(std::string_view value) {
+  Strings folders;
+  for (const std::string_view entry :
+       split(value, contains(value, ";") || starts_with_drive(value) ? ';' : ':')) {
+    if (!entry.empty()) folders.push_back(from_windows_path(replace_all(entry, "\"", "")));
+  }
+  return folders;
+}
+
+std::string CaseBlindFinder::find_in(const std::string& folder, std::string_view name) const {
+  const auto& names = m_names.get(folder, [&] {
+    std::unordered_multimap<std::string, std::string> all;
+    for (const FolderEntry& entry : m_files.list(folder).value_or(Listing()))
+      all.emplace(lower(entry.name), entry.name);
+    return all;
+  });
+  std::string_view best;
+  const auto [first, last] = names.equal_range(lower(name));
+  for (auto each = first; each != last && best != name; ++each) best = each->second;
+  return best.empty() ? "" : join_path(folder, best);
+}
+
+std::string CaseBlindFinder::spelling(std::string_view path) const {
+  std::string normal = normal_path(path);
+  if (!normal.starts_with('/') || normal == "/" || m_files.status(normal).kind != FileKind::absent)
+    return normal;
+  const std::string folder = spelling(parent_path(normal));
+  const std::string found = find_in(folder, file_name(normal));
+  return found.empty() ? join_path(folder, file_name(normal)) : found;
+}
+
+}  // namespace stackmend
