@@ -24,7 +24,9 @@ std::string_view how_found(SearchStep step, Os os) {
     case SearchStep::program_folder:
       return "the program's folder";
     case SearchStep::added_folder:
-      return "os.add_dll_directory";
+      return "a folder that a package added";
+    case SearchStep::conda_folder:
+      return "conda's own folders";
     case SearchStep::working_folder:
       return "the working folder";
     case SearchStep::path_variable:

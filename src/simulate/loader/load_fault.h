@@ -16,6 +16,7 @@ enum class SearchStep {
   own_folder,  // of the DLL that was opened
   program_folder,
   added_folder,  // by os.add_dll_directory
+  conda_folder,  // Library\bin and the like
   working_folder,
   path_variable,
 };

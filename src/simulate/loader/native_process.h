@@ -61,6 +61,8 @@ class NativeProcess {
   virtual const std::vector<const LoadedObject*>& objects() const = 0;
   // The object to which `user`'s import of a symbol binds; null if it has no such import, or none defines it.
   virtual const LoadedObject* provider_of(const LoadedObject& user, std::string_view symbol) const = 0;
+  // What is wrong with the loaded objects and shows only when their code runs, such as a delay load.
+  virtual LoadFaults later_faults() const { return {}; }
 };
 
 // A fault with its requester, and the chain of files that leads there. `requester` may be null.

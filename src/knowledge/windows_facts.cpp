@@ -1,0 +1,42 @@
+#include "knowledge/windows_facts.h"
+
+#include <unordered_set>
+
+namespace stackmend {
+
+const Table& windows_facts() {
+  static const Table& table = embedded_table("windows.toml");
+  return table;
+}
+
+bool is_api_set(std::string_view name) { return name.starts_with("api-ms-") || name.starts_with("ext-ms-"); }
+
+bool is_known_dll(std::string_view name) {
+  return name.ends_with(".dll") && includes(windows_facts().list("known"), name.substr(0, name.size() - 4));
+}
+
+bool is_part_of_windows(std::string_view name) {
+  static const std::unordered_set<std::string_view> names(windows_facts().list("system").begin(),
+                                                          windows_facts().list("system").end());
+  return is_known_dll(name) ||
+         names.contains(name.ends_with(".dll") ? name.substr(0, name.size() - 4) : name);
+}
+
+const Table* windows_row(std::string_view rows, std::string_view name) {
+  for (const Table& row : windows_facts().rows(rows)) {
+    for (const std::string& pattern : row.list("libraries")) {
+      if (matches_glob(pattern, name)) return &row;
+    }
+  }
+  return nullptr;
+}
+
+std::string python_of_dll(std::string_view name) {
+  if (!name.starts_with("python") || !name.ends_with(".dll")) return "";
+  const std::string_view version = name.substr(6, name.size() - 10);
+  if (!parse_number(version.ends_with('t') ? version.substr(0, version.size() - 1) : version)) return "";
+  return version.size() > 1 && is_digit(version[1]) ? std::string(version).insert(1, ".")
+                                                    : std::string(version);
+}
+
+}  // namespace stackmend
