@@ -1,41 +1,15 @@
 // The part of package_metadata.h that is JSON.
-#include <nlohmann/json.hpp>
-
-#include <charconv>
-
+#include "formats/json_values.h"
 #include "formats/package_metadata.h"
+#include "formats/url.h"
 
 namespace stackmend {
 namespace {
-
-using Json = nlohmann::json;
-
-Json parse_json(std::string_view text) { return Json::parse(text, nullptr, /*allow_exceptions=*/false); }
-
-const Json& member(const Json& object, const char* key) {
-  static const Json nothing;
-  const auto found = object.find(key);
-  return found == object.end() ? nothing : *found;
-}
-
-std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
 
 Strings texts_of(const Json& array) {
   Strings texts;
   for (const Json& element : array) texts.push_back(text_of(element));
   return texts;
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
-                           std::from_chars(&text[i + 1], &text[i + 1] + 2, byte, 16).ptr == &text[i + 1] + 2;
-    result += is_escape ? static_cast<char>(byte) : text[i];
-    i += is_escape ? 2 : 0;
-  }
-  return result;
 }
 
 }  // namespace

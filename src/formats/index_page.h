@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "formats/url.h"
+
+namespace stackmend {
+
+// One file on a project's page.
+struct IndexLink {
+  Url url;
+  std::string file_name;
+  std::optional<uint64_t> size;
+  std::string sha256;
+  std::string requires_python;
+  bool is_yanked = false;
+  bool has_metadata = false;
+  std::string metadata_sha256;
+};
+
+// A page of the simple repository API, as HTML (PEP 503) or JSON (PEP 691), with the additions of PEP 592,
+// 658, 700 and 714. Nothing if it is damaged JSON, or of a later major version of the API.
+std::optional<std::vector<IndexLink>> parse_index_page(std::string_view text, const Url& address);
+
+}  // namespace stackmend

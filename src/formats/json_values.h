@@ -1,0 +1,22 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+// What the JSON readers of this layer share. No other layer includes it.
+namespace stackmend {
+
+using Json = nlohmann::json;
+
+inline Json parse_json(std::string_view text) {
+  return Json::parse(text, nullptr, /*allow_exceptions=*/false);
+}
+
+inline const Json& member(const Json& object, const char* key) {
+  static const Json nothing;
+  const auto found = object.find(key);
+  return found == object.end() ? nothing : *found;
+}
+
+inline std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
+
+}  // namespace stackmend

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "base/text.h"
+
+namespace stackmend {
+
+// An absolute URL without its fragment (RFC 3986).
+struct Url {
+  std::string scheme;       // in lower case
+  std::string credentials;  // "user:password", decoded
+  std::string authority;    // the host and any port, in lower case
+  std::string path;         // with the query
+
+  static std::optional<Url> parse(std::string_view text);
+  // Where a link on this page leads.
+  std::optional<Url> resolve(std::string_view link) const;
+
+  std::string host() const;
+  bool is_http() const { return is_one_of(scheme, {"http", "https"}); }
+  bool is_loopback() const;
+  std::string origin() const { return scheme + "://" + authority; }
+  // Without credentials.
+  std::string text() const { return origin() + path; }
+  // Also without the query, which may be a signature.
+  std::string shown() const { return origin() + std::string(before(path, "?")); }
+};
+
+std::string percent_decoded(std::string_view text);
+
+// Where the credentials lie in text that holds one URL: the offset and the length, which is 0 without any.
+std::pair<size_t, size_t> find_credentials(std::string_view text);
+std::string without_credentials(std::string_view text);
+
+}  // namespace stackmend

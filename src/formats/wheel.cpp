@@ -1,0 +1,69 @@
+#include "formats/wheel.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "formats/package_metadata.h"
+
+namespace stackmend {
+
+Wheel::Wheel(std::shared_ptr<const ByteSource> source, const std::string& file_name)
+    : m_archive(std::make_shared<ZipArchive>(std::move(source), file_name)) {
+  constexpr long k_deepest = 200;
+  Strings folders;
+  for (const ZipMember& member : m_archive->members()) {
+    if (leaves_its_folder(member.name))
+      throw ArchiveError(compose("{} is refused: its path {} lies outside its root", file_name, member.name));
+    if (std::count(member.name.begin(), member.name.end(), '/') > k_deepest)
+      throw ArchiveError(
+          compose("{} is refused: a path in it is over {} folders deep", file_name, k_deepest));
+    const std::string_view top = before(member.name, "/");
+    if (top.ends_with(".dist-info") && after(member.name, "/") == "METADATA") add_once(folders, top);
+  }
+  if (folders.size() != 1) {
+    throw ArchiveError(compose("{} is no wheel: it must have one .dist-info/METADATA, and has {}", file_name,
+                               folders.size()));
+  }
+  m_info_folder = folders.front();
+}
+
+std::string Wheel::info(const std::string& name) const {
+  const ZipMember* member = m_archive->find(m_info_folder + "/" + name);
+  return member != nullptr ? m_archive->read(*member) : "";
+}
+
+std::string Wheel::installed_path(std::string_view member, const InstallScheme& scheme) const {
+  if (member.empty() || member.ends_with('/') || leaves_its_folder(member)) return "";
+  if (!before(member, "/").ends_with(".data") || !contains(member, "/"))
+    return join_path(scheme.site, member);
+  const std::string_view kind = before(after(member, "/"), "/");
+  const std::string_view rest = after(after(member, "/"), "/");
+  if (rest.empty() || rest.starts_with('/')) return "";
+  if (is_one_of(kind, {"purelib", "platlib"})) return join_path(scheme.site, rest);
+  return kind == "data" ? join_path(scheme.prefix, rest) : "";
+}
+
+// As pip writes it: the wheel's own rows, for the places that the files went to.
+std::string Wheel::installed_record(const InstallScheme& scheme) const {
+  std::string record;
+  for (const RecordRow& row : parse_record(info("RECORD"))) {
+    const std::string path = installed_path(row.path, scheme);
+    if (path.empty()) continue;
+    record += compose("\"{}\",{},{}\n", replace_all(relative_path(path, scheme.site), "\"", "\"\""),
+                      row.digest, row.size ? std::to_string(*row.size) : "");
+  }
+  return record;
+}
+
+void Wheel::install_into(OverlayView& view, const InstallScheme& scheme) const {
+  for (const ZipMember& member : m_archive->members()) {
+    const std::string path = installed_path(member.name, scheme);
+    if (path.empty()) continue;
+    view.add(path, member.size, [archive = m_archive, &member] { return hold_bytes(archive->read(member)); });
+  }
+  const std::string folder = join_path(scheme.site, m_info_folder);
+  view.add(folder + "/INSTALLER", scheme.installer + "\n");
+  view.add(folder + "/RECORD", 0,
+           [wheel = *this, scheme] { return hold_bytes(wheel.installed_record(scheme)); });
+}
+
+}  // namespace stackmend

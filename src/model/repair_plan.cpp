@@ -1,0 +1,58 @@
+#include "model/repair_plan.h"
+
+#include "base/format.h"
+
+namespace stackmend {
+namespace {
+
+std::string exact_requirement(const PackageChange& change) {
+  const ReleaseFile& file = change.file;
+  return file.build.empty() ? change.name + "==" + file.version
+                            : compose("{}={}={}", change.name, file.version, file.build);
+}
+
+// One command serves all the packages that are treated alike.
+template <typename Step, typename Matches>
+Step& step_like(std::vector<Action>& actions, Step blank, const Matches& matches) {
+  for (Action& action : actions) {
+    Step* step = std::get_if<Step>(&action);
+    if (step != nullptr && step->installer == blank.installer && matches(*step)) return *step;
+  }
+  return std::get<Step>(actions.emplace_back(std::move(blank)));
+}
+
+}  // namespace
+
+std::string PackageChange::summary() const {
+  if (kind == Kind::remove) return compose("remove {} {}", name, old_version);
+  if (kind == Kind::reinstall) return compose("reinstall {} {}", name, file.version);
+  return compose("install {} {}{}", name, file.version,
+                 kind == Kind::replace ? " in place of " + old_version : "");
+}
+
+uint64_t RepairPlan::download_size() const {
+  uint64_t total = 0;
+  for (const PackageChange& change : changes)
+    total += change.file.is_local() ? 0 : change.file.size.value_or(0);
+  return total;
+}
+
+std::vector<Action> RepairPlan::actions() const {
+  std::vector<Action> steps;
+  for (const PackageChange& change : changes) {
+    if (change.kind == PackageChange::Kind::remove) {
+      step_like(steps, RemovePackages{change.installer}, [](const RemovePackages&) {
+        return true;
+      }).names.push_back(change.name);
+      continue;
+    }
+    const bool reinstall = change.kind == PackageChange::Kind::reinstall;
+    step_like(steps, InstallPackages{change.installer, {}, reinstall}, [&](const InstallPackages& step) {
+      return step.reinstall == reinstall;
+    }).requirements.push_back(exact_requirement(change));
+  }
+  steps.insert(steps.end(), variables.begin(), variables.end());
+  return steps;
+}
+
+}  // namespace stackmend

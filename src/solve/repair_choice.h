@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "diagnose/check.h"
+#include "model/conda_source.h"
+
+namespace stackmend {
+
+struct RepairSources {
+  const ReleaseSource& releases;
+  const CondaSource* conda = nullptr;  // without it, conda's packages stay as they are
+  // Reads the same target from a machine that shows a change before it is made.
+  std::function<Target(const Machine&)> probe;
+  // Releases not to choose, as "name==version": ones that a real import has already refuted.
+  Strings excluded;
+  // Told what is being looked at, such as "cupy-cuda110 7.8.0". May be empty.
+  std::function<void(const std::string&)> progress;
+};
+
+// The smallest change that mends the target's errors and causes no new one: fewest packages, then nearest
+// versions, then least download. Every candidate is laid over the environment and diagnosed again; nothing
+// is installed or run. A failing index does not throw: it ends up in RepairPlan::obstacles.
+RepairPlan choose_repair(const Machine& machine, const Target& target, const CheckOptions& options,
+                         const RepairSources& sources);
+
+}  // namespace stackmend
