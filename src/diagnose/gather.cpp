@@ -15,6 +15,7 @@ void gather_optional_parts(Causes& causes) {
     gathered.failing_imports.clear();
     gathered.rank = Rank::metadata;
     Finding& finding = gathered.finding;
+    for (const Cause& cause : group) finding.optional_parts.push_back(cause.part);
     if (group.size() == 1) {
       finding.summary =
           compose("the optional {} needs {}, which was never installed", gathered.part, finding.subject);

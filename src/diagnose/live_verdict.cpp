@@ -1,31 +1,20 @@
 #include "diagnose/live_verdict.h"
 
+#include <set>
+
 #include "base/format.h"
 #include "diagnose/settle_log.h"
 
 namespace stackmend {
 namespace {
 
-constexpr std::string_view k_confirmed = "confirmed by a real ";
-
-bool is_confirmed(const Finding& finding) {
-  return std::any_of(finding.evidence.begin(), finding.evidence.end(),
-                     [](const Evidence& each) { return each.text.starts_with(k_confirmed); });
-}
-
-void confirm(Finding& finding, const LiveImport& import) {
-  finding.confidence = Confidence::proven;
-  if (!is_confirmed(finding))
-    finding.evidence.push_back({compose("{}`import {}`", k_confirmed, import.modules)});
-}
+// Positions in the report's findings.
+using ConfirmedFindings = std::set<size_t>;
 
 // Reading has already seen that this module lacks something, and judged it an optional part.
 bool excuses(const Finding& finding, const LiveImport& import, const LogFinding& seen) {
-  const std::string lack = import.modules + " needs";
   return finding.severity != Severity::error && finding.code == seen.finding.code &&
-         (contains_word(finding.summary, lack) ||
-          std::any_of(finding.evidence.begin(), finding.evidence.end(),
-                      [&](const Evidence& each) { return each.text.starts_with(lack); }));
+         includes(finding.optional_parts, import.modules);
 }
 
 // A message often misleads, as "cannot open" does of a library for another CPU. So a failing import counts
@@ -46,13 +35,18 @@ Finding* known_cause(Report& report, const LiveImport& import, const LogFinding&
   return nullptr;
 }
 
-void add_or_confirm(Report& report, const LiveImport& import, const LogFinding& seen) {
-  if (Finding* known = known_cause(report, import, seen)) return confirm(*known, import);
-  Finding& added = report.findings.emplace_back(seen.finding);
+void add_or_confirm(Report& report, const LiveImport& import, LogFinding seen, ConfirmedFindings& confirmed) {
+  if (Finding* known = known_cause(report, import, seen)) {
+    known->confidence = Confidence::proven;
+    if (confirmed.insert(static_cast<size_t>(known - report.findings.data())).second)
+      known->evidence.push_back({compose("confirmed by a real `import {}`", import.modules)});
+    return;
+  }
+  // The command that would tell the candidates apart is the one that is running.
+  if (!seen.candidates.empty()) seen.finding.remedies.erase(seen.finding.remedies.begin());
+  Finding& added = report.findings.emplace_back(std::move(seen.finding));
   if (added.effect.empty() && import.outcome == LiveImport::Outcome::failed)
     added.effect = compose("`import {}` fails", import.modules);
-  std::erase_if(added.remedies,
-                [](const Remedy& each) { return each.summary.starts_with("the log cannot tell"); });
 }
 
 LogFinding unexplained_failure(const LiveImport& import) {
@@ -73,10 +67,11 @@ bool must_fail_an_import(const Finding& finding) {
                                   "python-abi", "wrong-architecture"});
 }
 
-void refute(Report& report, const LiveImport& import) {
-  for (Finding& finding : report.findings) {
+void refute(Report& report, const LiveImport& import, const ConfirmedFindings& confirmed) {
+  for (size_t i = 0; i < report.findings.size(); ++i) {
+    Finding& finding = report.findings[i];
     const bool was_tried = import.is_asked_for || includes(import.predictions, finding.summary);
-    if (!was_tried || is_confirmed(finding) || !must_fail_an_import(finding)) continue;
+    if (!was_tried || confirmed.contains(i) || !must_fail_an_import(finding)) continue;
     finding.severity = Severity::warning;
     finding.confidence = Confidence::possible;
     finding.evidence.push_back({compose("not confirmed: a real `import {}` works", import.modules)});
@@ -87,19 +82,20 @@ void refute(Report& report, const LiveImport& import) {
 
 void weigh_live_imports(Report& report, const std::vector<LiveImport>& imports) {
   size_t worked = 0;
+  ConfirmedFindings confirmed;
   for (const LiveImport& import : imports) {
     if (import.outcome == LiveImport::Outcome::undecided)
       report.unknown.push_back({"import " + import.modules, "Python " + import.ending});
     for (const LogFinding& seen : import.diagnosis.findings) {
-      if (seen.finding.severity != Severity::note) add_or_confirm(report, import, seen);
+      if (seen.finding.severity != Severity::note) add_or_confirm(report, import, seen, confirmed);
     }
     if (import.outcome == LiveImport::Outcome::failed && !import.diagnosis.has_error()) {
-      add_or_confirm(report, import, unexplained_failure(import));
+      add_or_confirm(report, import, unexplained_failure(import), confirmed);
     }
     worked += import.outcome == LiveImport::Outcome::worked ? 1 : 0;
   }
   for (const LiveImport& import : imports) {
-    if (import.outcome == LiveImport::Outcome::worked) refute(report, import);
+    if (import.outcome == LiveImport::Outcome::worked) refute(report, import, confirmed);
   }
   std::stable_sort(report.findings.begin(), report.findings.end(),
                    [](const Finding& a, const Finding& b) { return a.severity < b.severity; });

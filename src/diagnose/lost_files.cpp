@@ -93,17 +93,16 @@ Search search_trees(const Machine& machine, const Strings& roots, std::string_vi
   return search;
 }
 
-// The machine has answered, so the log's candidates and the command to tell them apart go.
-void settle(Finding& finding, std::string fact) {
-  const auto is_candidate = [](const Evidence& each) { return each.text.starts_with("candidate: "); };
-  if (std::erase_if(finding.evidence, is_candidate) > 0) finding.remedies.erase(finding.remedies.begin());
-  finding.evidence.push_back({.text = std::move(fact)});
+void settle(LogFinding& lost, std::string fact) {
+  lost.drop_candidates();
+  lost.finding.evidence.push_back({.text = std::move(fact)});
 }
 
-void found_elsewhere(Finding& finding, const Machine& machine, const std::string& path,
+void found_elsewhere(LogFinding& lost, const Machine& machine, const std::string& path,
                      const std::string& folder, const std::string& variable) {
+  Finding& finding = lost.finding;
   const std::string old = machine.variable(variable);
-  settle(finding, compose("{} is not on {}", folder, variable));
+  settle(lost, compose("{} is not on {}", folder, variable));
   finding.summary += compose("; it is there, at {}", path);
   finding.remedies.insert(finding.remedies.begin(),
                           {.summary = compose("add its folder to {}", variable),
@@ -121,13 +120,12 @@ void look_for_header(LogFinding& lost, const Machine& machine, const Strings& pr
   const std::string project = compose("/{}/", before(header, "/"));
   for (const std::string& path : search.found) {
     if (path.ends_with("/" + header)) {
-      return found_elsewhere(finding, machine, path, path.substr(0, path.size() - header.size() - 1),
-                             "CPATH");
+      return found_elsewhere(lost, machine, path, path.substr(0, path.size() - header.size() - 1), "CPATH");
     }
   }
   for (const std::string& path : search.found) {
     if (!contains(header, "/") || !contains(path, project)) continue;
-    settle(finding, "the header is at " + path);
+    settle(lost, "the header is at " + path);
     finding.code = "source-mismatch";
     finding.summary = compose(
         "the source includes {}, and the installed release has it as {}: it is written for another one",
@@ -137,7 +135,7 @@ void look_for_header(LogFinding& lost, const Machine& machine, const Strings& pr
     return;
   }
   if (search.is_complete)
-    settle(finding, compose("it is under none of the {} here", count_of(roots.size(), "include folder")));
+    settle(lost, compose("it is under none of the {} here", count_of(roots.size(), "include folder")));
 }
 
 Strings library_folders(const LogFinding& lost, const Machine& machine, const Strings& prefixes) {
@@ -180,23 +178,23 @@ void look_for_library(LogFinding& lost, const Machine& machine, const Strings& p
   Finding& finding = lost.finding;
   for (const std::string& path : exact) {
     if (foreign_architecture(machine, path) || (!is_linked && contains(path, "/stubs/"))) continue;
-    return found_elsewhere(finding, machine, path, std::string(parent_path(path)),
+    return found_elsewhere(lost, machine, path, std::string(parent_path(path)),
                            is_linked ? "LIBRARY_PATH" : "LD_LIBRARY_PATH");
   }
   if (const auto architecture = exact.empty() ? std::nullopt : foreign_architecture(machine, exact[0])) {
-    settle(finding, compose("{} is built for {}", exact[0], *architecture));
+    settle(lost, compose("{} is built for {}", exact[0], *architecture));
     finding.code = "wrong-architecture";
     finding.confidence = Confidence::proven;
     finding.summary =
         compose("{} is there, but for {}; this machine is {}", name, *architecture, machine.architecture);
     finding.remedies = {{.summary = "get the build for " + machine.architecture}};
   } else if (others.empty()) {
-    settle(finding, "no version of it is in the usual library folders here");
+    settle(lost, "no version of it is in the usual library folders here");
   } else {
-    settle(finding, compose("{}: {}",
-                            is_linked ? "only the file for running is here, without the development link"
-                                      : "only other versions are here",
-                            list_some(others, 2)));
+    settle(lost, compose("{}: {}",
+                         is_linked ? "only the file for running is here, without the development link"
+                                   : "only other versions are here",
+                         list_some(others, 2)));
   }
 }
 
@@ -205,16 +203,16 @@ void look_for_program(LogFinding& lost, const Machine& machine, const Strings& p
   if (contains(name, "/")) return;
   for (const std::string& folder : entries_of(machine, "PATH")) {
     if (!machine.files.is_file(join_path(folder, name))) continue;
-    return settle(lost.finding,
+    return settle(lost,
                   compose("{} is on the present PATH; sudo, an IDE or another shell may have had another",
                           join_path(folder, name)));
   }
   for (const std::string& folder : usual_folders(machine, prefixes, {"bin"})) {
     if (machine.files.is_file(join_path(folder, name))) {
-      return found_elsewhere(lost.finding, machine, join_path(folder, name), folder, "PATH");
+      return found_elsewhere(lost, machine, join_path(folder, name), folder, "PATH");
     }
   }
-  settle(lost.finding, compose("{} is neither on PATH nor in the usual places here", name));
+  settle(lost, compose("{} is neither on PATH nor in the usual places here", name));
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ void replace_by(LogFinding& fault, Finding from_files) {
   // What was seen to happen is worth more than what was predicted.
   if (!fault.finding.effect.empty()) from_files.effect = fault.finding.effect;
   from_files.severity = std::min(from_files.severity, fault.finding.severity);
-  fault = {.finding = std::move(from_files), .is_lasting = fault.is_lasting};
+  fault = {.finding = std::move(from_files), .is_lasting = fault.is_lasting, .clues = std::move(fault.clues)};
 }
 
 std::string words_of(const Finding& finding) {

@@ -193,7 +193,7 @@ class Scene {
                     .is_hedged = verdict.flag("soft") && is_hedged(),
                     .is_probe = verdict.flag("probed") && is_probe()};
     result.matched = before(m_passage.messages().substr(m_match.begin, m_match.end - m_match.begin), "\n");
-    if (!verdict.text("look").empty()) {
+    if (!verdict.text("look").empty() || verdict.flag("probed")) {
       const std::string_view lead = m_passage.between(back(m_first, k_context_before), m_end);
       result.lead = lead.substr(back(lead.size(), k_longest_lead));
     }

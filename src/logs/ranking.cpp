@@ -105,6 +105,7 @@ LogFinding finding_of(const Suspect& suspect) {
                               suspect.success->verdict.text("tool"), finding.summary);
     finding.evidence = {finding.evidence.front(), quote(*suspect.success, "the later success")};
     finding.remedies.clear();
+    result.candidates.clear();
   } else if (suspect.is_error() && suspect.verdict().text("severity") == "warning") {
     finding.confidence = std::max(finding.confidence, Confidence::likely);
   }
@@ -159,6 +160,7 @@ std::vector<LogFinding> rank_sightings(const std::vector<Sighting>& sightings, b
       findings.push_back(std::move(next));
     } else {
       absorb(cause->finding, next.finding);
+      cause->clues.push_back(std::move(next.clues.front()));
     }
   }
   return findings;

@@ -17,7 +17,7 @@ struct Sighting {
   LogFields fields;
   bool is_hedged = false;  // the tool itself called it only a warning
   bool is_probe = false;   // part of a configure step's trial build, which may well fail
-  std::string lead;        // the lines before it, for rules that look at the machine
+  std::string lead;        // the lines before it, for a compiler's message and rules that look at the machine
   std::string log;         // the name of the log that holds the line
 
   std::string field(std::string_view name) const {

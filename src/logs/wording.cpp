@@ -169,17 +169,22 @@ LogFinding word_finding(const Sighting& sighting, Severity severity) {
       .summary = first_filled(verdict.list("summary"), sighting.fields),
       .evidence = {quote(sighting, severity == Severity::error ? "the decisive line" : "the message")},
       .remedies = remedies_of(sighting, severity)};
+  std::vector<Evidence> candidates;
   for (const std::string& candidate : verdict.list("candidates")) {
     if (const auto text = fill_fields(candidate, sighting.fields))
-      finding.evidence.push_back({"candidate: " + *text});
+      candidates.push_back({"candidate: " + *text});
   }
+  finding.evidence.insert(finding.evidence.end(), candidates.begin(), candidates.end());
+  Clue clue{finding.code, finding.subject, sighting.shown, sighting.lead, sighting.fields};
   return {.finding = std::move(finding),
           .look = verdict.text("look"),
           .wanted = first_filled(verdict.list(verdict.list("wanted").empty() ? "subject" : "wanted"),
                                  sighting.fields),
           .lead = sighting.lead,
           .entry = sighting.field("entry"),
-          .is_lasting = verdict.flag("lasting")};
+          .is_lasting = verdict.flag("lasting"),
+          .candidates = std::move(candidates),
+          .clues = {std::move(clue)}};
 }
 
 }  // namespace stackmend

@@ -40,6 +40,7 @@ struct Finding {
   bool is_swallowed = false;  // the import succeeds all the same
   std::vector<Evidence> evidence;
   std::vector<Remedy> remedies;  // the best first
+  Strings optional_parts;        // the modules that it costs, where a package works without them
 };
 
 // Something that could not be decided. It is neither an error nor a pass.

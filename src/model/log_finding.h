@@ -1,8 +1,24 @@
 #pragma once
 
+#include <map>
+
 #include "model/finding.h"
 
 namespace stackmend {
+
+// One message behind a finding, with what its rule read from it.
+struct Clue {
+  std::string code;
+  std::string subject;
+  std::string line;
+  std::string lead;  // the lines before it, which may hold the compiler's command
+  std::map<std::string, std::string, std::less<>> fields;
+
+  std::string field(std::string_view name) const {
+    const auto found = fields.find(name);
+    return found == fields.end() ? "" : found->second;
+  }
+};
 
 // A finding from a log, with the leads that the machine can follow up.
 struct LogFinding {
@@ -12,6 +28,16 @@ struct LogFinding {
   std::string lead;         // the lines before the failure, which may hold the compiler's command
   std::string entry;        // the installed module whose import failed
   bool is_lasting = false;  // it matters even if the command succeeds
+  // The log cannot tell which of these it is. Then the first remedy is the command that can.
+  std::vector<Evidence> candidates;
+  std::vector<Clue> clues;  // its own message first, then those that it explains
+
+  // For when the machine has answered.
+  void drop_candidates() {
+    if (!candidates.empty()) finding.remedies.erase(finding.remedies.begin());
+    std::erase_if(finding.evidence, [&](const Evidence& each) { return includes(candidates, each); });
+    candidates.clear();
+  }
 };
 
 struct LogDiagnosis {
