@@ -37,7 +37,10 @@ void replace_by(LogFinding& fault, Finding from_files) {
   // What was seen to happen is worth more than what was predicted.
   if (!fault.finding.effect.empty()) from_files.effect = fault.finding.effect;
   from_files.severity = std::min(from_files.severity, fault.finding.severity);
-  fault = {.finding = std::move(from_files), .is_lasting = fault.is_lasting, .clues = std::move(fault.clues)};
+  fault = {.finding = std::move(from_files),
+           .is_lasting = fault.is_lasting,
+           .is_checked = true,
+           .clues = std::move(fault.clues)};
 }
 
 std::string words_of(const Finding& finding) {
@@ -100,7 +103,8 @@ void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::opti
     if (finding.severity != Severity::error) continue;
     // It lies on the failing import's way, but the log does not name it.
     finding.confidence = std::max(finding.confidence, Confidence::likely);
-    diagnosis.findings.insert(diagnosis.findings.begin(), {.finding = std::move(finding)});
+    diagnosis.findings.insert(diagnosis.findings.begin(),
+                              {.finding = std::move(finding), .is_checked = true});
     diagnosis.unexplained.clear();
     return;
   }

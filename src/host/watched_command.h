@@ -9,6 +9,7 @@ namespace stackmend {
 struct WatchRequest {
   Strings arguments;
   std::map<std::string, std::string> variables;
+  std::string working_folder;     // empty for this process's own
   bool output_to_errors = false;  // keeps this process's standard output free
 };
 

@@ -160,6 +160,7 @@ ChildEnd watch_command(const WatchRequest& request, const std::function<void(std
   const SignalListener signals;
   const Spawned child = spawn({.arguments = request.arguments,
                                .variables = request.variables,
+                               .working_folder = request.working_folder,
                                .streams = {-1, relays.front().writer().get(), relays.back().writer().get()}});
   if (child.error != 0) return {ChildEnd::Kind::not_started, child.error};
   for (Relay& relay : relays) relay.writer().close();

@@ -28,6 +28,7 @@ struct LogFinding {
   std::string lead;         // the lines before the failure, which may hold the compiler's command
   std::string entry;        // the installed module whose import failed
   bool is_lasting = false;  // it matters even if the command succeeds
+  bool is_checked = false;  // the environment's own files show it
   // The log cannot tell which of these it is. Then the first remedy is the command that can.
   std::vector<Evidence> candidates;
   std::vector<Clue> clues;  // its own message first, then those that it explains

@@ -1,0 +1,98 @@
+// A dependency whose folder builds take from a variable of its own, such as HDF5_DIR.
+#include "adjust/scene.h"
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend::adjust {
+namespace {
+
+constexpr uint64_t k_largest_build_file = 1 << 20;
+
+bool is_asked_for(const Scene& scene, const Table& root) {
+  return scene.fault.finding.code == root.text("code") ||
+         std::any_of(scene.clues.begin(), scene.clues.end(), [&](const Clue& clue) {
+           return matches_any(root.list("asked_as"), lower(clue.subject));
+         });
+}
+
+// The build's own files show it, or they are out of sight in an installer's download.
+bool is_read(Scene& scene, const std::string& variable) {
+  for (const std::string_view installer : {"pip", "uv", "opam", "cargo"}) {
+    if (scene.tools.uses(installer)) return true;
+  }
+  if (contains(scene.clue().line, variable)) return true;
+  bool is_mentioned = false;
+  scene.survey.walk([&](const SurveyedFolder& folder) {
+    if (folder.area != Survey::k_project_area) return true;
+    if (contains(folder.path, "-packages")) return false;
+    for (const FolderEntry& entry : folder.listing) {
+      const std::string path = join_path(folder.path, entry.name);
+      is_mentioned |= matches_any(knowledge().list("build_files"), entry.name) &&
+                      scene.files.status(path).size < k_largest_build_file &&
+                      contains_word(scene.files.read(path).value_or(""), variable);
+    }
+    return is_mentioned;
+  });
+  return is_mentioned;
+}
+
+// libtorch has a second include folder deep inside the first.
+bool has_wanted_header(const Scene& scene, const std::string& prefix) {
+  const std::string header = scene.clue().field("header");
+  const std::string include = join_path(prefix, "include/");
+  return header.empty() || scene.files.is_file(include + header) ||
+         scene.files.is_file(include + "torch/csrc/api/include/" + header);
+}
+
+bool name_root(Scene& scene, bool must_be_read) {
+  if (scene.tools.direct() == "compiler") return false;
+  for (const Table& root : knowledge().rows("root")) {
+    const std::string& variable = root.text("variable");
+    if (!is_asked_for(scene, root) || (must_be_read && !is_read(scene, variable))) continue;
+    const bool is_taken = scene.survey.walk([&](const SurveyedFolder& folder) {
+      return holds_root(scene, root, folder) && has_wanted_header(scene, folder.path) &&
+             scene.offer({compose("use the {} in {}", root.text("name"), scene.files.real_path(folder.path)),
+                          "by " + variable, with_root(scene, root, folder.path)});
+    });
+    if (is_taken) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool holds_root(const Scene& scene, const Table& root, const SurveyedFolder& prefix) {
+  const Strings& marks = root.list("holds");
+  return std::all_of(marks.begin(), marks.end(), [&](const std::string& mark) {
+    if (find_entry(prefix.listing, before(mark, "/")) == nullptr && !contains(before(mark, "/"), "*"))
+      return false;
+    // Debian keeps the libraries under /usr in a folder for the CPU.
+    return !scene.files.glob(join_path(prefix.path, mark)).empty() ||
+           (mark.starts_with("lib") &&
+            !scene.files.glob(compose("{}/lib/*-linux-*/{}", prefix.path, file_name(mark))).empty());
+  });
+}
+
+Invocation with_root(const Scene& scene, const Table& root, const std::string& prefix) {
+  Invocation changed = scene.invocation;
+  changed.variables[root.text("variable")] = prefix;
+  // Left as they are, they would name another copy.
+  for (const std::string& other : root.list("also")) {
+    if (changed.variables.contains(other) || contains(scene.clue().line, other))
+      changed.variables[other] = prefix;
+  }
+  if (root.has("program")) {
+    const std::string program = join_path(prefix, root.text("program"));
+    const std::string found = scene.on_path(std::string(file_name(program)));
+    if (found.empty() || scene.files.real_path(found) != scene.files.real_path(program))
+      changed.variables["PATH"] = compose("{}:{}", parent_path(program), changed.variable("PATH"));
+  }
+  if (scene.tools.uses("cmake") && !root.has("program")) changed.prepend_folder("CMAKE_PREFIX_PATH", prefix);
+  return changed;
+}
+
+bool name_read_root(Scene& scene) { return name_root(scene, /*must_be_read=*/true); }
+
+bool name_any_root(Scene& scene) { return name_root(scene, /*must_be_read=*/false); }
+
+}  // namespace stackmend::adjust

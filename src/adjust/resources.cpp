@@ -1,0 +1,114 @@
+// A build that asks too much of the machine: its memory, or its temporary folder.
+#include "adjust/scene.h"
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend::adjust {
+namespace {
+
+// What one compiler takes on heavily templated code, such as PyTorch's headers.
+constexpr uint64_t k_memory_of_a_job = uint64_t{4} << 30;
+
+std::optional<size_t> count_in(std::string_view text) {
+  const long long number = parse_number(trim(text)).value_or(0);
+  return number > 0 ? std::optional(static_cast<size_t>(number)) : std::nullopt;
+}
+
+// A container's limit, or else the machine's.
+uint64_t memory_of(const FileView& files) {
+  const std::string info = files.read("/proc/meminfo").value_or("");
+  uint64_t bytes = count_in(before(after(info, "MemTotal:"), "kB")).value_or(0) * 1024;
+  for (const char* limit : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
+    bytes = std::min<uint64_t>(bytes, count_in(files.read(limit).value_or("")).value_or(SIZE_MAX));
+  return bytes;
+}
+
+// Takes -j8, -j 8, --jobs=8 and --parallel 8 out of the words. Returns the number; a bare one is `unlimited`.
+std::optional<size_t> remove_jobs(Strings& words, size_t unlimited) {
+  std::optional<size_t> jobs;
+  for (auto word = words.begin(); word != words.end();) {
+    const bool is_bare = is_one_of(*word, {"-j", "--jobs", "--parallel"});
+    const bool is_joined = word->starts_with("--jobs=") || word->starts_with("--parallel=");
+    std::optional<size_t> number = word->starts_with("-j") ? count_in(word->substr(2)) : std::nullopt;
+    if (is_joined) number = count_in(after(*word, "="));
+    if (is_bare && word + 1 != words.end()) number = count_in(word[1]);
+    if (!is_bare && !number) {
+      ++word;
+      continue;
+    }
+    jobs = number.value_or(unlimited);
+    word = words.erase(word, word + (is_bare && number ? 2 : 1));
+  }
+  return jobs;
+}
+
+Invocation with_jobs(const Scene& scene, size_t jobs, size_t unlimited) {
+  const std::string number = std::to_string(jobs);
+  Invocation changed = scene.invocation;
+  Strings& words = changed.arguments;
+  // Without an option of its own, the tool may only start another that reads the variables.
+  if (!scene.tools.direct().empty() && (remove_jobs(words, unlimited) || scene.tools.direct() == "ninja")) {
+    words.insert(std::find(words.begin(), words.end(), "--"), "-j" + number);
+    return changed;
+  }
+  for (const Table& tool : knowledge().rows("tool")) {
+    if (!scene.tools.direct().empty() && !scene.tools.uses(tool.text("kind"))) continue;
+    for (const std::string& name : tool.list("jobs")) changed.variables[name] = number;
+  }
+  const std::string flags = changed.variable("MAKEFLAGS");
+  if (contains(flags, "-j")) changed.append_words("MAKEFLAGS", {"-j" + number});
+  return changed;
+}
+
+size_t present_jobs(const Scene& scene, size_t unlimited) {
+  Strings words = scene.tools.words();
+  if (const std::optional<size_t> jobs = remove_jobs(words, unlimited)) return *jobs;
+  const std::string flags = scene.invocation.variable("MAKEFLAGS");
+  for (const std::string_view word : split_words(flags)) words.emplace_back(word);
+  size_t jobs = remove_jobs(words, unlimited).value_or(0);
+  for (const Table& tool : knowledge().rows("tool")) {
+    for (const std::string& name : tool.list("jobs"))
+      jobs = std::max(jobs, count_in(scene.invocation.variable(name)).value_or(0));
+  }
+  return jobs > 0 ? jobs : unlimited;
+}
+
+}  // namespace
+
+bool lower_jobs(Scene& scene) {
+  const size_t unlimited = scene.inquiries.cores() + 2;  // as ninja counts
+  const size_t present = present_jobs(scene, unlimited);
+  const size_t fitting = std::min<size_t>(present / 2, memory_of(scene.files) / k_memory_of_a_job);
+  for (const size_t jobs : {std::max<size_t>(fitting, 1), size_t{1}}) {
+    if (jobs < present && scene.offer({compose("run {} at a time", count_of(jobs, "job")), "",
+                                       with_jobs(scene, jobs, unlimited)}))
+      return true;
+  }
+  return false;
+}
+
+bool move_temporary_folder(Scene& scene) {
+  const std::string chosen = scene.invocation.variable("TMPDIR");
+  const std::string present =
+      chosen.empty() ? "/tmp" : normal_path(join_path(scene.invocation.folder, chosen));
+  const bool is_full = scene.fault.finding.code == "disk-full";
+  const std::string path =
+      scene.clue().field("path").empty() ? scene.clue().field("library") : scene.clue().field("path");
+  const bool names_it =
+      is_inside(path, present) || path == present || contains(scene.clue().line, present + "/");
+  const bool is_the_project =
+      is_inside(path, scene.invocation.folder) && !is_inside(present, scene.invocation.folder);
+  if (is_the_project || (!names_it && !(is_full && scene.clue().subject == "the disk"))) return false;
+  const uint64_t room = is_full ? scene.inquiries.free_space(present).value_or(0) : 0;
+  for (const std::string& folder : {scene.store + "/tmp", std::string("/var/tmp"), std::string("/tmp"),
+                                    scene.invocation.folder + "/.stackmend/tmp"}) {
+    // On the same disk the figure differs only by what others write meanwhile.
+    if (folder == present || scene.inquiries.free_space(folder).value_or(0) <= room + room / 2) continue;
+    Invocation changed = scene.invocation;
+    changed.variables["TMPDIR"] = changed.new_folder = folder;
+    if (scene.offer({"keep temporary files in " + folder, "by TMPDIR", changed})) return true;
+  }
+  return false;
+}
+
+}  // namespace stackmend::adjust

@@ -1,0 +1,73 @@
+#include "adjust/scene.h"
+
+#include "base/path.h"
+
+namespace stackmend::adjust {
+
+std::vector<Clue> clues_of(const LogFinding& fault) {
+  return fault.clues.empty() ? std::vector<Clue>{{fault.finding.code, fault.finding.subject}} : fault.clues;
+}
+
+Scene::Scene(const FailedRun& run, const LogFinding& error, Survey& folders,
+             const std::set<std::string>& excluded)
+    : FailedRun(run),
+      fault(error),
+      clues(clues_of(error)),
+      files(run.machine.files),
+      survey(folders),
+      tools(run.invocation.arguments),
+      m_excluded(excluded) {}
+
+bool Scene::offer(Adjustment adjustment) {
+  if (adjustment.result == invocation || m_excluded.contains(adjustment.goal) ||
+      m_excluded.contains(adjustment.summary()))
+    return false;
+  adjustment.fault = clue();
+  m_chosen = std::move(adjustment);
+  return true;
+}
+
+bool Scene::says(const Table& row) const {
+  return std::any_of(clues.begin(), clues.end(), [&](const Clue& each) {
+    const Strings& phrases = row.list("says");
+    return std::any_of(phrases.begin(), phrases.end(), [&](const std::string& phrase) {
+      return matches_glob("*" + phrase + "*", each.line);
+    });
+  });
+}
+
+std::string Scene::cmake_folder() const {
+  if (!tools.uses("cmake") && !tools.uses("make") && !tools.uses("ninja")) return "";
+  Strings words = tools.words();
+  words.emplace_back(".");
+  for (const std::string& word : words) {
+    const bool is_joined = word.size() > 2 && (word.starts_with("-B") || word.starts_with("-C"));
+    std::string folder = normal_path(join_path(invocation.folder, word.substr(is_joined ? 2 : 0)));
+    if (files.is_file(join_path(folder, "CMakeCache.txt"))) return folder;
+  }
+  return "";
+}
+
+std::string Scene::makefile_text() const {
+  if (tools.direct() != "make") return "";
+  std::string folder = invocation.folder;
+  Strings names = {"GNUmakefile", "makefile", "Makefile"};
+  const Strings& words = invocation.arguments;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] == "-C") folder = join_path(folder, words[i]);
+    if (words[i - 1] == "-f") names = {words[i]};
+  }
+  for (const std::string& name : names) {
+    if (std::optional<std::string> text = files.read_text(join_path(folder, name))) return *text;
+  }
+  return "";
+}
+
+std::string Scene::on_path(const std::string& name) const {
+  for (const std::string& folder : folders_of(invocation.variable("PATH"))) {
+    if (files.is_file(join_path(folder, name))) return join_path(folder, name);
+  }
+  return "";
+}
+
+}  // namespace stackmend::adjust

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "adjust/adjustment.h"
+#include "adjust/survey.h"
+#include "adjust/tools.h"
+
+namespace stackmend::adjust {
+
+// Never empty: a finding that no log showed is its own clue.
+std::vector<Clue> clues_of(const LogFinding& fault);
+
+// One error of a failed run, with all that a remedy for it may draw on.
+class Scene : public FailedRun {
+ public:
+  Scene(const FailedRun& run, const LogFinding& error, Survey& folders,
+        const std::set<std::string>& excluded);
+
+  const LogFinding& fault;
+  const std::vector<Clue> clues;
+  const FileView& files;
+  Survey& survey;
+  const Tools tools;
+
+  // Takes it, unless it has been tried or changes nothing.
+  bool offer(Adjustment adjustment);
+  const std::optional<Adjustment>& chosen() const { return m_chosen; }
+
+  const Clue& clue() const { return clues.front(); }
+  // Whether a message holds one of a row's `says`.
+  bool says(const Table& row) const;
+  // The folder of the CMake build that the command works in, or empty.
+  std::string cmake_folder() const;
+  // The one that a direct call of make reads, or empty.
+  std::string makefile_text() const;
+  // The first program of that name on the command's PATH, or empty.
+  std::string on_path(const std::string& name) const;
+
+ private:
+  const std::set<std::string>& m_excluded;
+  std::optional<Adjustment> m_chosen;
+};
+
+// Gets options to the compiler by the first way that is left (compiler_routes.cpp).
+struct OptionWish {
+  std::string goal;
+  CompilerOptions options;
+  bool must_come_last = false;  // to win over the build's own
+  bool needs_rebuild = false;   // objects that were compiled without them are of no use
+  std::string caution;
+};
+bool offer_options(Scene& scene, const OptionWish& wish, Invocation base);
+// Whether a makefile gives the variable a value that replaces the user's, or that the user's would replace.
+bool assigns(std::string_view makefile, std::string_view variable);
+
+// For compiling and linking against, and for the result to run (library_search.cpp).
+void add_include_folder(const Scene& scene, Invocation& invocation, const std::string& folder);
+void add_library_folder(const Scene& scene, Invocation& invocation, const std::string& folder);
+bool is_default_library_folder(std::string_view folder);
+// Not for another CPU or another C library.
+bool is_usable_library(const Scene& scene, const SurveyedFolder& folder, const std::string& name);
+// `-Wl,-rpath,FOLDER` as this command's compiler takes it. Nothing for the driver's stubs.
+Strings run_path_options(const Scene& scene, const std::string& folder);
+
+// A CUDA toolkit or another `[[root]]` of the table at `prefix` (dependency_roots.cpp).
+bool holds_root(const Scene& scene, const Table& root, const SurveyedFolder& prefix);
+Invocation with_root(const Scene& scene, const Table& root, const std::string& prefix);
+
+// The proposers. Each offers its remedies, the likeliest first, and returns true once one is taken.
+bool name_read_root(Scene& scene);
+bool name_any_root(Scene& scene);
+bool find_header(Scene& scene);
+bool find_package(Scene& scene);
+bool find_tool(Scene& scene);
+bool find_link_library(Scene& scene);
+bool find_loaded_library(Scene& scene);
+bool link_defining_libraries(Scene& scene);
+bool relax_diagnostics(Scene& scene);
+bool set_standard(Scene& scene);
+bool switch_string_abi(Scene& scene);
+bool apply_known_setting(Scene& scene);
+bool choose_toolkit(Scene& scene);
+bool choose_host_compiler(Scene& scene);
+bool set_architectures(Scene& scene);
+bool lower_jobs(Scene& scene);
+bool move_temporary_folder(Scene& scene);
+bool switch_isolation(Scene& scene);
+bool pin_build_tool(Scene& scene);
+bool leave_source_folder(Scene& scene);
+
+}  // namespace stackmend::adjust
