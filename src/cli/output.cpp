@@ -5,16 +5,16 @@
 
 namespace stackmend {
 
-Page page_for(Stream stream) {
+Page page_for(Stream stream, Os os) {
   const Terminal terminal = terminal_of(stream);
-  return {terminal.colour, terminal.columns};
+  return {terminal.colour, terminal.columns, choose_shell(os, process_variables()), os};
 }
 
 int print_report(const Report& report, const Arguments& arguments) {
   if (arguments.has("--json")) {
     write_to(Stream::output, render_json(report));
   } else {
-    Page page = page_for(Stream::output);
+    Page page = page_for(Stream::output, report.os);
     render_terminal(report, arguments.has("--verbose") ? Detail::everything : Detail::one_screen, page);
     write_to(Stream::output, page.text());
   }

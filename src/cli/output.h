@@ -7,7 +7,8 @@
 
 namespace stackmend {
 
-Page page_for(Stream stream);
+// Its commands are for the user's shell on that system.
+Page page_for(Stream stream, Os os = Os::linux);
 
 // As JSON or for the terminal, whichever the arguments ask for. Returns the report's exit status.
 int print_report(const Report& report, const Arguments& arguments);

@@ -147,7 +147,7 @@ int run_plan(const Arguments& arguments) {
 
   Plan plan = make_plan(tables, described, wishes);
   plan.report.targets = {describe(described)};
-  Page page = page_for(Stream::output);
+  Page page = page_for(Stream::output, parse_os(described.os).value_or(Os::linux));
   if (!arguments.has("--json")) render_plan(plan, page);
   write_to(Stream::output, arguments.has("--json") ? render_plan_json(plan) : page.text());
   return plan.report.exit_status();

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "report/shell.h"
+
 namespace stackmend {
 
 enum class Ink { plain, strong, faint, red, yellow, blue, green };
@@ -11,7 +13,8 @@ enum class Ink { plain, strong, faint, red, yellow, blue, green };
 class Page {
  public:
   // Without columns, lines are not wrapped.
-  Page(bool colour, size_t columns) : m_colour(colour), m_columns(columns) {}
+  Page(bool colour, size_t columns, Shell shell = Shell::bash, Os os = Os::linux)
+      : m_colour(colour), m_columns(columns), m_shell(shell), m_os(os) {}
 
   Page& write(std::string_view text, Ink ink = Ink::plain);
   // Breaks between words, and continues under the first one. Ends the line.
@@ -20,11 +23,16 @@ class Page {
   Page& wrap_at(size_t indent, std::string_view text, Ink ink = Ink::plain);
   Page& end_line();
 
+  // The command for an action, in the reader's shell.
+  std::string line_for(const Action& action) const { return action_line(action, m_shell, m_os); }
+
   const std::string& text() const { return m_text; }
 
  private:
   bool m_colour;
   size_t m_columns;
+  Shell m_shell;
+  Os m_os;
   size_t m_column = 0;
   std::string m_text;
 };

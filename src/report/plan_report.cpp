@@ -4,7 +4,6 @@
 
 #include "base/format.h"
 #include "report/json_report.h"
-#include "report/shell.h"
 #include "report/terminal_report.h"
 
 namespace stackmend {
@@ -65,8 +64,7 @@ void render_plan(const Plan& plan, Page& page) {
   for (const std::string& advice : plan.advice) page.write("note: ", Ink::blue).wrap(advice);
   if (!plan.steps.empty()) page.write("run:", Ink::green).end_line();
   // Never wrapped: the lines must survive being pasted.
-  for (const Action& step : plan.steps)
-    page.write("  " + shell_line(command_for(step)), Ink::strong).end_line();
+  for (const Action& step : plan.steps) page.write("  " + page.line_for(step), Ink::strong).end_line();
 }
 
 }  // namespace stackmend

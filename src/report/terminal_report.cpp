@@ -3,7 +3,6 @@
 #include <span>
 
 #include "base/format.h"
-#include "report/shell.h"
 
 namespace stackmend {
 namespace {
@@ -156,9 +155,7 @@ class Renderer {
     m_page.write(label, Ink::green).wrap(remedy.summary);
     for (const Action& action : remedy.actions) {
       // Never wrapped: the line must survive being pasted.
-      m_page.write(std::string(label.size(), ' '))
-          .write(shell_line(command_for(action)), Ink::strong)
-          .end_line();
+      m_page.write(std::string(label.size(), ' ')).write(m_page.line_for(action), Ink::strong).end_line();
     }
   }
 
