@@ -5,7 +5,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/gpu/gpu_check.h"
-#include "diagnose/load_causes.h"
+#include "diagnose/later_faults.h"
 #include "knowledge/native_facts.h"
 
 namespace stackmend {
@@ -20,6 +20,9 @@ Strings libraries_of(const FileView& files, const Target& target) {
   for (const std::string& folder : folders) {
     for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
       if (is_library_name(entry.name, target.os)) paths.push_back(join_path(folder, entry.name));
+      // A program comes first, because it decides the CPU.
+      if (target.os == Os::windows && lower(entry.name).ends_with(".exe"))
+        paths.insert(paths.begin(), join_path(folder, entry.name));
     }
   }
   return paths;
@@ -42,12 +45,15 @@ class BinaryCheck {
   Causes run(const CheckOptions& options, Report& report) {
     for (const std::string& path : m_paths) {
       const LibraryFile& file = m_store.open(path);
-      if (m_target.kind != Target::Kind::binary && is_linker_script(file)) continue;
+      if (m_target.kind != Target::Kind::binary &&
+          (is_linker_script(file) || (file.is_sound() && !file.library->is_native())))
+        continue;
       if (file.kind == FileKind::broken_link) {
         report.unknown.push_back({path, "it is a link that leads nowhere"});
       } else if (file.is_sound() && file.library->is_executable() && file.library->own_name().empty()) {
         const std::unique_ptr<NativeProcess> process = m_system.new_process();
         add(process->start(path), path, true);
+        add_later_faults(*process);
       } else {
         check_library(path);
       }
@@ -95,6 +101,12 @@ class BinaryCheck {
     while (std::any_of(result.faults.begin(), result.faults.end(), is_helped))
       result = process.open(path, {});
     add(result, path, false);
+    add_later_faults(process);
+  }
+
+  void add_later_faults(const NativeProcess& process) {
+    for (Cause& cause : describe_later_faults(process, {m_system}, m_seen))
+      m_causes.push_back(std::move(cause));
   }
 
   void add(const LoadResult& result, const std::string& path, bool is_program) {

@@ -58,6 +58,8 @@ LoadCause describe_missing_driver(const LoadFault& fault, const std::string& use
                    .summary = compose("there is no NVIDIA driver: {} needs its {}", user, fault.name),
                    .remedies = {{"install the NVIDIA driver with the system's package manager; start a "
                                  "container with its GPU (docker run --gpus all)"}}};
+  if (is_library_name(fault.name, Os::windows))
+    cause.finding.remedies = {{"install the NVIDIA driver for this card"}};
   return cause;
 }
 
@@ -112,7 +114,8 @@ void point_to_other_version(LoadCause& cause, const LoadFault& fault, const Stri
 
 LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& context) {
   const std::string user = fault.requester != nullptr ? context.describe(fault.requester->path) : "it";
-  if (is_driver_library(fault.name)) return describe_missing_driver(fault, user);
+  if (is_driver_library(context.system.os() == Os::windows ? lower(fault.name) : fault.name))
+    return describe_missing_driver(fault, user);
   const std::string name(file_name(fault.name));
   const std::string needed_by = fault.requester != nullptr ? compose(", which {} needs,", user) : "";
   LoadCause cause;

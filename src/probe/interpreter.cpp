@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "formats/elf.h"
 #include "formats/package_metadata.h"
+#include "probe/windows_python.h"
 
 namespace stackmend {
 namespace {
@@ -95,19 +96,6 @@ Strings builtin_modules(const FileView& files, const Interpreter& python) {
   return names;
 }
 
-std::string conda_program(const Machine& machine, const std::string& prefix) {
-  const std::string history = machine.files.read(prefix + "/conda-meta/history").value_or("");
-  std::string program = "conda";
-  for (const std::string_view line : split_lines(history)) {
-    if (!line.starts_with("# cmd:")) continue;
-    const std::string_view first_word = before(trim(after(line, ":")), " ");
-    program = contains(first_word, "micromamba") ? "micromamba"
-              : first_word.ends_with("mamba")    ? "mamba"
-                                                 : "conda";
-  }
-  return program;
-}
-
 std::string architecture_of(const Machine& machine, const std::string& executable) {
   const std::optional<MappedFile> mapped = machine.files.map(executable);
   const ElfFile elf(mapped ? mapped->bytes : "");
@@ -124,6 +112,19 @@ std::string pyenv_versions(const Machine& machine, const std::string& root) {
 }
 
 }  // namespace
+
+std::string conda_program(const Machine& machine, const std::string& prefix) {
+  const std::string history = machine.files.read(prefix + "/conda-meta/history").value_or("");
+  std::string program = "conda";
+  for (const std::string_view line : split_lines(history)) {
+    if (!line.starts_with("# cmd:")) continue;
+    const std::string_view first_word = before(trim(after(line, ":")), " ");
+    program = contains(first_word, "micromamba") ? "micromamba"
+              : first_word.ends_with("mamba")    ? "mamba"
+                                                 : "conda";
+  }
+  return program;
+}
 
 bool is_python_name(std::string_view file) {
   return file.starts_with("python") && file.find_first_not_of("0123456789.mtd", 6) == std::string_view::npos;
@@ -165,10 +166,12 @@ std::string interpreter_in(const FileView& files, const std::string& prefix) {
   for (const std::string& path : candidates) {
     if (files.is_file(path)) return path;
   }
+  if (std::string windows = windows_interpreter_in(files, prefix); !windows.empty()) return windows;
   return files.is_file(prefix + "/pyvenv.cfg") ? candidates.front() : "";
 }
 
 std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const std::string& path) {
+  if (is_windows_python_name(file_name(path))) return probe_windows_python(machine, path);
   const FileView& files = machine.files;
   PythonEnvironment environment;
   Interpreter& python = environment.interpreter;

@@ -7,6 +7,9 @@ namespace stackmend {
 
 bool is_python_name(std::string_view file);
 
+// "conda", "mamba" or "micromamba": the one that last changed the prefix.
+std::string conda_program(const Machine& machine, const std::string& prefix);
+
 // The first file of that name in PATH; empty if there is none.
 std::string find_on_path(const Machine& machine, std::string_view command);
 

@@ -11,6 +11,8 @@ namespace {
 void add_files(Package& package, std::vector<RecordRow> rows, std::string_view base) {
   package.files.reserve(rows.size());
   for (RecordRow& row : rows) {
+    // Some installers on Windows write its separator.
+    if (contains(row.path, "\\") && !contains(row.path, "/")) row.path = replace_all(row.path, "\\", "/");
     std::string path = join_path(base, row.path);
     if (row.path.starts_with('.') || contains(row.path, "../")) path = normal_path(path);
     package.files.push_back({std::move(path), row.size, std::move(row.digest)});

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "base/windows_path.h"
 #include "formats/python/syntax.h"
 
 namespace stackmend {
@@ -22,7 +23,10 @@ class SearchPathBuilder {
   void build() {
     const std::string pythonpath = m_machine.variable("PYTHONPATH");
     if (!pythonpath.empty() && !m_environment.is_isolated) {
-      for (const std::string_view entry : split(pythonpath, ':')) {
+      const std::vector<std::string_view> unix_entries = split(pythonpath, ':');
+      for (const std::string& entry : m_python.os == Os::windows
+                                          ? split_windows_list(pythonpath)
+                                          : Strings(unix_entries.begin(), unix_entries.end())) {
         const std::string folder = join_path(m_machine.working_folder, entry);
         if (folder != m_machine.working_folder) add(folder, Origin::pythonpath);
       }
@@ -53,6 +57,11 @@ class SearchPathBuilder {
 
   std::string library_name() const {
     return "python" + m_python.short_version() + (m_python.abi_flags == "t" ? "t" : "");
+  }
+
+  std::string path_from(const std::string& folder, std::string_view written) const {
+    if (m_python.os != Os::windows) return normal_path(join_path(folder, written));
+    return CaseBlindFinder(m_files).spelling(join_path(folder, from_windows_path(written)));
   }
 
   // Returns whether the path exists.
@@ -142,8 +151,7 @@ class SearchPathBuilder {
       if (line.starts_with('#') || trim(line).empty()) continue;
       if (line.starts_with("import ") || line.starts_with("import\t")) {
         read_startup_code(site, path, line);
-      } else if (const std::string folder = normal_path(join_path(site, trim(line)));
-                 !add(folder, Origin::pth_file)) {
+      } else if (const std::string folder = path_from(site, trim(line)); !add(folder, Origin::pth_file)) {
         m_environment.dead_path_entries.emplace_back(folder, path);
       }
     }
@@ -180,7 +188,7 @@ class SearchPathBuilder {
       for (const python::Node* key = statement.last->first; key != nullptr && key->next != nullptr;
            key = key->next->next) {
         m_environment.mapped_modules.emplace(python::string_contents(key->text),
-                                             python::string_contents(key->next->text));
+                                             path_from("", python::string_contents(key->next->text)));
       }
       return true;
     }

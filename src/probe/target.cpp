@@ -4,12 +4,14 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "base/spelling.h"
+#include "base/windows_path.h"
 #include "formats/elf.h"
 #include "probe/assumed_python.h"
 #include "probe/interpreter.h"
 #include "probe/neighbours.h"
 #include "probe/packages.h"
 #include "probe/search_path.h"
+#include "probe/windows_python.h"
 
 namespace stackmend {
 namespace {
@@ -32,37 +34,52 @@ std::optional<Target> python_target(const Machine& machine, const std::string& i
   return interpreter.empty() ? std::nullopt : target_for(machine, probe_interpreter(machine, interpreter));
 }
 
+// By its first bytes or, where those are damaged, by its name.
+std::optional<Os> os_of_file(std::string_view path, std::string_view bytes) {
+  for (const Os os : {Os::linux, Os::macos, Os::windows}) {
+    if (os_of_binary(bytes) ? os_of_binary(bytes) == os : is_library_name(path, os)) return os;
+  }
+  return lower(path).ends_with(".exe") ? std::optional(Os::windows) : std::nullopt;
+}
+
 // A library inside site-packages is loaded by that environment's Python, after its package.
-Target binary_target(const Machine& machine, const std::string& path, const ElfFile& elf) {
+Target binary_target(const Machine& machine, const std::string& path, Os os, bool is_program) {
   const std::string_view library_folder = before(path, "/site-packages/");
   std::optional<Target> target;
-  if (!elf.is_executable && library_folder.size() < path.size()) {
-    const std::string prefix(parent_path(parent_path(library_folder)));
+  if (!is_program && library_folder.size() < path.size()) {
+    const std::string_view above = parent_path(library_folder);
+    const std::string prefix(lower(file_name(library_folder)) == "lib" ? above : parent_path(above));
     target = python_target(machine, interpreter_in(machine.files, prefix));
+    if (!target) target = target_for(machine, probe_package_folder(machine, prefix));
   }
   return {.kind = Target::Kind::binary,
           .path = path,
-          .python = target ? std::move(target->python) : std::nullopt};
+          .python = target ? std::move(target->python) : std::nullopt,
+          .os = target ? target->os : machine.given.os.value_or(os)};
 }
 
 Target file_target(const Machine& machine, const std::string& path) {
-  if (is_python_name(file_name(path))) {
+  if (is_python_name(file_name(path)) || is_windows_python_name(file_name(path))) {
     if (auto target = python_target(machine, resolve_shim(machine, path))) return std::move(*target);
   }
   const std::optional<MappedFile> mapped = machine.files.map(path);
   if (!mapped) throw InputError(compose("{} cannot be read", path));
-  if (mapped->bytes.starts_with("\177ELF") || is_shared_library_name(path)) {
-    return binary_target(machine, path, ElfFile(mapped->bytes));
-  }
+  if (const std::optional<Os> os = os_of_file(path, mapped->bytes))
+    return binary_target(machine, path, *os,
+                         ElfFile(mapped->bytes).is_executable || lower(path).ends_with(".exe"));
   throw InputError(
-      compose("{} is neither a Python interpreter nor an ELF executable or library{}", path,
+      compose("{} is neither a Python interpreter nor an executable or library{}", path,
               mapped->bytes.starts_with("#!") ? "; it is a script, so check the program that runs it" : ""));
 }
 
-bool has_shared_libraries(const FileView& files, const std::string& folder) {
-  const Listing listing = files.list(folder).value_or(Listing());
-  return std::any_of(listing.begin(), listing.end(),
-                     [](const auto& each) { return is_shared_library_name(each.name); });
+// The system that a folder's shared libraries are named for.
+std::optional<Os> os_of_libraries(const Machine& machine, const std::string& folder) {
+  const Listing listing = machine.files.list(folder).value_or(Listing());
+  for (const Os os : {machine.given.os.value_or(machine.os), Os::linux, Os::macos, Os::windows}) {
+    const auto is_library = [&](const FolderEntry& each) { return is_library_name(each.name, os); };
+    if (std::any_of(listing.begin(), listing.end(), is_library)) return os;
+  }
+  return std::nullopt;
 }
 
 Target folder_target(const Machine& machine, const std::string& path) {
@@ -78,10 +95,12 @@ Target folder_target(const Machine& machine, const std::string& path) {
     }
   }
   for (const std::string& folder : {join_path(path, "lib"), path + "/libtorch/lib", path}) {
-    if (has_shared_libraries(files, folder)) return {.kind = Target::Kind::library_folder, .path = folder};
+    if (const std::optional<Os> os = os_of_libraries(machine, folder))
+      return {.kind = Target::Kind::library_folder, .path = folder, .os = *os};
   }
   throw InputError(
-      compose("{} is no environment. Looked for: pyvenv.cfg or bin/python (a venv, conda prefix or Python "
+      compose("{} is no environment. Looked for: pyvenv.cfg, bin/python or python.exe (a venv, conda prefix "
+              "or Python "
               "installation), "
               ".venv, lib/stublibs (an opam switch), and shared libraries in it or in lib/ (libtorch)",
               path));
@@ -112,6 +131,11 @@ bool is_own_tool_environment(const FileView& files, const std::string& prefix,
 Target probe_target(const Machine& machine, const std::string& name) {
   if (name.empty()) throw InputError("the target is an empty word; is a shell variable unset?");
   std::string path = join_path(machine.working_folder.empty() ? "/" : machine.working_folder, name);
+  if (machine.os == Os::windows ||
+      (machine.is_foreign && from_windows_path(name).starts_with('/') && name[0] != '/'))
+    path = CaseBlindFinder(machine.files)
+               .spelling(join_path(machine.working_folder.empty() ? "/" : machine.working_folder,
+                                   from_windows_path(name)));
   path = contains(path, "..")
              ? join_path(machine.files.real_path(std::string(parent_path(path))), file_name(path))
              : path;

@@ -111,6 +111,7 @@ const Package* PackageIndex::owner_of(const std::string& path) const {
 }
 
 std::vector<PackageIndex::Claim> PackageIndex::libraries_named(std::string_view name) const {
+  if (m_environment.interpreter.os == Os::windows) return libraries_matching(lower(name));
   std::vector<Claim> claims;
   const auto [first, last] = m_libraries.equal_range(name);
   for (auto each = first; each != last; ++each) claims.push_back(each->second);
@@ -118,9 +119,11 @@ std::vector<PackageIndex::Claim> PackageIndex::libraries_named(std::string_view 
 }
 
 std::vector<PackageIndex::Claim> PackageIndex::libraries_matching(std::string_view pattern) const {
+  const bool ignores_case = m_environment.interpreter.os == Os::windows;
   std::vector<Claim> claims;
   for (const auto& [name, claim] : m_libraries) {
-    if (matches_glob(pattern, name)) claims.push_back(claim);
+    if (ignores_case ? matches_glob(lower(pattern), lower(name)) : matches_glob(pattern, name))
+      claims.push_back(claim);
   }
   return claims;
 }

@@ -12,9 +12,24 @@ struct Mismatch {
   std::string here;
 };
 
+// Compares ".cp310-win_amd64.pyd" with the interpreter's own suffix.
+std::optional<Mismatch> mismatch_on_windows(const Interpreter& python, std::string_view file) {
+  const std::string own_platform(before(after(python.extension_suffixes.front(), "-"), ".pyd"));
+  if (contains(file, ".cpython-") || contains(file, ".abi3."))
+    return Mismatch{"wrong-architecture", contains(file, "-darwin") ? "macOS" : "Linux or macOS", "Windows"};
+  const std::string_view tag = before(after(file, ".cp"), ".pyd");
+  if (tag.size() < 2 || !is_digit(tag[0])) return std::nullopt;
+  const std::string version = compose("{}.{}", tag[0], before(tag.substr(1), "-"));
+  const std::string own_version = python.short_version() + (python.abi_flags == "t" ? "t" : "");
+  if (version != own_version) return Mismatch{"python-abi", "Python " + version, "Python " + own_version};
+  if (after(tag, "-") == own_platform) return std::nullopt;
+  return Mismatch{"wrong-architecture", std::string(after(tag, "-")), own_platform};
+}
+
 // Compares ".cpython-310-x86_64-linux-gnu.so" with the interpreter's own suffix.
 std::optional<Mismatch> mismatch_of(const Context& context, std::string_view file) {
   const Interpreter& python = context.world.environment.interpreter;
+  if (python.os == Os::windows) return mismatch_on_windows(python, file);
   const std::string own_platform(before(after(after(python.extension_suffixes.front(), "-"), "-"), ".so"));
   if (file.ends_with(".pyd")) return Mismatch{"wrong-architecture", "Windows", own_platform};
   const std::string_view tag = before(after(file, ".cpython-"), ".so");
@@ -54,7 +69,8 @@ std::vector<NativeFile> loose_extensions(const Context& context) {
       continue;
     for (const FolderEntry& each : context.world.finder.listing(entry.folder).value_or(Listing())) {
       const std::string stem(before(each.name, "."));
-      if (contains(each.name, ".cpython-")) files.push_back({join_path(entry.folder, each.name), stem, stem});
+      if (contains(each.name, ".cpython-") || (context.os() == Os::windows && each.name.ends_with(".pyd")))
+        files.push_back({join_path(entry.folder, each.name), stem, stem});
     }
   }
   return files;
@@ -79,9 +95,9 @@ void check_files(const Context& context, const std::vector<NativeFile>& files, b
     absorb(cause, causes,
            [&](const Cause& other) { return other.missing == file.module && !other.is_damage; });
     const bool is_missed = causes.size() < known_causes;
+    const auto is_for_here = [&](const NativeFile& each) { return is_library_name(each.path, context.os()); };
     const bool is_other_systems_part =
-        file.path.ends_with(".pyd") &&
-        !std::all_of(files.begin(), files.end(), [](auto& each) { return each.path.ends_with(".pyd"); });
+        !is_for_here(file) && std::any_of(files.begin(), files.end(), is_for_here);
     if (is_missed || (context.simulation.covers_everything() && !has_fitting && !is_other_systems_part))
       causes.push_back(std::move(cause));
   }

@@ -3,6 +3,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/later_faults.h"
 #include "diagnose/python/context.h"
 #include "knowledge/python_facts.h"
 
@@ -24,6 +25,11 @@ class ImportJudge {
   Causes run() {
     for (const SimulatedProcess& simulated : m_context.simulation.processes()) {
       for (const Occurrence& occurrence : simulated.occurrences) judge(occurrence);
+    }
+    std::set<const LoadFault*> seen;
+    for (const SimulatedProcess& simulated : m_context.simulation.processes()) {
+      for (Cause& cause : describe_later_faults(simulated.process->native(), m_context.loading(), seen))
+        m_causes.push_back(std::move(cause));
     }
     return std::move(m_causes);
   }

@@ -1,6 +1,7 @@
 // Faults of the environment itself, before any import.
 #include "base/format.h"
 #include "base/path.h"
+#include "base/windows_path.h"
 #include "diagnose/python/context.h"
 
 namespace stackmend::python {
@@ -18,19 +19,25 @@ Cause invalid_path(std::string subject, std::string summary, Evidence evidence, 
 
 void check_base(const Context& context, Causes& causes) {
   const Interpreter& python = context.world.environment.interpreter;
-  const std::string home(before(context.world.machine.variable("PYTHONHOME"), ":"));
+  const std::string home(
+      python.os == Os::windows ? "" : before(context.world.machine.variable("PYTHONHOME"), ":"));
   const LibraryFile& program = context.world.libraries.open(python.program());
   const Remedy make_again{
       compose("install Python {} again, or make the environment anew and install its packages again",
               python.short_version())};
   if (python.standard_library.empty()) {
     const std::string missing =
-        program.kind == FileKind::file ? "its standard library" : context.files().real_path(python.path);
+        program.kind == FileKind::file ? "its standard library" : context.files().real_path(python.program());
     causes.push_back(invalid_path(
         python.prefix,
-        compose("the Python {} that this venv was made from is gone: {} does not exist",
-                python.short_version(), missing),
-        {.text = "names the installation as `home`", .path = python.prefix + "/pyvenv.cfg"}, make_again));
+        context.world.environment.kind != PythonEnvironment::Kind::venv
+            ? compose("{} has lost its standard library", python.path)
+            : compose("the Python {} that this venv was made from is gone: {} does not exist",
+                      python.short_version(), missing),
+        context.world.environment.kind != PythonEnvironment::Kind::venv
+            ? Evidence{"looked for Lib/os.py and for a zip beside it"}
+            : Evidence{.text = "names the installation as `home`", .path = python.prefix + "/pyvenv.cfg"},
+        make_again));
     causes.back().finding.effect = "Python itself does not start";
   } else if (!home.empty() && !is_inside(python.standard_library, context.files().real_path(home))) {
     causes.push_back(invalid_path("PYTHONHOME",
@@ -54,7 +61,7 @@ void check_venv_version(const Context& context, Causes& causes) {
   const auto is_own = [&](const std::string& site) {
     return contains(site, "/lib/python" + python.short_version());
   };
-  if (environment.kind != PythonEnvironment::Kind::venv || sites.empty() ||
+  if (environment.kind != PythonEnvironment::Kind::venv || python.os == Os::windows || sites.empty() ||
       std::any_of(sites.begin(), sites.end(), is_own))
     return;
   const std::string_view made_for = file_name(parent_path(sites.front())).substr(6);
@@ -67,6 +74,27 @@ void check_venv_version(const Context& context, Causes& causes) {
   causes.back().finding.code = "python-abi";
 }
 
+// Windows' embedded Python looks only where its ._pth file says, whatever pip has installed.
+void check_embedded_site(const Context& context, Causes& causes) {
+  const PythonEnvironment& environment = context.world.environment;
+  if (!environment.is_isolated) return;
+  const std::string site =
+      CaseBlindFinder(context.files()).spelling(environment.interpreter.prefix + "/Lib/site-packages");
+  const Listing listing = context.files().list(site).value_or(Listing());
+  const auto is_record = [](const FolderEntry& entry) { return entry.name.ends_with(".dist-info"); };
+  const auto is_site = [&](const PathEntry& entry) { return entry.folder == site; };
+  const auto count = static_cast<size_t>(std::count_if(listing.begin(), listing.end(), is_record));
+  if (count == 0 || std::any_of(environment.search_path.begin(), environment.search_path.end(), is_site))
+    return;
+  causes.push_back(
+      invalid_path("._pth",
+                   compose("this Python's ._pth file leaves Lib\\site-packages off sys.path, with its {}",
+                           count_of(count, "package")),
+                   {.text = "is not searched", .path = site},
+                   {"add the line `import site` to the ._pth file beside python.exe"}));
+  causes.back().finding.effect = "every import of an installed package fails with `No module named`";
+}
+
 }  // namespace
 
 Causes check_interpreter(const Context& context) {
@@ -74,6 +102,7 @@ Causes check_interpreter(const Context& context) {
   if (context.world.environment.interpreter.is_assumed) return causes;
   check_base(context, causes);
   check_venv_version(context, causes);
+  check_embedded_site(context, causes);
   return causes;
 }
 

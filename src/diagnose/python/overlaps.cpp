@@ -23,7 +23,8 @@ bool is_real_clash(const Claim& one, const Claim& other) {
     return false;
   if (path.ends_with("/__init__.py"))
     return std::max(one.file->size, other.file->size) > k_namespace_init_size;
-  return is_shared_library_name(path) || (path.ends_with(".py") && is_inside(path, one.package->folder));
+  return is_shared_library_name(path) || path.ends_with(".pyd") ||
+         (path.ends_with(".py") && is_inside(path, one.package->folder));
 }
 
 Cause describe(const Context& context, const Clashes& clashes) {

@@ -1,6 +1,7 @@
 // Files that a package recorded, and that are gone or cut short.
 #include "base/format.h"
 #include "base/path.h"
+#include "base/windows_path.h"
 #include "diagnose/python/context.h"
 #include "knowledge/python_facts.h"
 
@@ -8,22 +9,23 @@ namespace stackmend::python {
 namespace {
 
 // Slim images drop tests, headers and documents on purpose, and lose nothing by it.
-bool is_used_at_run_time(const Package& package, const std::string& path) {
+bool is_used_at_run_time(const Package& package, const std::string& path, Os os) {
   if (package.kind == Package::Kind::python && !is_inside(path, package.folder)) return false;
   const std::vector<std::string_view> parts = split(relative_path(path, package.folder), '/');
-  return std::none_of(parts.begin(), parts.end(), [](std::string_view part) {
+  return std::none_of(parts.begin(), parts.end(), [&](std::string_view part) {
+    if (part == "bin" && is_library_name(path, Os::windows) && os == Os::windows) return false;
     return part == "stubs" || is_outside_library(before(part, ".py"));
   });
 }
 
 bool is_code(const Package& package, const std::string& path, Os os) {
-  return (path.ends_with(".py") || is_library_name(path, os)) && is_used_at_run_time(package, path);
+  return (path.ends_with(".py") || is_library_name(path, os)) && is_used_at_run_time(package, path, os);
 }
 
 // Models, tables and the like in a Python package's folder.
 bool is_data(const Package& package, const std::string& path, Os os) {
   return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path, os) &&
-         is_used_at_run_time(package, path);
+         is_used_at_run_time(package, path, os);
 }
 
 bool is_for_development(std::string_view path) {
@@ -33,7 +35,11 @@ bool is_for_development(std::string_view path) {
 
 bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t size) {
   // Stripping shrinks a library and editing a module, so the contents have to show the cut.
-  if (is_library_name(file.path, context.os())) return !context.world.libraries.open(file.path).is_sound();
+  if (is_library_name(file.path, context.os())) {
+    const LibraryFile& library = context.world.libraries.open(file.path);
+    // Windows passes over a DLL for another CPU, so no load may have named it.
+    return context.os() == Os::windows ? !context.world.system.accepts(library) : !library.is_sound();
+  }
   const std::string source = size < file.size ? context.files().read(file.path).value_or("\n") : "\n";
   return !source.ends_with('\n') || parse(source).error_line != 0;
 }
@@ -97,7 +103,12 @@ void check_package(const Context& context, const Package& recorder, const Damage
   };
   std::vector<const RecordedFile*> code;
   std::vector<const RecordedFile*> data;
+  const CaseBlindFinder finder(context.files());
   for (const RecordedFile* file : damage.gone) {
+    // Packages that spell one folder in different cases share it there.
+    if (context.os() != Os::linux && finder.spelling(file->path) != file->path &&
+        context.files().is_file(finder.spelling(file->path)))
+      continue;
     if (is_own(file) && is_code(recorder, file->path, context.os())) code.push_back(file);
     if (is_own(file) && is_data(recorder, file->path, context.os())) data.push_back(file);
   }

@@ -22,6 +22,14 @@ void note_list_change(std::string_view list, Markers& markers) {
   markers.changes_all |= list.ends_with("__all__");
 }
 
+bool is_windows_load(std::string_view callee) {
+  if (callee.back() == 'y')
+    return callee.ends_with("add_dll_directory") || callee.ends_with("AddDllDirectory");
+  callee.remove_suffix(1);
+  return callee.ends_with("LoadLibrary") || callee.ends_with("LoadLibraryEx") ||
+         callee.ends_with("SetDllDirectory");
+}
+
 }  // namespace
 
 void note_markers(std::string_view source, size_t bracket, Markers& markers) {
@@ -30,6 +38,7 @@ void note_markers(std::string_view source, size_t bracket, Markers& markers) {
   if (source[bracket] == '[') {
     // A module that takes itself out of sys.modules does so to put something else there.
     markers.defines_names_dynamically |= text.ends_with("\ndel sys.modules");
+    if (text.ends_with("environ")) markers.variable_uses.push_back(source.substr(bracket + 1, 12));
     if (text.ends_with("sys.modules")) note_sys_modules(source.substr(bracket), markers);
     if (source.substr(bracket, 2) == "[:" || source.substr(bracket, 3) == "[0:")
       note_list_change(text, markers);
@@ -56,6 +65,10 @@ void note_markers(std::string_view source, size_t bracket, Markers& markers) {
     case 'y':
       loads_if(text.ends_with("LoadLibrary") || text.ends_with(".load_library") ||
                text.ends_with("load_op_library"));
+      [[fallthrough]];
+    case 'A':
+    case 'W':
+      if (is_windows_load(text)) markers.windows_load_calls.push_back(source.data() + bracket);
       break;
     case 'b':
       loads_if(text.ends_with("_dynamic_lib"));

@@ -33,6 +33,8 @@ struct Markers {
   bool changes_all = false;  // __all__.append(...) and the like
   // Calls that load a shared library or change how extensions are loaded.
   std::vector<const char*> load_calls;
+  std::vector<const char*> windows_load_calls;  // those that count only there
+  std::vector<std::string_view> variable_uses;  // the text after each `environ[`
   std::vector<std::string_view> global_names;
 };
 

@@ -24,6 +24,8 @@ class Library {
   virtual std::string architecture() const = 0;
   virtual bool is_executable() const = 0;
   virtual bool is_dynamic() const { return true; }
+  // False for a file that has the format and is not meant for the loader, such as a .NET assembly.
+  virtual bool is_native() const { return true; }
   // The soname or install name; empty if it has none.
   virtual std::string_view own_name() const = 0;
   // The libraries that must load with it.

@@ -13,6 +13,7 @@ class PeLibrary : public Library {
   uint64_t needed_size() const override { return m_pe.mapped_size; }
   std::string architecture() const override { return m_pe.architecture(); }
   bool is_executable() const override { return !m_pe.is_dll; }
+  bool is_native() const override { return !m_pe.is_managed; }
   std::string_view own_name() const override { return m_pe.is_dll ? m_pe.own_name : ""; }
   const std::vector<std::string_view>& needed() const override { return m_needed; }
   bool exports(std::string_view symbol) const override { return m_pe.find_export({symbol}).exists; }

@@ -11,6 +11,8 @@ namespace stackmend::python {
 constexpr long long k_rtld_lazy = 1;
 constexpr long long k_rtld_now = 2;
 constexpr long long k_rtld_global = 0x100;
+// Not dlopen's: a load on Windows that heeds PATH.
+constexpr long long k_searches_path = 1LL << 32;
 
 struct Runtime {
   const Machine& machine;

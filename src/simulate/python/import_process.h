@@ -55,6 +55,8 @@ class ImportProcess {
   void run_try(const Module& module, const LinkedStep& block, Failures& failures);
   bool is_patched(const ImportFault& fault) const;
 
+  void start_interpreter();
+  bool may_be_loaded_at_start(const std::string& path) const;
   void run_load(const Module& module, const Step& step, Failures& failures);
   Strings files_for(const Module& module, const Step& step) const;
   Failures load(const ImportFault& site, const Module& package, OpenMode mode, uint8_t exception);

@@ -2,6 +2,7 @@
 // failed, it gets the benefit of the doubt: where such code has run, a library of the right name that some
 // installed package holds is taken to have been loaded by it.
 #include "base/path.h"
+#include "base/windows_path.h"
 #include "knowledge/python_facts.h"
 #include "simulate/python/import_process.h"
 
@@ -22,6 +23,24 @@ std::string top_name_of(const PythonEnvironment& environment, std::string_view p
 }  // namespace
 
 ImportProcess::ImportProcess(const World& world) : m_world(world), m_native(world.system.new_process()) {
+  start_interpreter();
+  if (world.system.os() != Os::windows) return;
+  // A .pth file may add a folder of DLLs for all that follows, as pywin32's does.
+  for (const std::string& name : world.environment.startup_modules) {
+    if (world.finder.plan_of(world.finder.find(name)).mentions_loading) import(name);
+  }
+}
+
+bool ImportProcess::may_be_loaded_at_start(const std::string& path) const {
+  const Strings& hooks = m_world.environment.startup_modules;
+  return std::any_of(hooks.begin(), hooks.end(), [&](const std::string& name) {
+    return loads_unknown_libraries(before(name, ".")) &&
+           m_world.packages.owner_of(m_world.finder.find(name).path) == m_world.packages.owner_of(path);
+  });
+}
+
+void ImportProcess::start_interpreter() {
+  const World& world = m_world;
   const std::string interpreter = world.environment.interpreter.program();
   const LibraryFile& program = world.libraries.open(interpreter);
   if (world.system.accepts(program) && program.library->is_dynamic()) {
@@ -44,8 +63,9 @@ Strings ImportProcess::files_for(const Module& module, const Step& step) const {
   for (const NativeFile& file : m_world.contents_of(module).native_files) {
     const bool is_named =
         file_name(file.path) == hint || file.stem == hint || file.stem == "lib" + std::string(hint);
-    if (is_named && (!contains(file_name(file.path), ".cpython-") ||
-                     !m_world.finder.extension_name(file_name(file.path)).empty()))
+    if (is_named && is_library_name(file.path, m_world.system.os()) &&
+        (!contains(file_name(file.path), ".cpython-") ||
+         !m_world.finder.extension_name(file_name(file.path)).empty()))
       return {file.path};
   }
   return {};
@@ -53,7 +73,8 @@ Strings ImportProcess::files_for(const Module& module, const Step& step) const {
 
 void ImportProcess::run_load(const Module& module, const Step& step, Failures& failures) {
   // ctypes always binds at once.
-  const OpenMode mode = {.global = (step.flags & k_rtld_global) != 0};
+  const OpenMode mode = {.global = (step.flags & k_rtld_global) != 0,
+                         .searches_path = (step.flags & k_searches_path) != 0};
   for (const std::string& name : files_for(module, step)) {
     if (!step.is_certain) {
       const LoadResult result = m_native->open(name, mode);
@@ -148,9 +169,11 @@ bool ImportProcess::loads_unknown_libraries(std::string_view top_name) const {
 
 // The package's own copies first.
 Strings ImportProcess::copies_of(const std::string& library, const Module& package) const {
+  const bool is_windows = m_world.system.os() == Os::windows;
   Strings copies;
   for (const NativeFile& file : m_world.contents_of(package).native_files) {
-    if (file_name(file.path) == library) copies.push_back(file.path);
+    if (is_windows ? equal_without_case(file_name(file.path), library) : file_name(file.path) == library)
+      copies.push_back(file.path);
   }
   for (const PackageIndex::Claim& claim : m_world.packages.libraries_named(library)) {
     // A stub only serves the linker.
@@ -164,8 +187,14 @@ Strings ImportProcess::copies_of(const std::string& library, const Module& packa
         copies.push_back(join_path(join_path(home, folder), library));
     }
   }
-  std::erase_if(
-      copies, [&](const std::string& path) { return !m_world.system.accepts(m_world.libraries.open(path)); });
+  const auto fits = [&](const std::string& path) {
+    return m_world.system.accepts(m_world.libraries.open(path));
+  };
+  // On Windows a copy stands for its folder, so an unfit one is met and named if there is no other.
+  const bool keeps_unfit = is_windows && std::none_of(copies.begin(), copies.end(), fits);
+  std::erase_if(copies, [&](const std::string& path) {
+    return keeps_unfit ? !m_world.machine.files.is_file(path) : !fits(path);
+  });
   return copies;
 }
 
@@ -182,9 +211,14 @@ bool ImportProcess::supply_library(const LoadFault& fault, const Module& package
     import(holder);
     return true;
   }
-  if (!is_unreached && !loads_unknown_libraries(package.top_name()) && !loads_unknown_libraries(holder))
+  if (!is_unreached && !loads_unknown_libraries(package.top_name()) && !loads_unknown_libraries(holder) &&
+      !may_be_loaded_at_start(copies.front()))
     return false;
   if (!tried.insert(copies.front()).second) return false;
+  if (m_world.system.os() == Os::windows) {
+    m_native->add_folder(std::string(parent_path(copies.front())), SearchStep::added_folder);
+    return true;
+  }
   const LoadResult result =
       open_with_help([&] { return m_native->open(copies.front(), {}); }, package, is_unreached, tried);
   // If the copy cannot be loaded either, its own fault is the one to report.
@@ -195,7 +229,8 @@ bool ImportProcess::supply_library(const LoadFault& fault, const Module& package
 
 bool ImportProcess::supply_symbols(const LoadFault& fault, const Module& package, bool is_unreached,
                                    std::set<std::string>& tried) {
-  if (!tried.insert(fault.missing.front()).second ||
+  // On Windows each import names its DLL, so no other can stand in.
+  if (m_world.system.os() == Os::windows || !tried.insert(fault.missing.front()).second ||
       (!is_unreached && !loads_unknown_libraries(package.top_name())))
     return false;
   Strings candidates;

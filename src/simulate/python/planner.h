@@ -12,8 +12,8 @@ namespace stackmend::python {
 // and the Python version are decided; under any other condition nothing is reported, and imports are
 // only noted. Functions are entered only in a file that loads libraries, to learn which.
 //
-// planner_statements.cpp has the control flow, planner_calls.cpp the calls, and planner_getattr.cpp the
-// module's __getattr__.
+// planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_getattr.cpp the
+// module's __getattr__, and planner_windows.cpp the search for DLLs.
 class Planner : public Evaluator {
  public:
   Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);
@@ -53,6 +53,13 @@ class Planner : public Evaluator {
   void set_dlopen_flags(const Node& call, const CallArguments& arguments);
   Value enter_function(const Node& function, const CallArguments& arguments);
 
+  bool on_windows_call(const Node& call, const Value& callee, const CallArguments& arguments);
+  bool add_dll_folder(const Value& folder, uint32_t line, long long flags);
+  void note_path_edit(const Node& assignment);
+  bool follows_windows_loads() const {
+    return m_runtime.interpreter.os == Os::windows && !m_markers.load_calls.empty();
+  }
+
   void read_getattr();
   bool read_getattr_block(const Node& block, std::string_view parameter, const Node& hook_body);
   std::optional<Strings> names_tested(const Node& test, std::string_view parameter);
@@ -71,6 +78,9 @@ class Planner : public Evaluator {
   int m_try_depth = 0;
   Value m_returned;
 };
+
+// Adds the calls and the edits of PATH that only on Windows decide what gets loaded.
+void note_windows_loads(std::string_view source, const Runtime& runtime, Markers& markers);
 
 // The exceptions that `except TYPES` catches, or that `raise TYPE(...)` raises.
 uint8_t exceptions_named(const Node& types);

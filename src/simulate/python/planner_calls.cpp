@@ -23,6 +23,7 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
       m_locals == nullptr && call.child(2) != nullptr && std::any_of(call.begin(), call.end(), is_own_name);
   if (callee.kind == Value::Kind::function && !m_markers.load_calls.empty())
     return enter_function(*callee.definition, arguments);
+  if (follows_windows_loads() && on_windows_call(call, callee, arguments)) return Value();
   if (callee.kind != Value::Kind::reference) return std::nullopt;
   const std::string& name = callee.text;
   const Value* first = arguments.find(0, "name");

@@ -65,7 +65,7 @@ ModulePlan Planner::plan() {
   m_plan.space.is_open |= m_markers.installs_finder;
   m_plan.edits_sys_path |= m_markers.edits_sys_path;
   m_plan.mentions_loading = !m_markers.load_calls.empty();
-  m_plan.loads_unknown_libraries =
+  m_plan.loads_unknown_libraries |=
       std::any_of(m_markers.load_calls.begin(), m_markers.load_calls.end(),
                   [&](const char* call) { return !m_understood_loads.contains(call); });
   return std::move(m_plan);
@@ -108,12 +108,14 @@ Planner::Flow Planner::statement(const Node& node) {
       from_import(node);
       break;
     case NodeKind::assignment: {
+      if (follows_windows_loads()) note_path_edit(node);
       const Value value = evaluate(*node.last);
       for (const Node* target = node.first; target != node.last; target = target->next)
         assign(*target, value, node.line);
       break;
     }
     case NodeKind::augmented: {
+      if (follows_windows_loads()) note_path_edit(node);
       const Value old = resolve(*node.first);
       assign(*node.first, apply_operator(node.text, old, evaluate(*node.last)), node.line);
       break;
@@ -376,7 +378,8 @@ Planner::Flow Planner::raise(uint32_t line, uint8_t exceptions) {
 }
 
 ModulePlan plan_module(std::string_view source, const SourceModule& module, const Runtime& runtime) {
-  const SyntaxTree tree = parse(source);
+  SyntaxTree tree = parse(source);
+  if (runtime.interpreter.os == Os::windows) note_windows_loads(source, runtime, tree.markers);
   return Planner(tree, module, runtime).plan();
 }
 

@@ -18,7 +18,8 @@ bool has_fitting_twin(const World& world, const PackageContents& contents, const
 bool is_plugin(const World& world, const NativeFile& file) {
   const std::string_view name = file_name(file.path);
   if (file.is_test || contains(name, ".cpython-") || contains(name, ".pypy") ||
-      contains(file.path, "/stubs/") || is_extension_module(world, file))
+      matches_glob("*.cp[23]*.pyd", name) || contains(file.path, "/stubs/") ||
+      is_extension_module(world, file))
     return false;
   const LibraryFile& opened = world.libraries.open(file.path);
   return world.system.accepts(opened) && !opened.library->is_executable();
@@ -29,7 +30,7 @@ bool is_plugin(const World& world, const NativeFile& file) {
 bool is_extension_module(const World& world, const NativeFile& file) {
   const std::string_view name = file_name(file.path);
   if (file.module.empty() || world.finder.extension_name(name).empty()) return false;
-  if (name != file.stem + ".so") return true;
+  if (name != file.stem + ".so" && name != file.stem + ".pyd") return true;
   // A plain `.so` is as often a library for ctypes.
   const LibraryFile& opened = world.libraries.open(file.path);
   if (!opened.is_sound()) return !file.stem.starts_with("lib");

@@ -1,0 +1,89 @@
+// The part of the Planner that follows how a module steers Windows' search for DLLs.
+#include "base/windows_path.h"
+#include "simulate/python/planner.h"
+
+namespace stackmend::python {
+namespace {
+
+// Takes the text after `environ[`.
+bool assigns_path_variable(std::string_view use) {
+  const std::string_view assignment = trim(after(use, "]"));
+  return use.find(']') == 6 && equal_without_case(use.substr(1, 4), "path") &&
+         (assignment.starts_with("+=") || (assignment.starts_with('=') && !assignment.starts_with("==")));
+}
+
+bool names_path_variable(std::string_view literal) { return lower(string_contents(literal)) == "path"; }
+
+bool is_before_3_8(const Interpreter& python) { return python.is_python2() || python.version.part(1) < 8; }
+
+}  // namespace
+
+void note_windows_loads(std::string_view source, const Runtime& runtime, Markers& markers) {
+  std::vector<const char*>& calls = markers.load_calls;
+  calls.insert(calls.end(), markers.windows_load_calls.begin(), markers.windows_load_calls.end());
+  for (const std::string_view use : markers.variable_uses) {
+    // From 3.8 on, PATH counts only for conda's Python and for those who ask for it.
+    if (assigns_path_variable(use) &&
+        (is_before_3_8(runtime.interpreter) || contains(source, "winmode") ||
+         runtime.machine.files.is_folder(runtime.interpreter.base_prefix + "/conda-meta")))
+      calls.push_back(use.data());
+  }
+}
+
+// Where it only may be added, it is: a folder too many can hide a fault, and one too few invents one.
+bool Planner::add_dll_folder(const Value& folder, uint32_t line, long long flags) {
+  if (!folder.is_text() || !folder.text.starts_with('/')) return false;
+  emit(Step::Kind::add_dll_folder, line, folder.text).flags = flags;
+  return true;
+}
+
+bool Planner::on_windows_call(const Node& call, const Value& callee, const CallArguments& arguments) {
+  const std::string_view name = call.first->text;
+  const Value* first = arguments.find(0, "name");
+  if (first == nullptr || arguments.has_unpacking) return false;
+  if (callee.refers_to("os.add_dll_directory") || name == "AddDllDirectory" ||
+      name.starts_with("SetDllDirectory")) {
+    m_understood_loads.insert(call.text.data());
+    m_plan.loads_unknown_libraries |= !add_dll_folder(*first, call.line, 0);
+    return true;
+  }
+  const size_t known_steps = m_steps->size();
+  if (name.starts_with("LoadLibrary") && name != "LoadLibrary") {
+    // kernel32's own functions raise nothing, and what the caller makes of a failure is not known.
+    const Uncertain uncertain(*this);
+    load_library(call, {.positional = {*first}});
+  } else if (callee.kind == Value::Kind::reference && callee.text.starts_with("ctypes.") &&
+             is_one_of(name, {"CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"})) {
+    load_library(call, arguments);
+  } else {
+    return false;
+  }
+  const Value* mode = arguments.find(5, "winmode");
+  if (m_steps->size() > known_steps &&
+      (is_before_3_8(m_runtime.interpreter) || (mode != nullptr && mode->kind != Value::Kind::none)))
+    m_steps->back().flags |= k_searches_path;
+  return true;
+}
+
+// os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+void Planner::note_path_edit(const Node& assignment) {
+  const Node& target = *assignment.first;
+  if (target.kind != NodeKind::subscript || target.last->kind != NodeKind::string ||
+      !names_path_variable(target.last->text) || !resolve(*target.first).refers_to("os.environ"))
+    return;
+  std::vector<const Node*> operands = {assignment.last};
+  bool is_understood = true;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const Node& operand = *operands[i];
+    if (operand.kind == NodeKind::binary && operand.text == "+") {
+      operands.insert(operands.end(), {operand.first, operand.last});
+    } else if (operand.kind != NodeKind::subscript || !names_path_variable(operand.last->text)) {
+      const Value value = evaluate(operand);
+      const bool is_separator = value.text == ";" || value.text.ends_with(".pathsep");
+      is_understood &= is_separator || add_dll_folder(value, assignment.line, k_searches_path);
+    }
+  }
+  if (is_understood) m_understood_loads.insert(target.last->text.data());
+}
+
+}  // namespace stackmend::python
