@@ -18,3 +18,6 @@ target_include_directories(unit_tests PRIVATE unit)
 target_compile_options(unit_tests PRIVATE -O0)
 compile_folders_as_units(unit_tests)
 target_link_libraries(unit_tests PRIVATE stackmend_cli GTest::gmock_main)
+
+add_executable(macho_dump macos/macho_dump.cpp)
+target_link_libraries(macho_dump PRIVATE stackmend_formats stackmend_host)

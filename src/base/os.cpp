@@ -31,6 +31,7 @@ std::string machine_name(Os os, std::string_view architecture) {
 }
 
 bool is_library_name(std::string_view path, Os os) {
+  if (file_name(path).starts_with("._")) return false;
   if (os != Os::windows) return is_shared_library_name(path) || (os == Os::macos && path.ends_with(".dylib"));
   return path.size() > 4 && path[path.size() - 4] == '.' &&
          is_one_of(lower(path.substr(path.size() - 3)), {"dll", "pyd"});

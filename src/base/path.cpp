@@ -44,6 +44,8 @@ std::string_view relative_path(std::string_view path, std::string_view folder) {
 }
 
 bool is_shared_library_name(std::string_view path) {
+  // A Mac's attributes for the library beside it.
+  if (file_name(path).starts_with("._")) return false;
   while (!path.empty() && (is_digit(path.back()) || path.back() == '.')) path.remove_suffix(1);
   return path.ends_with(".so");
 }

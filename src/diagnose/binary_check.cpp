@@ -7,11 +7,13 @@
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/later_faults.h"
 #include "knowledge/native_facts.h"
+#include "simulate/dyld/macho_library.h"
 
 namespace stackmend {
 namespace {
 
-Strings libraries_of(const FileView& files, const Target& target) {
+Strings libraries_of(const Machine& machine, const Target& target) {
+  const FileView& files = machine.files;
   if (target.kind == Target::Kind::binary) return {target.path};
   const Strings folders = target.kind == Target::Kind::opam_switch
                               ? Strings{target.path + "/lib/stublibs", target.path + "/lib/ocaml/stublibs"}
@@ -24,6 +26,13 @@ Strings libraries_of(const FileView& files, const Target& target) {
       if (target.os == Os::windows && lower(entry.name).ends_with(".exe"))
         paths.insert(paths.begin(), join_path(folder, entry.name));
     }
+  }
+  if (target.kind != Target::Kind::opam_switch || target.os != Os::macos) return paths;
+  // What ocaml-torch is going to be built against: the user's libtorch, or else opam's own.
+  for (const std::string& libtorch : {machine.variable("LIBTORCH"), target.path + "/lib/libtorch"}) {
+    if (!libtorch.starts_with('/') || !files.is_file(libtorch + "/lib/libtorch.dylib")) continue;
+    paths.push_back(normal_path(libtorch + "/lib/libtorch.dylib"));
+    break;
   }
   return paths;
 }
@@ -39,7 +48,7 @@ class BinaryCheck {
  public:
   BinaryCheck(const Machine& machine, const Target& target)
       : m_target(target),
-        m_paths(libraries_of(machine.files, target)),
+        m_paths(libraries_of(machine, target)),
         m_loader(make_loader(machine, {target.os, program(machine.files)})) {}
 
   Causes run(const CheckOptions& options, Report& report) {
@@ -52,12 +61,14 @@ class BinaryCheck {
         report.unknown.push_back({path, "it is a link that leads nowhere"});
       } else if (file.is_sound() && file.library->is_executable() && file.library->own_name().empty()) {
         const std::unique_ptr<NativeProcess> process = m_system.new_process();
-        add(process->start(path), path, true);
+        note(process->start(path), path, true);
         add_later_faults(*process);
       } else {
         check_library(path);
       }
     }
+    // Only now, since one finding may be about all the files that were met.
+    for (const auto& [faults, path, is_program] : m_loads) add(faults, path, is_program);
     report.examined.push_back(
         compose("{}, in the loader's order",
                 count_of(m_loaded.size(), compose("{} file", format_name(m_target.os)))));
@@ -71,7 +82,8 @@ class BinaryCheck {
  private:
   std::string program(const FileView& files) const {
     const std::string runtime = m_target.path + "/bin/ocamlrun";
-    return files.is_file(runtime) ? runtime : m_paths.empty() ? "" : m_paths.front();
+    if (files.is_file(runtime)) return runtime;
+    return m_target.os == Os::macos ? typical_macho(files, m_paths) : m_paths.empty() ? "" : m_paths.front();
   }
 
   // Libraries of one folder are used together: a program that links one finds the others, and OCaml loads
@@ -79,10 +91,11 @@ class BinaryCheck {
   bool load_sibling_for(const LoadFault& fault, NativeProcess& process, std::set<std::string>& tried) const {
     return std::any_of(m_paths.begin(), m_paths.end(), [&](const std::string& path) {
       const LibraryFile& sibling = m_store.open(path);
-      const bool helps = fault.kind == LoadFault::Kind::not_found
-                             ? file_name(path) == fault.name
-                             : fault.kind == LoadFault::Kind::missing_symbol && m_system.accepts(sibling) &&
-                                   sibling.library->exports(fault.missing.front());
+      const bool helps =
+          fault.kind == LoadFault::Kind::not_found
+              ? file_name(path) == (fault.name.starts_with("@rpath/") ? file_name(fault.name) : fault.name)
+              : fault.kind == LoadFault::Kind::missing_symbol && m_system.accepts(sibling) &&
+                    sibling.library->exports(fault.missing.front());
       if (!helps || !tried.insert(path).second) return false;
       const LoadResult result = process.open(path, {.global = true});
       if (!result.succeeded()) process.accept_failure(result);
@@ -100,7 +113,7 @@ class BinaryCheck {
     const auto is_helped = [&](const LoadFault* fault) { return load_sibling_for(*fault, process, tried); };
     while (std::any_of(result.faults.begin(), result.faults.end(), is_helped))
       result = process.open(path, {});
-    add(result, path, false);
+    note(result, path, false);
     add_later_faults(process);
   }
 
@@ -109,12 +122,16 @@ class BinaryCheck {
       m_causes.push_back(std::move(cause));
   }
 
-  void add(const LoadResult& result, const std::string& path, bool is_program) {
+  void note(const LoadResult& result, const std::string& path, bool is_program) {
     for (const LoadedObject* object : result.objects) {
       if (m_loaded.insert(&object->library()).second) m_files.push_back(&object->file());
     }
+    m_loads.emplace_back(result.faults, path, is_program);
+  }
+
+  void add(const LoadFaults& faults, const std::string& path, bool is_program) {
     const bool is_named = m_target.kind == Target::Kind::binary;
-    for (const LoadFault* fault : result.faults) {
+    for (const LoadFault* fault : faults) {
       if (!m_seen.insert(fault).second) continue;
       LoadCause cause = describe_load_fault(*fault, {m_system});
       Finding& finding = cause.finding;
@@ -140,6 +157,7 @@ class BinaryCheck {
   const LibraryStore& m_store = m_system.store();
   std::set<const Library*> m_loaded;
   std::vector<const LibraryFile*> m_files;
+  std::vector<std::tuple<LoadFaults, std::string, bool>> m_loads;
   std::set<const LoadFault*> m_seen;
   Causes m_causes;
 };

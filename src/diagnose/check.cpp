@@ -46,7 +46,7 @@ Report check(const Machine& machine, const std::vector<Target>& targets, const C
   }
   if (!targets.empty()) report.os = targets.front().os;
   // This machine's variables mean nothing to another system's programs.
-  if (report.os == machine.os && machine.os != Os::windows) {
+  if ((report.os == machine.os || machine.is_foreign) && report.os != Os::windows) {
     for (Cause& cause : check_path_variables(machine, report)) causes.push_back(std::move(cause));
   }
   report.findings = ranked_findings(std::move(causes));

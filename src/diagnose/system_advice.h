@@ -36,6 +36,7 @@ class SystemAdvice {
 
 const SystemAdvice& advice_for(Os os);
 const SystemAdvice& linux_advice();
+const SystemAdvice& macos_advice();
 const SystemAdvice& windows_advice();
 
 // Takes a folder off a variable that lists folders.

@@ -6,7 +6,8 @@ namespace stackmend {
 namespace {
 
 bool is_among_macos_names(const Strings& patterns, std::string_view name) {
-  return std::any_of(patterns.begin(), patterns.end(), [&](const auto& each) { return matches_glob(each, name); });
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const auto& each) { return matches_glob(each, name); });
 }
 
 }  // namespace

@@ -48,6 +48,12 @@ Strings command_of(const SetVariable& change) {
 
 Strings command_of(const ManualCommand& manual) { return manual.arguments; }
 
+Strings command_of(const LiftQuarantine& lift) {
+  Strings command = {"xattr", "-d", "com.apple.quarantine"};
+  for (const LiftQuarantine::File& file : lift.files) command.push_back(file.path);
+  return command;
+}
+
 }  // namespace
 
 Strings command_for(const Action& action) {

@@ -48,7 +48,21 @@ struct ManualCommand {
   bool operator==(const ManualCommand&) const = default;
 };
 
-using Action = std::variant<InstallPackages, RemovePackages, SetVariable, ManualCommand>;
+// Takes macOS's quarantine mark off files. That is a decision of trust, and never automatic.
+struct LiftQuarantine {
+  struct File {
+    std::string path;          // with links resolved
+    std::string apple_double;  // the file that holds the mark; empty for an extended attribute
+
+    bool operator==(const File&) const = default;
+  };
+
+  std::vector<File> files;
+
+  bool operator==(const LiftQuarantine&) const = default;
+};
+
+using Action = std::variant<InstallPackages, RemovePackages, SetVariable, ManualCommand, LiftQuarantine>;
 
 Strings command_for(const Action& action);
 

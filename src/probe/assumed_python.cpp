@@ -134,9 +134,9 @@ void apply_given_platform(const Machine& machine, PythonEnvironment& environment
                                                 given.python->part(1) != real.version.part(1));
   const Os os = given.os.value_or(real.os);
   const std::string cpu = given.architecture.empty() ? real.architecture : given.architecture;
-  // A Mac's Python often has a slice for either CPU, and its loader tells whether it does.
-  if (os == Os::macos) environment.interpreter.architecture = cpu;
-  if (!is_other_python && os == real.os && cpu == environment.interpreter.architecture) return;
+  // On a Mac --arch names the machine, and the interpreter's slices have already decided how it runs there.
+  const bool is_same_cpu = cpu == real.architecture || (os == Os::macos && !real.is_assumed);
+  if (!is_other_python && os == real.os && is_same_cpu) return;
   Strings sites;
   for (const PathEntry& entry : environment.search_path) {
     if (entry.origin == PathEntry::Origin::site) sites.push_back(entry.folder);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "formats/elf.h"
 #include "formats/package_metadata.h"
+#include "probe/macos_python.h"
 #include "probe/windows_python.h"
 
 namespace stackmend {
@@ -142,7 +143,8 @@ std::string find_on_path(const Machine& machine, std::string_view command) {
 std::string resolve_shim(const Machine& machine, const std::string& path) {
   const std::string shims(parent_path(path));
   const std::string root(parent_path(shims));
-  if (file_name(shims) != "shims" || !machine.files.is_folder(root + "/versions")) return path;
+  if (file_name(shims) != "shims" || !machine.files.is_folder(root + "/versions"))
+    return resolve_apple_stub(machine.files, path);
   const std::string versions = pyenv_versions(machine, root);
   for (const std::string_view version : split_words(versions)) {
     // "3.11" stands for the newest 3.11.x.
@@ -217,6 +219,7 @@ std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const
   } else {
     environment.externally_managed = files.is_file(python.standard_library + "/EXTERNALLY-MANAGED");
   }
+  adapt_to_macos(machine, environment);
   return environment;
 }
 

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/macho/running_cpu.h"
+#include "model/mac_cpu.h"
 #include "probe/assumed_python.h"
 
 namespace stackmend {
@@ -22,12 +23,14 @@ void assume_for_copied_venv(const Machine& machine, PythonEnvironment& environme
   const Interpreter real = environment.interpreter;
   const GivenPlatform found = platform_of_packages(machine.files, own_site_folder(real));
   const std::string target = machine.files.real_path(real.path);
-  const bool is_from_a_mac = found.os ? found.os == Os::macos
-                                      : contains(target, ".framework/") || target.starts_with("/opt/homebrew/") ||
-                                            target.starts_with("/Users/");
+  const bool is_from_a_mac = found.os
+                                 ? found.os == Os::macos
+                                 : contains(target, ".framework/") || target.starts_with("/opt/homebrew/") ||
+                                       target.starts_with("/Users/");
   if (!is_from_a_mac) return;
-  PythonEnvironment assumed = assumed_environment(Os::macos, found.architecture.empty() ? "aarch64" : found.architecture,
-                                                  real.version, real.prefix, {own_site_folder(real)});
+  PythonEnvironment assumed =
+      assumed_environment(Os::macos, found.architecture.empty() ? "aarch64" : found.architecture,
+                          real.version, real.prefix, {own_site_folder(real)});
   assumed.kind = environment.kind;
   assumed.made_by_uv = environment.made_by_uv;
   assumed.interpreter.path = real.path;
@@ -48,12 +51,13 @@ std::string resolve_apple_stub(const FileView& files, const std::string& path) {
 void adapt_to_macos(const Machine& machine, PythonEnvironment& environment) {
   Interpreter& python = environment.interpreter;
   const std::optional<MappedFile> mapped = machine.files.map(python.path);
-  if (!mapped && machine.os != Os::macos && !machine.is_foreign) return assume_for_copied_venv(machine, environment);
+  if (!mapped && machine.os != Os::macos && !machine.is_foreign)
+    return assume_for_copied_venv(machine, environment);
   const std::string_view bytes = mapped ? mapped->bytes : "";
   if (!is_macho(bytes) && (machine.os != Os::macos || os_of_binary(bytes))) return;
   python.os = Os::macos;
   const MachOFile file(bytes);
-  std::string cpu = machine.known_architecture(Os::macos);
+  std::string cpu = mac_cpu_of(machine);
   // A fat Python runs on either Mac, and its wheels tell which one this is.
   if (cpu.empty() && file.images.size() != 1)
     cpu = platform_of_packages(machine.files, own_site_folder(python)).architecture;
@@ -81,7 +85,8 @@ Strings outer_site_folders(const Interpreter& python) {
     return {compose("{}/lib/python{}/site-packages", homebrew, version),
             compose("{}/opt/python-tk@{}/libexec", homebrew, version)};
   }
-  if (!python.base_prefix.starts_with("/System/") && !contains(python.base_prefix, "/Python3.framework/")) return {};
+  if (!python.base_prefix.starts_with("/System/") && !contains(python.base_prefix, "/Python3.framework/"))
+    return {};
   return {python.base_prefix + "/Extras/lib/python", compose("/Library/Python/{}/site-packages", version)};
 }
 

@@ -88,7 +88,7 @@ std::vector<Package> find_records(const FileView& files, PythonEnvironment& envi
       continue;
     for (const FolderEntry& each : files.list(entry.folder).value_or(Listing())) {
       // pip renames a folder to `~name` while it removes it, and leaves it so when it is interrupted.
-      if (each.name.starts_with('~')) continue;
+      if (each.name.starts_with('~') || each.name.starts_with("._")) continue;
       if (each.name.ends_with(".dist-info") || each.name.ends_with(".egg-info") || each.name == "EGG-INFO") {
         packages.push_back({.record = join_path(entry.folder, each.name), .folder = entry.folder});
       }
@@ -96,7 +96,7 @@ std::vector<Package> find_records(const FileView& files, PythonEnvironment& envi
   }
   if (environment.kind == PythonEnvironment::Kind::conda) {
     const std::string& prefix = environment.interpreter.prefix;
-    for (std::string& record : files.glob(prefix + "/conda-meta/*.json")) {
+    for (std::string& record : files.glob(prefix + "/conda-meta/[0-9A-Za-z_]*.json")) {
       packages.push_back({.kind = Package::Kind::conda, .record = std::move(record), .folder = prefix});
     }
   }

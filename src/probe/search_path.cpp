@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/windows_path.h"
 #include "formats/python/syntax.h"
+#include "probe/macos_python.h"
 
 namespace stackmend {
 namespace {
@@ -52,6 +53,7 @@ class SearchPathBuilder {
     if (m_environment.includes_base_packages) {
       add_user_site();
       if (!m_python.base_prefix.empty()) add_sites_of(m_python.base_prefix);
+      for (const std::string& folder : outer_site_folders(m_python)) add_site(folder, Origin::site);
     }
   }
 
@@ -107,6 +109,10 @@ class SearchPathBuilder {
 
   void add_user_site() {
     if (!m_machine.variable("PYTHONNOUSERSITE").empty()) return;
+    if (const std::string site = framework_user_site(m_machine, m_python); !site.empty())
+      return add_site(site, Origin::user_site);
+    // This user's packages are not for another system's Python.
+    if (m_python.os != m_machine.os && !m_machine.is_foreign) return;
     std::string base = m_machine.variable("PYTHONUSERBASE");
     if (base.empty() && !m_machine.variable("HOME").empty()) base = m_machine.variable("HOME") + "/.local";
     if (!base.empty()) add_site(compose("{}/lib/{}/site-packages", base, library_name()), Origin::user_site);

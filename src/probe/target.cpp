@@ -6,8 +6,10 @@
 #include "base/spelling.h"
 #include "base/windows_path.h"
 #include "formats/elf.h"
+#include "formats/macho/macho.h"
 #include "probe/assumed_python.h"
 #include "probe/interpreter.h"
+#include "probe/library_os.h"
 #include "probe/neighbours.h"
 #include "probe/packages.h"
 #include "probe/search_path.h"
@@ -34,12 +36,10 @@ std::optional<Target> python_target(const Machine& machine, const std::string& i
   return interpreter.empty() ? std::nullopt : target_for(machine, probe_interpreter(machine, interpreter));
 }
 
-// By its first bytes or, where those are damaged, by its name.
-std::optional<Os> os_of_file(std::string_view path, std::string_view bytes) {
-  for (const Os os : {Os::linux, Os::macos, Os::windows}) {
-    if (os_of_binary(bytes) ? os_of_binary(bytes) == os : is_library_name(path, os)) return os;
-  }
-  return lower(path).ends_with(".exe") ? std::optional(Os::windows) : std::nullopt;
+bool is_program_file(std::string_view path, std::string_view bytes) {
+  const MachOFile macho(bytes);
+  if (!macho.images.empty()) return macho.images[0].type == MachOImage::Type::executable;
+  return ElfFile(bytes).is_executable || lower(path).ends_with(".exe");
 }
 
 // A library inside site-packages is loaded by that environment's Python, after its package.
@@ -55,7 +55,7 @@ Target binary_target(const Machine& machine, const std::string& path, Os os, boo
   return {.kind = Target::Kind::binary,
           .path = path,
           .python = target ? std::move(target->python) : std::nullopt,
-          .os = target ? target->os : machine.given.os.value_or(os)};
+          .os = target ? target->os : os};
 }
 
 Target file_target(const Machine& machine, const std::string& path) {
@@ -64,22 +64,11 @@ Target file_target(const Machine& machine, const std::string& path) {
   }
   const std::optional<MappedFile> mapped = machine.files.map(path);
   if (!mapped) throw InputError(compose("{} cannot be read", path));
-  if (const std::optional<Os> os = os_of_file(path, mapped->bytes))
-    return binary_target(machine, path, *os,
-                         ElfFile(mapped->bytes).is_executable || lower(path).ends_with(".exe"));
+  if (const std::optional<Os> os = os_of_libraries(machine, {path}))
+    return binary_target(machine, path, *os, is_program_file(path, mapped->bytes));
   throw InputError(
       compose("{} is neither a Python interpreter nor an executable or library{}", path,
               mapped->bytes.starts_with("#!") ? "; it is a script, so check the program that runs it" : ""));
-}
-
-// The system that a folder's shared libraries are named for.
-std::optional<Os> os_of_libraries(const Machine& machine, const std::string& folder) {
-  const Listing listing = machine.files.list(folder).value_or(Listing());
-  for (const Os os : {machine.given.os.value_or(machine.os), Os::linux, Os::macos, Os::windows}) {
-    const auto is_library = [&](const FolderEntry& each) { return is_library_name(each.name, os); };
-    if (std::any_of(listing.begin(), listing.end(), is_library)) return os;
-  }
-  return std::nullopt;
 }
 
 Target folder_target(const Machine& machine, const std::string& path) {
@@ -91,11 +80,15 @@ Target folder_target(const Machine& machine, const std::string& path) {
   if (auto target = target_for(machine, probe_package_folder(machine, path))) return std::move(*target);
   for (const std::string& prefix : {path, path + "/_opam"}) {
     if (files.is_folder(prefix + "/lib/stublibs") || files.is_folder(prefix + "/.opam-switch")) {
-      return {.kind = Target::Kind::opam_switch, .path = prefix};
+      std::optional<Os> os = os_of_libraries(machine, {prefix + "/bin/ocamlrun"});
+      if (!os) os = os_of_libraries(machine, libraries_in(files, prefix + "/lib/stublibs"));
+      return {.kind = Target::Kind::opam_switch,
+              .path = prefix,
+              .os = os.value_or(machine.given.os.value_or(machine.os))};
     }
   }
   for (const std::string& folder : {join_path(path, "lib"), path + "/libtorch/lib", path}) {
-    if (const std::optional<Os> os = os_of_libraries(machine, folder))
+    if (const std::optional<Os> os = os_of_libraries(machine, libraries_in(files, folder)))
       return {.kind = Target::Kind::library_folder, .path = folder, .os = *os};
   }
   throw InputError(

@@ -9,7 +9,10 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
-DUMP = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").parent / "tests/macho_dump"
+DUMP = (
+    Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").parent
+    / "tests/macho_dump"
+)
 KINDS = {
     "LC_ID_DYLIB": "id",
     "LC_LOAD_DYLIB": "needs",
@@ -69,7 +72,10 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
     libraries = [text for kind, text in theirs if kind in ("needs", "weak", "reexport")]
     headers = [fact for fact in ours if fact[0] not in ("import", "export")]
     found = []
-    if sorted(headers) != sorted(theirs) or [text for _, text in ours if text in libraries][-len(libraries) :] != libraries:
+    if (
+        sorted(headers) != sorted(theirs)
+        or [text for _, text in ours if text in libraries][-len(libraries) :] != libraries
+    ):
         found.append(f"load commands {headers}, and LLVM has {theirs}")
 
     undefined, defined = {}, set()
@@ -87,13 +93,17 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
     imports = set()
     for ordinal, name in (text.split(" ", 1) for kind, text in ours if kind == "import"):
         imports.add(name)
-        if int(ordinal) > 0 and not Path(libraries[int(ordinal) - 1]).name.startswith(undefined.get(name) or "?"):
+        if int(ordinal) > 0 and not Path(libraries[int(ordinal) - 1]).name.startswith(
+            undefined.get(name) or "?"
+        ):
             found.append(f"{name} comes from library {ordinal}, and LLVM says {undefined.get(name)}")
     if extra := imports - set(undefined) - exports:
         found.append(f"LLVM knows nothing of {sorted(extra)[:5]}")
     # The symbol table may list a symbol that nothing binds.
     if unbound := set(undefined) - imports:
-        binds = output_of("llvm-objdump-14", "--macho", "--bind", "--lazy-bind", f"--arch={cpu}", path).split()
+        binds = output_of(
+            "llvm-objdump-14", "--macho", "--bind", "--lazy-bind", f"--arch={cpu}", path
+        ).split()
         missed = unbound & set(binds) if len(binds) > 30 else unbound
         if missed:
             found.append(f"imports lack {sorted(missed)[:5]}")

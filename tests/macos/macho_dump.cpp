@@ -13,7 +13,7 @@ int main(int count, char** arguments) {
     const auto print = [&](std::string_view kind, std::string_view text) {
       std::cout << image.architecture << '\t' << kind << '\t' << text << '\n';
     };
-    if (image.defect != MachODefect::none) print("defect", "");
+    if (image.defect != BinaryDefect::none) print("defect", "");
     if (!image.install_name.empty()) print("id", image.install_name);
     if (!image.signature.empty()) print("signed", "");
     if (image.minimum_os != 0) print("minimum", version_text(image.minimum_os));
@@ -22,7 +22,8 @@ int main(int count, char** arguments) {
     for (const std::string_view rpath : image.rpaths) print("rpath", rpath);
     for (const MachOImport& import : image.imports())
       print("import", std::to_string(import.ordinal) + " " + std::string(import.name));
-    image.for_each_export([&](std::string_view name) { print(image.find_export(name) ? "export" : "lost", name); });
+    image.for_each_export(
+        [&](std::string_view name) { print(image.find_export(name) ? "export" : "lost", name); });
   }
-  return file.defect == MachODefect::none ? 0 : 1;
+  return file.defect == BinaryDefect::none ? 0 : 1;
 }

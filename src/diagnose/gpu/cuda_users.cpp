@@ -10,6 +10,13 @@
 namespace stackmend {
 namespace {
 
+// "libcudart.so.7.5" for @rpath/libcudart.7.5.dylib
+std::string as_soname(std::string_view name) {
+  const std::string_view file = before(file_name(name), ".dylib");
+  return name.ends_with(".dylib") ? compose("{}.so.{}", before(file, "."), after(file, "."))
+                                  : std::string(name);
+}
+
 // Only these carry the toolkit's major version in their sonames. A wheel may add a hash to the name.
 std::optional<Version> cuda_of_soname(std::string_view name) {
   if (!matches_any({"libcudart[.-]*", "libcublas.so.1[1-9]", "libnvrtc.so.*"}, name)) return std::nullopt;
@@ -102,7 +109,8 @@ class UserFinder {
     if (is_nvidias(file) && !is_target) return;
     std::optional<Version> cuda;
     std::optional<long long> cudnn;
-    for (const std::string_view name : file.library->needed()) {
+    for (const std::string_view needed : file.library->needed()) {
+      const std::string name = as_soname(needed);
       cuda = std::max(cuda, cuda_of_soname(name));
       if (name.starts_with("libcudnn.so.")) cudnn = parse_number(after(name, ".so."));
     }
@@ -202,7 +210,7 @@ class UserFinder {
 
 const LibraryFile* CudaUser::loads(std::string_view stem) const {
   const auto found = std::find_if(nvidia.begin(), nvidia.end(), [&](const LibraryFile* file) {
-    return file_name(file->path).starts_with(stem);
+    return as_soname(file_name(file->path)).starts_with(as_soname(stem));
   });
   return found == nvidia.end() ? nullptr : *found;
 }

@@ -33,7 +33,21 @@ void add_cause(Finding finding, Causes& causes) {
   causes.push_back(std::move(cause));
 }
 
+// No file shows a Mac's card or driver, so what is installed is only compared with itself.
+void judge_on_macos(const GpuScene& scene, Causes& causes, Report& report) {
+  Report found;
+  const Machine& machine = scene.system.machine();
+  if (machine.os == Os::macos || machine.is_foreign) {
+    judge_cudnn(scene, find_cuda_users(scene), found);
+    judge_host_compiler(scene, found);
+  }
+  judge_releases(scene, found);
+  for (Finding& finding : found.findings) add_cause(std::move(finding), causes);
+  for (const Unknown& each : found.unknown) add_once(report.unknown, each);
+}
+
 void judge(const GpuScene& scene, Causes& causes, Report& report) {
+  if (scene.system.os() == Os::macos) return judge_on_macos(scene, causes, report);
   if (scene.system.os() != Os::linux) return;
   Report found;
   std::vector<CudaUser> users = find_cuda_users(scene);

@@ -9,7 +9,9 @@
 namespace stackmend {
 namespace {
 
-const DyldSystem& dyld_of(const LoadContext& context) { return static_cast<const DyldSystem&>(context.system); }
+const DyldSystem& dyld_of(const LoadContext& context) {
+  return static_cast<const DyldSystem&>(context.system);
+}
 
 class MacosAdvice : public SystemAdvice {
  public:
@@ -20,12 +22,13 @@ class MacosAdvice : public SystemAdvice {
     const LoadedObject* program = dyld_of(context).program();
     if (cause.finding.code != "wrong-architecture" || program == nullptr) return cause;
     const bool is_translated = dyld_of(context).is_under_rosetta();
-    cause.finding.evidence.push_back(
-        {.text = compose("runs as {}{}, and so must all that it loads", machine_name(Os::macos, context.system.architecture()),
-                         is_translated ? " under Rosetta" : ""),
-         .path = program->file().path});
+    cause.finding.evidence.push_back({.text = compose("runs as {}{}, and so must all that it loads",
+                                                      machine_name(Os::macos, context.system.architecture()),
+                                                      is_translated ? " under Rosetta" : ""),
+                                      .path = program->file().path});
     if (is_translated)
-      cause.finding.remedies.push_back({compose("or use an arm64 build of {}", file_name(program->file().path))});
+      cause.finding.remedies.push_back(
+          {compose("or use an arm64 build of {}", file_name(program->file().path))});
     return cause;
   }
 
@@ -34,15 +37,18 @@ class MacosAdvice : public SystemAdvice {
     return {stem, stem + ".*dylib", Version::parse(before(after(file, "."), ".dylib"))};
   }
 
-  std::string describe_search(const LoadFault& fault, const Strings& folders, const LoadContext& context) const override {
-    const bool lacks_rpath = fault.name.starts_with("@rpath/") &&
-                             std::none_of(fault.search.begin(), fault.search.end(),
-                                          [](const Candidate& place) { return place.step == SearchStep::rpath; });
+  std::string describe_search(const LoadFault& fault, const Strings& folders,
+                              const LoadContext& context) const override {
+    const bool lacks_rpath =
+        fault.name.starts_with("@rpath/") &&
+        std::none_of(fault.search.begin(), fault.search.end(),
+                     [](const Candidate& place) { return place.step == SearchStep::rpath; });
     std::string text = compose("it is asked for as {}; {}", fault.name,
                                lacks_rpath       ? "no file that leads to it has an LC_RPATH"
                                : folders.empty() ? "searched the system's folders"
                                                  : "searched " + list_some(folders, 4));
-    if (dyld_of(context).program() == nullptr && context.advisor == nullptr && fault.name.starts_with("@rpath/"))
+    if (dyld_of(context).program() == nullptr && context.advisor == nullptr &&
+        fault.name.starts_with("@rpath/"))
       text += "; a program that loads it may add an LC_RPATH of its own";
     return text;
   }
@@ -50,7 +56,8 @@ class MacosAdvice : public SystemAdvice {
   Strings likely_folders(const LoadFault& /*fault*/, const LoadContext& context) const override {
     const Machine& machine = context.system.machine();
     Strings folders;
-    if (context.advisor != nullptr) folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
+    if (context.advisor != nullptr)
+      folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
     for (const char* variable : {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "LIBTORCH"}) {
       if (machine.variable(variable).starts_with('/')) folders.push_back(machine.variable(variable) + "/lib");
     }
@@ -65,36 +72,45 @@ class MacosAdvice : public SystemAdvice {
   }
 
   // DYLD_LIBRARY_PATH would also replace the system's libraries with those of the same name in the folder.
-  Remedy put_on_search_path(const std::string& folder, const LoadFault& fault, const LoadContext& context) const override {
+  Remedy put_on_search_path(const std::string& folder, const LoadFault& fault,
+                            const LoadContext& context) const override {
     if (dyld_of(context).why_variables_are_ignored().empty()) {
       const std::string current = context.system.machine().variable("DYLD_FALLBACK_LIBRARY_PATH");
-      return {compose("put {} on DYLD_FALLBACK_LIBRARY_PATH; a script that /bin/sh or /usr/bin/env starts loses it", folder),
-              true,
-              {SetVariable{"DYLD_FALLBACK_LIBRARY_PATH", folder + ":" + (current.empty() ? "/usr/local/lib:/usr/lib" : current)}}};
+      return {
+          compose(
+              "put {} on DYLD_FALLBACK_LIBRARY_PATH; a script that /bin/sh or /usr/bin/env starts loses it",
+              folder),
+          true,
+          {SetVariable{"DYLD_FALLBACK_LIBRARY_PATH",
+                       folder + ":" + (current.empty() ? "/usr/local/lib:/usr/lib" : current)}}};
     }
     if (fault.requester == nullptr) return {compose("open it by its path in {}", folder)};
     const std::string& user = fault.requester->path;
     return {compose("write its path into {}, and sign that again", file_name(user)),
             false,
-            {ManualCommand{{"install_name_tool", "-change", fault.name, join_path(folder, file_name(fault.name)), user}},
+            {ManualCommand{{"install_name_tool", "-change", fault.name,
+                            join_path(folder, file_name(fault.name)), user}},
              ManualCommand{{"codesign", "--force", "--sign", "-", user}}}};
   }
 
   void name_supplier(LoadCause& cause, const LoadFault& fault, const LoadContext& context) const override {
     const Machine& machine = context.system.machine();
     const std::string& why_ignored = dyld_of(context).why_variables_are_ignored();
-    if (!why_ignored.empty() && !(machine.variable("DYLD_LIBRARY_PATH") + machine.variable("DYLD_FALLBACK_LIBRARY_PATH")).empty())
+    if (!why_ignored.empty() &&
+        !(machine.variable("DYLD_LIBRARY_PATH") + machine.variable("DYLD_FALLBACK_LIBRARY_PATH")).empty())
       cause.finding.evidence.push_back({"the DYLD_ variables are set and have no effect: " + why_ignored});
     const std::string_view name = file_name(fault.name);
     const Table* row = macos_library_supplier(name);
     // Homebrew's install names have the formula in them.
-    const bool is_from_homebrew = fault.name.starts_with("/opt/homebrew/opt/") || fault.name.starts_with("/usr/local/opt/");
+    const bool is_from_homebrew =
+        fault.name.starts_with("/opt/homebrew/opt/") || fault.name.starts_with("/usr/local/opt/");
     const std::string formula(is_from_homebrew ? before(after(fault.name.substr(1), "/opt/"), "/")
                               : row != nullptr ? row->text("brew")
                                                : std::string_view());
     const Package* user = fault.requester != nullptr ? context.owner_of(fault.requester->path) : nullptr;
     std::vector<Remedy>& remedies = cause.finding.remedies;
-    if (row != nullptr && context.advisor != nullptr && context.advisor->packages().conda_side(user) != nullptr) {
+    if (row != nullptr && context.advisor != nullptr &&
+        context.advisor->packages().conda_side(user) != nullptr) {
       remedies.push_back(context.advisor->install(user, row->text("conda"), "install " + row->text("conda")));
     } else if (!formula.empty() && is_letter(formula[0])) {
       remedies.push_back({"install it with Homebrew", false, {ManualCommand{{"brew", "install", formula}}}});

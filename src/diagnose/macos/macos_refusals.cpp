@@ -12,11 +12,14 @@ void describe_quarantine(LoadCause& cause, const DyldSystem& dyld) {
   const Strings paths = dyld.quarantined_files();
   Finding& finding = cause.finding;
   Strings names;
+  LiftQuarantine lift;
   for (const std::string& path : paths) {
     names.emplace_back(file_name(path));
     const QuarantineMark mark = find_quarantine_mark(dyld.machine().files, path).value_or(QuarantineMark());
+    lift.files.push_back({path, mark.apple_double});
     finding.evidence.push_back(
-        {.text = compose("has the mark {}{}{}", k_quarantine_attribute, mark.agent().empty() ? "" : ", from " + mark.agent(),
+        {.text = compose("has the mark {}{}{}", k_quarantine_attribute,
+                         mark.agent().empty() ? "" : ", from " + mark.agent(),
                          mark.apple_double.empty() ? "" : ", kept in " + mark.apple_double),
          .path = path});
   }
@@ -24,32 +27,35 @@ void describe_quarantine(LoadCause& cause, const DyldSystem& dyld) {
   cause.key = "quarantine";
   cause.symptom.clear();
   finding.subject = list_some(names, k_names_shown);
-  finding.summary = compose("macOS refuses {}: {} in quarantine, and not signed by a developer", finding.subject,
-                            paths.size() == 1 ? "it is" : "they are");
+  finding.summary = compose("macOS refuses {}: {} in quarantine, and not signed by a developer",
+                            finding.subject, paths.size() == 1 ? "it is" : "they are");
   finding.effect = "loading fails with \"library load disallowed by system policy\", one file at a time";
-  Strings command = {"xattr", "-d", k_quarantine_attribute};
-  command.insert(command.end(), paths.begin(), paths.end());
-  finding.remedies = {{compose("if you trust where {} came from, lift the quarantine", paths.size() == 1 ? "it" : "they"),
-                       false,
-                       {ManualCommand{command}}}};
+  finding.remedies = {
+      {compose("if you trust where {} came from, lift the quarantine", paths.size() == 1 ? "it" : "they"),
+       false,
+       {lift}}};
 }
 
 void describe_bad_signature(LoadCause& cause, const std::string& problem, const LoadContext& context) {
   cause.finding.summary = compose("{} {}, and arm64 macOS runs no code without a valid signature",
                                   context.describe(cause.path), problem);
-  if (cause.provider != nullptr) cause.finding.remedies.push_back(context.advisor->reinstall(*cause.provider));
-  cause.finding.remedies.push_back(
-      {"sign it yourself, if you trust it", false, {ManualCommand{{"codesign", "--force", "--sign", "-", cause.path}}}});
+  if (cause.provider != nullptr)
+    cause.finding.remedies.push_back(context.advisor->reinstall(*cause.provider));
+  cause.finding.remedies.push_back({"sign it yourself, if you trust it",
+                                    false,
+                                    {ManualCommand{{"codesign", "--force", "--sign", "-", cause.path}}}});
 }
 
-void describe_newer_os(LoadCause& cause, const MachOImage& image, const DyldSystem& dyld, const LoadContext& context) {
+void describe_newer_os(LoadCause& cause, const MachOImage& image, const DyldSystem& dyld,
+                       const LoadContext& context) {
   const std::string here = "macOS " + version_text(dyld.os_version());
   Finding& finding = cause.finding;
   finding.code = "os-too-old";
   finding.confidence = Confidence::likely;
-  finding.summary = compose("{} is built for macOS {} and later, and this is {}", context.describe(cause.path),
-                            version_text(image.minimum_os), here);
-  finding.evidence.push_back({.text = "loads only if it happens to use nothing that is newer", .path = cause.path});
+  finding.summary = compose("{} is built for macOS {} and later, and this is {}",
+                            context.describe(cause.path), version_text(image.minimum_os), here);
+  finding.evidence.push_back(
+      {.text = "loads only if it happens to use nothing that is newer", .path = cause.path});
   if (cause.provider != nullptr)
     finding.remedies.push_back(context.advisor->downgrade(*cause.provider, "one that is built for " + here));
   finding.remedies.push_back({compose("use a build for {}, or update macOS", here)});
@@ -84,20 +90,23 @@ LoadCause describe_macos_refusal(const LoadFault& fault, const LoadContext& cont
       cause.key = "library validation";
       finding.summary = compose("{} takes only libraries that its own developer has signed, and {} is none",
                                 file_name(dyld.program()->file().path), context.describe(file.path));
-      finding.evidence.push_back({.text = "has the hardened runtime, with library validation", .path = dyld.program()->file().path});
-      finding.remedies = {{"use a build of the program that allows other libraries, such as Homebrew's or conda-forge's"}};
+      finding.evidence.push_back(
+          {.text = "has the hardened runtime, with library validation", .path = dyld.program()->file().path});
+      finding.remedies = {
+          {"use a build of the program that allows other libraries, such as Homebrew's or conda-forge's"}};
       break;
     case Refusal::duplicate_rpath:
       finding.confidence = Confidence::likely;
       finding.summary = compose("{} has the LC_RPATH {} twice, which macOS refuses from 15.4 on",
                                 context.describe(file.path), duplicate_rpath_of(image));
       if (cause.provider != nullptr)
-        finding.remedies.push_back(context.advisor->upgrade(*cause.provider, "upgrade " + cause.provider->name));
-      finding.remedies.push_back(
-          {"take one of them out, and sign the file again",
-           false,
-           {ManualCommand{{"install_name_tool", "-delete_rpath", std::string(duplicate_rpath_of(image)), file.path}},
-            ManualCommand{{"codesign", "--force", "--sign", "-", file.path}}}});
+        finding.remedies.push_back(
+            context.advisor->upgrade(*cause.provider, "upgrade " + cause.provider->name));
+      finding.remedies.push_back({"take one of them out, and sign the file again",
+                                  false,
+                                  {ManualCommand{{"install_name_tool", "-delete_rpath",
+                                                  std::string(duplicate_rpath_of(image)), file.path}},
+                                   ManualCommand{{"codesign", "--force", "--sign", "-", file.path}}}});
       break;
     case Refusal::needs_newer_os:
     case Refusal::none:

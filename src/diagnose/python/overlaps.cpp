@@ -23,13 +23,13 @@ bool is_real_clash(const Claim& one, const Claim& other) {
     return false;
   if (path.ends_with("/__init__.py"))
     return std::max(one.file->size, other.file->size) > k_namespace_init_size;
-  return is_shared_library_name(path) || path.ends_with(".pyd") ||
+  return is_library_name(path, Os::macos) || path.ends_with(".pyd") ||
          (path.ends_with(".py") && is_inside(path, one.package->folder));
 }
 
 Cause describe(const Context& context, const Clashes& clashes) {
   const auto binary = std::find_if(clashes.begin(), clashes.end(), [](auto& clash) {
-    return is_shared_library_name(clash.first.file->path);
+    return is_library_name(clash.first.file->path, Os::macos);
   });
   auto [winner, loser] = binary != clashes.end() ? *binary : clashes.front();
   const std::string& path = winner.file->path;

@@ -70,8 +70,8 @@ std::string cpu_name(uint32_t type, uint32_t subtype) {
 }
 
 std::string_view apple_platform_name(uint32_t number) {
-  constexpr std::array<std::string_view, 8> k_names = {"macOS",   "macOS",    "iOS",          "tvOS",
-                                                       "watchOS", "bridgeOS", "Mac Catalyst", "the iOS simulator"};
+  constexpr std::array<std::string_view, 8> k_names = {
+      "macOS", "macOS", "iOS", "tvOS", "watchOS", "bridgeOS", "Mac Catalyst", "the iOS simulator"};
   return number < k_names.size() ? k_names[number] : "another of Apple's systems";
 }
 
@@ -92,7 +92,7 @@ std::string version_text(MachOVersion version) {
 MachOImage::MachOImage(std::string_view bytes) : m_bytes(bytes), m_is_64_bit(m_bytes.u32(0) == k_magic_64) {
   const uint64_t header_size = m_is_64_bit ? 32 : 28;
   if (bytes.size() < header_size || !is_thin_macho(bytes)) {
-    defect = bytes.size() < header_size ? MachODefect::too_short : MachODefect::not_macho;
+    defect = bytes.size() < header_size ? BinaryDefect::too_short : BinaryDefect::other_format;
     return;
   }
   architecture = cpu_name(m_bytes.u32(4), m_bytes.u32(8));
@@ -108,13 +108,13 @@ MachOImage::MachOImage(std::string_view bytes) : m_bytes(bytes), m_is_64_bit(m_b
   for (uint32_t left = commands.size() == m_bytes.u32(20) ? m_bytes.u32(16) : 0; left > 0; --left) {
     const uint32_t size = commands.u32(offset + 4);
     if (size < 8 || !commands.has(offset, size)) {
-      defect = MachODefect::malformed;
+      defect = BinaryDefect::malformed;
       return;
     }
     read_command(commands.u32(offset) & ~k_lc_required_bit, ByteReader(commands.slice(offset, size)));
     offset += size;
   }
-  if (mapped_size > bytes.size()) defect = MachODefect::truncated;
+  if (mapped_size > bytes.size()) defect = BinaryDefect::truncated;
 }
 
 std::string_view MachOImage::table_at(uint64_t offset, uint64_t size) {
@@ -233,9 +233,9 @@ MachOFile::MachOFile(std::string_view bytes) {
   }
   // dyld checks the whole table before it picks a slice.
   if (mapped_size > bytes.size()) {
-    defect = MachODefect::truncated;
+    defect = BinaryDefect::truncated;
   } else if (images.empty()) {
-    defect = MachODefect::malformed;
+    defect = BinaryDefect::malformed;
   }
 }
 
@@ -247,10 +247,9 @@ const MachOImage* MachOFile::image_for(std::string_view architecture) const {
   for (const MachOImage& image : images) {
     if (image.architecture == wanted) return &image;
     // Apple's own programs are arm64e, and run as arm64.
-    const bool is_variant = wanted == "x86_64"
-                                ? image.architecture == "x86_64h"
-                                : wanted == "arm64" && image.architecture == "arm64e" &&
-                                      image.type == MachOImage::Type::executable;
+    const bool is_variant = wanted == "x86_64" ? image.architecture == "x86_64h"
+                                               : wanted == "arm64" && image.architecture == "arm64e" &&
+                                                     image.type == MachOImage::Type::executable;
     if (is_variant) found = &image;
   }
   return found;

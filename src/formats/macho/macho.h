@@ -4,18 +4,11 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "formats/binary_format.h"
 
 // Mach-O files as dyld sees them. The layouts are those of LLVM's BinaryFormat/MachO.h and of Apple's
 // mach-o/fixup-chains.h. A symbol is its name in C with an underscore before it.
 namespace stackmend {
-
-enum class MachODefect {
-  none,
-  too_short,  // not even a header
-  not_macho,
-  truncated,  // a slice, a segment or the signature ends beyond the file
-  malformed,
-};
 
 // X.Y.Z, packed as Mach-O packs it, so that numbers compare as versions do.
 using MachOVersion = uint32_t;
@@ -60,7 +53,7 @@ class MachOImage {
 
   explicit MachOImage(std::string_view bytes);
 
-  MachODefect defect = MachODefect::none;
+  BinaryDefect defect = BinaryDefect::none;
   uint64_t mapped_size = 0;  // the least size that the image must have
   std::string architecture;  // as lipo spells it: "arm64", "x86_64"
   Type type = Type::other;
@@ -109,7 +102,7 @@ class MachOFile {
   explicit MachOFile(std::string_view bytes);
 
   // That of a thin file's image, or of a fat file's table.
-  MachODefect defect = MachODefect::none;
+  BinaryDefect defect = BinaryDefect::none;
   uint64_t mapped_size = 0;
   std::vector<MachOImage> images;
 

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "formats/elf.h"
 #include "formats/host_config.h"
+#include "formats/macho/macho.h"
 #include "probe/gpu/nvcc_host.h"
 #include "probe/interpreter.h"
 
@@ -181,7 +182,9 @@ class PrefixReader {
     file.version = version_in_name(file.target);
     // A copy that was renamed, or made of a link, still has its own soname.
     if (const std::optional<MappedFile> mapped = m_files.map(path)) {
-      const std::optional<Version> inside = version_in_name(ElfFile(mapped->bytes).soname);
+      const MachOFile macho(mapped->bytes);
+      const std::optional<Version> inside = version_in_name(
+          macho.images.empty() ? ElfFile(mapped->bytes).soname : macho.images[0].install_name);
       if (inside && (!file.version || file.version->part(0) != inside->part(0))) file.version = inside;
     }
     return file;

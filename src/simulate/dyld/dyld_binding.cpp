@@ -14,10 +14,12 @@ namespace {
 
 bool may_come_from_macos(std::string_view symbol) {
   if (symbol.starts_with("_Z")) {
-    return mangled_scope(symbol).empty() || contains(symbol.substr(0, 8), "St") || contains(symbol, "__cxxabiv1");
+    return mangled_scope(symbol).empty() || contains(symbol.substr(0, 8), "St") ||
+           contains(symbol, "__cxxabiv1");
   }
   const Strings& prefixes = macos_facts().list("foreign_symbol_prefixes");
-  return std::none_of(prefixes.begin(), prefixes.end(), [&](const auto& each) { return symbol.starts_with(each); });
+  return std::none_of(prefixes.begin(), prefixes.end(),
+                      [&](const auto& each) { return symbol.starts_with(each); });
 }
 
 // The same function with other parameters, for one of the first few missing symbols.
@@ -49,12 +51,14 @@ DyldProcess::Definition DyldProcess::find_in(const Image* image, std::string_vie
   if (const std::optional<MachOExport> found = macho.find_export(symbol)) {
     const auto ordinal = static_cast<size_t>(found->from_ordinal);
     if (ordinal == 0 || ordinal > image->by_ordinal.size()) return {image, true};
-    return find_in(image->by_ordinal[ordinal - 1], found->from_name.empty() ? symbol : found->from_name, depth + 1);
+    return find_in(image->by_ordinal[ordinal - 1], found->from_name.empty() ? symbol : found->from_name,
+                   depth + 1);
   }
   Definition best;
   for (size_t i = 0; i < image->by_ordinal.size() && best.image == nullptr; ++i) {
     if (!macho.dependencies[i].is_reexported || image->by_ordinal[i] == image) continue;
-    if (const Definition found = find_in(image->by_ordinal[i], symbol, depth + 1); found.is_possible) best = found;
+    if (const Definition found = find_in(image->by_ordinal[i], symbol, depth + 1); found.is_possible)
+      best = found;
   }
   return best;
 }
@@ -85,12 +89,15 @@ const DyldProcess::Imports& DyldProcess::unresolved_imports(const Image& image) 
     Imports unresolved;
     for (const MachOImport& import : as_macho(image.library()).all_imports()) {
       const auto ordinal = static_cast<size_t>(import.ordinal);
-      const auto defines = [&](const LoadedObject* each) { return macho_of(*each).find_export(import.name).has_value(); };
+      const auto defines = [&](const LoadedObject* each) {
+        return macho_of(*each).find_export(import.name).has_value();
+      };
       const bool is_settled =
-          import.ordinal > 0
-              ? ordinal > image.by_ordinal.size() || find_in(image.by_ordinal[ordinal - 1], import.name).is_possible
-              : import.ordinal == MachOImport::k_self || import.ordinal == MachOImport::k_weak_definition ||
-                    defines(&image) || std::any_of(image.dependencies.begin(), image.dependencies.end(), defines);
+          import.ordinal > 0 ? ordinal > image.by_ordinal.size() ||
+                                   find_in(image.by_ordinal[ordinal - 1], import.name).is_possible
+                             : import.ordinal == MachOImport::k_self ||
+                                   import.ordinal == MachOImport::k_weak_definition || defines(&image) ||
+                                   std::any_of(image.dependencies.begin(), image.dependencies.end(), defines);
       if (!is_settled && !import.is_weak) unresolved.push_back(&import);
     }
     return unresolved;
@@ -174,13 +181,15 @@ void DyldProcess::check_compatibility(const Image& image, LoadResult& result) co
     if (provider == nullptr || wanted == ~MachOVersion{0} || fits(macho_of(*provider)) ||
         !m_system.checks_compatibility_of(macho_of(*provider)))
       continue;
-    add_once(result.faults, m_system.intern(compose("version {} {}", image.file().path, provider->file().path), [&] {
-      LoadFault fault = fault_of(LoadFault::Kind::missing_version, &image);
-      fault.missing = {"compatibility version " + version_text(wanted)};
-      fault.offered_versions = {"compatibility version " + version_text(macho_of(*provider).compatibility_version)};
-      blame(fault, image, i, fits);
-      return fault;
-    }));
+    add_once(result.faults,
+             m_system.intern(compose("version {} {}", image.file().path, provider->file().path), [&] {
+               LoadFault fault = fault_of(LoadFault::Kind::missing_version, &image);
+               fault.missing = {"compatibility version " + version_text(wanted)};
+               fault.offered_versions = {"compatibility version " +
+                                         version_text(macho_of(*provider).compatibility_version)};
+               blame(fault, image, i, fits);
+               return fault;
+             }));
   }
 }
 

@@ -13,7 +13,8 @@ namespace {
 bool is_first_page_changed(const MachOImage& image, const CodeSignature& signature) {
   if (signature.first_page_hash.empty()) return false;
   std::string signed_hash;
-  for (const char byte : signature.first_page_hash) signed_hash += compose("{:02x}", static_cast<uint8_t>(byte));
+  for (const char byte : signature.first_page_hash)
+    signed_hash += compose("{:02x}", static_cast<uint8_t>(byte));
   return sha256_of(image.bytes().substr(0, signature.page_size)) != signed_hash;
 }
 
@@ -53,8 +54,9 @@ bool DyldSystem::is_quarantined(const LibraryFile& file) const {
   const std::optional<QuarantineMark> mark = find_quarantine_mark(m_machine.files, path);
   if (!mark || mark->is_approved()) return false;
   if (const CodeSignature signature = as_macho(*file.library).signature(); !signature.team.empty()) {
-    note_unknown({compose("whether macOS lets {} load", path),
-                  "it is in quarantine, and signed by a developer; only Apple knows whether it is notarised"});
+    note_unknown(
+        {compose("whether macOS lets {} load", path),
+         "it is in quarantine, and signed by a developer; only Apple knows whether it is notarised"});
     return false;
   }
   const std::lock_guard lock(m_quarantined_mutex);

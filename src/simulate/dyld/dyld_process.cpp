@@ -9,7 +9,8 @@ namespace stackmend {
 namespace {
 
 bool is_python_runtime_name(std::string_view name) {
-  return file_name(name).starts_with("libpython") || is_one_of(file_name(name), {"Python", "Python3", "PythonT"});
+  return file_name(name).starts_with("libpython") ||
+         is_one_of(file_name(name), {"Python", "Python3", "PythonT"});
 }
 
 }  // namespace
@@ -129,12 +130,14 @@ std::optional<DyldProcess::Image*> DyldProcess::acquire(const DyldRequest& reque
 void DyldProcess::load_dependencies(Image& image, const LoadedObject* caller, LoadResult& result) {
   const size_t first_new = m_storage.size();
   for (const MachODependency& dependency : macho_of(image).dependencies) {
-    const std::optional<Image*> found = acquire({dependency.name, &image, false, caller}, dependency.is_weak, result);
+    const std::optional<Image*> found =
+        acquire({dependency.name, &image, false, caller}, dependency.is_weak, result);
     image.by_ordinal.push_back(found.value_or(nullptr));
     if (found.value_or(nullptr) != nullptr) image.dependencies.push_back(*found);
     image.lacks_dependency |= !found;
   }
-  for (size_t i = first_new, end = m_storage.size(); i < end; ++i) load_dependencies(m_storage[i], caller, result);
+  for (size_t i = first_new, end = m_storage.size(); i < end; ++i)
+    load_dependencies(m_storage[i], caller, result);
 }
 
 LoadResult DyldProcess::start(const std::string& program) {
@@ -147,8 +150,10 @@ LoadResult DyldProcess::start(const std::string& program) {
   }
   const size_t first_new = m_storage.size();
   const Image* main = add_image({&file}, nullptr, result);
-  for (const std::string& name : m_system.entries_of("DYLD_INSERT_LIBRARIES")) acquire({name, main}, false, result);
-  for (size_t i = first_new, end = m_storage.size(); i < end; ++i) load_dependencies(m_storage[i], nullptr, result);
+  for (const std::string& name : m_system.entries_of("DYLD_INSERT_LIBRARIES"))
+    acquire({name, main}, false, result);
+  for (size_t i = first_new, end = m_storage.size(); i < end; ++i)
+    load_dependencies(m_storage[i], nullptr, result);
   bind(result);
   return result;
 }

@@ -56,7 +56,8 @@ class DyldProcess : public NativeProcess {
   void check_symbols(const Image& image, LoadResult& result) const;
   void blame(LoadFault& fault, const Image& image, size_t dependency,
              const std::function<bool(const MachOImage&)>& fits) const;
-  const LoadFault* missing_symbols(const Image& image, int ordinal, const Imports& symbols, bool can_wait) const;
+  const LoadFault* missing_symbols(const Image& image, int ordinal, const Imports& symbols,
+                                   bool can_wait) const;
 
   const DyldSystem& m_system;
   std::deque<Image> m_storage;  // also holds the images of loads that were rolled back

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "formats/macho/running_cpu.h"
 #include "knowledge/macos_facts.h"
+#include "model/mac_cpu.h"
 #include "simulate/dyld/dyld_process.h"
 
 namespace stackmend {
@@ -16,7 +17,7 @@ namespace {
 std::string process_cpu(const Machine& machine, const LoaderSetup& setup) {
   if (setup.python != nullptr) return setup.python->interpreter.architecture;
   const MappedFile mapped = machine.files.map(setup.program).value_or(MappedFile());
-  const std::string cpu = running_cpu(MachOFile(mapped.bytes), machine.known_architecture(Os::macos));
+  const std::string cpu = running_cpu(MachOFile(mapped.bytes), mac_cpu_of(machine));
   return cpu.empty() ? "aarch64" : cpu;
 }
 
@@ -28,7 +29,9 @@ MachOVersion macos_version_of(const Machine& machine) {
           ? machine.given.os_version
           : Version::parse(before(after(after(list, "<key>ProductVersion</key>"), "<string>"), "<"));
   if (!version) return 0;
-  const auto part = [&](size_t index) { return static_cast<uint32_t>(std::min(version->part(index), 255LL)); };
+  const auto part = [&](size_t index) {
+    return static_cast<uint32_t>(std::min(version->part(index), 255LL));
+  };
   return macho_version(part(0), part(1)) | part(2);
 }
 
@@ -44,7 +47,8 @@ DyldSystem::DyldSystem(const Machine& machine, const LoaderSetup& setup)
     : DyldSystem(machine, setup, process_cpu(machine, setup)) {}
 
 DyldSystem::DyldSystem(const Machine& machine, const LoaderSetup& setup, const std::string& cpu)
-    : Loader(Os::macos, machine, [cpu](MappedFile file) { return std::make_unique<MachOLibrary>(std::move(file), cpu); }),
+    : Loader(Os::macos, machine,
+             [cpu](MappedFile file) { return std::make_unique<MachOLibrary>(std::move(file), cpu); }),
       m_cpu(cpu),
       m_os_version(macos_version_of(machine)) {
   if (setup.program.empty()) return;
@@ -54,13 +58,15 @@ DyldSystem::DyldSystem(const Machine& machine, const LoaderSetup& setup, const s
   read_program_policy();
 }
 
-bool DyldSystem::accepts(const LibraryFile& file) const { return file.is_sound() && as_macho(*file.library).fits(); }
-
-std::unique_ptr<NativeProcess> DyldSystem::new_process() const { return std::make_unique<DyldProcess>(*this); }
-
-bool DyldSystem::is_under_rosetta() const {
-  return m_cpu == "x86_64" && m_machine.known_architecture(Os::macos) == "aarch64";
+bool DyldSystem::accepts(const LibraryFile& file) const {
+  return file.is_sound() && as_macho(*file.library).fits();
 }
+
+std::unique_ptr<NativeProcess> DyldSystem::new_process() const {
+  return std::make_unique<DyldProcess>(*this);
+}
+
+bool DyldSystem::is_under_rosetta() const { return m_cpu == "x86_64" && mac_cpu_of(m_machine) == "aarch64"; }
 
 LoadedObject DyldSystem::object_for(const Candidate& origin, const LoadedObject* parent) const {
   const std::string& path = origin.file->path;
@@ -112,14 +118,16 @@ std::string DyldSystem::expand(std::string_view path, const LoadedObject* holder
 bool DyldSystem::search_rpaths(std::string_view rest, const DyldRequest& request,
                                const std::function<bool(const Candidate&)>& visit) const {
   std::vector<const LoadedObject*> holders;
-  for (const LoadedObject* each = request.requester; each != nullptr; each = each->parent) holders.push_back(each);
+  for (const LoadedObject* each = request.requester; each != nullptr; each = each->parent)
+    holders.push_back(each);
   if (request.caller != nullptr) holders.push_back(request.caller);
   if (program() != nullptr && (holders.empty() || &holders.back()->library() != &program()->library()))
     holders.push_back(program());
   for (const LoadedObject* holder : holders) {
     for (const std::string_view rpath : macho_of(*holder).rpaths) {
       const std::string folder = expand(rpath, holder);
-      if (!folder.empty() && visit({&open_without_case(join_path(folder, rest)), SearchStep::rpath})) return true;
+      if (!folder.empty() && visit({&open_without_case(join_path(folder, rest)), SearchStep::rpath}))
+        return true;
     }
   }
   return false;
@@ -133,13 +141,15 @@ Strings DyldSystem::fallback_folders(const DyldRequest& request, bool is_framewo
                       (m_os_version == 0 || m_os_version >= macho_version(14));
   if (!folders.empty() || is_new) return folders;
   if (is_framework) return {"/Library/Frameworks", "/System/Library/Frameworks"};
-  if (const std::string home = m_machine.variable("HOME"); m_os_version != 0 && m_os_version < macho_version(12))
+  if (const std::string home = m_machine.variable("HOME");
+      m_os_version != 0 && m_os_version < macho_version(12))
     folders.push_back(home + "/lib");
   folders.insert(folders.end(), {"/usr/local/lib", "/usr/lib"});
   return folders;
 }
 
-void DyldSystem::search(const DyldRequest& request, const std::function<bool(const Candidate&)>& visit) const {
+void DyldSystem::search(const DyldRequest& request,
+                        const std::function<bool(const Candidate&)>& visit) const {
   const std::string_view name = request.name;
   const bool is_framework = !framework_part(name).empty();
   const std::string_view leaf = is_framework ? framework_part(name) : file_name(name);
@@ -151,12 +161,14 @@ void DyldSystem::search(const DyldRequest& request, const std::function<bool(con
     return std::any_of(folders.begin(), folders.end(),
                        [&](const std::string& folder) { return try_path(join_path(folder, leaf), step); });
   };
-  if (try_folders(entries_of(is_framework ? "DYLD_FRAMEWORK_PATH" : "DYLD_LIBRARY_PATH"), SearchStep::library_path))
+  if (try_folders(entries_of(is_framework ? "DYLD_FRAMEWORK_PATH" : "DYLD_LIBRARY_PATH"),
+                  SearchStep::library_path))
     return;
   if (name.starts_with("@rpath/")) {
     if (search_rpaths(after(name, "/"), request, visit)) return;
   } else if (request.is_dlopen && !name.starts_with('/') && !name.starts_with('@')) {
-    if (search_rpaths(name, request, visit) || try_path(join_path("/usr/lib", name), SearchStep::default_folder) ||
+    if (search_rpaths(name, request, visit) ||
+        try_path(join_path("/usr/lib", name), SearchStep::default_folder) ||
         try_path(name, SearchStep::working_folder))
       return;
   } else if (try_path(name, SearchStep::path)) {
@@ -172,7 +184,8 @@ bool DyldSystem::is_in_shared_cache(const Candidate& place) const {
   // A folder under /usr/lib is no Mac's if a Linux machine holds the copy there.
   if (place.step == SearchStep::path)
     return place.file->kind == FileKind::absent || m_machine.os == Os::macos || !contains(path, "-packages/");
-  return comes_with_macos(file_name(path)) || (place.step == SearchStep::rpath && !framework_part(path).empty());
+  return comes_with_macos(file_name(path)) ||
+         (place.step == SearchStep::rpath && !framework_part(path).empty());
 }
 
 bool DyldSystem::is_out_of_view(const Candidate& place, const LoadedObject* requester) const {
@@ -182,7 +195,8 @@ bool DyldSystem::is_out_of_view(const Candidate& place, const LoadedObject* requ
   const std::string& path = place.file->path;
   // The copy itself may lie in a folder of such a name.
   const Listing neighbours = m_machine.files.list(std::string(parent_path(path))).value_or(Listing());
-  if (std::any_of(neighbours.begin(), neighbours.end(), [](auto& each) { return each.name.ends_with(".dylib"); }))
+  if (std::any_of(neighbours.begin(), neighbours.end(),
+                  [](auto& each) { return each.name.ends_with(".dylib"); }))
     return false;
   if (requester != nullptr && is_inside(path, parent_path(requester->folder))) return false;
   if (is_in_macos_folders("installer_folders", path)) return true;
@@ -195,7 +209,8 @@ bool DyldSystem::is_out_of_view(const Candidate& place, const LoadedObject* requ
 }
 
 const std::vector<const MachOImport*>& DyldSystem::unresolved_imports(
-    const std::vector<const Library*>& scope, const std::function<std::vector<const MachOImport*>()>& find) const {
+    const std::vector<const Library*>& scope,
+    const std::function<std::vector<const MachOImport*>()>& find) const {
   return m_unresolved.get({reinterpret_cast<const char*>(scope.data()), scope.size() * sizeof(void*)}, find);
 }
 

@@ -40,7 +40,9 @@ class MachOLibrary : public Library {
 };
 
 // Every library that a DyldSystem has opened is one.
-inline const MachOLibrary& as_macho(const Library& library) { return static_cast<const MachOLibrary&>(library); }
+inline const MachOLibrary& as_macho(const Library& library) {
+  return static_cast<const MachOLibrary&>(library);
+}
 inline const MachOImage& macho_of(const LoadedObject& object) { return as_macho(object.library()).image(); }
 
 // Of several files, the first whose CPU most of them have. One that was swapped must not set the norm.

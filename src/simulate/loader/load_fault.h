@@ -34,6 +34,7 @@ struct LoadFault {
     missing_version,
     missing_symbol,
     executable_stack,
+    refused,  // by a policy of macOS
   };
 
   Kind kind = Kind::not_found;

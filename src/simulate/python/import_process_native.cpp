@@ -201,7 +201,7 @@ Strings ImportProcess::copies_of(const std::string& library, const Module& packa
 bool ImportProcess::supply_library(const LoadFault& fault, const Module& package, bool is_unreached,
                                    std::set<std::string>& tried) {
   const Strings copies = copies_of(std::string(file_name(fault.name)), package);
-  if (copies.empty() || contains(fault.name, "/")) return false;
+  if (copies.empty() || (contains(fault.name, "/") && !fault.name.starts_with("@rpath/"))) return false;
   const std::string holder = top_name_of(m_world.environment, copies.front());
   const auto imports_holder = [&](const auto& maybe) { return before(maybe.second->target, ".") == holder; };
   // An extension for torch, say, counts on `import torch` having come first.
