@@ -5,7 +5,9 @@
 
 namespace stackmend {
 
-const SystemAdvice& advice_for(Os os) { return os == Os::windows ? windows_advice() : os == Os::macos ? macos_advice() : linux_advice(); }
+const SystemAdvice& advice_for(Os os) {
+  return os == Os::windows ? windows_advice() : os == Os::macos ? macos_advice() : linux_advice();
+}
 
 Remedy take_off_variable(const Machine& machine, const std::string& variable, char separator,
                          const std::string& folder) {

@@ -137,20 +137,22 @@ std::optional<MachOExport> MachOImage::find_export(std::string_view name) const 
     return is_there ? std::optional(MachOExport()) : std::nullopt;
   }
   TableCursor node(m_export_trie);
-  while (!name.empty()) {
-    node.skip(node.uleb());
+  // ld64 hangs a name that begins longer ones on an empty edge.
+  bool took_empty_edge = false;
+  for (uint64_t record_size = node.uleb(); !name.empty() || record_size == 0; record_size = node.uleb()) {
+    if (std::exchange(took_empty_edge, name.empty())) return std::nullopt;
+    node.skip(record_size);
     std::optional<uint64_t> next;
     for (int edges = node.byte(); edges > 0 && !next; --edges) {
       const std::string_view edge = node.text();
       const uint64_t child = node.uleb();
-      if (edge.empty() || !name.starts_with(edge)) continue;
+      if (edge.empty() != name.empty() || !name.starts_with(edge)) continue;
       name.remove_prefix(edge.size());
       next = child;
     }
     if (!next) return std::nullopt;
     node = TableCursor(m_export_trie, *next);
   }
-  if (node.uleb() == 0) return std::nullopt;
   constexpr uint64_t k_reexport_flag = 8;
   if ((node.uleb() & k_reexport_flag) == 0) return MachOExport();
   const int ordinal = static_cast<int>(node.uleb() & 0xffff);
