@@ -11,27 +11,6 @@
 namespace stackmend {
 namespace {
 
-bool is_module_name(std::string_view name) {
-  const std::vector<std::string_view> parts = split(name, '.');
-  return std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
-    return !part.empty() && std::all_of(part.begin(), part.end(),
-                                        [](char c) { return is_word_character(c) || (c & 0x80) != 0; });
-  });
-}
-
-Strings imports_of(const Arguments& arguments) {
-  Strings modules;
-  for (const std::string& value : arguments.values("--import")) {
-    for (const std::string_view name : split(value, ',')) {
-      if (!is_module_name(name))
-        throw InputError(
-            compose("--import takes a module's name, as in `--import torch.nn`, and `{}` is none", name));
-      modules.emplace_back(name);
-    }
-  }
-  return modules;
-}
-
 int run_check(const Arguments& arguments) {
   const Strings imports = imports_of(arguments);
   const ExaminedMachine examined(arguments, read_given_platform(arguments));

@@ -44,5 +44,7 @@ Command codes_command();
 Command explain_command();
 Command run_command();
 Command plan_command();
+Command fix_command();
+Command undo_command();
 
 }  // namespace stackmend

@@ -17,20 +17,11 @@ namespace {
 constexpr long long k_default_seconds = 120;
 constexpr long long k_most_seconds = 86'400;
 
-std::chrono::seconds time_limit_of(const Arguments& arguments) {
-  const std::string given = arguments.value("--time-limit");
-  const long long seconds =
-      arguments.has("--time-limit") ? parse_number(given).value_or(0) : k_default_seconds;
-  if (seconds <= 0 || seconds > k_most_seconds)
-    throw InputError(compose("--time-limit takes a number of seconds, not `{}`", given));
-  return std::chrono::seconds(seconds);
-}
-
-// The names come from package metadata and go into a statement.
-bool is_plain_module(std::string_view name) {
+bool is_module_name(std::string_view name) {
   const std::vector<std::string_view> parts = split(name, '.');
   return std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
-    return !part.empty() && !is_digit(part[0]) && std::all_of(part.begin(), part.end(), is_word_character);
+    return !part.empty() && std::all_of(part.begin(), part.end(),
+                                        [](char c) { return is_word_character(c) || (c & 0x80) != 0; });
   });
 }
 
@@ -81,8 +72,39 @@ void try_import(LiveImport& trial, const Machine& machine, const std::string& py
                                 machine);
 }
 
-std::vector<LiveImport> plan_imports(const Report& report, const Machine& machine, const Target& target,
-                                     const Strings& imports) {
+}  // namespace
+
+Strings imports_of(const Arguments& arguments) {
+  Strings modules;
+  for (const std::string& value : arguments.values("--import")) {
+    for (const std::string_view name : split(value, ',')) {
+      if (!is_module_name(name))
+        throw InputError(
+            compose("--import takes a module's name, as in `--import torch.nn`, and `{}` is none", name));
+      modules.emplace_back(name);
+    }
+  }
+  return modules;
+}
+
+std::chrono::seconds time_limit_of(const Arguments& arguments) {
+  const std::string given = arguments.value("--time-limit");
+  const long long seconds =
+      arguments.has("--time-limit") ? parse_number(given).value_or(0) : k_default_seconds;
+  if (seconds <= 0 || seconds > k_most_seconds)
+    throw InputError(compose("--time-limit takes a number of seconds, not `{}`", given));
+  return std::chrono::seconds(seconds);
+}
+
+bool is_plain_module(std::string_view name) {
+  const std::vector<std::string_view> parts = split(name, '.');
+  return std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
+    return !part.empty() && !is_digit(part[0]) && std::all_of(part.begin(), part.end(), is_word_character);
+  });
+}
+
+std::vector<LiveImport> plan_live_imports(const Report& report, const Machine& machine, const Target& target,
+                                          const Strings& imports) {
   if (!imports.empty()) return {{.modules = join(imports, ", "), .is_asked_for = true}};
   std::vector<LiveImport> trials;
   for (const std::string& name : installed_imports(*target.python, machine))
@@ -98,7 +120,12 @@ std::vector<LiveImport> plan_imports(const Report& report, const Machine& machin
   return trials;
 }
 
-}  // namespace
+void run_live_imports(std::vector<LiveImport>& trials, const Machine& machine, const Target& target,
+                      std::chrono::seconds time_limit) {
+  parallel_for(trials.size(), [&](size_t i) {
+    try_import(trials[i], machine, target.python->interpreter.path, time_limit);
+  });
+}
 
 Option live_option() {
   return {"--live", "", "Also do the real imports, in child processes; this runs the packages' code"};
@@ -121,10 +148,8 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
     if (target.os != machine.os || target.python->interpreter.is_assumed)
       throw InputError(
           compose("--live runs the target's Python, and that of {} cannot run here", target.path));
-    std::vector<LiveImport> trials = plan_imports(report, machine, target, imports);
-    parallel_for(trials.size(), [&](size_t i) {
-      try_import(trials[i], machine, target.python->interpreter.path, time_limit);
-    });
+    std::vector<LiveImport> trials = plan_live_imports(report, machine, target, imports);
+    run_live_imports(trials, machine, target, time_limit);
     weigh_live_imports(report, trials);
   }
 }

@@ -22,6 +22,8 @@ class Advisor {
   // Both must go before one is installed again: removing either takes the shared files with it.
   Remedy keep_only(const Package& kept, const Package& removed) const;
 
+  // The name of the project's lock file, if it has one.
+  const std::string& lock_file() const { return m_lock_file; }
   const PackageIndex& packages() const { return m_packages; }
   const PythonEnvironment& environment() const { return m_environment; }
 

@@ -1,5 +1,7 @@
 #include "model/action.h"
 
+#include "base/path.h"
+
 namespace stackmend {
 namespace {
 
@@ -9,6 +11,13 @@ Strings installer_command(const Installer& installer, const std::string& verb) {
       return {"uv", "pip", verb, "--python", installer.target};
     case Installer::Kind::conda:
       return {installer.program, verb == "uninstall" ? "remove" : verb, "--prefix", installer.target};
+    case Installer::Kind::opam: {
+      // A switch is the folder _opam of a project, or a folder of opam's root.
+      const std::string parent(parent_path(installer.target));
+      const std::string name(file_name(installer.target));
+      if (name == "_opam") return {"opam", verb, "--switch", parent};
+      return {"opam", verb, "--root", parent, "--switch", name};
+    }
     case Installer::Kind::pip:
     case Installer::Kind::system:
       break;
@@ -25,8 +34,9 @@ void append_names(Strings& command, const Strings& names) {
 }
 
 Strings command_of(const InstallPackages& install) {
-  Strings command = installer_command(install.installer, "install");
-  if (install.reinstall) {
+  const bool rebuilds = install.reinstall && install.installer.kind == Installer::Kind::opam;
+  Strings command = installer_command(install.installer, rebuilds ? "reinstall" : "install");
+  if (install.reinstall && !rebuilds) {
     command.emplace_back(install.installer.kind == Installer::Kind::uv ? "--reinstall" : "--force-reinstall");
     if (install.installer.kind != Installer::Kind::conda) command.emplace_back("--no-deps");
   }

@@ -8,11 +8,11 @@ namespace stackmend {
 
 // The tool that owns a package, aimed at one environment.
 struct Installer {
-  enum class Kind { pip, uv, conda, system };
+  enum class Kind { pip, uv, conda, opam, system };
 
   Kind kind = Kind::pip;
   std::string program;  // "conda", "mamba" or "micromamba"
-  std::string target;   // the interpreter for pip and uv, the prefix for conda
+  std::string target;   // the interpreter for pip and uv, the prefix for conda and opam
 
   bool operator==(const Installer&) const = default;
 };

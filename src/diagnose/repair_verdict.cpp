@@ -1,0 +1,98 @@
+#include "diagnose/repair_verdict.h"
+
+#include "base/format.h"
+#include "diagnose/settle_log.h"
+
+namespace stackmend {
+namespace {
+
+bool has_error_like(const std::vector<Finding>& findings, const Finding& finding) {
+  return std::any_of(findings.begin(), findings.end(), [&](const Finding& each) {
+    return each.severity == Severity::error && each.code == finding.code && each.subject == finding.subject;
+  });
+}
+
+// No change to the environment would get the import past these.
+bool is_the_machines_limit(const Finding& finding) {
+  return finding.code.starts_with("driver-") || finding.subject.starts_with("libcuda.so");
+}
+
+bool is_import_of(const Finding& finding, const LiveImport& import) {
+  const std::string_view package = before(import.modules, ".");
+  return import.is_asked_for || includes(import.predictions, finding.summary) ||
+         import_broken_by(finding) == import.modules ||
+         (import_broken_by(finding).empty() && contains_word(finding.summary, package));
+}
+
+std::string failure_of(const LiveImport& import) {
+  const LogDiagnosis& seen = import.diagnosis;
+  return seen.has_error()              ? seen.findings.front().finding.summary
+         : seen.unexplained.size() > 1 ? seen.unexplained.back().why
+                                       : "Python " + import.ending;
+}
+
+std::string objection_to_import(const std::vector<Finding>& mended, const LiveImport& earlier,
+                                const LiveImport& now, const Report& report) {
+  const bool fails = now.outcome == LiveImport::Outcome::failed;
+  if (earlier.outcome == LiveImport::Outcome::worked && now.outcome != LiveImport::Outcome::worked &&
+      !(now.diagnosis.has_error() && is_the_machines_limit(now.diagnosis.findings.front().finding)))
+    return compose("`import {}` worked, and now fails: {}", now.modules, failure_of(now));
+  const bool was_to_be_mended =
+      std::any_of(mended.begin(), mended.end(), [&](const Finding& each) { return is_import_of(each, now); });
+  if (fails && !was_to_be_mended) return "";
+
+  // What is left after weighing is what only the real import shows.
+  Report weighed = report;
+  weigh_live_imports(weighed, {now});
+  for (const Finding& seen : weighed.findings) {
+    const bool is_fault = seen.severity == Severity::error || seen.code == "import-failed";
+    if (!is_fault || has_error_like(report.findings, seen) || is_the_machines_limit(seen)) continue;
+    if (fails) return compose("`import {}` still fails: {}", now.modules, failure_of(now));
+    const auto& old = earlier.diagnosis.findings;
+    const bool is_old = std::any_of(old.begin(), old.end(), [&](const LogFinding& each) {
+      return each.finding.code == seen.code && each.finding.subject == seen.subject;
+    });
+    const bool is_unmended = std::any_of(mended.begin(), mended.end(),
+                                         [&](const Finding& each) { return is_same_fault(each, {seen}); });
+    if (is_unmended || (!is_old && earlier.outcome == LiveImport::Outcome::worked))
+      return compose("a real `import {}` shows that {}", now.modules, seen.summary);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string import_broken_by(const Finding& finding) {
+  return std::string(before(after(finding.effect, "`import "), "`"));
+}
+
+std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Examination& before) {
+  Report weighed = before.report;
+  weigh_live_imports(weighed, before.imports);
+  for (const Finding& finding : mended) {
+    if (has_error_like(weighed.findings, finding) || !has_error_like(before.report.findings, finding))
+      return "";
+  }
+  return mended.empty()
+             ? ""
+             : compose("the real import works, although the files say that {}", mended.front().summary);
+}
+
+std::string objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
+                                const Examination& after) {
+  for (const Finding& finding : after.report.findings) {
+    if (finding.severity == Severity::error && !has_error_like(before.report.findings, finding))
+      return "there is a new error: " + finding.summary;
+  }
+  if (after.report.count(Severity::error) >= before.report.count(Severity::error)) {
+    return "the error is still there" +
+           (after.report.findings.empty() ? "" : ": " + after.report.findings.front().summary);
+  }
+  for (size_t i = 0; i < after.imports.size(); ++i) {
+    std::string objection = objection_to_import(mended, before.imports[i], after.imports[i], after.report);
+    if (!objection.empty()) return objection;
+  }
+  return "";
+}
+
+}  // namespace stackmend

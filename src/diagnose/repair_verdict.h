@@ -1,0 +1,24 @@
+#pragma once
+
+#include "diagnose/live_verdict.h"
+
+// A repair is proven when its findings are gone and no error is new, by `check` and, as far as the machine
+// allows, by the real import.
+namespace stackmend {
+
+struct Examination {
+  Report report;                    // from the files alone
+  std::vector<LiveImport> imports;  // the same ones before and after
+};
+
+// The module whose import a finding says that it breaks. Empty if it names none.
+std::string import_broken_by(const Finding& finding);
+
+// Why the findings need no repair: the imports that they predict to fail work. Empty if they do need one.
+std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Examination& before);
+
+// Why the repair is not proven. Empty if it is.
+std::string objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
+                                const Examination& after);
+
+}  // namespace stackmend

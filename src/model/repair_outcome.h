@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/repair_plan.h"
+#include "model/repair_record.h"
+
+namespace stackmend {
+
+// What `fix` did.
+struct RepairOutcome {
+  enum class Kind {
+    not_needed,
+    none_found,
+    refused,      // it is not stackmend's to change
+    planned,      // and not agreed to
+    failed,       // before anything was changed
+    rolled_back,  // it was applied, and taken back
+    unfinished,   // and `undo` has to take it back
+    repaired,
+  };
+
+  Kind kind = Kind::not_needed;
+  std::string why;  // may have several lines
+  RepairPlan plan;
+  std::vector<ChangedPackage> packages;  // one for each of the plan's changes
+  std::string lock_file;                 // that would revert the plan
+  Strings imports;                       // that really work after the repair
+  Strings activation;                    // the command that brings new variables into a shell
+  Report report;                         // the state in which the target is left
+};
+
+// What `undo` did, or is about to do.
+struct UndoOutcome {
+  std::string environment;
+  std::optional<RepairRecord> record;
+  bool is_done = false;
+  bool is_forgotten = false;
+  size_t files = 0;
+  Strings later_changes;
+  std::string kept_in;
+  Strings beyond_recall;
+  std::string why;  // it is not done
+};
+
+}  // namespace stackmend

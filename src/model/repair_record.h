@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "base/text.h"
+
+namespace stackmend {
+
+struct ChangedPackage {
+  std::string name;
+  std::string from;  // empty for one that is added
+  std::string to;    // empty for one that is removed
+  std::string tool;  // "pip", "micromamba"
+  std::optional<uint64_t> download_size;
+
+  bool operator==(const ChangedPackage&) const = default;
+};
+
+// One entry of an environment's journal.
+struct RepairRecord {
+  enum class State { applying, applied, undoing, undone, rolled_back };
+
+  size_t number = 0;
+  State state = State::applying;
+  int64_t started = 0;  // nanoseconds since 1970, by the file system's clock
+  Strings faults;       // the summaries of the findings that it was made for
+  Strings steps;        // in words
+  std::vector<ChangedPackage> packages;
+  // The folders that it watched; all but a few if empty.
+  Strings scope;
+
+  bool is_unfinished() const { return state == State::applying || state == State::undoing; }
+  bool can_be_undone() const { return is_unfinished() || state == State::applied; }
+};
+
+inline constexpr std::array<std::string_view, 5> k_repair_state_names = {"applying", "applied", "undoing",
+                                                                         "undone", "rolled-back"};
+
+inline std::string_view name_of(RepairRecord::State state) {
+  return k_repair_state_names.at(static_cast<size_t>(state));
+}
+
+}  // namespace stackmend

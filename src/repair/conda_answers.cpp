@@ -1,0 +1,143 @@
+#include "repair/conda_answers.h"
+
+#include <nlohmann/json.hpp>
+
+#include "repair/tool_run.h"
+
+namespace stackmend {
+namespace {
+
+using Answer = nlohmann::json;
+
+// A plug-in may print a line ahead of the document.
+Answer answer_in(std::string_view text) {
+  const size_t start = text.starts_with('{') ? 0 : text.find("\n{");
+  return start == std::string_view::npos ? Answer() : Answer::parse(text.substr(start), nullptr, false);
+}
+
+const Answer& member(const Answer& object, const std::string& key) {
+  static const Answer k_nothing;
+  return object.is_object() && object.contains(key) ? object[key] : k_nothing;
+}
+
+std::string text_at(const Answer& object, const std::string& key) {
+  return member(object, key).is_string() ? object[key].get<std::string>() : "";
+}
+
+ReleaseFile file_of(const Answer& record) {
+  ReleaseFile file{.kind = ReleaseFile::Kind::conda,
+                   .name = text_at(record, "name"),
+                   .version = text_at(record, "version"),
+                   .build = text_at(record, record.contains("build") ? "build" : "build_string"),
+                   .url = without_secrets(text_at(record, "url")),
+                   .sha256 = text_at(record, "sha256")};
+  file.file_name = file.url.substr(file.url.rfind('/') + 1);
+  if (member(record, "size").is_number_unsigned()) file.size = record["size"].get<uint64_t>();
+  return file;
+}
+
+// Names and versions go into match specs and paths.
+bool is_plain_record(const ReleaseFile& file) {
+  const auto is_plain = [](const std::string& word) {
+    return !word.empty() && word[0] != '-' && word[0] != '.' &&
+           std::all_of(word.begin(), word.end(), [](char c) {
+             return is_word_character(c) || contains(".-+!", {&c, 1});
+           });
+  };
+  return is_plain(file.name) && is_plain(file.version) && is_plain(file.build);
+}
+
+std::vector<ReleaseFile> files_in(const Answer& records) {
+  std::vector<ReleaseFile> files;
+  for (const Answer& record : records) files.push_back(file_of(record));
+  std::erase_if(files, [](const ReleaseFile& each) { return !is_plain_record(each); });
+  return files;
+}
+
+const ReleaseFile* file_named(const std::vector<ReleaseFile>& files, const std::string& name) {
+  const auto found =
+      std::find_if(files.begin(), files.end(), [&](const auto& each) { return each.name == name; });
+  return found == files.end() ? nullptr : &*found;
+}
+
+bool says_there_is_none(const Answer& answer) {
+  const std::string exception = text_at(answer, "exception_name");
+  return answer.contains("solver_problems") || contains(exception, "Unsatisfiable") ||
+         contains(exception, "NotFound") || exception == "SpecsConfigurationConflictError";
+}
+
+std::string complaint_in(const Answer& answer) {
+  std::string complaint = text_at(answer, "message");
+  for (const Answer& entry : member(answer, "log_history")) {
+    if (is_one_of(text_at(entry, "level"), {"error", "critical"}))
+      complaint += text_at(entry, "message") + "\n";
+  }
+  return without_secrets(trim(complaint));
+}
+
+}  // namespace
+
+std::optional<ReleaseFile> parse_conda_origin(std::string_view json) {
+  const auto without_file_lists = [](int depth, Answer::parse_event_t event, Answer& value) {
+    return depth != 1 || event != Answer::parse_event_t::key || (value != "files" && value != "paths_data");
+  };
+  const ReleaseFile file = file_of(Answer::parse(json, without_file_lists, false));
+  return is_plain_record(file) ? std::optional(file) : std::nullopt;
+}
+
+std::optional<std::vector<ReleaseFile>> parse_conda_search(std::string_view json, const std::string& name) {
+  const Answer answer = answer_in(json);
+  const Answer& result = member(answer, "result");
+  if (!result.is_object() && !member(answer, name).is_array() && !says_there_is_none(answer))
+    return std::nullopt;
+  std::vector<ReleaseFile> files =
+      files_in(result.is_object() ? member(result, "pkgs") : member(answer, name));
+  std::erase_if(files, [&](const ReleaseFile& each) { return each.name != name; });
+  return files;
+}
+
+CondaSolution parse_conda_solution(std::string_view json) {
+  const Answer answer = answer_in(json);
+  if (member(answer, "success") != true) {
+    return {says_there_is_none(answer) ? CondaSolution::Outcome::unsolvable : CondaSolution::Outcome::failed,
+            {},
+            complaint_in(answer)};
+  }
+  const Answer& actions = member(answer, "actions");
+  const std::vector<ReleaseFile> coming = files_in(member(actions, "LINK"));
+  const std::vector<ReleaseFile> going = files_in(member(actions, "UNLINK"));
+  const std::vector<ReleaseFile> fetched = files_in(member(actions, "FETCH"));
+  CondaSolution solution{CondaSolution::Outcome::solved};
+  for (const ReleaseFile& file : going) {
+    if (file_named(coming, file.name) == nullptr)
+      solution.changes.push_back(
+          {.kind = PackageChange::Kind::remove, .name = file.name, .old_version = file.version});
+  }
+  for (const ReleaseFile& file : coming) {
+    const ReleaseFile* old = file_named(going, file.name);
+    const ReleaseFile* download = file_named(fetched, file.name);
+    const bool is_the_same = old != nullptr && old->version == file.version && old->build == file.build;
+    PackageChange change{.kind = old == nullptr ? PackageChange::Kind::add
+                                 : is_the_same  ? PackageChange::Kind::reinstall
+                                                : PackageChange::Kind::replace,
+                         .name = file.name,
+                         .old_version = old != nullptr ? old->version : "",
+                         .file = download != nullptr ? *download : file};
+    if (download == nullptr) change.file.size = 0;  // it is in conda's cache
+    solution.changes.push_back(std::move(change));
+  }
+  return solution;
+}
+
+Strings parse_conda_caches(std::string_view json) {
+  const Answer answer = answer_in(json);
+  Strings folders;
+  for (const char* key : {"pkgs_dirs", "package cache"}) {
+    for (const Answer& folder : member(answer, key)) {
+      if (folder.is_string()) folders.push_back(folder.get<std::string>());
+    }
+  }
+  return folders;
+}
+
+}  // namespace stackmend

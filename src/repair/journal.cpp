@@ -1,0 +1,192 @@
+#include "repair/journal.h"
+
+#include <nlohmann/json.hpp>
+
+#include <thread>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/path.h"
+#include "host/disk_view.h"
+#include "repair/repair_error.h"
+
+namespace stackmend {
+namespace {
+
+constexpr int k_journal_format = 1;
+constexpr auto k_longest_wait_for_installer = std::chrono::minutes(10);
+
+}  // namespace
+
+RepairRecord parse_repair_record(std::string_view json) {
+  try {
+    const auto document = nlohmann::json::parse(json);
+    if (const int format = document.at("format").get<int>(); format != k_journal_format) {
+      throw InputError(
+          compose("has format {}, and this stackmend reads format {}; use the release that wrote it", format,
+                  k_journal_format));
+    }
+    RepairRecord record{.started = document.at("started").get<int64_t>(),
+                        .faults = document.at("faults").get<Strings>(),
+                        .steps = document.at("steps").get<Strings>(),
+                        .scope = document.at("scope").get<Strings>()};
+    for (const auto& each : document.at("packages")) {
+      const auto text = [&](const char* key) { return each.at(key).get<std::string>(); };
+      record.packages.push_back({text("name"), text("from"), text("to"), text("tool")});
+    }
+    return record;
+  } catch (const nlohmann::json::exception&) {
+    throw InputError("is damaged");
+  }
+}
+
+Journal::~Journal() {
+  if (!m_installer_lock) return;
+  remove_tree(scratch());
+  remove_tree(downloads());
+  m_installer_lock->release();
+}
+
+std::string Journal::folder() const { return join_path(m_environment, k_journal_folder); }
+
+bool Journal::exists() const { return facts_of(folder()).kind != FileFacts::Kind::absent; }
+
+void Journal::lock(const std::function<void()>& on_wait) {
+  if (m_installer_lock) return;
+  make_folders(folder());
+  if (facts_of(folder()).kind != FileFacts::Kind::folder)
+    throw RepairError(compose("{} is no folder, and the journal belongs there", folder()));
+  m_lock = std::make_unique<FileLock>(folder() + "/lock", FileLock::Holders::this_process);
+  if (!m_lock->try_take())
+    throw RepairError(compose("another repair or undo is at work in {}; wait for it to end", m_environment));
+  auto inherited = std::make_unique<FileLock>(folder() + "/installer.lock", FileLock::Holders::with_children);
+  const auto deadline = std::chrono::steady_clock::now() + k_longest_wait_for_installer;
+  for (bool is_first = true; !inherited->try_take(); is_first = false) {
+    if (is_first) on_wait();
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw RepairError(
+          compose("a program that an interrupted repair started still holds {}/installer.lock", folder()));
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  m_installer_lock = std::move(inherited);
+}
+
+std::string Journal::path_of(const RepairRecord& record, std::string_view name) const {
+  return compose("{}/repairs/{}/{}", folder(), record.number, name);
+}
+
+std::string Journal::state_file(const RepairRecord& record) const {
+  return path_of(record, compose("state.{}", name_of(record.state)));
+}
+
+std::string Journal::saved_file(const RepairRecord& record, size_t slot) const {
+  return path_of(record, compose("saved/{}", slot));
+}
+
+std::vector<size_t> Journal::numbers() const {
+  std::vector<size_t> found;
+  for (const std::string& name : names_in(folder() + "/repairs")) {
+    const long long number = parse_number(name).value_or(0);
+    if (number > 0) found.push_back(static_cast<size_t>(number));
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::optional<RepairRecord::State> Journal::state_of(size_t number) const {
+  for (const std::string& name : names_in(path_of({.number = number}, ""))) {
+    if (!name.starts_with("state.")) continue;
+    const auto found = std::find(k_repair_state_names.begin(), k_repair_state_names.end(), after(name, "."));
+    if (found == k_repair_state_names.end())
+      throw InputError(
+          compose("{} is no state that this stackmend knows", path_of({.number = number}, name)));
+    return static_cast<RepairRecord::State>(found - k_repair_state_names.begin());
+  }
+  return std::nullopt;
+}
+
+std::vector<RepairRecord> Journal::records() const {
+  std::vector<RepairRecord> found;
+  for (const size_t number : numbers()) {
+    const std::optional<RepairRecord::State> state = state_of(number);
+    if (!state) continue;
+    const std::string path = path_of({.number = number}, "journal.json");
+    try {
+      found.push_back(parse_repair_record(DiskView().read(path).value_or("")));
+    } catch (const InputError& error) {
+      throw InputError(compose("the journal {} {}", path, error.what()));
+    }
+    found.back().number = number;
+    found.back().state = *state;
+  }
+  return found;
+}
+
+std::optional<RepairRecord> Journal::last_to_undo() const {
+  std::vector<RepairRecord> all = records();
+  std::erase_if(all, [](const RepairRecord& each) { return !each.can_be_undone(); });
+  return all.empty() ? std::nullopt : std::optional(all.back());
+}
+
+FileRows Journal::read_rows(const RepairRecord& record, std::string_view list) const {
+  const std::string path = path_of(record, list);
+  std::optional<FileRows> rows = parse_file_rows(DiskView().read(path).value_or(""));
+  if (!rows) throw InputError(compose("the journal's list {} is gone or damaged; nothing was changed", path));
+  return std::move(*rows);
+}
+
+void Journal::add(RepairRecord& record) const {
+  record.number = 1;
+  for (const size_t number : numbers()) {
+    // What a kill left behind, before a repair began or after it was taken back.
+    const std::optional<RepairRecord::State> state = state_of(number);
+    if (!state || !RepairRecord{.state = *state}.can_be_undone()) drop_saved_files({.number = number});
+    if (!state) forget({.number = number});
+    if (state || facts_of(path_of({.number = number}, "")).kind != FileFacts::Kind::absent)
+      record.number = number + 1;
+  }
+  make_folders(path_of(record, "saved"));
+  record.started = facts_of(path_of(record, "saved")).written;
+}
+
+void Journal::write(const RepairRecord& record) const {
+  nlohmann::json document = {{"format", k_journal_format}, {"stackmend", STACKMEND_VERSION},
+                             {"started", record.started},  {"faults", record.faults},
+                             {"steps", record.steps},      {"scope", record.scope}};
+  document["packages"] = nlohmann::json::array();
+  for (const ChangedPackage& each : record.packages) {
+    document["packages"].push_back(
+        {{"name", each.name}, {"from", each.from}, {"to", each.to}, {"tool", each.tool}});
+  }
+  write_whole_file(
+      path_of(record, "journal.json"),
+      document.dump(2, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+void Journal::set_state(RepairRecord& record, RepairRecord::State state) const {
+  const std::string path = state_file({.number = record.number, .state = state});
+  flush_folder(path_of(record, ""));
+  if (!state_of(record.number)) {
+    write_whole_file(path, "");
+    flush_folder(folder() + "/repairs");
+  } else if (state != record.state) {
+    move_file(state_file(record), path);
+  }
+  record.state = state;
+  flush_folder(path_of(record, ""));
+}
+
+void Journal::drop_saved_files(const RepairRecord& record) const {
+  for (const char* name : {"saved", "files", "changes", "reserve"}) remove_tree(path_of(record, name));
+}
+
+void Journal::forget(const RepairRecord& record) const {
+  remove_file(state_file(record));
+  drop_saved_files(record);
+  remove_tree(path_of(record, "journal.json"));
+  remove_tree(path_of(record, ".stackmend-draft"));
+  remove_if_empty(path_of(record, ""));
+}
+
+}  // namespace stackmend

@@ -1,0 +1,92 @@
+#include "repair/site.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "formats/requirement.h"
+#include "host/file_change.h"
+
+namespace stackmend {
+namespace {
+
+// Those under the interpreter's own prefix, with links resolved.
+Strings own_site_folders(const FileView& files, const PythonEnvironment& environment) {
+  Strings folders;
+  for (const PathEntry& entry : environment.search_path) {
+    if (entry.origin == PathEntry::Origin::site && is_inside(entry.folder, environment.interpreter.prefix))
+      add_once(folders, files.real_path(entry.folder));
+  }
+  return folders;
+}
+
+}  // namespace
+
+RepairSite site_of(const Machine& machine, const Target& target) {
+  if (target.kind == Target::Kind::opam_switch) return {machine.files.real_path(target.path)};
+  if (target.kind != Target::Kind::python) return {};
+  const std::string& prefix = target.python->interpreter.prefix;
+  if (target.python->kind != PythonEnvironment::Kind::installation) return {machine.files.real_path(prefix)};
+  // Such a prefix holds other programs too. What pip installs for a distribution's Python goes to /usr/local.
+  RepairSite site{machine.files.real_path(prefix == "/usr" ? "/usr/local" : prefix),
+                  {"bin", "etc", "include", "share"}};
+  for (const std::string& folder : own_site_folders(machine.files, *target.python)) {
+    if (is_inside(folder, site.folder)) site.scope.emplace_back(relative_path(folder, site.folder));
+  }
+  return site;
+}
+
+std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site) {
+  if (site.folder.empty()) {
+    return compose(
+        "{} is no environment: a repair stays inside a venv, a conda prefix, a Python installation or an "
+        "opam switch",
+        target.path);
+  }
+  if (target.os != machine.os || (target.python && target.python->interpreter.is_assumed))
+    return compose("{} is made for another system, so a repair could be neither made nor proven here",
+                   target.path);
+  if (!target.python) return "";
+  const PythonEnvironment& environment = *target.python;
+  if (environment.externally_managed) {
+    return compose(
+        "{} is externally managed ({}/EXTERNALLY-MANAGED): its packages belong to the system's package "
+        "manager, and replacing one can break the system's own tools. Use that manager, or make a venv",
+        environment.interpreter.path, environment.interpreter.standard_library);
+  }
+  const Strings folders = own_site_folders(machine.files, environment);
+  if (!folders.empty() && !is_inside(folders.front(), site.folder))
+    return compose("its packages lie in {}, outside {}, where an undo could not reach them", folders.front(),
+                   site.folder);
+  return "";
+}
+
+const Package* package_changed_by(const PythonEnvironment& environment, const PackageChange& change) {
+  const bool is_condas = change.installer.kind == Installer::Kind::conda;
+  for (const Package& package : environment.packages) {
+    if ((package.kind == Package::Kind::conda) != is_condas) continue;
+    if (is_condas ? package.name == change.name
+                  : !package.superseded && package.key == normal_package_name(change.name))
+      return &package;
+  }
+  return nullptr;
+}
+
+std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site,
+                             const RepairPlan& plan) {
+  Strings folders = target.python ? own_site_folders(machine.files, *target.python) : Strings();
+  folders.resize(std::min<size_t>(folders.size(), 1));
+  folders.push_back(site.folder);
+  for (const std::string& folder : folders) {
+    if (machine.files.is_folder(folder) && !is_writable(folder))
+      return compose("you may not write to {}, and a repair never uses sudo; ask its owner, or make a venv",
+                     folder);
+  }
+  if (!target.python || target.python->kind != PythonEnvironment::Kind::installation) return "";
+  for (const PackageChange& change : plan.changes) {
+    const Package* package = package_changed_by(*target.python, change);
+    if (package != nullptr && !is_inside(machine.files.real_path(package->folder), site.folder))
+      return compose("{} lies in {}, outside {}", package->label(), package->folder, site.folder);
+  }
+  return "";
+}
+
+}  // namespace stackmend

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/environment.h"
+#include "model/machine.h"
+#include "model/repair_plan.h"
+
+namespace stackmend {
+
+// The part of the disk that a repair may change, and that holds its journal.
+struct RepairSite {
+  std::string folder;  // with links resolved; empty for a target that has none
+  Strings scope;       // as in RepairRecord
+};
+
+RepairSite site_of(const Machine& machine, const Target& target);
+
+// Why stackmend leaves this target alone, whatever is wrong with it. Empty if it does not.
+std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site);
+// The same for one plan.
+std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site,
+                             const RepairPlan& plan);
+
+// The installed package that a change replaces or removes, if any.
+const Package* package_changed_by(const PythonEnvironment& environment, const PackageChange& change);
+
+}  // namespace stackmend

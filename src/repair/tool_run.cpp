@@ -1,0 +1,71 @@
+#include "repair/tool_run.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "repair/repair_error.h"
+
+namespace stackmend {
+
+std::string without_secrets(std::string_view text) {
+  std::string result;
+  while (contains(text, "://")) {
+    result.append(before(text, "://")).append("://");
+    text = after(text, "://");
+    std::string_view address = text.substr(0, text.find_first_of(" \t\r\n\""));
+    text.remove_prefix(address.size());
+    if (const size_t sign = before(address, "/").rfind('@'); sign != std::string_view::npos) {
+      result += "****";
+      address.remove_prefix(sign);
+    }
+    result += contains(address, "/t/")
+                  ? compose("{}/t/****/{}", before(address, "/t/"), after(after(address, "/t/"), "/"))
+                  : std::string(address);
+  }
+  return result.append(text);
+}
+
+std::string describe_failure(const std::string& tool, const ChildResult& result) {
+  constexpr size_t k_lines_shown = 6;
+  Strings lines;
+  for (const std::string_view line :
+       split_lines(trim(result.errors).empty() ? result.output : result.errors)) {
+    if (!trim(line).empty()) lines.emplace_back(trim(line));
+  }
+  if (lines.size() > k_lines_shown) lines.erase(lines.begin(), lines.end() - k_lines_shown);
+  return without_secrets(
+      compose("{} {}{}{}", tool, result.end.describe(), lines.empty() ? "" : ":\n", join(lines, "\n")));
+}
+
+ChildResult run_installer(const std::string& tool, const ChildRequest& request) {
+  ChildResult result = run_child(request);
+  if (!result.end.succeeded()) throw RepairError(describe_failure(tool, result));
+  return result;
+}
+
+ProcessVariables variables_without(ProcessVariables variables,
+                                   std::initializer_list<std::string_view> prefixes) {
+  std::erase_if(variables, [&](const auto& each) {
+    return is_one_of(each.first, {"PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "LD_PRELOAD"}) ||
+           std::any_of(prefixes.begin(), prefixes.end(),
+                       [&](std::string_view prefix) { return each.first.starts_with(prefix); });
+  });
+  return variables;
+}
+
+std::string find_installer(const std::string& name, const ProcessVariables& variables,
+                           Strings usual_folders) {
+  Strings folders;
+  if (const auto path = variables.find("PATH"); path != variables.end()) {
+    for (const std::string_view folder : split(path->second, ':')) folders.emplace_back(folder);
+  }
+  if (const auto home = variables.find("HOME"); home != variables.end()) {
+    for (const char* folder : {".local/bin", ".cargo/bin", "bin"})
+      usual_folders.push_back(join_path(home->second, folder));
+  }
+  usual_folders.emplace_back("/usr/local/bin");
+  folders.insert(folders.end(), usual_folders.begin(), usual_folders.end());
+  std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
+  return find_program(name, join(folders, ":")).value_or("");
+}
+
+}  // namespace stackmend

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "host/child_process.h"
+
+// What the installers have in common.
+namespace stackmend {
+
+using ProcessVariables = std::map<std::string, std::string>;
+
+// For a download or a build of any size.
+inline constexpr std::chrono::hours k_installer_time_limit{6};
+
+// Throws RepairError, with the end of what `tool` printed, unless it succeeded.
+ChildResult run_installer(const std::string& tool, const ChildRequest& request);
+std::string describe_failure(const std::string& tool, const ChildResult& result);
+
+// Hides the user and password of every address in the text, and conda's tokens.
+std::string without_secrets(std::string_view text);
+
+// Without those that begin with one of `prefixes`, and those that redirect a Python.
+ProcessVariables variables_without(ProcessVariables variables,
+                                   std::initializer_list<std::string_view> prefixes);
+
+// On PATH, else in one of the folders where the program is usually put. Empty if it is nowhere.
+std::string find_installer(const std::string& name, const ProcessVariables& variables, Strings usual_folders);
+
+}  // namespace stackmend

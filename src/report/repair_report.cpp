@@ -1,0 +1,152 @@
+#include "report/repair_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/format.h"
+#include "report/json_report.h"
+#include "report/shell.h"
+#include "report/terminal_report.h"
+
+namespace stackmend {
+namespace {
+
+using OutcomeKind = RepairOutcome::Kind;
+
+constexpr std::array<std::string_view, 8> k_outcome_names = {
+    "not-needed", "none-found", "refused", "planned", "failed", "rolled-back", "unfinished", "repaired"};
+constexpr std::array<std::string_view, 4> k_change_names = {"add", "replace", "reinstall", "remove"};
+
+uint64_t total_download(const RepairOutcome& outcome) {
+  uint64_t total = 0;
+  for (const ChangedPackage& package : outcome.packages) total += package.download_size.value_or(0);
+  return total;
+}
+
+std::string download_in_words(const RepairOutcome& outcome) {
+  const auto unknown =
+      static_cast<size_t>(std::count_if(outcome.packages.begin(), outcome.packages.end(),
+                                        [](const auto& each) { return !each.download_size; }));
+  const uint64_t total = total_download(outcome);
+  if (unknown == 0) return total == 0 ? "nothing (0 bytes)" : size_in_words(total);
+  return (total == 0 ? "" : size_in_words(total) + ", and ") + count_of(unknown, "package") +
+         " of unknown size";
+}
+
+void write_paragraph(Page& page, std::string_view label, Ink ink, std::string_view text) {
+  page.write(label, ink);
+  if (text.empty()) page.end_line();
+  bool is_first = true;
+  for (const std::string_view line : split_lines(text)) {
+    page.write(std::exchange(is_first, false) ? "" : "  ").wrap_at(2, line);
+  }
+}
+
+void write_success(const RepairOutcome& outcome, Page& page) {
+  Strings proofs = {"check"};
+  for (const std::string& module : outcome.imports) proofs.push_back(compose("`import {}`", module));
+  write_paragraph(page, "repaired: ", Ink::green,
+                  compose("proven by {}{}; `stackmend undo` takes it back", list_some(proofs, 5),
+                          outcome.imports.empty() ? " alone" : ""));
+}
+
+}  // namespace
+
+std::string size_in_words(uint64_t bytes) {
+  if (bytes < 1000) return count_of(bytes, "byte");
+  double size = static_cast<double>(bytes) / 1000;
+  size_t unit = 0;
+  for (; size >= 1000 && unit < 2; ++unit) size /= 1000;
+  return compose("{:.1f} {}B", size, "kMG"[unit]);
+}
+
+std::string describe_variable(const SetVariable& change) {
+  return change.value ? compose("set {} to {}", change.name, *change.value) : "unset " + change.name;
+}
+
+void render_repair_plan(const RepairOutcome& outcome, Page& page) {
+  const RepairPlan& plan = outcome.plan;
+  for (const std::string& target : plan.report.targets) page.wrap_at(2, target, Ink::strong);
+  page.end_line();
+  for (const Finding& finding : plan.mended) {
+    const std::string& base = plan.report.base_folder;
+    write_paragraph(page, compose("{}[{}]: ", name_of(finding.severity), finding.code), Ink::red,
+                    base.empty() ? finding.summary : replace_all(finding.summary, base + "/", ""));
+  }
+  page.end_line();
+  for (size_t i = 0; i < plan.changes.size(); ++i) {
+    const PackageChange& change = plan.changes[i];
+    page.write("repair: ", Ink::green)
+        .wrap(compose("{}, with {}", change.summary(), outcome.packages[i].tool), Ink::strong);
+    if (!change.reason.empty()) page.write("        ").wrap(change.reason);
+    if (change.file.kind == ReleaseFile::Kind::source)
+      page.write("        ").wrap("it has no wheel, and is built from source");
+  }
+  for (const SetVariable& change : plan.variables)
+    page.write("repair: ", Ink::green)
+        .wrap(describe_variable(change) + " whenever the environment is activated", Ink::strong);
+  if (!plan.changes.empty()) page.write("download: ", Ink::green).wrap(download_in_words(outcome));
+  if (!outcome.lock_file.empty())
+    page.write("warning: ", Ink::yellow)
+        .wrap(compose("change {} too, or the next sync reverts this", outcome.lock_file));
+  for (const Finding& finding : plan.remaining)
+    write_paragraph(page, "not mended: ", Ink::yellow, finding.summary);
+}
+
+void render_repair_result(const RepairOutcome& outcome, bool everything, Page& page) {
+  const bool has_errors = outcome.report.count(Severity::error) > 0;
+  const bool was_only_planned = outcome.kind == OutcomeKind::planned;
+  if (outcome.kind == OutcomeKind::repaired) write_success(outcome, page);
+  if (outcome.kind == OutcomeKind::not_needed || everything || (has_errors && !was_only_planned)) {
+    if (!outcome.plan.is_empty()) page.end_line();
+    render_terminal(outcome.report, everything ? Detail::everything : Detail::one_screen, page);
+    page.end_line();
+  }
+  if (was_only_planned) {
+    std::string_view label = "by hand: ";
+    for (const Action& action : outcome.plan.actions())
+      page.write(std::exchange(label, "         "), Ink::green).write(page.line_for(action)).end_line();
+  }
+  if (outcome.kind != OutcomeKind::repaired) {
+    const std::string_view label = outcome.kind == OutcomeKind::rolled_back  ? "rolled back: "
+                                   : outcome.kind == OutcomeKind::unfinished ? "unfinished: "
+                                                                             : "nothing was changed: ";
+    write_paragraph(page, label, has_errors && !was_only_planned ? Ink::red : Ink::green, outcome.why);
+  }
+  if (!outcome.activation.empty()) {
+    page.write("next: ", Ink::yellow)
+        .wrap("this shell still has the old variables; activate the environment again");
+    page.write("      ").write(shell_line(outcome.activation), Ink::strong).end_line();
+  }
+}
+
+std::string render_repair_json(const RepairOutcome& outcome) {
+  using Document = nlohmann::ordered_json;
+  Document repair = {{"outcome", k_outcome_names.at(static_cast<size_t>(outcome.kind))}};
+  if (!outcome.why.empty()) repair["why"] = outcome.why;
+  for (const char* key : {"mends", "packages", "variables", "commands"}) repair[key] = Document::array();
+  for (const Finding& each : outcome.plan.mended)
+    repair["mends"].push_back({{"code", each.code}, {"subject", each.subject}, {"summary", each.summary}});
+  for (size_t i = 0; i < outcome.packages.size(); ++i) {
+    const ChangedPackage& each = outcome.packages[i];
+    repair["packages"].push_back(
+        {{"change", k_change_names.at(static_cast<size_t>(outcome.plan.changes[i].kind))},
+         {"name", each.name},
+         {"from", each.from},
+         {"to", each.to},
+         {"tool", each.tool},
+         {"reason", outcome.plan.changes[i].reason}});
+  }
+  for (const SetVariable& each : outcome.plan.variables)
+    repair["variables"].push_back(
+        {{"name", each.name}, {"value", each.value ? Document(*each.value) : Document()}});
+  for (const Action& action : outcome.plan.actions()) repair["commands"].push_back(command_for(action));
+  repair["download_bytes"] = total_download(outcome);
+  repair["imports"] = outcome.imports;
+  if (!outcome.activation.empty()) repair["activate"] = outcome.activation;
+  Document document = report_json(outcome.report);
+  document["command"] = "fix";
+  document["repair"] = std::move(repair);
+  return json_text(document);
+}
+
+}  // namespace stackmend

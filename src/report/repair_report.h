@@ -1,0 +1,19 @@
+#pragma once
+
+#include "model/repair_outcome.h"
+#include "report/page.h"
+
+namespace stackmend {
+
+// "12.3 MB"
+std::string size_in_words(uint64_t bytes);
+// "unset PYTHONHOME"
+std::string describe_variable(const SetVariable& change);
+
+// The errors, and what would be changed for them.
+void render_repair_plan(const RepairOutcome& outcome, Page& page);
+// What is left to say after the plan, the remaining errors with their steps included.
+void render_repair_result(const RepairOutcome& outcome, bool everything, Page& page);
+std::string render_repair_json(const RepairOutcome& outcome);
+
+}  // namespace stackmend
