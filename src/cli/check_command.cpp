@@ -6,6 +6,7 @@
 #include "cli/live_check.h"
 #include "cli/output.h"
 #include "cli/platform_options.h"
+#include "cli/release_options.h"
 #include "diagnose/check.h"
 
 namespace stackmend {
@@ -25,6 +26,8 @@ int run_check(const Arguments& arguments) {
       imports, std::async([&] { return gather_gpu_facts(examined.machine(), targets, arguments); })};
   Report report = check(examined.machine(), targets, options);
   plan_gpu_remedies(examined.machine(), targets, options.gpu.get(), report);
+  for (const Target& target : targets)
+    advise_from_releases(examined.machine(), target, options, arguments, report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
   return print_report(report, arguments);
 }
@@ -39,11 +42,11 @@ Command check_command() {
       .operand_help =
           "A venv, conda prefix, Python, executable, library, libtorch folder or opam switch; the default is "
           "the active environment",
-      .options = with_gpu_options(with_platform_options(
+      .options = with_gpu_options(with_platform_options(with_release_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
            live_option(),
            time_limit_option(),
-           ExaminedMachine::root_option()})),
+           ExaminedMachine::root_option()}))),
       .examples =
           "  stackmend                                  check the active environment\n"
           "  stackmend check .venv --import torch       only what `import torch` needs\n"

@@ -26,9 +26,10 @@ class Advisor {
   const std::string& lock_file() const { return m_lock_file; }
   const PackageIndex& packages() const { return m_packages; }
   const PythonEnvironment& environment() const { return m_environment; }
+  // The tool that owns the package; for null, the one that a new package would get.
+  Installer installer_for(const Package* package) const;
 
  private:
-  Installer installer_for(const Package* package) const;
   std::string name_for(const Installer& installer, const Package& package) const;
   Remedy remedy(std::string summary, bool automatic, InstallPackages install) const;
 

@@ -8,8 +8,12 @@ namespace {
 // `shown` collects what the merged symptoms were about, so that each says something new.
 void merge(Cause& kept, const Cause& other, Strings& shown) {
   constexpr size_t k_most_symptoms = 3;
+  constexpr size_t k_most_needs = 8;
   if (other.finding.severity == Severity::error) {
     for (const std::string& name : other.failing_imports) add_once(kept.failing_imports, name);
+    for (const Need& need : other.needs) {
+      if (kept.needs.size() < k_most_needs) add_once(kept.needs, need);
+    }
   }
   const std::string& topic = other.missing.empty() ? other.symptom : other.missing;
   const bool is_repeat = kept.key == other.key && (other.symptom == kept.symptom || topic == kept.missing);

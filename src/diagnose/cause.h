@@ -19,6 +19,21 @@ enum class Rank {
   metadata,
 };
 
+// What a file asks for and does not get, exactly enough to look for it in another release.
+struct Need {
+  enum class Kind { module, name, library, symbol, symbol_version, numpy_1 };
+
+  Kind kind = Kind::module;
+  std::string what;
+  std::string source;  // the module that lacks the name, or the path of the library that lacks the symbol
+  std::string asker;   // a path; empty for an import that the user named
+  size_t line = 0;
+  const Package* user = nullptr;
+  const Package* provider = nullptr;
+
+  bool operator==(const Need&) const = default;
+};
+
 // A finding, with what it takes to merge it with the others that have the same root cause.
 struct Cause {
   Finding finding;
@@ -38,6 +53,7 @@ struct Cause {
   bool is_optional_part = false;
   std::string part;
   std::string part_of;
+  std::vector<Need> needs;  // its own first, then some of its symptoms'
 };
 
 using Causes = std::vector<Cause>;

@@ -27,8 +27,8 @@ std::string describe(const Target& target) {
 
 }  // namespace
 
-Report check(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options) {
-  Report report{.command = "check"};
+Causes find_causes(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options,
+                   Report& report) {
   Causes causes;
   for (const Target& target : targets) {
     report.targets.push_back(describe(target));
@@ -49,7 +49,12 @@ Report check(const Machine& machine, const std::vector<Target>& targets, const C
   if ((report.os == machine.os || machine.is_foreign) && report.os != Os::windows) {
     for (Cause& cause : check_path_variables(machine, report)) causes.push_back(std::move(cause));
   }
-  report.findings = ranked_findings(std::move(causes));
+  return causes;
+}
+
+Report check(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options) {
+  Report report{.command = "check"};
+  report.findings = ranked_findings(find_causes(machine, targets, options, report));
   return report;
 }
 

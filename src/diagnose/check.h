@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "diagnose/cause.h"
 #include "diagnose/gpu/gpu_scene.h"
 #include "model/environment.h"
 #include "model/machine.h"
@@ -15,5 +16,9 @@ struct CheckOptions {
 
 // Finds what is broken in the targets, root cause first, from their files alone.
 Report check(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options);
+
+// The same before ranking. The causes point into `targets`, and the report gets all but its findings.
+Causes find_causes(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options,
+                   Report& report);
 
 }  // namespace stackmend

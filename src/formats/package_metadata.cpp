@@ -71,6 +71,11 @@ std::vector<RecordRow> parse_record(std::string_view text) {
   return rows;
 }
 
+std::string record_line(const RecordRow& row) {
+  return "\"" + replace_all(row.path, "\"", "\"\"") + "\"," + row.digest + "," +
+         (row.size ? std::to_string(*row.size) : "") + "\n";
+}
+
 std::map<std::string, std::string> parse_key_values(std::string_view text) {
   std::map<std::string, std::string> values;
   for (const std::string_view line : split_lines(text)) {

@@ -30,6 +30,9 @@ struct RecordRow {
 // A dist-info's RECORD, without the rows for cached bytecode.
 std::vector<RecordRow> parse_record(std::string_view text);
 
+// One line of it, with its line end.
+std::string record_line(const RecordRow& row);
+
 // A file of conda-meta/.
 struct CondaRecord {
   std::string name;
@@ -41,6 +44,9 @@ struct CondaRecord {
 };
 
 std::optional<CondaRecord> parse_conda_record(std::string_view json);
+
+// What conda would record for a package with this info/index.json and these files.
+std::string conda_record_for(std::string_view index_json, const Strings& files);
 
 // The project folder that direct_url.json names for an editable install; empty for any other.
 std::string parse_editable_project(std::string_view json);

@@ -42,6 +42,13 @@ std::optional<CondaRecord> parse_conda_record(std::string_view json) {
   return record;
 }
 
+std::string conda_record_for(std::string_view index_json, const Strings& files) {
+  Json record = parse_json(index_json);
+  if (!record.is_object()) return "";
+  record["files"] = files;
+  return record.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string parse_editable_project(std::string_view json) {
   const Json document = parse_json(json);
   if (member(member(document, "dir_info"), "editable") != true) return "";

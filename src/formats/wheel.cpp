@@ -47,23 +47,25 @@ std::string Wheel::installed_record(const InstallScheme& scheme) const {
   std::string record;
   for (const RecordRow& row : parse_record(info("RECORD"))) {
     const std::string path = installed_path(row.path, scheme);
-    if (path.empty()) continue;
-    record += compose("\"{}\",{},{}\n", replace_all(relative_path(path, scheme.site), "\"", "\"\""),
-                      row.digest, row.size ? std::to_string(*row.size) : "");
+    if (!path.empty())
+      record += record_line({std::string(relative_path(path, scheme.site)), row.size, row.digest});
   }
   return record;
 }
 
-void Wheel::install_into(OverlayView& view, const InstallScheme& scheme) const {
+Strings Wheel::install_into(OverlayView& view, const InstallScheme& scheme) const {
+  Strings paths;
   for (const ZipMember& member : m_archive->members()) {
     const std::string path = installed_path(member.name, scheme);
     if (path.empty()) continue;
     view.add(path, member.size, [archive = m_archive, &member] { return hold_bytes(archive->read(member)); });
+    paths.push_back(path);
   }
   const std::string folder = join_path(scheme.site, m_info_folder);
   view.add(folder + "/INSTALLER", scheme.installer + "\n");
   view.add(folder + "/RECORD", 0,
            [wheel = *this, scheme] { return hold_bytes(wheel.installed_record(scheme)); });
+  return paths;
 }
 
 }  // namespace stackmend

@@ -26,7 +26,8 @@ class Wheel {
 
   // Shows the wheel as installed, with its record, but for scripts and headers. A member is unpacked when
   // it is read, and that may throw ArchiveError. Over an empty overlay, this is a view of the wheel alone.
-  void install_into(OverlayView& view, const InstallScheme& scheme) const;
+  // Returns the paths.
+  Strings install_into(OverlayView& view, const InstallScheme& scheme) const;
 
  private:
   // Empty for what is left out.

@@ -21,6 +21,11 @@ struct Machine {
   Os os = Os::linux;
   GivenPlatform given;
 
+  // The same machine, seen through another view.
+  Machine with_files(const FileView& view) const {
+    return {view, variables, working_folder, architecture, cpu_level, is_foreign, os, given};
+  }
+
   std::string variable(const std::string& name) const {
     const auto found = variables.find(name);
     return found == variables.end() ? "" : found->second;

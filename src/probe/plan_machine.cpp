@@ -59,6 +59,18 @@ void read_cuda(const CudaInstalls& installs, PlanMachine& plan) {
 
 }  // namespace
 
+WheelTarget probe_wheel_target(const Machine& machine, const PythonEnvironment& environment) {
+  const Interpreter& python = environment.interpreter;
+  WheelPlatform platform{std::string(key_of(python.os)), python.architecture};
+  if (python.os == Os::macos)
+    platform.version = machine.given.os_version ? machine.given.os_version : macos_version(machine.files);
+  if (python.os == Os::linux) {
+    platform.version = glibc_version(machine);
+    platform.is_musl = !platform.version && !machine.files.glob("/lib/ld-musl-*").empty();
+  }
+  return {platform, python.version, python.abi_flags};
+}
+
 PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* environment) {
   PlanMachine plan{.architecture = machine.architecture == "aarch64" ? "arm64" : machine.architecture,
                    .os_version = macos_version(machine.files),

@@ -130,18 +130,27 @@ std::vector<PackageIndex::Claim> PackageIndex::libraries_matching(std::string_vi
 
 const std::vector<Requirement>& PackageIndex::requirements_of(const Package& package) const {
   return m_requirements.get(&package, [&] {
-    std::vector<Requirement> applying;
-    if (package.kind != Package::Kind::python) return applying;
-    for (const std::string& line : package.requirements) {
-      std::optional<Requirement> requirement = parse_requirement(line);
-      const auto applies = [&](const MarkerVariables& variables) {
-        return evaluate_marker(requirement->marker, variables) == true;
-      };
-      if (requirement && std::all_of(m_markers.begin(), m_markers.end(), applies))
-        applying.push_back(std::move(*requirement));
-    }
-    return applying;
+    return applying_requirements(package.kind == Package::Kind::python ? package.requirements : Strings());
   });
+}
+
+std::vector<Requirement> PackageIndex::applying_requirements(const Strings& lines,
+                                                             const Strings& extras) const {
+  std::vector<Requirement> applying;
+  for (const std::string& line : lines) {
+    std::optional<Requirement> requirement = parse_requirement(line);
+    const auto applies = [&](const MarkerVariables& variables) {
+      return evaluate_marker(requirement->marker, variables) == true ||
+             std::any_of(extras.begin(), extras.end(), [&](const std::string& extra) {
+               MarkerVariables with_extra = variables;
+               with_extra["extra"] = extra;
+               return evaluate_marker(requirement->marker, with_extra) == true;
+             });
+    };
+    if (requirement && std::all_of(m_markers.begin(), m_markers.end(), applies))
+      applying.push_back(std::move(*requirement));
+  }
+  return applying;
 }
 
 bool PackageIndex::requires_package(const Package& user, const std::string& key) const {

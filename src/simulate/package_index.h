@@ -42,6 +42,8 @@ class PackageIndex {
 
   // Those that apply here, with no extra.
   const std::vector<Requirement>& requirements_of(const Package& package) const;
+  // The same for a release that is not installed, with these extras.
+  std::vector<Requirement> applying_requirements(const Strings& lines, const Strings& extras = {}) const;
   // Directly, by either kind of record.
   bool requires_package(const Package& user, const std::string& key) const;
   // Under any marker or extra.

@@ -3,18 +3,20 @@
 #include <functional>
 
 #include "diagnose/check.h"
+#include "formats/wheel_tags.h"
 #include "model/conda_source.h"
 
 namespace stackmend {
 
 struct RepairSources {
   const ReleaseSource& releases;
+  WheelTarget wheels;
   const CondaSource* conda = nullptr;  // without it, conda's packages stay as they are
   // Reads the same target from a machine that shows a change before it is made.
   std::function<Target(const Machine&)> probe;
   // Releases not to choose, as "name==version": ones that a real import has already refuted.
   Strings excluded;
-  // Told what is being looked at, such as "cupy-cuda110 7.8.0". May be empty.
+  // Told what is being looked at, such as "cupy-cuda110 7.8.0", and "" at the end. May be empty.
   std::function<void(const std::string&)> progress;
 };
 
@@ -23,5 +25,8 @@ struct RepairSources {
 // is installed or run. A failing index does not throw: it ends up in RepairPlan::obstacles.
 RepairPlan choose_repair(const Machine& machine, const Target& target, const CheckOptions& options,
                          const RepairSources& sources);
+
+// Makes it the finding's first remedy, in place of those that could only guess at the same packages.
+void put_first(Finding& finding, Remedy remedy);
 
 }  // namespace stackmend

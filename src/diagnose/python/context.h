@@ -52,6 +52,9 @@ void check_overlaps(const Context& context, Causes& causes);
 void check_requirements(const Context& context, Causes& causes);
 void check_shadowing(const Context& context, Causes& causes);
 
+bool is_numpy_2(const ModuleFinder& finder);
+bool is_built_for_numpy_1(const Library& library);
+
 void report_coverage(const Context& context, const Causes& causes);
 
 // A missing module or name, as an error that check_imports then weighs. Nothing if it is harmless.

@@ -18,6 +18,27 @@ bool is_main_module_of(const Package& package, std::string_view module) {
          std::none_of(package.top_level.begin(), package.top_level.end(), is_named_after);
 }
 
+std::optional<Need> need_of(const ImportFault& fault, const Cause& cause) {
+  Need need{.what = fault.name, .user = cause.user, .provider = cause.provider};
+  if (fault.load == nullptr) {
+    if (fault.kind == ImportFault::Kind::missing_name) need.kind = Need::Kind::name;
+    if (fault.provider != nullptr) need.source = fault.provider->name;
+    if (fault.importer != nullptr) need.asker = fault.importer->path;
+    need.line = fault.line;
+    return need;
+  }
+  const LoadFault& load = *fault.load;
+  const bool is_absent = load.kind == LoadFault::Kind::not_found;
+  if (load.requester == nullptr || (!is_absent && load.missing.empty())) return std::nullopt;
+  const bool is_version = load.kind == LoadFault::Kind::missing_version;
+  need.kind = is_absent ? Need::Kind::library : is_version ? Need::Kind::symbol_version : Need::Kind::symbol;
+  need.what = is_absent ? load.name : load.missing.back();
+  need.asker = load.requester->path;
+  if (load.provider.file != nullptr && (is_version || load.is_provider_certain))
+    need.source = load.provider.file->path;
+  return need;
+}
+
 class ImportJudge {
  public:
   explicit ImportJudge(const Context& context) : m_context(context) {}
@@ -61,6 +82,7 @@ class ImportJudge {
     if (!cause) return;
     if (fault.load == nullptr && cause->provider != nullptr) is_never_installed = false;
     if (cause->user == nullptr) cause->user = m_context.owner_of(fault.importer);
+    if (std::optional<Need> need = need_of(fault, *cause)) cause->needs = {std::move(*need)};
     cause->rank = rank_of(occurrence);
     cause->is_indirect = fault.importer != nullptr && occurrence.package != nullptr &&
                          fault.importer->top_name() != occurrence.package->name;

@@ -13,6 +13,15 @@ bool holds(std::string_view bytes, std::string_view text) {
   return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
 }
 
+}  // namespace
+
+bool is_numpy_2(const ModuleFinder& finder) {
+  const Module& numpy = finder.find("numpy");
+  if (numpy.kind != Module::Kind::source || numpy.comes_from(PathEntry::Origin::working_folder)) return false;
+  // NumPy 1.26 has a `_core` too, but only stubs in it.
+  return finder.find("numpy._core._multiarray_umath").kind == Module::Kind::extension;
+}
+
 bool is_built_for_numpy_1(const Library& library) {
   if (!library.imports("PyCapsule_GetPointer")) return false;
   const std::string_view constants = library.constants();
@@ -21,17 +30,9 @@ bool is_built_for_numpy_1(const Library& library) {
          !holds(constants, "numpy._core._multiarray_umath");
 }
 
-bool is_numpy_2(const Context& context, const Module& numpy) {
-  if (numpy.kind != Module::Kind::source || numpy.comes_from(PathEntry::Origin::working_folder)) return false;
-  // NumPy 1.26 has a `_core` too, but only stubs in it.
-  return context.world.finder.find("numpy._core._multiarray_umath").kind == Module::Kind::extension;
-}
-
-}  // namespace
-
 void check_numpy_abi(const Context& context, Causes& causes) {
   const Module& numpy = context.world.finder.find("numpy");
-  if (!is_numpy_2(context, numpy)) return;
+  if (!is_numpy_2(context.world.finder)) return;
   const Package* provider = context.owner_of(&numpy);
   std::map<std::string, const Library*> loaded;
   for (const SimulatedProcess& simulated : context.simulation.processes()) {
@@ -52,6 +53,7 @@ void check_numpy_abi(const Context& context, Causes& causes) {
     const std::string label = user != nullptr ? user->label() : std::string(file_name(files[i].first));
     if (includes(labels, label)) continue;
     if (labels.empty()) cause.finding.subject = user != nullptr ? user->name : label;
+    cause.needs.push_back({Need::Kind::numpy_1, "NumPy 1", "", files[i].first, 0, user, provider});
     labels.push_back(label);
     cause.failing_imports.push_back(label);
     if (user != nullptr) users.push_back(user);

@@ -1,0 +1,143 @@
+#include "solve/repair/candidates.h"
+
+#include "base/format.h"
+#include "base/path.h"
+#include "formats/conda_spec.h"
+
+namespace stackmend::solve {
+namespace {
+
+// A project of the same name on an index may be a stranger's, and another build may be for another GPU.
+bool has_same_origin(const Package& package, const Offer& offer, const Trial& trial) {
+  const bool is_from_index = !trial.machine().files.is_file(package.record + "/direct_url.json");
+  return (is_from_index || offer.file.is_local()) &&
+         (!contains(package.version, "+") || lower(after(package.version, "+")) == offer.version.local());
+}
+
+// Compiling a large project takes long, needs its build tools, and is no job to start unattended.
+bool is_quick_to_build(const Package& package, Os os) {
+  constexpr long k_most_compiled_files = 4;
+  return std::count_if(package.files.begin(), package.files.end(), [&](const RecordedFile& file) {
+           return is_library_name(file.path, os);
+         }) <= k_most_compiled_files;
+}
+
+bool may_replace(const Package* package, const Offer& offer, const Trial& trial) {
+  if (trial.shelf().is_excluded(offer.file.name, offer.file.version)) return false;
+  return package == nullptr ||
+         (has_same_origin(*package, offer, trial) &&
+          (offer.is_wheel() || is_quick_to_build(*package, trial.environment().interpreter.os)));
+}
+
+}  // namespace
+
+bool Bound::admits(const std::string& version) const {
+  return (user != nullptr && user->kind == Package::Kind::conda
+              ? meets_conda_bound(version, specifier)
+              : meets_specifier(version, specifier)) != false;
+}
+
+std::vector<Bound> bounds_on(const std::string& key, const PackageIndex& packages) {
+  const bool is_condas = packages.conda_side(packages.find(key)) != nullptr;
+  std::vector<Bound> bounds;
+  for (const Package& user : packages.packages()) {
+    if (user.superseded || user.key == key) continue;
+    if (user.kind == Package::Kind::conda) {
+      for (const Strings* lines : {&user.requirements, &user.constraints}) {
+        for (const std::string& line : *lines) {
+          const CondaSpec spec = parse_conda_spec(line);
+          if (normal_package_name(spec.name) == normal_package_name(key))
+            bounds.push_back({&user, spec.version});
+        }
+      }
+    } else if (packages.find(user.key) == &user && !(is_condas && packages.conda_side(&user) != nullptr)) {
+      for (const Requirement& requirement : packages.requirements_of(user)) {
+        if (requirement.key() == key) bounds.push_back({&user, requirement.specifier});
+      }
+    }
+  }
+  return bounds;
+}
+
+std::string reason_to_keep(const Package& package, const Trial& trial) {
+  const Installer::Kind owner = trial.advisor().installer_for(&package).kind;
+  if (owner == Installer::Kind::conda)
+    return trial.shelf().sources.conda != nullptr ? "" : package.name + " belongs to conda";
+  if (!package.editable_project.empty()) return package.name + " is installed from its source folder";
+  if (owner == Installer::Kind::system || package.installer == "system")
+    return package.name + " belongs to the system";
+  if (!is_inside(package.folder, trial.environment().interpreter.prefix))
+    return compose("{} lies outside the environment, in {}", package.name, package.folder);
+  if (package.files.empty()) return package.name + " has no record of its files, so it cannot be uninstalled";
+  return "";
+}
+
+std::vector<size_t> nearest_first(const std::vector<Version>& versions, const Version& installed) {
+  const auto [own, newer] = std::equal_range(versions.begin(), versions.end(), installed);
+  // The least comes first: releases away, then numbers in common, then whether it is older.
+  std::vector<std::tuple<std::ptrdiff_t, std::ptrdiff_t, bool, size_t>> order;
+  for (auto each = versions.begin(); each != versions.end(); ++each) {
+    if (each >= own && each < newer) continue;
+    const std::vector<long long>& numbers = each->release();
+    const auto differing =
+        std::mismatch(numbers.begin(), numbers.end(), installed.release().begin(), installed.release().end());
+    order.emplace_back(each < own ? own - each : each - newer + 1, numbers.begin() - differing.first,
+                       each < own, each - versions.begin());
+  }
+  std::sort(order.begin(), order.end());
+  std::vector<size_t> positions;
+  positions.reserve(order.size());
+  for (const auto& each : order) positions.push_back(std::get<size_t>(each));
+  return positions;
+}
+
+std::vector<const Offer*> candidates_for(const std::string& key, const std::string& specifier,
+                                         const Trial& trial) {
+  const Package* package = trial.packages().find(key);
+  const std::optional<Version> installed =
+      package != nullptr ? Version::parse(package->version) : std::nullopt;
+  const bool is_pinned = contains(specifier, "==") && !contains(specifier, "*");
+  const bool takes_prereleases = is_pinned || (installed && installed->is_prerelease());
+  std::vector<const Offer*> offers;
+  for (const Offer& offer : trial.shelf().offers_of(key)) {
+    if ((is_pinned || !offer.file.is_yanked) && may_replace(package, offer, trial) &&
+        meets_specifier(offer.file.version, specifier) != false)
+      offers.push_back(&offer);
+  }
+  // A project that has only ever had prereleases is installed as one.
+  const auto is_early = [](const Offer* offer) { return offer->version.is_prerelease(); };
+  if (!takes_prereleases && (installed || !std::all_of(offers.begin(), offers.end(), is_early)))
+    std::erase_if(offers, is_early);
+  if (!installed) return {offers.rbegin(), offers.rend()};
+
+  std::vector<Version> versions;
+  versions.reserve(offers.size());
+  for (const Offer* offer : offers) versions.push_back(offer->version);
+  std::vector<const Offer*> ordered;
+  for (const size_t position : nearest_first(versions, *installed)) ordered.push_back(offers[position]);
+  return ordered;
+}
+
+const Offer* same_release(const Package& package, const Trial& trial) {
+  for (const Offer& offer : trial.shelf().offers_of(package.key)) {
+    if (offer.version == Version::parse(package.version) && may_replace(&package, offer, trial))
+      return &offer;
+  }
+  return nullptr;
+}
+
+PackageChange change_to(const Offer& offer, const Trial& trial, const Package* user, std::string reason) {
+  using Kind = PackageChange::Kind;
+  const Package* old = trial.packages().find(offer.file.name);
+  const bool follows_user = old == nullptr && trial.packages().conda_side(user) == nullptr;
+  return {.kind = old == nullptr                                  ? Kind::add
+                  : offer.version == Version::parse(old->version) ? Kind::reinstall
+                                                                  : Kind::replace,
+          .installer = trial.advisor().installer_for(follows_user ? user : old),
+          .name = offer.file.name,
+          .old_version = old != nullptr ? old->version : "",
+          .file = offer.file,
+          .reason = std::move(reason)};
+}
+
+}  // namespace stackmend::solve

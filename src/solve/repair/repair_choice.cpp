@@ -1,0 +1,190 @@
+#include "solve/repair_choice.h"
+
+#include "base/format.h"
+#include "solve/repair/fault_search.h"
+
+namespace stackmend::solve {
+namespace {
+
+// A fault that found no repair.
+struct Stuck {
+  SharedTrial trial;
+  const Cause* fault = nullptr;
+  Mending mending;
+};
+
+// Root cause first. One that found no repair gets another try once something else has changed.
+SharedTrial mend_in_turn(SharedTrial trial, std::vector<Stuck>& stuck) {
+  constexpr size_t k_most_moves = 50;
+  for (size_t moves = 0; moves < k_most_moves;) {
+    const auto tries_at = [&](const Cause& fault) {
+      size_t tries = 0;
+      for (const Stuck& each : stuck) {
+        if (is_same_cause(*each.fault, fault)) tries += each.trial == trial ? 2 : 1;
+      }
+      return tries;
+    };
+    const Causes& errors = trial->errors();
+    const auto next = std::min_element(
+        errors.begin(), errors.end(),
+        [&](const Cause& left, const Cause& right) { return tries_at(left) < tries_at(right); });
+    if (next == errors.end() || tries_at(*next) >= 2) break;
+    Mending mending = mend(trial, *next);
+    if (mending.trial) {
+      trial = std::move(mending.trial);
+      ++moves;
+    } else {
+      stuck.push_back({trial, &*next, std::move(mending)});
+    }
+  }
+  return trial;
+}
+
+// Where one package is behind on several others, a release of that one may mend it all.
+SharedTrial try_one_for_all(const SharedTrial& start, const SharedTrial& end) {
+  std::vector<const Cause*> mended;
+  for (const Cause& error : start->errors()) {
+    if (!end->has_error(error)) mended.push_back(&error);
+  }
+  if (mended.size() < 2 || end->net_move().changes.size() < 2) return end;
+  for (const Package* package : {mended.front()->provider, mended.front()->user}) {
+    const auto involves = [&](const Cause* each) {
+      return each->provider == package || each->user == package;
+    };
+    if (package == nullptr || !std::all_of(mended.begin(), mended.end(), involves)) continue;
+    if (SharedTrial trial = mend_all_with(start, *package, mended)) return trial;
+  }
+  return end;
+}
+
+// The part of the plan that the fault goes with, and whatever that part needed in turn.
+Remedy part_for(const Cause& fault, const Trial& end, const RepairPlan& plan) {
+  std::vector<const Trial*> steps;
+  for (const Trial* each = &end; each->earlier() != nullptr; each = each->earlier())
+    steps.insert(steps.begin(), each);
+  const Trial& start = *steps.front()->earlier();
+  const auto is_known = [&](const Cause& error) { return start.has_error(error); };
+  Strings names;
+  for (const Trial* step : steps) {
+    if (step->has_error(fault)) continue;
+    for (const PackageChange& change : step->move().changes) names.push_back(change.name);
+    for (const SetVariable& change : step->move().variables) names.push_back(change.name);
+    if (std::all_of(step->errors().begin(), step->errors().end(), is_known)) break;
+  }
+  RepairPlan part;
+  Strings words;
+  for (const PackageChange& change : plan.changes) {
+    if (!includes(names, change.name)) continue;
+    part.changes.push_back(change);
+    words.push_back(change.summary());
+  }
+  for (const SetVariable& change : plan.variables) {
+    if (!includes(names, change.name)) continue;
+    part.variables.push_back(change);
+    words.push_back((change.value ? "set " : "unset ") + change.name);
+  }
+  const bool has_one_reason = words.size() == 1 && !part.changes.empty();
+  return {list_some(words) + (has_one_reason ? ": " + part.changes.front().reason : ""), true,
+          part.actions()};
+}
+
+void sort_findings(const Trial& start, const Trial& end, RepairPlan& plan) {
+  plan.report = start.report();
+  // Errors come first in both, in one order.
+  for (size_t i = 0; i < start.errors().size(); ++i) {
+    Finding& finding = plan.report.findings[i];
+    if (end.has_error(start.errors()[i])) {
+      plan.remaining.push_back(finding);
+      continue;
+    }
+    put_first(finding, part_for(start.errors()[i], end, plan));
+    plan.mended.push_back(finding);
+  }
+}
+
+std::optional<Finding> describe_unpublished(const std::string& key, const ReleaseShelf& shelf) {
+  std::optional<Finding> finding;
+  const std::vector<Finding> known = shelf.obstacles();
+  if (std::any_of(known.begin(), known.end(), [&](const Finding& each) { return each.subject == key; }))
+    return finding;
+  shelf.attempt(key, [&] {
+    const bool has_any = !shelf.sources.releases.files_of(key).empty();
+    finding = {.code = "no-wheel",
+               .subject = key,
+               .summary = compose("no release of {} was found{}; {}", key,
+                                  has_any ? " for this Python and platform" : "",
+                                  shelf.sources.releases.describe_search(key)),
+               .remedies = {{"name the place that it came from with --index-url or --find-links"}}};
+  });
+  return finding;
+}
+
+void explain_the_rest(std::vector<Stuck> stuck, const Trial& end, RepairPlan& plan) {
+  const ReleaseShelf& shelf = end.shelf();
+  std::erase_if(stuck, [&](const Stuck& each) { return !end.has_error(*each.fault); });
+  plan.obstacles = shelf.obstacles();
+  Strings unpublished;
+  for (const Stuck& each : stuck) {
+    const Mending& mending = each.mending;
+    if (!mending.unpublished.empty()) add_once(unpublished, mending.unpublished);
+    if (!mending.reasons.empty())
+      add_once(plan.unknown,
+               Unknown{"a repair for " + each.fault->finding.subject, join(mending.reasons, "; ")});
+  }
+  for (const std::string& key : unpublished) {
+    if (std::optional<Finding> finding = describe_unpublished(key, shelf)) plan.obstacles.push_back(*finding);
+  }
+  for (Finding& obstacle : plan.obstacles)
+    obstacle.severity = stuck.empty() ? Severity::warning : Severity::error;
+  for (const std::string& complaint : shelf.sources.releases.complaints())
+    plan.unknown.push_back({"the releases of an index", complaint});
+}
+
+}  // namespace
+}  // namespace stackmend::solve
+
+namespace stackmend {
+
+void put_first(Finding& finding, Remedy remedy) {
+  const auto names_in = [](const Remedy& each) {
+    Strings names;
+    for (const Action& action : each.actions) {
+      const InstallPackages* install = std::get_if<InstallPackages>(&action);
+      for (const std::string& line : install != nullptr ? install->requirements : Strings())
+        names.push_back(normal_package_name(line.substr(0, line.find_first_of("<>=!~ "))));
+    }
+    return names;
+  };
+  const Strings names = names_in(remedy);
+  const auto same = std::find_if(finding.remedies.begin(), finding.remedies.end(),
+                                 [&](const Remedy& each) { return each.actions == remedy.actions; });
+  // For a variable, the diagnosis has the better words.
+  if (same != finding.remedies.end() && names.empty()) remedy = *same;
+  std::erase_if(finding.remedies, [&](const Remedy& each) {
+    return each.actions == remedy.actions || (!names.empty() && names_in(each) == names);
+  });
+  finding.remedies.insert(finding.remedies.begin(), std::move(remedy));
+}
+
+RepairPlan choose_repair(const Machine& machine, const Target& target, const CheckOptions& options,
+                         const RepairSources& sources) {
+  if (!target.python) return {.report = check(machine, {target}, options)};
+  const solve::ReleaseShelf shelf(sources, target.python->interpreter.version);
+  const auto start = std::make_shared<const solve::Trial>(machine, target, options, shelf);
+  std::vector<solve::Stuck> stuck;
+  const solve::SharedTrial end = solve::try_one_for_all(start, solve::mend_in_turn(start, stuck));
+
+  solve::Move move = end->net_move();
+  RepairPlan plan{std::move(move.changes), std::move(move.variables)};
+  for (PackageChange& change : plan.changes) {
+    ReleaseFile& file = change.file;
+    if (change.kind != PackageChange::Kind::remove && file.kind != ReleaseFile::Kind::conda && !file.size)
+      shelf.attempt(file.name, [&] { file.size = sources.releases.open(file)->size(); });
+  }
+  solve::sort_findings(*start, *end, plan);
+  solve::explain_the_rest(std::move(stuck), *end, plan);
+  shelf.tell("");
+  return plan;
+}
+
+}  // namespace stackmend

@@ -1,0 +1,147 @@
+#include "solve/repair/requirement_closure.h"
+
+#include "base/format.h"
+#include "solve/repair/candidates.h"
+
+namespace stackmend::solve {
+namespace {
+
+// A package that has to be added or changed.
+struct Discontent {
+  std::string key;
+  std::string specifier;
+  std::string reason;
+  const Package* user = nullptr;
+};
+
+const PackageChange* change_of(const Changes& changes, const std::string& key) {
+  const auto found = std::find_if(changes.begin(), changes.end(),
+                                  [&](const PackageChange& each) { return each.name == key; });
+  return found == changes.end() ? nullptr : &*found;
+}
+
+class Closure {
+ public:
+  Closure(const Trial& trial, Strings settled)
+      : m_trial(trial), m_packages(trial.packages()), m_settled(std::move(settled)) {}
+
+  std::vector<Discontent> discontents(const Changes& changes) const {
+    std::vector<Discontent> found;
+    std::map<std::string, Strings> extras;
+    for (const PackageChange& change : changes) {
+      const Package* old = m_packages.find(change.name);
+      const Strings& lines = m_trial.shelf().metadata_of(change.file).requirements;
+      for (const Requirement& requirement : m_packages.applying_requirements(lines, extras[change.name])) {
+        for (const std::string& extra : requirement.extras) add_once(extras[requirement.key()], extra);
+        if (is_met(requirement, changes, old)) continue;
+        found.push_back({requirement.key(), requirement.specifier,
+                         compose("{} {} requires {}{}", change.name, change.file.version, requirement.name,
+                                 requirement.specifier),
+                         old});
+      }
+      for (const Bound& bound : bounds_on(change.name, m_packages)) {
+        // One that was not content before is no worse off.
+        if (change_of(changes, bound.user->key) != nullptr || bound.admits(change.file.version) ||
+            (old != nullptr && !bound.admits(old->version)))
+          continue;
+        found.push_back(
+            {bound.user->key, "",
+             compose("{} does not accept {} {}", bound.user->label(), change.name, change.file.version)});
+      }
+    }
+    return found;
+  }
+
+  // Depth first. False leaves `changes` as they were.
+  bool complete(Changes& changes) {
+    const std::vector<Discontent> open = discontents(changes);
+    if (open.empty()) return true;
+    if (!std::all_of(open.begin(), open.end(),
+                     [&](const Discontent& each) { return may_change(each.key, changes); }))
+      return false;
+    const std::vector<const Offer*> offers = offers_for(open.front().key, open);
+    // A release that fits in as things are saves a package over a nearer one that does not.
+    for (const bool must_fit_in : {true, false}) {
+      for (const Offer* offer : offers) {
+        if (m_looks_left == 0 || m_trial.shelf().has_failed_often(offer->file.name)) return false;
+        --m_looks_left;
+        changes.push_back(change_to(*offer, m_trial, open.front().user, open.front().reason));
+        bool is_done = false;
+        m_trial.shelf().attempt(offer->file.name, [&] {
+          m_trial.shelf().tell(offer->file.name + " " + offer->file.version);
+          is_done =
+              m_trial.shelf().takes_this_python(m_trial.shelf().metadata_of(offer->file).requires_python) &&
+              fits_in(changes, open) == must_fit_in && complete(changes);
+        });
+        if (is_done) return true;
+        changes.pop_back();
+      }
+    }
+    return false;
+  }
+
+ private:
+  bool is_met(const Requirement& requirement, const Changes& changes, const Package* old) const {
+    const std::string key = requirement.key();
+    if (const PackageChange* change = change_of(changes, key))
+      return meets_specifier(change->file.version, requirement.specifier) != false;
+    if (const Package* installed = m_packages.find(key))
+      return meets_specifier(installed->version, requirement.specifier) != false;
+    // What the installed release did without, the user has left out or stood in for.
+    return m_packages.find_conda(key) != nullptr ||
+           (old != nullptr && m_packages.requires_package(*old, key));
+  }
+
+  bool may_change(const std::string& key, const Changes& changes) const {
+    if (change_of(changes, key) != nullptr || includes(m_settled, key)) return false;
+    const Package* package = m_packages.find(key);
+    if (package == nullptr) return m_packages.find_conda(key) == nullptr;
+    return m_packages.conda_side(package) == nullptr && reason_to_keep(*package, m_trial).empty();
+  }
+
+  bool fits_in(const Changes& changes, const std::vector<Discontent>& earlier) const {
+    const std::vector<Discontent> now = discontents(changes);
+    return std::all_of(now.begin(), now.end(), [&](const Discontent& each) {
+      const auto is_same = [&](const Discontent& other) { return other.reason == each.reason; };
+      return m_packages.find(each.key) == nullptr || std::any_of(earlier.begin(), earlier.end(), is_same);
+    });
+  }
+
+  std::vector<const Offer*> offers_for(const std::string& key, const std::vector<Discontent>& open) const {
+    constexpr size_t k_most_offers = 16;
+    Strings specifiers;
+    for (const Discontent& each : open) {
+      if (each.key == key && !each.specifier.empty()) specifiers.push_back(each.specifier);
+    }
+    std::vector<const Offer*> offers = candidates_for(key, join(specifiers, ","), m_trial);
+    const std::vector<Bound> bounds = bounds_on(key, m_packages);
+    std::stable_partition(offers.begin(), offers.end(), [&](const Offer* offer) {
+      return offer->is_wheel() && std::all_of(bounds.begin(), bounds.end(), [&](const Bound& bound) {
+               return bound.admits(offer->file.version);
+             });
+    });
+    offers.resize(std::min(offers.size(), k_most_offers));
+    return offers;
+  }
+
+  const Trial& m_trial;
+  const PackageIndex& m_packages;
+  Strings m_settled;
+  size_t m_looks_left = 200;
+};
+
+}  // namespace
+
+bool keeps_all_content(const PackageChange& change, const Trial& trial) {
+  return Closure(trial, {}).discontents({change}).empty();
+}
+
+std::optional<Changes> with_requirements(const PackageChange& change, const Trial& trial,
+                                         const Strings& settled) {
+  Changes changes = {change};
+  bool is_done = false;
+  trial.shelf().attempt(change.name, [&] { is_done = Closure(trial, settled).complete(changes); });
+  return is_done ? std::optional(std::move(changes)) : std::nullopt;
+}
+
+}  // namespace stackmend::solve

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "solve/repair/trial.h"
+
+// What else has to change so that every package stays content, from metadata alone.
+namespace stackmend::solve {
+
+// Throws FetchError or ArchiveError.
+bool keeps_all_content(const PackageChange& change, const Trial& trial);
+
+// The change, and as few more as were found to do. Nothing if there is no way, or it would change one of
+// the `settled` packages.
+std::optional<Changes> with_requirements(const PackageChange& change, const Trial& trial,
+                                         const Strings& settled);
+
+}  // namespace stackmend::solve
