@@ -1,7 +1,13 @@
+# A file that is named for one kind of host is left out on the other.
+set(other_host windows)
+if(WIN32)
+  set(other_host posix)
+endif()
+
 # One static library for each folder of src/, linked only to the layers that it may use.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/src/host/[a-z_]*_${other_host}\\.cpp$")
   add_library(stackmend_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND stackmend_)
   target_link_libraries(stackmend_${name} PUBLIC ${ARGN})
@@ -15,6 +21,9 @@ target_link_libraries(stackmend_base PUBLIC Threads::Threads)
 
 add_layer(model base)
 add_layer(host base)
+if(WIN32)
+  target_link_libraries(stackmend_host PRIVATE advapi32 setupapi)
+endif()
 add_layer(formats base)
 target_link_libraries(stackmend_formats PRIVATE z)
 add_layer(knowledge model)

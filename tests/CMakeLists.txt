@@ -10,8 +10,11 @@ if(STACKMEND_FUZZ)
   endforeach()
 endif()
 
-find_package(GTest REQUIRED)
+if(NOT TARGET GTest::gmock_main)
+  find_package(GTest REQUIRED)
+endif()
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
+list(FILTER unit_tests EXCLUDE REGEX "_${other_host}_test\\.cpp$")
 add_executable(unit_tests ${unit_tests})
 target_include_directories(unit_tests PRIVATE unit)
 # Optimising the tests' own code would only slow the build.

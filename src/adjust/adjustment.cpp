@@ -1,5 +1,7 @@
 #include "adjust/adjustment.h"
 
+#include <array>
+
 #include "adjust/scene.h"
 
 namespace stackmend::adjust {
@@ -25,6 +27,10 @@ bool take_checked_variables(Scene& scene) {
   }
   return false;
 }
+
+// The others speak to gcc and clang, or write shell scripts.
+constexpr std::array k_proposers_for_windows = {take_checked_variables, pin_build_tool, lower_jobs,
+                                                switch_isolation, leave_source_folder};
 
 std::vector<Proposer> proposers_for(const std::string& code) {
   static const std::map<std::string, std::vector<Proposer>> by_code = {
@@ -63,6 +69,7 @@ std::optional<Adjustment> propose(const FailedRun& run, const std::set<std::stri
     if (fault.finding.severity != Severity::error) break;
     Scene scene(run, fault, survey, excluded);
     for (const Proposer proposer : proposers_for(fault.finding.code)) {
+      if (run.machine.os == Os::windows && !includes(k_proposers_for_windows, proposer)) continue;
       if (proposer(scene)) return scene.chosen();
     }
   }

@@ -53,6 +53,16 @@ void add_arguments(const Scene& scene, const CompilerOptions& options, Invocatio
   changed.arguments.insert(changed.arguments.end(), added.begin(), added.end());
 }
 
+// make's built-in rules read the variable, but a recipe of its own does so only by name.
+bool ignores(std::string_view makefile, std::string_view variable) {
+  if (contains_word(makefile, variable) || contains(makefile, "include ")) return false;
+  const std::vector<std::string_view> lines = split_lines(makefile);
+  return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
+    const std::string_view program = file_name(before(trim(line), " "));
+    return line.starts_with('\t') && (is_compiler(program) || is_one_of(program, {"$(CC)", "$(CXX)"}));
+  });
+}
+
 // Only where the variable adds to the build's own options: CFLAGS often replaces them, -O2 included.
 std::string add_variables(const Scene& scene, const OptionWish& wish, Invocation& changed) {
   const CompilerOptions& options = wish.options;
@@ -65,7 +75,7 @@ std::string add_variables(const Scene& scene, const OptionWish& wish, Invocation
     if (words.empty()) continue;
     if (wish.must_come_last || tool == knowledge().rows("tool").end() || !tool->has(key)) return "";
     const std::string& name = tool->text(key);
-    if (assigns(makefile, name) ||
+    if (assigns(makefile, name) || ignores(makefile, name) ||
         std::any_of(words.begin(), words.end(), [](auto& word) { return contains(word, " "); }))
       return "";
     if (!includes(names, name)) changed.append_words(name, words);

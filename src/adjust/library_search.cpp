@@ -73,7 +73,8 @@ bool find_link_library(Scene& scene) {
   const std::string library = scene.clue().field("library");
   if (library.empty() || contains(library, "/") || !scene.clue().field("symbol").empty()) return false;
   const bool is_file_name = is_shared_library_name(library) || library.ends_with(".a");
-  const std::string shared = is_file_name ? library : compose("lib{}.so", library);
+  const std::string shared =
+      is_file_name ? library : compose("lib{}.{}", library, scene.machine.os == Os::macos ? "dylib" : "so");
   return scene.survey.walk([&](const SurveyedFolder& folder) {
     return offer_linked(scene, folder, shared) || offer_linked(scene, folder, compose("lib{}.a", library));
   }) || scene.survey.walk([&](const SurveyedFolder& folder) {

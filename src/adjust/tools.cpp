@@ -6,7 +6,8 @@ namespace stackmend::adjust {
 namespace {
 
 std::string tool_kind(std::string_view program) {
-  const std::string_view name = file_name(program);
+  const std::string path = join_path("", program);
+  const std::string_view name = before(file_name(path), ".exe");
   for (const Table& tool : knowledge().rows("tool")) {
     if (matches_any(tool.list("names"), name)) return tool.text("kind");
   }

@@ -1,10 +1,14 @@
 #include "base/path.h"
 
+#include "base/drive_path.h"
 #include "base/text.h"
 
 namespace stackmend {
 
 std::string join_path(std::string_view folder, std::string_view name) {
+  // On Windows a name may come from the user, or from another program.
+  if (paths_have_drives() && (contains(name, "\\") || starts_with_drive(name)))
+    return join_path(folder, to_drive_path(name));
   if (folder.empty() || name.starts_with('/')) return std::string(name);
   std::string path;
   path.reserve(folder.size() + name.size() + 1);

@@ -1,11 +1,45 @@
 #include "base/task_queue.h"
 
+#ifdef __APPLE__
+#include <pthread.h>
+#endif
+
 #include <algorithm>
+#include <deque>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 namespace stackmend {
+namespace {
+
+#ifdef __APPLE__
+// There a std::thread gets half a megabyte of stack, too little for a long chain of imports.
+class WorkerThread {
+ public:
+  explicit WorkerThread(std::function<void()> work) : m_work(std::move(work)) {
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    ::pthread_attr_setstacksize(&attributes, size_t{8} << 20);
+    const auto start = [](void* self) -> void* {
+      static_cast<WorkerThread*>(self)->m_work();
+      return nullptr;
+    };
+    const int error = ::pthread_create(&m_thread, &attributes, start, this);
+    ::pthread_attr_destroy(&attributes);
+    if (error != 0) throw std::system_error(error, std::generic_category());
+  }
+
+  void join() { ::pthread_join(m_thread, nullptr); }
+
+ private:
+  std::function<void()> m_work;
+  pthread_t m_thread{};
+};
+#else
+using WorkerThread = std::thread;
+#endif
+
+}  // namespace
 
 void TaskQueue::add(std::function<void()> task) {
   {
@@ -18,7 +52,7 @@ void TaskQueue::add(std::function<void()> task) {
 void TaskQueue::run() {
   // Beyond a few threads the shared caches' locks cost more than the cores give.
   constexpr unsigned k_most_threads = 8;
-  std::vector<std::thread> threads;
+  std::deque<WorkerThread> threads;
   try {
     for (unsigned i = 1; i < std::min(std::thread::hardware_concurrency(), k_most_threads); ++i) {
       threads.emplace_back([this] { work(); });
@@ -27,7 +61,7 @@ void TaskQueue::run() {
     // A process limit only makes the work slower.
   }
   work();
-  for (std::thread& thread : threads) thread.join();
+  for (WorkerThread& thread : threads) thread.join();
   if (m_failure) std::rethrow_exception(m_failure);
 }
 

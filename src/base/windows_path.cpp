@@ -1,16 +1,9 @@
 #include "base/windows_path.h"
 
+#include "base/drive_path.h"
 #include "base/path.h"
 
 namespace stackmend {
-namespace {
-
-bool starts_with_drive(std::string_view path) {
-  return path.size() >= 2 && is_letter(path[0]) && path[1] == ':' &&
-         (path.size() == 2 || path[2] == '\\' || path[2] == '/');
-}
-
-}  // namespace
 
 bool equal_without_case(std::string_view left, std::string_view right) {
   return std::equal(left.begin(), left.end(), right.begin(), right.end(), [](char one, char other) {
@@ -19,6 +12,7 @@ bool equal_without_case(std::string_view left, std::string_view right) {
 }
 
 std::string from_windows_path(std::string_view path) {
+  if (paths_have_drives()) return to_drive_path(path);
   if (path.starts_with(R"(\\?\)")) path.remove_prefix(4);
   if (starts_with_drive(path)) path = path.size() == 2 ? "/" : path.substr(2);
   return replace_all(path, "\\", "/");
@@ -27,7 +21,7 @@ std::string from_windows_path(std::string_view path) {
 Strings split_windows_list(std::string_view value) {
   Strings folders;
   for (const std::string_view entry :
-       split(value, contains(value, ";") || starts_with_drive(value) ? ';' : ':')) {
+       split(value, paths_have_drives() || contains(value, ";") || starts_with_drive(value) ? ';' : ':')) {
     if (!entry.empty()) folders.push_back(from_windows_path(replace_all(entry, "\"", "")));
   }
   return folders;

@@ -8,7 +8,8 @@ namespace stackmend {
 
 bool equal_without_case(std::string_view left, std::string_view right);
 
-// "/Users/me" for "C:\Users\me" or "\\?\C:\Users\me": whichever drive it names is taken to be the view.
+// "/Users/me" for "C:\Users\me" or "\\?\C:\Users\me": whichever drive it names is taken to be the view,
+// unless stackmend itself runs on Windows (base/drive_path.h).
 std::string from_windows_path(std::string_view path);
 // The folders of PATH or PYTHONPATH. A value from a Unix shell, with colons, is read too.
 Strings split_windows_list(std::string_view value);

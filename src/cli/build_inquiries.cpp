@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "base/drive_path.h"
 #include "base/path.h"
 #include "cli/gpu_options.h"
 #include "host/child_process.h"
@@ -36,11 +37,11 @@ size_t BuildInquiries::cores() const { return std::max(1U, std::thread::hardware
 
 std::string BuildInquiries::store() const {
   const std::string home = m_machine.variable("HOME");
-  for (const std::string& folder :
-       {m_machine.variable("XDG_DATA_HOME"), home.empty() ? "" : home + "/.local/share"}) {
+  for (const std::string& folder : {m_machine.variable("XDG_DATA_HOME"), m_machine.variable("LOCALAPPDATA"),
+                                    home.empty() ? "" : home + "/.local/share"}) {
     std::string store = normal_path(folder + "/stackmend/run");
     // It goes into lists of folders.
-    if (folder.starts_with('/') && !contains(folder, ":") && free_space(store)) return store;
+    if (folder.starts_with('/') && split_folder_list(folder).size() == 1 && free_space(store)) return store;
   }
   return m_machine.working_folder + "/.stackmend/run";
 }

@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "host/this_process.h"
+#include "host/this_system.h"
 #include "probe/machine_os.h"
 #include "probe/target.h"
 
@@ -30,7 +31,7 @@ ExaminedMachine::ExaminedMachine(const Arguments& arguments, GivenPlatform given
                 .architecture = host_architecture(),
                 .cpu_level = host_cpu_level(),
                 .is_foreign = m_disk.has_root(),
-                .os = probe_os(m_disk),
+                .os = m_disk.has_root() ? probe_os(m_disk) : host_os(),
                 .given = std::move(given)} {}
 
 std::vector<Target> ExaminedMachine::targets(const Strings& names) const {

@@ -5,6 +5,7 @@
 #include "cli/log_report.h"
 #include "diagnose/settle_log.h"
 #include "host/input_stream.h"
+#include "host/this_system.h"
 #include "logs/explain_log.h"
 #include "logs/log_decoder.h"
 #include "logs/log_scanner.h"
@@ -33,7 +34,9 @@ struct ReadLog {
 };
 
 ReadLog read_log(const std::string& path, const std::string& name, uint64_t limit) {
-  if (path == "-" && input_is_terminal()) write_to(Stream::error, "Paste the log, then press Ctrl-D.\n");
+  if (path == "-" && input_is_terminal())
+    write_to(Stream::error, compose("Paste the log, then press {}.\n",
+                                    host_os() == Os::windows ? "Ctrl-Z and Enter" : "Ctrl-D"));
   LogScanner scanner;
   LogDecoder decoder(name, [&](std::string_view text) {
     scanner.feed(text);

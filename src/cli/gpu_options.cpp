@@ -1,5 +1,6 @@
 #include "cli/gpu_options.h"
 
+#include "base/drive_path.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -56,7 +57,7 @@ std::string read_named_file(const std::string& path) {
 StackTables read_tables(const Arguments& arguments) {
   Strings paths = arguments.values("--tables");
   const std::string list = process_variables()["STACKMEND_TABLES"];
-  for (const std::string_view path : split(list, ':')) {
+  for (const std::string& path : split_folder_list(list)) {
     if (!path.empty()) paths.emplace_back(path);
   }
   StackTables tables;
@@ -75,10 +76,14 @@ GpuMachine read_gpu(const Machine& machine, const StackTables& tables, const Arg
     }
   }
   if (arguments.has("--driver")) what_if.driver = driver_version(arguments.value("--driver"));
-  GpuMachine gpu = probe_gpu_machine(machine, tables, {}, what_if);
+  const std::vector<DisplayAdapter> adapters =
+      machine.is_foreign ? std::vector<DisplayAdapter>() : display_adapters();
+  GpuMachine gpu = probe_gpu_machine(machine, tables, {}, what_if, adapters);
   if (what_if.is_complete() || is_fully_known(gpu)) return gpu;
   const SmiAnswer smi = ask_nvidia_smi(machine);
-  return smi.kind == SmiAnswer::Kind::not_installed ? gpu : probe_gpu_machine(machine, tables, smi, what_if);
+  return smi.kind == SmiAnswer::Kind::not_installed
+             ? gpu
+             : probe_gpu_machine(machine, tables, smi, what_if, adapters);
 }
 
 }  // namespace stackmend

@@ -50,6 +50,9 @@ ObservedRun watch_run(const Strings& command, const Arguments& arguments, const 
     return {end, {.findings = {start_failure(command[0], end, machine)}}};
   // Whoever sends SIGKILL, it is mostly the kernel's answer to a lack of memory, which the rules know.
   if (end.kind == ChildEnd::Kind::signalled && signal_name(end.number) == "SIGKILL") scanner.feed("Killed\n");
+  // When Windows cannot load a program, the status is all that it says.
+  if (end.kind == ChildEnd::Kind::exited && end.number < 0)
+    scanner.feed(compose("{} {}\n", command[0], end.describe()));
   std::vector<LiveProcess> processes = probe.processes();
   Strings interpreters;
   for (auto process = processes.rbegin(); process != processes.rend(); ++process)

@@ -2,13 +2,14 @@
 
 #include "cli/command.h"
 #include "host/this_process.h"
+#include "host/this_system.h"
 #include "model/finding.h"
 #include "report/page.h"
 
 namespace stackmend {
 
 // Its commands are for the user's shell on that system.
-Page page_for(Stream stream, Os os = Os::linux);
+Page page_for(Stream stream, Os os = host_os());
 
 // As JSON or for the terminal, whichever the arguments ask for. Returns the report's exit status.
 int print_report(const Report& report, const Arguments& arguments);

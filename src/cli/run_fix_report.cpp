@@ -40,7 +40,19 @@ std::string shell_assignment(const std::string& name, const std::string& value, 
   return compose("{0}={1}\"${0}\"{2}", name, part(value.substr(0, at)), part(value.substr(at + old.size())));
 }
 
+// These shells cannot set a variable for one command alone.
+std::string line_of_statements(const adjust::Launch& launch, const Machine& machine, Shell shell) {
+  Strings steps;
+  const auto add = [&](const Action& action) { steps.push_back(action_line(action, shell, machine.os)); };
+  if (launch.folder != machine.working_folder) add(ManualCommand{{"pushd", launch.folder}});
+  for (const auto& [name, value] : changed_variables(launch, machine)) add(SetVariable{name, value});
+  for (const Strings& command : launch.commands) add(ManualCommand{command});
+  return join(steps, shell == Shell::cmd ? "& " : "; ");
+}
+
 std::string standalone_line(const adjust::Launch& launch, const Machine& machine) {
+  const Shell shell = choose_shell(machine.os, machine.variables);
+  if (shell != Shell::bash && shell != Shell::zsh) return line_of_statements(launch, machine, shell);
   Strings steps;
   Strings prefix;
   if (launch.folder != machine.working_folder) steps.push_back(shell_line({"cd", launch.folder}));
@@ -70,7 +82,11 @@ void render_fix_outcome(const FixOutcome& outcome, const Machine& machine, Page&
   // Neither command is wrapped: the line must survive being pasted.
   if (!outcome.next_command.empty()) {
     page.wrap("The fault lies in the environment's packages, which this repairs:");
-    page.write("  ").write(shell_line(outcome.next_command), Ink::strong).end_line();
+    page.write("  ")
+        .write(action_line(ManualCommand{outcome.next_command}, choose_shell(machine.os, machine.variables),
+                           machine.os),
+               Ink::strong)
+        .end_line();
   }
   if (!has_kept_a_remedy(outcome)) return;
   page.wrap(has_worked ? "This command works without stackmend:"

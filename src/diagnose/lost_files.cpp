@@ -3,8 +3,10 @@
 #include <deque>
 #include <set>
 
+#include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/developer_tools.h"
 #include "formats/elf.h"
 
 namespace stackmend {
@@ -16,7 +18,7 @@ constexpr size_t k_deepest = 6;
 Strings entries_of(const Machine& machine, const std::string& variable) {
   const std::string value = machine.variable(variable);
   Strings entries;
-  for (const std::string_view entry : split(value, ':')) {
+  for (const std::string& entry : split_folder_list(value)) {
     if (entry.starts_with('/')) entries.emplace_back(entry);
   }
   return entries;
@@ -104,9 +106,10 @@ void found_elsewhere(LogFinding& lost, const Machine& machine, const std::string
   const std::string old = machine.variable(variable);
   settle(lost, compose("{} is not on {}", folder, variable));
   finding.summary += compose("; it is there, at {}", path);
-  finding.remedies.insert(finding.remedies.begin(),
-                          {.summary = compose("add its folder to {}", variable),
-                           .actions = {SetVariable{variable, old.empty() ? folder : folder + ":" + old}}});
+  finding.remedies.insert(
+      finding.remedies.begin(),
+      {.summary = compose("add its folder to {}", variable),
+       .actions = {SetVariable{variable, old.empty() ? folder : join_folder_list({folder, old})}}});
 }
 
 void look_for_header(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
@@ -199,7 +202,8 @@ void look_for_library(LogFinding& lost, const Machine& machine, const Strings& p
 }
 
 void look_for_program(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
-  const std::string name = lost.wanted == "Rust" ? "rustc" : lower(lost.wanted);
+  std::string name = lost.wanted == "Rust" ? "rustc" : lower(lost.wanted);
+  if (machine.os == Os::windows && !contains(name, ".")) name += ".exe";
   if (contains(name, "/")) return;
   for (const std::string& folder : entries_of(machine, "PATH")) {
     if (!machine.files.is_file(join_path(folder, name))) continue;
@@ -218,6 +222,7 @@ void look_for_program(LogFinding& lost, const Machine& machine, const Strings& p
 }  // namespace
 
 void look_for_lost_file(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
+  if (lost.finding.code == "compiler-missing") look_for_developer_tools(lost, machine);
   if (lost.wanted.empty() || lost.finding.severity == Severity::note) return;
   if (lost.look == "header") look_for_header(lost, machine, prefixes);
   if (lost.look == "library" || lost.look == "link-library") look_for_library(lost, machine, prefixes);

@@ -1,11 +1,18 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 
 #include "base/text.h"
 
 namespace stackmend {
+
+enum class Heard {
+  nothing_new,
+  progress,  // the time limit starts anew
+  enough,    // the child is ended, as if its time had run out
+};
 
 struct ChildRequest {
   // A program without a slash is looked for on the PATH of `variables`.
@@ -14,6 +21,8 @@ struct ChildRequest {
   std::string working_folder;                    // empty for this process's own
   std::chrono::milliseconds time_limit{10'000};
   size_t output_limit = size_t{1} << 20;  // for each stream; the first and the last half are kept
+  // Gets the standard output as it comes. Such a child is also ended by a request that StopRequests notes.
+  std::function<Heard(std::string_view)> listen;
 };
 
 struct ChildEnd {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <stdexcept>
 
 #include "base/text.h"
@@ -44,6 +45,8 @@ void make_folders(const std::string& path);
 void make_symbolic_link(const std::string& target, const std::string& path);
 // False where the file system or its rules allow none.
 bool try_hard_link(const std::string& existing, const std::string& path);
+// Null, with errno set, on failure.
+std::FILE* open_new_file(const std::string& path);
 // Each of these three puts the whole file at its path or nothing, whatever was there.
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode = 0644);
 void copy_whole_file(const std::string& source, const std::string& path);  // with its mode, owner and time

@@ -24,6 +24,15 @@ constexpr int64_t k_nanoseconds_a_second = 1'000'000'000;
   throw FileError(compose("cannot {} {}: {}", operation, path, std::strerror(errno)));
 }
 
+// Of the last access, write and change of status.
+std::array<timespec, 3> times_of(const struct stat& status) {
+#ifdef __APPLE__
+  return {status.st_atimespec, status.st_mtimespec, status.st_ctimespec};
+#else
+  return {status.st_atim, status.st_mtim, status.st_ctim};
+#endif
+}
+
 int64_t nanoseconds_of(const timespec& time) { return time.tv_sec * k_nanoseconds_a_second + time.tv_nsec; }
 
 // A file beside its destination, which takes the destination's name only once it is whole.
@@ -78,9 +87,9 @@ FileFacts facts_of(const std::string& path) {
                   .owner = status.st_uid,
                   .group = status.st_gid,
                   .size = static_cast<uint64_t>(status.st_size),
-                  .written = nanoseconds_of(status.st_mtim),
+                  .written = nanoseconds_of(times_of(status)[1]),
                   .number = status.st_ino,
-                  .touched = nanoseconds_of(status.st_ctim),
+                  .touched = nanoseconds_of(times_of(status)[2]),
                   .names = status.st_nlink};
   std::error_code ignored;
   if (facts.kind == Kind::link) facts.link_target = std::filesystem::read_symlink(path, ignored);
@@ -137,6 +146,8 @@ bool try_hard_link(const std::string& existing, const std::string& path) {
   return ::link(existing.c_str(), path.c_str()) == 0;
 }
 
+std::FILE* open_new_file(const std::string& path) { return std::fopen(path.c_str(), "wbx"); }
+
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode) {
   DraftFile draft(path);
   draft.add(bytes);
@@ -155,8 +166,7 @@ void copy_whole_file(const std::string& source, const std::string& path) {
     if (count > 0) draft.add({buffer.data(), static_cast<size_t>(count)});
   }
   set_access(draft.path(), facts_of(source));
-  const std::array times = {status.st_atim, status.st_mtim};
-  ::utimensat(AT_FDCWD, draft.path().c_str(), times.data(), 0);
+  ::utimensat(AT_FDCWD, draft.path().c_str(), times_of(status).data(), 0);
   draft.finish();
 }
 

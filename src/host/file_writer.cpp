@@ -6,18 +6,19 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "host/file_change.h"
 
 namespace stackmend {
 
 FileWriter::FileWriter(std::string path) : m_path(std::move(path)), m_partial_path(m_path + ".part") {
-  std::remove(m_partial_path.c_str());
-  m_file = std::fopen(m_partial_path.c_str(), "wbx");
+  remove_tree(m_partial_path);
+  m_file = open_new_file(m_partial_path);
   if (m_file == nullptr) fail();
 }
 
 FileWriter::~FileWriter() {
   if (m_file != nullptr) std::fclose(m_file);
-  std::remove(m_partial_path.c_str());
+  remove_tree(m_partial_path);
 }
 
 void FileWriter::fail() const {
@@ -34,9 +35,12 @@ const std::string& FileWriter::flushed() {
 }
 
 void FileWriter::commit() {
-  if (std::fclose(std::exchange(m_file, nullptr)) != 0 ||
-      std::rename(m_partial_path.c_str(), m_path.c_str()) != 0)
-    fail();
+  if (std::fclose(std::exchange(m_file, nullptr)) != 0) fail();
+  try {
+    move_file(m_partial_path, m_path);
+  } catch (const FileError& error) {
+    throw InputError(error.what());
+  }
 }
 
 }  // namespace stackmend

@@ -6,10 +6,16 @@
 
 #include <cerrno>
 #include <csignal>
+#include <mutex>
 #include <system_error>
 
 namespace stackmend {
 namespace {
+
+#ifdef __APPLE__
+// Held while a new pipe could still be inherited by another thread's child.
+std::mutex g_inheritance;
+#endif
 
 std::vector<char*> pointers_to(const Strings& texts) {
   std::vector<char*> pointers;
@@ -22,7 +28,15 @@ std::vector<char*> pointers_to(const Strings& texts) {
 
 Channel open_pipe() {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+#ifdef __APPLE__
+  // It has no pipe2.
+  const std::lock_guard lock(g_inheritance);
+  const bool is_open = ::pipe(ends.data()) == 0 && ::fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+                       ::fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+#else
+  const bool is_open = ::pipe2(ends.data(), O_CLOEXEC) == 0;
+#endif
+  if (!is_open) throw std::system_error(errno, std::generic_category(), "pipe");
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
@@ -52,6 +66,9 @@ Spawned spawn(const SpawnRequest& request) {
   ::posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSIGMASK | (request.own_group ? POSIX_SPAWN_SETPGROUP : 0));
 
+#ifdef __APPLE__
+  const std::lock_guard lock(g_inheritance);
+#endif
   Spawned child;
   child.error = ::posix_spawn(&child.id, program->c_str(), &actions, &attributes,
                               pointers_to(request.arguments).data(), pointers_to(variables).data());

@@ -14,6 +14,7 @@ class StopRequests {
   ~StopRequests();
 
   static bool has_come();
+  static int signal_number();
 };
 
 // A line that the user types. Nothing at the end of the input.

@@ -18,7 +18,7 @@ std::array<struct sigaction, k_stop_requests.size()> g_actions_before_requests;
 StopRequests::StopRequests() {
   for (size_t i = 0; i < k_stop_requests.size(); ++i) {
     struct sigaction action {};
-    action.sa_handler = [](int) { g_stop_was_requested = 1; };
+    action.sa_handler = [](int number) { g_stop_was_requested = number; };
     // Every line that is written to a closed pipe raises its signal again.
     action.sa_flags = SA_RESTART | (k_stop_requests[i] == SIGPIPE ? 0 : static_cast<int>(SA_RESETHAND));
     ::sigaction(k_stop_requests[i], nullptr, &g_actions_before_requests[i]);
@@ -32,6 +32,8 @@ StopRequests::~StopRequests() {
 }
 
 bool StopRequests::has_come() { return g_stop_was_requested != 0; }
+
+int StopRequests::signal_number() { return g_stop_was_requested; }
 
 std::optional<std::string> read_typed_line() {
   std::string line;

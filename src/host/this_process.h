@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
-#include <string>
-#include <string_view>
+
+#include "base/text.h"
 
 // What stackmend's own process knows about its surroundings.
 namespace stackmend {
@@ -14,14 +14,15 @@ struct Terminal {
   size_t columns = 0;  // 0 where the stream is no terminal
 };
 
+// Comes before all else.
+void prepare_process();
+// In UTF-8, without the program's name. It takes those that `main` got.
+Strings process_arguments(const Strings& given);
+// On Windows the names are in upper case, a single path is spelt as in base/drive_path.h, and HOME is set.
 std::map<std::string, std::string> process_variables();
 // Empty if the folder has been deleted.
 std::string process_working_folder();
 std::string process_executable();
-// As `uname -m` spells it.
-std::string host_architecture();
-// The x86-64 feature level, 1 to 4, that decides glibc's `glibc-hwcaps` folders.
-int host_cpu_level();
 
 // Honours NO_COLOR, FORCE_COLOR and TERM=dumb.
 Terminal terminal_of(Stream stream);

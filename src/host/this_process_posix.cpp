@@ -1,12 +1,15 @@
 #include <sys/ioctl.h>
-#include <sys/utsname.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#include <mach-o/dyld.h>
+#endif
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 
-#include "base/text.h"
+#include "base/path.h"
 #include "host/disk_view.h"
 #include "host/this_process.h"
 
@@ -20,7 +23,14 @@ std::string_view variable(const char* name) {
 
 }  // namespace
 
+void prepare_process() {}
+
+Strings process_arguments(const Strings& given) { return given; }
+
 std::map<std::string, std::string> process_variables() {
+#ifdef __APPLE__
+  char** const environ = *::_NSGetEnviron();
+#endif
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     variables.emplace(before(*entry, "="), after(*entry, "="));
@@ -33,21 +43,14 @@ std::string process_working_folder() {
   return ::getcwd(path.data(), path.size()) != nullptr ? path.data() : "";
 }
 
-std::string process_executable() { return DiskView().link_target("/proc/self/exe").value_or(""); }
-
-std::string host_architecture() {
-  utsname names{};
-  ::uname(&names);
-  return names.machine;
-}
-
-int host_cpu_level() {
-#if defined(__x86_64__)
-  if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt")) return 1;
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 2;
-  return __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") ? 4 : 3;
+std::string process_executable() {
+#ifdef __APPLE__
+  std::array<char, 4096> path;
+  uint32_t size = path.size();
+  if (::_NSGetExecutablePath(path.data(), &size) != 0) return "";
+  return DiskView().real_path(join_path(process_working_folder(), path.data()));
 #else
-  return 1;
+  return DiskView().link_target("/proc/self/exe").value_or("");
 #endif
 }
 

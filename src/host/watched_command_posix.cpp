@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <tuple>
 
 #include "host/spawn_posix.h"
 #include "host/watched_command.h"
@@ -24,7 +25,13 @@ int g_signal_pipe = -1;
 
 void note_signal(int number, siginfo_t* origin, void*) {
   // What the terminal sends reaches the command directly, since it is in the same process group.
-  const bool from_terminal = origin->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+#ifdef SI_KERNEL
+  const bool from_kernel = origin->si_code == SI_KERNEL;
+#else
+  // macOS does not tell who sent it.
+  const bool from_kernel = origin != nullptr && ::tcgetpgrp(STDERR_FILENO) == ::getpgrp();
+#endif
+  const bool from_terminal = from_kernel && (number == SIGINT || number == SIGQUIT);
   const int saved = errno;
   const auto byte = static_cast<char>(number);
   if (!from_terminal) std::ignore = ::write(g_signal_pipe, &byte, 1);
@@ -69,7 +76,8 @@ class SignalListener {
 std::optional<Channel> open_terminal_like(int terminal) {
   termios modes{};
   if (::tcgetattr(terminal, &modes) != 0) return std::nullopt;
-  Descriptor master(::posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+  Descriptor master(::posix_openpt(O_RDWR | O_NOCTTY));
+  ::fcntl(master.get(), F_SETFD, FD_CLOEXEC);
   if (master.get() < 0 || ::grantpt(master.get()) != 0 || ::unlockpt(master.get()) != 0) return std::nullopt;
   Descriptor slave(::open(::ptsname(master.get()), O_RDWR | O_NOCTTY | O_CLOEXEC));
   // The real terminal adds the returns.

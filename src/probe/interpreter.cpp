@@ -1,5 +1,6 @@
 #include "probe/interpreter.h"
 
+#include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/elf.h"
@@ -133,8 +134,9 @@ bool is_python_name(std::string_view file) {
 
 std::string find_on_path(const Machine& machine, std::string_view command) {
   const std::string path = machine.variable("PATH");
-  for (const std::string_view folder : split(path, ':')) {
+  for (const std::string& folder : split_folder_list(path)) {
     std::string candidate = join_path(join_path(machine.working_folder, folder), command);
+    if (machine.os == Os::windows && !lower(command).ends_with(".exe")) candidate += ".exe";
     if (candidate.starts_with('/') && machine.files.is_file(candidate)) return candidate;
   }
   return "";

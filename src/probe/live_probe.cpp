@@ -2,9 +2,11 @@
 
 #include <span>
 
+#include "base/drive_path.h"
 #include "base/path.h"
 #include "host/child_process.h"
 #include "host/disk_view.h"
+#include "host/this_system.h"
 #include "knowledge/embedded.h"
 
 namespace stackmend {
@@ -23,6 +25,9 @@ bool is_python(const std::string& program, const std::string& search_path) {
          contains(before(file->bytes.substr(0, 256), "\n"), "python");
 }
 
+// Python names a file as its own system does.
+std::string recorded_path(std::string_view path) { return join_path("", path); }
+
 size_t line_number(std::string_view text) { return static_cast<size_t>(parse_number(text).value_or(0)); }
 
 // An exception is recorded in each frame that it passes, and the last record reaches the one that caught it.
@@ -31,7 +36,7 @@ void add_exception(LiveProcess& process, Fields fields) {
   for (Fields rest = fields.subspan(3); rest.size() >= k_fields_of_a_frame;
        rest = rest.subspan(k_fields_of_a_frame)) {
     exception.frames.push_back(
-        {std::string(rest[0]), line_number(rest[1]), std::string(rest[2]), std::string(rest[3])});
+        {recorded_path(rest[0]), line_number(rest[1]), std::string(rest[2]), std::string(rest[3])});
   }
   if (exception.frames.empty()) return;
   std::vector<LiveException>& known = process.exceptions;
@@ -57,7 +62,7 @@ void read_records(LiveProcess& process, std::string_view text) {
     if (kind == "end") process.libraries.assign(fields.begin(), fields.end());
     process.has_ended |= kind == "end";
     if (fields.empty()) continue;
-    if (kind == "start") process.interpreter = fields[0];
+    if (kind == "start") process.interpreter = recorded_path(fields[0]);
     if (kind == "import") process.last_import = fields[0];
     if (kind == "enter") process.open_modules.emplace_back(fields[0]);
     if (kind == "present") process.present.emplace(fields[0]);
@@ -69,10 +74,12 @@ void read_records(LiveProcess& process, std::string_view text) {
 // faulthandler's dump: `Fatal Python error: Aborted`, then `  File "x.py", line 3 in f` for each frame.
 void read_stack(LiveProcess& process, std::string_view text) {
   process.fatal_signal = before(after(text, "Fatal Python error: "), "\n");
+  if (contains(text, "Windows fatal exception: access violation"))
+    process.fatal_signal = "Segmentation fault";
   for (const std::string_view line : split_lines(text)) {
     if (!line.starts_with("  File \"")) continue;
     const std::string_view place = after(line, "\", line ");
-    process.fatal_stack.push_back({std::string(before(after(line, "\""), "\", line ")),
+    process.fatal_stack.push_back({recorded_path(before(after(line, "\""), "\", line ")),
                                    line_number(before(place, " ")), std::string(after(place, " in "))});
   }
 }
@@ -112,9 +119,9 @@ std::map<std::string, std::string> LiveProbe::variables_for(
     const Strings& command, std::map<std::string, std::string> variables) const {
   if (!m_is_ready) return variables;
   std::string& search_path = variables["PYTHONPATH"];
-  search_path = search_path.empty() ? m_folder.path() : m_folder.path() + ":" + search_path;
+  search_path = search_path.empty() ? m_folder.path() : join_folder_list({m_folder.path(), search_path});
   const auto path = variables.find("PATH");
-  if (!variables.contains("LD_DEBUG") &&
+  if (host_os() == Os::linux && !variables.contains("LD_DEBUG") &&
       is_python(command.front(), path == variables.end() ? "" : path->second) && !includes(command, "-I") &&
       !includes(command, "-E") && !includes(command, "-S")) {
     variables["LD_DEBUG"] = "files,libs";

@@ -1,5 +1,6 @@
 #include "probe/neighbours.h"
 
+#include "base/drive_path.h"
 #include "base/path.h"
 #include "formats/package_metadata.h"
 #include "probe/interpreter.h"
@@ -43,9 +44,7 @@ void add_neighbour(const Machine& machine, NeighbourPython neighbour,
 
 // In the order in which Jupyter prefers a kernel's name: an active environment's folder before the user's.
 Strings jupyter_folders(const Machine& machine, const PythonEnvironment& environment) {
-  Strings folders;
-  const std::string listed = machine.variable("JUPYTER_PATH");
-  for (const std::string_view folder : split(listed, ':')) folders.emplace_back(folder);
+  Strings folders = split_folder_list(machine.variable("JUPYTER_PATH"));
   folders.push_back(environment.interpreter.prefix + "/share/jupyter");
   folders.push_back(machine.variable("JUPYTER_DATA_DIR"));
   folders.push_back(machine.variable("HOME") + "/.local/share/jupyter");

@@ -77,7 +77,7 @@ PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* 
                    .glibc = glibc_version(machine),
                    .ocaml = ocaml_version(machine),
                    .working_folder = machine.is_foreign ? "/var/tmp" : machine.working_folder};
-  if (plan.os_version) plan.os = "macos";
+  if (machine.os != Os::linux) plan.os = key_of(machine.os);
   if (environment != nullptr) read_environment(*environment, plan);
   read_cuda(find_cuda_installs(machine, environment), plan);
   return plan;

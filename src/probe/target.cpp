@@ -1,5 +1,6 @@
 #include "probe/target.h"
 
+#include "base/drive_path.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -12,6 +13,7 @@
 #include "probe/library_os.h"
 #include "probe/neighbours.h"
 #include "probe/packages.h"
+#include "probe/registered_pythons.h"
 #include "probe/search_path.h"
 #include "probe/windows_python.h"
 
@@ -169,12 +171,15 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
   add_prefix("CONDA_PREFIX", machine.variable("CONDA_PREFIX"));
   add_prefix("./.venv", join_path(machine.working_folder, ".venv"));
   const std::string path = machine.variable("PATH") + (machine.is_foreign ? ":/usr/local/bin:/usr/bin" : "");
-  for (const std::string_view folder : split(path, ':')) {
-    for (const std::string_view command : {"python", "python3"}) {
+  for (const std::string& folder : split_folder_list(path)) {
+    for (const std::string_view command : {"python", "python3", "python.exe"}) {
+      if (command.ends_with(".exe") != (machine.os == Os::windows)) continue;
       const std::string interpreter = join_path(folder, command);
       if (folder.starts_with('/') && files.is_file(interpreter)) candidates.emplace_back("PATH", interpreter);
     }
   }
+  for (const std::string& interpreter : machine.is_foreign ? Strings() : registered_pythons())
+    candidates.emplace_back("the registry", interpreter);
   for (const auto& [chosen_by, interpreter] : candidates) {
     if (is_own_tool_environment(files, std::string(parent_path(parent_path(interpreter))), own_executable))
       continue;

@@ -1,5 +1,6 @@
 #include "report/shell.h"
 
+#include "base/drive_path.h"
 #include "base/encoding.h"
 #include "base/path.h"
 
@@ -124,6 +125,7 @@ std::string action_line(const Action& action, Shell shell, Os os) {
   if (const auto* change = std::get_if<SetVariable>(&action)) return variable_line(*change, shell);
   Strings arguments = command_for(action);
   for (std::string& argument : arguments) {
+    if (paths_have_drives()) argument = with_plain_drives(argument);
     const bool is_path =
         (argument.starts_with('/') && argument.find('/', 1) != std::string::npos) || argument.find(":/") == 1;
     if (os == Os::windows && is_path && (shell == Shell::cmd || shell == Shell::powershell))

@@ -48,6 +48,7 @@ class Home:
             if not name.startswith(_BUILD_VARIABLES) and name not in ("LIBRARY_PATH", "CPATH", "CC", "CXX")
         } | {
             "HOME": str(self.path),
+            "SHELL": "/bin/sh",
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             # The installers keep their settings and downloads.
             "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME", str(real / ".config")),
@@ -98,9 +99,6 @@ class Home:
         assert document.get("status") == done.returncode, done.stdout
         return document, done.stderr[-6000:] + done.stdout
 
-    def contents(self) -> dict[Path, bytes]:
-        return {path: path.read_bytes() for path in self.project.rglob("*") if path.is_file()}
-
 
 @dataclass(frozen=True)
 class Build:
@@ -127,7 +125,7 @@ class Build:
 
     def check(self, home: Home) -> None:
         self.prepare(home)
-        sources = home.contents()
+        sources = {path: path.read_bytes() for path in (home.project / name for name in self.files)}
         pristine = shutil.copytree(home.project, home.path / ".pristine")
         document, story = home.fix(self.command, "--yes", *self.options)
         attempts = document["fix"]["attempts"]

@@ -1,7 +1,7 @@
 """The small projects that several builds share."""
 
 UNUSED = "int main(void) { int spare; return 0; }\n"
-OPTIONAL = "#include <optional>\nint main() { std::optional<int> x; return x ? 1 : 0; }\n"
+OPTIONAL = "#include <cstddef>\n#include <optional>\nint main() { std::optional<int> x; return x ? 1 : 0; }\n"
 CMAKE = "cmake_minimum_required(VERSION 3.16)\nproject(a {})\n{}\n"
 
 # A library in a folder that nothing names.

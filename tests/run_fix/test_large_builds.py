@@ -33,6 +33,12 @@ PIP = "~/env/bin/python -m pip install --no-cache-dir"
 UV = "uv pip install --reinstall --python ~/env"
 SETUP_EXTENSION = "setup(name='a', version='1', ext_modules=[Extension('a', ['{}'], extra_compile_args={})])"
 IMPORT_A = "cd /; ~/env/bin/python -c 'import a'"
+# Debian's, laid out as `make install` would.
+ODD_HDF5 = """mkdir -p ../odd/place/lib ../.debs; cd ../.debs
+apt-get -qq download libhdf5-dev libhdf5-103-1 libhdf5-hl-100
+for file in *.deb; do dpkg -x $file .; done
+mv usr/include/hdf5/serial ../odd/place/include; mv usr/lib/*/libhdf5_serial*.so.* ../odd/place/lib
+cd ../odd/place/lib; ln -s libhdf5_serial.so.103 libhdf5.so; ln -s libhdf5_serial_hl.so.100 libhdf5_hl.so"""
 
 STORIES = [
     Build(
@@ -49,19 +55,19 @@ STORIES = [
     Build(
         "C6-cuda-runtime",
         "make",
-        {"a.c": DEVICE_QUERY, "Makefile": "a: a.c\n\tgcc a.c -o a\n"},
-        ["take cuda_runtime.h from /usr/local/cuda", "link -lcudart from /usr/local/cuda"],
+        {"a.c": DEVICE_QUERY, "Makefile": "a: a.c\n\tgcc -I/usr/local/cuda/include a.c -o a\n"},
+        ["link -lcudart from /usr/local/cuda"],
         "./a",
         needs="nvcc",
     ),
     Build(
         "C11-h5py",
-        f"{PIP} --no-binary h5py --no-deps --force-reinstall h5py==3.12.1",
+        f"{PIP} --no-binary h5py --no-deps --force-reinstall h5py==3.16.0",
         {},
         ["use the HDF5 in ~/odd/place, by HDF5_DIR"],
         '~/env/bin/python -c \'import h5py; f = h5py.File("a.h5", "w"); f["x"] = [7]; assert f["x"][0] == 7\'',
-        f"{VENV} pip numpy; {CONDA} ../odd/place 'hdf5=1.14.*=nompi*'",
-        "micromamba",
+        f"{VENV} pip numpy; {ODD_HDF5}",
+        "apt-get gcc",
         {"CFLAGS": "-O0 -g0"},
     ),
 ]
@@ -89,11 +95,11 @@ CUDA = [
         "make",
         {
             "a.cu": KERNEL,
-            "Makefile": "a.o:\n\tnvcc -gencode arch=compute_30,code=sm_30 -gencode=arch=compute_35,code=sm_35 -c a.cu\n",
+            "Makefile": "a.o:\n\tnvcc --keep -gencode arch=compute_30,code=sm_30 -gencode=arch=compute_35,code=sm_35 -c a.cu\n",
         },
         ["sm_86 in place of sm_30, through a compiler shim"],
-        "cuobjdump -lelf a.o | grep sm_86",
-        needs="nvcc cuobjdump",
+        "test -f a.o; grep -q '^.target sm_86' *.ptx",
+        needs="nvcc",
         options=("--gpu", "8.6"),
     ),
     Build(

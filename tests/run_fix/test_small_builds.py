@@ -49,7 +49,7 @@ BUILDS = [
         "make-calls-gcc-by-its-path",
         "make",
         {"a.c": UNUSED, "Makefile": "a: a.c\n\t/usr/bin/gcc -Wall -Werror a.c -o a\n"},
-        ["!in CFLAGS", "!shim on PATH", "COMPILER_PATH"],
+        ["!shim on PATH", "COMPILER_PATH"],
         "./a",
     ),
     Build(

@@ -1,4 +1,5 @@
 // A module that an earlier entry of sys.path puts in the place of the environment's own.
+#include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -69,17 +70,17 @@ void point_to_outsider(const Context& context, const Module& shadow, const Modul
   const std::string where = by_variable ? "PYTHONPATH" : "the user site";
   const std::string value = context.world.machine.variable("PYTHONPATH");
   Strings kept;
-  for (const std::string_view entry : split(value, ':')) {
+  for (const std::string& entry : split_folder_list(value)) {
     if (context.files().real_path(join_path(context.world.machine.working_folder, entry)) !=
         shadow.entry->folder)
       kept.emplace_back(entry);
   }
   const Remedy remedy =
-      by_variable
-          ? Remedy{compose("take {} off PYTHONPATH", shadow.entry->folder),
-                   true,
-                   {SetVariable{"PYTHONPATH", kept.empty() ? std::nullopt : std::optional(join(kept, ":"))}}}
-          : Remedy{"leave the user site out", true, {SetVariable{"PYTHONNOUSERSITE", "1"}}};
+      by_variable ? Remedy{compose("take {} off PYTHONPATH", shadow.entry->folder),
+                           true,
+                           {SetVariable{"PYTHONPATH",
+                                        kept.empty() ? std::nullopt : std::optional(join_folder_list(kept))}}}
+                  : Remedy{"leave the user site out", true, {SetVariable{"PYTHONNOUSERSITE", "1"}}};
   for (Cause& cause : causes) {
     const bool is_its_fault = is_inside(cause.path, location_of(shadow)) ||
                               (cause.provider != nullptr && cause.provider == context.owner_of(&shadow));

@@ -46,6 +46,23 @@ void read_pci_bus(const FileView& files, const StackTables& tables, GpuMachine& 
   }
 }
 
+// NVIDIA's 560.94 is Windows' 32.0.15.6094. Microsoft's stand-in driver has the number of Windows itself.
+std::optional<Version> nvidia_version_in(const std::string& windows_version) {
+  const std::optional<Version> version = Version::parse(windows_version);
+  if (!version || version->part(2) / 10 != 1) return std::nullopt;
+  const long long number = version->part(2) % 10 * 10000 + version->part(3);
+  return Version::parse(compose("{}.{:02}", number / 100, number % 100));
+}
+
+void read_adapters(const std::vector<DisplayAdapter>& adapters, const StackTables& tables, GpuMachine& gpu) {
+  for (const DisplayAdapter& adapter : adapters) {
+    if (is_one_of(adapter.vendor, {"1002", "8086", "106b"})) gpu.other_cards.push_back(adapter.name);
+    if (adapter.vendor != "10de") continue;
+    gpu.cards.push_back(card_with_device_id(tables, adapter.device).value_or(GpuCard{.name = adapter.name}));
+    gpu.driver_version = std::max(gpu.driver_version, nvidia_version_in(adapter.driver_version));
+  }
+}
+
 // The cards that the kernel module serves; in a container, those that it was given.
 std::vector<GpuCard> cards_of_kernel_module(const FileView& files) {
   std::vector<GpuCard> cards;
@@ -126,7 +143,7 @@ void read_surroundings(const Machine& machine, GpuMachine& gpu) {
 }
 
 void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) {
-  gpu.driver_version = kernel_module_version(machine.files);
+  if (!gpu.driver_version) gpu.driver_version = kernel_module_version(machine.files);
   if (!gpu.driver_version) gpu.driver_version = smi.driver;
   if (smi.kind == SmiAnswer::Kind::complained) gpu.smi_complaint = smi.problem;
   if (smi.kind == SmiAnswer::Kind::unusable) gpu.unknown.push_back({"the state of the driver", smi.problem});
@@ -153,7 +170,7 @@ bool is_fully_known(const GpuMachine& gpu) {
 }
 
 GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
-                             const GpuWhatIf& what_if) {
+                             const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters) {
   GpuMachine gpu;
   read_surroundings(machine, gpu);
   if (what_if.cards) {
@@ -162,6 +179,7 @@ GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, 
     gpu.other_cards = what_if.other_cards;
   } else {
     read_pci_bus(machine.files, tables, gpu);
+    read_adapters(adapters, tables, gpu);
     const std::vector<GpuCard> listed = smi.cards.empty() ? cards_of_kernel_module(machine.files) : smi.cards;
     if (!listed.empty()) gpu.cards = completed(listed, gpu.cards, tables);
     apply_visibility(machine, gpu);

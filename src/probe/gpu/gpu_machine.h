@@ -1,5 +1,6 @@
 #pragma once
 
+#include "host/this_system.h"
 #include "knowledge/stack_tables.h"
 #include "probe/gpu/nvidia_smi.h"
 
@@ -17,7 +18,7 @@ struct GpuWhatIf {
 
 // The cards and the driver, from /sys, /proc and nvidia-smi's answer. The driver is never loaded.
 GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
-                             const GpuWhatIf& what_if);
+                             const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters = {});
 
 // Whether /sys and /proc left nothing for nvidia-smi to add, which takes seconds on some machines.
 bool is_fully_known(const GpuMachine& gpu);

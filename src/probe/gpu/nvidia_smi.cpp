@@ -1,5 +1,6 @@
 #include "probe/gpu/nvidia_smi.h"
 
+#include "base/drive_path.h"
 #include "base/format.h"
 #include "host/child_process.h"
 
@@ -43,8 +44,11 @@ SmiAnswer parse_smi_output(std::string_view output) {
 
 SmiAnswer ask_nvidia_smi(const Machine& machine) {
   if (machine.is_foreign) return {};
-  // WSL keeps it off the PATH of some shells.
-  const auto program = find_program("nvidia-smi", machine.variable("PATH") + ":/usr/lib/wsl/lib");
+  // WSL keeps it off the PATH of some shells, and so do Windows' older drivers.
+  const std::string apart = machine.os == Os::windows
+                                ? machine.variable("PROGRAMFILES") + "/NVIDIA Corporation/NVSMI"
+                                : "/usr/lib/wsl/lib";
+  const auto program = find_program("nvidia-smi", join_folder_list({machine.variable("PATH"), apart}));
   if (!program) return {};
   const auto ask = [&](const std::string& more) {
     return run_child({.arguments = {*program, "--query-gpu=name,driver_version,pci.bus_id,uuid" + more,

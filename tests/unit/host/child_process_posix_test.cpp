@@ -1,6 +1,6 @@
-#include "host/child_process.h"
-
 #include <gtest/gtest.h>
+
+#include "host/child_process.h"
 
 namespace stackmend {
 namespace {
