@@ -30,9 +30,16 @@ std::string machine_name(Os os, std::string_view architecture) {
   return os == Os::windows ? "AMD64" : std::string(architecture);
 }
 
+std::string_view framework_part(std::string_view path) {
+  const size_t end = path.rfind(".framework/");
+  if (end == std::string_view::npos || file_name(path.substr(0, end)) != file_name(path)) return "";
+  return path.substr(end - file_name(path).size());
+}
+
 bool is_library_name(std::string_view path, Os os) {
   if (file_name(path).starts_with("._")) return false;
-  if (os != Os::windows) return is_shared_library_name(path) || (os == Os::macos && path.ends_with(".dylib"));
+  if (os == Os::macos && (path.ends_with(".dylib") || !framework_part(path).empty())) return true;
+  if (os != Os::windows) return is_shared_library_name(path);
   return path.size() > 4 && path[path.size() - 4] == '.' &&
          is_one_of(lower(path.substr(path.size() - 3)), {"dll", "pyd"});
 }

@@ -20,6 +20,9 @@ std::string normal_architecture(std::string_view text);
 // The system's own word for one, as `platform.machine()` gives it.
 std::string machine_name(Os os, std::string_view architecture);
 
+// "Python.framework/Versions/3.11/Python"; empty unless the path is that of a macOS framework's library.
+std::string_view framework_part(std::string_view path);
+
 // Whether that system's shared libraries and extension modules are named so.
 bool is_library_name(std::string_view path, Os os);
 

@@ -16,7 +16,7 @@ Causes describe_later_faults(const NativeProcess& process, const LoadContext& co
     LoadCause cause = describe_load_fault(*fault, context);
     cause.rank = Rank::unreached;
     cause.finding.severity = cause.finding.code == "driver-missing" ? Severity::note : Severity::warning;
-    if (fault->kind != LoadFault::Kind::missing_version) {
+    if (fault->kind != LoadFault::Kind::missing_version && fault->kind != LoadFault::Kind::refused) {
       cause.finding.effect =
           compose("{} loads; a call that needs the delay-loaded {} ends the process with 0x{}",
                   file_name(fault->requester->path), fault->name,

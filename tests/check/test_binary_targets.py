@@ -54,13 +54,13 @@ def test_a_glibc_that_is_too_old_is_the_systems_fault(tmp_path):
 
 def test_an_unpacked_libtorch_is_checked_as_a_whole(tmp_path):
     lib = tmp_path / "libtorch/lib"
-    base = library(lib / "libc10.so", "int c10_new(void) { return 0; }")
-    library(lib / "libtorch_cpu.so", "int c10_new(void); int op(void) { return c10_new(); }", base)
+    base = library(lib / "libcore10.so", "int c10_new(void) { return 0; }")
+    library(lib / "libops.so", "int c10_new(void); int op(void) { return c10_new(); }", base)
     assert check(lib.parent).codes == []
     library(base, "int c10_old(void) { return 0; }")
     report = check(lib.parent)
     assert report.codes == ["error symbol-not-found"]
-    assert report.findings[0]["subject"] == "libc10.so"
+    assert report.findings[0]["subject"] == "libcore10.so"
 
 
 def test_an_opam_switchs_stubs_may_use_the_runtime_and_each_other(tmp_path):

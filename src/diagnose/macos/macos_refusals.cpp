@@ -108,6 +108,11 @@ LoadCause describe_macos_refusal(const LoadFault& fault, const LoadContext& cont
                                                   std::string(duplicate_rpath_of(image)), file.path}},
                                    ManualCommand{{"codesign", "--force", "--sign", "-", file.path}}}});
       break;
+    case Refusal::may_need_newer_os:
+      describe_newer_os(cause, image, dyld, context);
+      finding.confidence = Confidence::possible;
+      finding.evidence.push_back({"its wheel is tagged for this macOS, so it may well work"});
+      break;
     case Refusal::needs_newer_os:
     case Refusal::none:
       describe_newer_os(cause, image, dyld, context);

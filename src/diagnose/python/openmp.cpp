@@ -38,7 +38,7 @@ Cause describe(const Context& context, const Use& first, const Use& second) {
   const LoadContext loading = context.loading();
   const std::string& one = first.runtime->file().path;
   const std::string& other = second.runtime->file().path;
-  return {
+  Cause cause = {
       .finding = {.code = "duplicate-runtime",
                   .confidence = Confidence::likely,
                   .subject = std::string(file_name(other)),
@@ -54,6 +54,32 @@ Cause describe(const Context& context, const Use& first, const Use& second) {
                                {"install both packages from one source, such as conda-forge"}}},
       .key = "openmp",
       .rank = Rank::partial};
+  // Only ELF's global scope lets one runtime stand in for a file of another name.
+  if (context.os() != Os::linux && file_name(one) != file_name(other))
+    cause.finding.remedies.erase(cause.finding.remedies.begin());
+  return cause;
+}
+
+// The package that turns the abort off as it is imported, as scikit-learn does; empty if none.
+std::string who_allows_duplicates(const Context& context, const Use& first, const Use& second) {
+  for (const Use* use : {&first, &second}) {
+    const Package* owner = context.packages().owner_of(use->user->file().path);
+    for (const std::string& name : owner != nullptr ? owner->top_level : Strings()) {
+      const std::string source = context.files().read(context.world.finder.find(name).path).value_or("");
+      for (const std::string_view line : split_lines(source)) {
+        if (line.starts_with("os.environ") && contains(line, "KMP_DUPLICATE_LIB_OK")) return owner->label();
+      }
+    }
+  }
+  return "";
+}
+
+void soften_if_allowed(Finding& finding, const std::string& allower) {
+  if (allower.empty()) return;
+  finding.severity = finding.severity == Severity::error ? Severity::warning : Severity::note;
+  finding.confidence = Confidence::possible;
+  finding.effect =
+      compose("{} sets KMP_DUPLICATE_LIB_OK, so the process goes on; it can still hang or crash", allower);
 }
 
 }  // namespace
@@ -66,6 +92,7 @@ Causes check_openmp(const Context& context) {
     if (uses.size() > 1) {
       causes.push_back(describe(context, uses[0], uses[1]));
       causes.back().finding.summary += "run in one process";
+      soften_if_allowed(causes.back().finding, who_allows_duplicates(context, uses[0], uses[1]));
     } else if (!uses.empty() && elsewhere && &elsewhere->runtime->library() != &uses[0].runtime->library() &&
                elsewhere->runtime->library().own_name() != uses[0].runtime->library().own_name()) {
       causes.push_back(describe(context, *elsewhere, uses[0]));
@@ -73,6 +100,7 @@ Causes check_openmp(const Context& context) {
       finding.summary += "can clash if a program imports both of their packages";
       finding.severity = Severity::warning;
       finding.confidence = Confidence::possible;
+      soften_if_allowed(finding, who_allows_duplicates(context, *elsewhere, uses[0]));
     }
     if (!uses.empty() && !elsewhere) elsewhere = uses[0];
   }

@@ -137,16 +137,17 @@ std::optional<MachOExport> MachOImage::find_export(std::string_view name) const 
     return is_there ? std::optional(MachOExport()) : std::nullopt;
   }
   TableCursor node(m_export_trie);
-  // ld64 hangs a name that begins longer ones on an empty edge.
-  bool took_empty_edge = false;
+  // ld64 writes empty edges too, and in a damaged trie those may lead in circles.
+  constexpr size_t k_most_empty_edges = 128;
+  size_t steps_left = name.size() + k_most_empty_edges;
   for (uint64_t record_size = node.uleb(); !name.empty() || record_size == 0; record_size = node.uleb()) {
-    if (std::exchange(took_empty_edge, name.empty())) return std::nullopt;
+    if (steps_left-- == 0) return std::nullopt;
     node.skip(record_size);
     std::optional<uint64_t> next;
     for (int edges = node.byte(); edges > 0 && !next; --edges) {
       const std::string_view edge = node.text();
       const uint64_t child = node.uleb();
-      if (edge.empty() != name.empty() || !name.starts_with(edge)) continue;
+      if (!name.starts_with(edge)) continue;
       name.remove_prefix(edge.size());
       next = child;
     }

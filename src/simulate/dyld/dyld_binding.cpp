@@ -44,20 +44,26 @@ std::pair<std::string, std::string> overload_in(const MachOImage& provider, cons
 
 }  // namespace
 
-DyldProcess::Definition DyldProcess::find_in(const Image* image, std::string_view symbol, int depth) {
-  constexpr int k_deepest = 6;
-  if (image == nullptr || depth > k_deepest) return {nullptr, true};
+DyldProcess::Definition DyldProcess::find_in(const Image* image, std::string_view symbol) {
+  // Libraries may re-export each other in circles.
+  constexpr int k_most_visits = 256;
+  int visits_left = k_most_visits;
+  return find_in(image, symbol, visits_left);
+}
+
+DyldProcess::Definition DyldProcess::find_in(const Image* image, std::string_view symbol, int& visits_left) {
+  if (image == nullptr || --visits_left < 0) return {nullptr, true};
   const MachOImage& macho = macho_of(*image);
   if (const std::optional<MachOExport> found = macho.find_export(symbol)) {
     const auto ordinal = static_cast<size_t>(found->from_ordinal);
     if (ordinal == 0 || ordinal > image->by_ordinal.size()) return {image, true};
     return find_in(image->by_ordinal[ordinal - 1], found->from_name.empty() ? symbol : found->from_name,
-                   depth + 1);
+                   visits_left);
   }
   Definition best;
   for (size_t i = 0; i < image->by_ordinal.size() && best.image == nullptr; ++i) {
     if (!macho.dependencies[i].is_reexported || image->by_ordinal[i] == image) continue;
-    if (const Definition found = find_in(image->by_ordinal[i], symbol, depth + 1); found.is_possible)
+    if (const Definition found = find_in(image->by_ordinal[i], symbol, visits_left); found.is_possible)
       best = found;
   }
   return best;

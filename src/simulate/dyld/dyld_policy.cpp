@@ -23,6 +23,13 @@ MachOVersion macos_release_of(MachOVersion version) {
   return version & (version >= macho_version(11) ? 0xffff0000 : 0xffffff00);
 }
 
+// By dyld's Platform.cpp, which counts years: 10.20 is as new as 15, and a missing version wraps around.
+MachOVersion in_new_numbering(MachOVersion version) {
+  if (version < macho_version(10)) return ~MachOVersion{0};
+  const uint32_t minor = version >> 8 & 0xff;
+  return version >> 16 == 10 && minor >= 16 ? macho_version(minor - 5) : version;
+}
+
 }  // namespace
 
 std::string_view duplicate_rpath_of(const MachOImage& image) {
@@ -64,6 +71,32 @@ bool DyldSystem::is_quarantined(const LibraryFile& file) const {
   return true;
 }
 
+// By enforceNoDuplicateRPaths in dyld's mach_o/Policy.cpp, whose later editions ask for a newer SDK.
+bool DyldSystem::refuses_duplicate_rpath_in(const MachOImage& image) const {
+  const MachOVersion first_sdk = macho_version(15, m_os_version < macho_version(16) ? 0 : 4);
+  return m_os_version >= macho_version(15, 4) && in_new_numbering(image.sdk) >= first_sdk &&
+         !duplicate_rpath_of(image).empty();
+}
+
+// Many wheels bundle a library that was built for the builder's macOS, and work on older ones all the same.
+bool DyldSystem::is_in_wheel_for_this_os(const LibraryFile& file) const {
+  if (m_python == nullptr) return false;
+  const auto find = [&] {
+    std::set<std::string_view> paths;
+    for (const Package& package : m_python->packages) {
+      const std::string wheel = m_machine.files.read_text(package.record + "/WHEEL").value_or("");
+      const std::vector<std::string_view> tag = split(after(wheel, "-macosx_"), '_');
+      const auto part = [&](size_t i) { return static_cast<uint8_t>(parse_number(tag[i]).value_or(255)); };
+      if (tag.size() < 2 || macho_version(part(0), part(1)) > m_os_version) continue;
+      for (const RecordedFile& each : package.files) {
+        if (is_library_name(each.path, Os::macos)) paths.insert(each.path);
+      }
+    }
+    return paths;
+  };
+  return m_libraries_tagged_for_this_os.get(find).contains(file.path);
+}
+
 Refusal DyldSystem::judge(const LibraryFile& file) const {
   const MachOImage& image = as_macho(*file.library).image();
   const CodeSignature signature = as_macho(*file.library).signature();
@@ -71,12 +104,9 @@ Refusal DyldSystem::judge(const LibraryFile& file) const {
   if (m_cpu == "aarch64" && !signature.is_present) return Refusal::not_signed;
   if (m_cpu == "aarch64" && is_first_page_changed(image, signature)) return Refusal::changed_after_signing;
   if (m_required_team && signature.team != *m_required_team) return Refusal::other_signer;
-  // macOS 15.4 refuses every such file (conda/conda-build issue 5671); later sources only those built for it.
-  if (m_os_version >= macho_version(15, 4) && !duplicate_rpath_of(image).empty() &&
-      (m_os_version < macho_version(16) || image.sdk >= macho_version(15, 4)))
-    return Refusal::duplicate_rpath;
-  const bool is_too_new = m_os_version != 0 && macos_release_of(image.minimum_os) > m_os_version;
-  return is_too_new ? Refusal::needs_newer_os : Refusal::none;
+  if (refuses_duplicate_rpath_in(image)) return Refusal::duplicate_rpath;
+  if (m_os_version == 0 || macos_release_of(image.minimum_os) <= m_os_version) return Refusal::none;
+  return is_in_wheel_for_this_os(file) ? Refusal::may_need_newer_os : Refusal::needs_newer_os;
 }
 
 Refusal DyldSystem::refusal_of(const LibraryFile& file) const {

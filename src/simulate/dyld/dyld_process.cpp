@@ -30,15 +30,28 @@ DyldProcess::Image* DyldProcess::add_image(const Candidate& origin, const Image*
   result.objects.push_back(image);
   m_by_library.emplace(&image->library(), image);
   if (!image->library().own_name().empty()) m_by_install_name.emplace(image->library().own_name(), image);
-  if (m_system.refusal_of(*origin.file) == Refusal::none) return image;
-  // It stays, so that the files behind it are met in the same load.
-  result.faults.push_back(m_system.intern("refused " + origin.file->path, [&] {
-    LoadFault fault = fault_of(LoadFault::Kind::refused, parent);
-    fault.name = file_name(origin.file->path);
-    fault.provider = origin;
-    return fault;
-  }));
+  // A file that is refused stays, so that the files behind it are met in the same load.
+  if (const Refusal refusal = m_system.refusal_of(*origin.file);
+      refusal != Refusal::none && refusal != Refusal::may_need_newer_os)
+    result.faults.push_back(refused(*image));
   return image;
+}
+
+const LoadFault* DyldProcess::refused(const LoadedObject& image) const {
+  return m_system.intern("refused " + image.file().path, [&] {
+    LoadFault fault = fault_of(LoadFault::Kind::refused, image.parent);
+    fault.name = file_name(image.file().path);
+    fault.provider = image.origin;
+    return fault;
+  });
+}
+
+LoadFaults DyldProcess::later_faults() const {
+  LoadFaults faults;
+  for (const LoadedObject* image : m_objects) {
+    if (m_system.refusal_of(image->file()) == Refusal::may_need_newer_os) faults.push_back(refused(*image));
+  }
+  return faults;
 }
 
 void DyldProcess::roll_back(size_t object_count) {
@@ -107,7 +120,7 @@ std::optional<DyldProcess::Image*> DyldProcess::acquire(const DyldRequest& reque
     if (is_system_library || !m_system.accepts(*place.file)) return is_system_library;
     // dyld passes over a file that is refused too, but one that is too new gets as far as its symbols.
     const Refusal refusal = m_system.refusal_of(*place.file);
-    const bool is_taken = refusal == Refusal::none || refusal == Refusal::needs_newer_os;
+    const bool is_taken = refusal == Refusal::none || refusal >= Refusal::needs_newer_os;
     if (is_taken || chosen.file == nullptr) chosen = place;
     return is_taken;
   });

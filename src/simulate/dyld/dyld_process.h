@@ -23,6 +23,7 @@ class DyldProcess : public NativeProcess {
 
   const std::vector<const LoadedObject*>& objects() const override { return m_objects; }
   const LoadedObject* provider_of(const LoadedObject& user, std::string_view symbol) const override;
+  LoadFaults later_faults() const override;
 
  private:
   struct Image : LoadedObject {
@@ -45,10 +46,12 @@ class DyldProcess : public NativeProcess {
   LoadResult load(std::string_view name, OpenMode mode, const LoadedObject* caller);
   void roll_back(size_t object_count);
   std::vector<Candidate> places_for(const DyldRequest& request) const;
+  const LoadFault* refused(const LoadedObject& image) const;
   const LoadFault* unavailable(const DyldRequest& request) const;
 
   void bind(LoadResult& result) const;
-  static Definition find_in(const Image* image, std::string_view symbol, int depth = 0);
+  static Definition find_in(const Image* image, std::string_view symbol);
+  static Definition find_in(const Image* image, std::string_view symbol, int& visits_left);
   Definition find_anywhere(std::string_view symbol) const;
   const Imports& unresolved_imports(const Image& image) const;
   bool is_surely_missing(const Image& image, const MachOImport& import) const;

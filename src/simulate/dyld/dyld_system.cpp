@@ -35,12 +35,6 @@ MachOVersion macos_version_of(const Machine& machine) {
   return macho_version(part(0), part(1)) | part(2);
 }
 
-// "Python.framework/Versions/3.11/Python"; empty for any other library.
-std::string_view framework_part(std::string_view path) {
-  const size_t start = path.rfind(compose("{}.framework/", file_name(path)));
-  return start == std::string_view::npos ? "" : path.substr(start);
-}
-
 }  // namespace
 
 DyldSystem::DyldSystem(const Machine& machine, const LoaderSetup& setup)
@@ -50,7 +44,8 @@ DyldSystem::DyldSystem(const Machine& machine, const LoaderSetup& setup, const s
     : Loader(Os::macos, machine,
              [cpu](MappedFile file) { return std::make_unique<MachOLibrary>(std::move(file), cpu); }),
       m_cpu(cpu),
-      m_os_version(macos_version_of(machine)) {
+      m_os_version(macos_version_of(machine)),
+      m_python(setup.python) {
   if (setup.program.empty()) return;
   const LibraryFile& file = m_store.open(machine.files.real_path(setup.program));
   if (!DyldSystem::accepts(file) || !file.library->is_executable()) return;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "simulate/dyld/macho_library.h"
 #include "simulate/loader/loader.h"
 
@@ -14,6 +16,7 @@ enum class Refusal {
   other_signer,  // the program takes only libraries of its own developer
   duplicate_rpath,
   needs_newer_os,
+  may_need_newer_os,  // the file says so, and its wheel's tag does not; it counts as loaded
 };
 
 // A request for a library: a dependency of `requester`, or with `is_dlopen` a call that it makes.
@@ -74,12 +77,16 @@ class DyldSystem : public Loader {
   void read_program_policy();
   Refusal judge(const LibraryFile& file) const;
   bool is_quarantined(const LibraryFile& file) const;
+  bool refuses_duplicate_rpath_in(const MachOImage& image) const;
+  bool is_in_wheel_for_this_os(const LibraryFile& file) const;
 
   std::string m_cpu;
   MachOVersion m_os_version;
+  const PythonEnvironment* m_python;
   LoadedObject m_program;
   std::string m_why_variables_are_ignored;
   std::optional<std::string> m_required_team;
+  Lazy<std::set<std::string_view>> m_libraries_tagged_for_this_os;
   Memo<Listing> m_listings;
   Memo<std::string> m_real_paths;
   Memo<Refusal, const LibraryFile*> m_refusals;
