@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fixing import Home
+from failing_builds import Home
 from sources import GREET, MAKE_GREET, UNUSED
 
 STRICT = {"a.c": UNUSED, "Makefile": "CFLAGS = -Wall -Werror\na:\n"}

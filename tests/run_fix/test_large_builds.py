@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fixing import STACKMEND, Build, Home, each_of, large, require
+from failing_builds import STACKMEND, Build, Home, each_of, large, require
 from sources import (
     CMAKE,
     EXTENSION,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fixing import Build, Home, each_of
+from failing_builds import Build, Home, each_of
 from sources import CMAKE, GREET, MAKE_GREET, MAKE_OLD_STRINGS, OLD_STRINGS, OPTIONAL, UNUSED
 
 BUILDS = [

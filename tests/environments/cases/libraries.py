@@ -70,10 +70,11 @@ CASES = (
     ),
     Broken(
         name="conda-library-force-removed",
-        steps=(Conda("python=3.11 pyzmq=26.2.0"), CondaForceRemove("zeromq")),
+        # Debian 12 has no library of this soname, which would take its place.
+        steps=(Conda("python=3.11 pyzmq=26.2.0"), CondaForceRemove("libsodium")),
         statement="import zmq",
-        failure=r"libzmq\.so\.5: cannot open shared object file",
-        cause=finding("library-not-found", "libzmq"),
+        failure=r"libsodium\.so\.\d+: cannot open shared object file",
+        cause=finding("library-not-found", "libsodium"),
     ),
     Broken(
         name="conda-library-at-another-soname",

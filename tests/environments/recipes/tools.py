@@ -1,5 +1,6 @@
 """Runs the installers and compilers."""
 
+import fcntl
 import os
 import shlex
 import shutil
@@ -50,4 +51,7 @@ def micromamba(*arguments: str | Path) -> None:
     program = shutil.which("micromamba")
     if program is None:
         raise MicromambaMissing("micromamba is not on PATH, and this case needs packages from conda-forge")
-    run(program, *arguments, "--yes")
+    # Two of them would unpack one package into the cache at once.
+    with open(cache_root() / "micromamba.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        run(program, *arguments, "--yes")
