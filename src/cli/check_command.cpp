@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/platform_options.h"
 #include "cli/release_options.h"
+#include "cli/repair/fix_hint.h"
 #include "diagnose/check.h"
 
 namespace stackmend {
@@ -29,7 +30,10 @@ int run_check(const Arguments& arguments) {
   for (const Target& target : targets)
     advise_from_releases(examined.machine(), target, options, arguments, report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
-  return print_report(report, arguments);
+  const int status = print_report(report, arguments);
+  if (targets.size() == 1 && !arguments.has("--json"))
+    point_to_fix(report, examined.machine(), targets[0], arguments);
+  return status;
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ std::string root_of(const Arguments& arguments) {
 }  // namespace
 
 ExaminedMachine::ExaminedMachine(const Arguments& arguments, GivenPlatform given)
-    : m_disk(root_of(arguments)),
+    : m_root(root_of(arguments)),
+      m_disk(m_root),
       m_machine{.files = m_disk,
                 .variables = process_variables(),
                 .working_folder = m_disk.has_root() ? "" : process_working_folder(),

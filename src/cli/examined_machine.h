@@ -15,12 +15,15 @@ class ExaminedMachine {
   ExaminedMachine& operator=(const ExaminedMachine&) = delete;
 
   const Machine& machine() const { return m_machine; }
+  // What goes before one of its paths to make one of this machine. Empty without --root.
+  const std::string& root() const { return m_root; }
   // The named targets, or the default one.
   std::vector<Target> targets(const Strings& names) const;
 
   static Option root_option();
 
  private:
+  std::string m_root;
   DiskView m_disk;
   Machine m_machine;
 };

@@ -10,6 +10,9 @@
 // that exists: it may be a hard link that another environment shares.
 namespace stackmend {
 
+// What a kill may leave beside a file that was being written.
+inline constexpr std::string_view k_draft_name = ".stackmend-draft";
+
 // The message names the operation, the path and the cause.
 class FileError : public std::runtime_error {
  public:

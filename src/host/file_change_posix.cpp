@@ -12,6 +12,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "host/file_attributes.h"
 #include "host/file_change.h"
 #include "host/spawn_posix.h"
 
@@ -39,7 +40,7 @@ int64_t nanoseconds_of(const timespec& time) { return time.tv_sec * k_nanosecond
 class DraftFile {
  public:
   explicit DraftFile(const std::string& destination)
-      : m_destination(destination), m_path(join_path(parent_path(destination), ".stackmend-draft")) {
+      : m_destination(destination), m_path(join_path(parent_path(destination), k_draft_name)) {
     ::unlink(m_path.c_str());
     m_file = Descriptor(::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     if (m_file.get() < 0) fail_to("write", m_destination);
@@ -165,6 +166,7 @@ void copy_whole_file(const std::string& source, const std::string& path) {
     if (count < 0 && errno != EINTR) fail_to("read", source);
     if (count > 0) draft.add({buffer.data(), static_cast<size_t>(count)});
   }
+  copy_attributes(source, draft.path());
   set_access(draft.path(), facts_of(source));
   ::utimensat(AT_FDCWD, draft.path().c_str(), times_of(status).data(), 0);
   draft.finish();

@@ -67,7 +67,7 @@ bool try_remove(const std::string& path) {
 
 // `fill` makes a file beside the destination, which takes the destination's name only once it is whole.
 void place_whole(const std::string& path, const std::function<bool(const std::string&)>& fill) {
-  const std::string draft = join_path(parent_path(path), ".stackmend-draft");
+  const std::string draft = join_path(parent_path(path), k_draft_name);
   try_remove(draft);
   const bool is_written = fill(draft);
   if (is_written && rename_over(draft, path)) return;

@@ -23,6 +23,7 @@ struct RepairOutcome {
   RepairPlan plan;
   std::vector<ChangedPackage> packages;  // one for each of the plan's changes
   std::string lock_file;                 // that would revert the plan
+  Strings trusted;                       // the files whose quarantine is lifted
   Strings imports;                       // that really work after the repair
   Strings activation;                    // the command that brings new variables into a shell
   Report report;                         // the state in which the target is left

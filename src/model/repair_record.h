@@ -17,6 +17,13 @@ struct ChangedPackage {
   bool operator==(const ChangedPackage&) const = default;
 };
 
+// A quarantine mark that a repair took away.
+struct LiftedMark {
+  std::string holder;  // the file that had it: from the environment's folder on, or absolute if outside
+  std::string value;
+  bool is_apple_double = false;  // else it was the holder's extended attribute
+};
+
 // One entry of an environment's journal.
 struct RepairRecord {
   enum class State { applying, applied, undoing, undone, rolled_back };
@@ -29,6 +36,8 @@ struct RepairRecord {
   std::vector<ChangedPackage> packages;
   // The folders that it watched; all but a few if empty.
   Strings scope;
+  // Where there are any, they are all that the repair changed.
+  std::vector<LiftedMark> marks;
 
   bool is_unfinished() const { return state == State::applying || state == State::undoing; }
   bool can_be_undone() const { return is_unfinished() || state == State::applied; }

@@ -94,6 +94,8 @@ ChildRequest CondaTool::request_for(const Strings& arguments) const {
                             {"CONDA_AUTO_UPDATE_CONDA", "false"},
                             {"CONDA_AGGRESSIVE_UPDATE_PACKAGES", ""},
                             {"CONDA_NOTIFY_OUTDATED_CONDA", "false"}});
+  // Even for a question, mamba runs the environment's Python.
+  request.variables["PYTHONDONTWRITEBYTECODE"] = "1";
   return request;
 }
 

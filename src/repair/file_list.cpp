@@ -10,19 +10,6 @@ namespace {
 constexpr std::string_view k_kind_letters = "-fdls";
 constexpr size_t k_fields_of_facts = 8;
 
-std::string with_escapes(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < ' ' || byte > '~' || c == '%') {
-      result += compose("%{:02X}", byte);
-    } else {
-      result += c;
-    }
-  }
-  return result;
-}
-
 template <typename Number>
 bool read_field(std::string_view text, Number& number, int base = 10) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
@@ -66,6 +53,19 @@ bool stays_inside(std::string_view path) {
 }
 
 }  // namespace
+
+std::string with_escapes(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < ' ' || byte > '~' || c == '%') {
+      result += compose("%{:02X}", byte);
+    } else {
+      result += c;
+    }
+  }
+  return result;
+}
 
 std::string format_file_rows(const FileRows& rows) {
   std::string text;

@@ -21,6 +21,7 @@ struct FileRow {
 
 using FileRows = std::vector<FileRow>;
 
+std::string with_escapes(std::string_view text);
 std::string format_file_rows(const FileRows& rows);
 // Nothing if the text is damaged, or names a path outside the environment.
 std::optional<FileRows> parse_file_rows(std::string_view text);

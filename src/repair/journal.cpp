@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "formats/url.h"
 #include "host/disk_view.h"
 #include "repair/repair_error.h"
 
@@ -33,6 +34,15 @@ RepairRecord parse_repair_record(std::string_view json) {
     for (const auto& each : document.at("packages")) {
       const auto text = [&](const char* key) { return each.at(key).get<std::string>(); };
       record.packages.push_back({text("name"), text("from"), text("to"), text("tool")});
+    }
+    for (const auto& each : document.value("marks", nlohmann::json::array())) {
+      const auto bytes = [&](const char* key) { return percent_decoded(each.at(key).get<std::string>()); };
+      record.marks.push_back({bytes("holder"), bytes("value"), each.at("apple_double").get<bool>()});
+      // An undo replaces such a file, wherever it lies.
+      const LiftedMark& mark = record.marks.back();
+      if (mark.holder.find('\0') != std::string::npos ||
+          (mark.is_apple_double && !file_name(mark.holder).starts_with("._")))
+        throw InputError("is damaged");
     }
     return record;
   } catch (const nlohmann::json::exception&) {
@@ -159,6 +169,11 @@ void Journal::write(const RepairRecord& record) const {
     document["packages"].push_back(
         {{"name", each.name}, {"from", each.from}, {"to", each.to}, {"tool", each.tool}});
   }
+  for (const LiftedMark& mark : record.marks) {
+    document["marks"].push_back({{"holder", with_escapes(mark.holder)},
+                                 {"value", with_escapes(mark.value)},
+                                 {"apple_double", mark.is_apple_double}});
+  }
   write_whole_file(
       path_of(record, "journal.json"),
       document.dump(2, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace) + "\n");
@@ -185,7 +200,7 @@ void Journal::forget(const RepairRecord& record) const {
   remove_file(state_file(record));
   drop_saved_files(record);
   remove_tree(path_of(record, "journal.json"));
-  remove_tree(path_of(record, ".stackmend-draft"));
+  remove_tree(path_of(record, k_draft_name));
   remove_if_empty(path_of(record, ""));
 }
 

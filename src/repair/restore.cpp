@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "repair/quarantine_marks.h"
 #include "repair/undo.h"
 
 namespace stackmend {
@@ -82,6 +83,7 @@ void carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord& recor
   for (const FileRow& row : plan.rows) {
     if (row.before.kind == FileFacts::Kind::folder) set_access(restorer.whole(row.path), row.before);
   }
+  put_marks_back(plan, journal, record);
   journal.set_state(record, end);
   journal.drop_saved_files(record);
 }

@@ -21,8 +21,10 @@ Strings own_site_folders(const FileView& files, const PythonEnvironment& environ
 }  // namespace
 
 RepairSite site_of(const Machine& machine, const Target& target) {
-  if (target.kind == Target::Kind::opam_switch) return {machine.files.real_path(target.path)};
-  if (target.kind != Target::Kind::python) return {};
+  if (!target.python) {
+    const std::string path = machine.files.real_path(target.path);
+    return {target.kind == Target::Kind::binary ? std::string(parent_path(path)) : path};
+  }
   const std::string& prefix = target.python->interpreter.prefix;
   if (target.python->kind != PythonEnvironment::Kind::installation) return {machine.files.real_path(prefix)};
   // Such a prefix holds other programs too. What pip installs for a distribution's Python goes to /usr/local.
@@ -35,12 +37,16 @@ RepairSite site_of(const Machine& machine, const Target& target) {
 }
 
 std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site) {
-  if (site.folder.empty()) {
+  if (target.kind != Target::Kind::python && target.kind != Target::Kind::opam_switch) {
     return compose(
         "{} is no environment: a repair stays inside a venv, a conda prefix, a Python installation or an "
         "opam switch",
         target.path);
   }
+  if (machine.is_foreign) return "the files are another machine's; run `stackmend fix` there";
+  const GivenPlatform& given = machine.given;
+  if (given.python || given.os_version || !given.architecture.empty())
+    return "--python, --os-version and --arch describe another machine, and a repair is made for this one";
   if (target.os != machine.os || (target.python && target.python->interpreter.is_assumed))
     return compose("{} is made for another system, so a repair could be neither made nor proven here",
                    target.path);

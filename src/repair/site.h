@@ -8,7 +8,7 @@ namespace stackmend {
 
 // The part of the disk that a repair may change, and that holds its journal.
 struct RepairSite {
-  std::string folder;  // with links resolved; empty for a target that has none
+  std::string folder;  // with links resolved; for a lone binary, the one that holds it
   Strings scope;       // as in RepairRecord
 };
 

@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "repair/inventory.h"
+#include "repair/quarantine_marks.h"
 #include "repair/repair_error.h"
 
 namespace stackmend {
@@ -167,6 +168,7 @@ UndoPlan plan_roll_back(FileRows changes) {
 }
 
 UndoPlan plan_undo(const Journal& journal, const RepairRecord& record, const Strings& successors) {
+  if (!record.marks.empty()) return plan_to_put_marks_back(journal, record);
   if (record.state == RepairRecord::State::applying) return plan_after_a_kill(journal, record);
   return UndoPlanner(journal, record).plan(successors);
 }

@@ -14,6 +14,8 @@ struct UndoPlan {
   std::set<std::string> later_changes;
   // Changed, and the earlier file was never saved, or was written into. They stay as they are.
   Strings beyond_recall;
+  // Which of the record's quarantine marks go back.
+  std::vector<size_t> marks;
 };
 
 // Reads only. `successors` are the files of packages that have since replaced those which the repair put in.

@@ -84,6 +84,13 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   for (const SetVariable& change : plan.variables)
     page.write("repair: ", Ink::green)
         .wrap(describe_variable(change) + " whenever the environment is activated", Ink::strong);
+  if (!outcome.trusted.empty()) {
+    page.write("repair: ", Ink::green)
+        .wrap(compose("lift the quarantine from {}, which macOS then runs unchecked",
+                      count_of(outcome.trusted.size(), "file")),
+              Ink::strong);
+  }
+  for (const std::string& path : outcome.trusted) page.write("        " + path).end_line();
   if (!plan.changes.empty()) page.write("download: ", Ink::green).wrap(download_in_words(outcome));
   if (!outcome.lock_file.empty())
     page.write("warning: ", Ink::yellow)
@@ -141,6 +148,7 @@ std::string render_repair_json(const RepairOutcome& outcome) {
         {{"name", each.name}, {"value", each.value ? Document(*each.value) : Document()}});
   for (const Action& action : outcome.plan.actions()) repair["commands"].push_back(command_for(action));
   repair["download_bytes"] = total_download(outcome);
+  if (!outcome.trusted.empty()) repair["quarantined"] = outcome.trusted;
   repair["imports"] = outcome.imports;
   if (!outcome.activation.empty()) repair["activate"] = outcome.activation;
   Document document = report_json(outcome.report);

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import stat
 import subprocess
 import sys
@@ -104,6 +105,9 @@ class Bench:
         self.uv("pip", "install", "--python", self.python, "--no-deps", *self.from_wheels, *requirements)
         for record in self.site.glob("*.dist-info"):
             write_files(record, {"INSTALLER": installer})
+        if installer == "pip":
+            settings = (self.env / "pyvenv.cfg").read_text()
+            write_files(self.env, {"pyvenv.cfg": re.sub(r"(?m)^uv = .*\n", "", settings)})
 
     def with_drift(self, installer: str = "uv") -> "Bench":
         """app 1.0 imports lib.helper, which lib has up to 1.1. Installed is lib 2.1."""

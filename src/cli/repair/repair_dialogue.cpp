@@ -104,6 +104,7 @@ UndoOutcome take_back(const Journal& journal, RepairRecord record, const std::ve
     outcome.record = record;
     outcome.is_done = true;
     outcome.files =
+        plan.marks.size() +
         static_cast<size_t>(std::count_if(plan.rows.begin(), plan.rows.end(), [](const FileRow& row) {
           return row.before.kind == FileFacts::Kind::file || row.before.kind == FileFacts::Kind::link;
         }));

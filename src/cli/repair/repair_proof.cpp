@@ -78,8 +78,14 @@ Examination examine_before(const RepairTask& task, const RepairPlan& plan) {
 Examination examine_after(const RepairTask& task, const Examination& before,
                           std::map<std::string, std::string> variables) {
   const DiskView disk;
-  const Machine machine{disk, std::move(variables), task.machine.working_folder, task.machine.architecture,
-                        task.machine.cpu_level};
+  const Machine machine{disk,
+                        std::move(variables),
+                        task.machine.working_folder,
+                        task.machine.architecture,
+                        task.machine.cpu_level,
+                        task.machine.is_foreign,
+                        task.machine.os,
+                        task.machine.given};
   std::vector<Target> targets;
   targets.push_back(
       probe_target(machine, task.target.python ? task.target.python->interpreter.path : task.target.path));

@@ -31,8 +31,8 @@ UndoTarget find_undo_target(const ExaminedMachine& examined, const Strings& oper
     if (!has_journal) throw;
   }
   if (!has_journal) found.environment = site_of(machine, *found.target).folder;
-  if (found.environment.empty())
-    throw InputError(compose("{} is no environment, so it has no journal", found.target->path));
+  found.environment.insert(0, examined.root());
+  if (machine.is_foreign) found.target.reset();
   return found;
 }
 
@@ -100,7 +100,8 @@ Command undo_command() {
       .options = {{"-y,--yes", "", "Do not ask"},
                   {"--dry-run", "", "Only show what would be taken back"},
                   {"--list", "", "Show the journal"},
-                  {"--forget", "", "Keep the last repair for good, and free the space of its saved files"}},
+                  {"--forget", "", "Keep the last repair for good, and free the space of its saved files"},
+                  ExaminedMachine::root_option()},
       .examples =
           "  stackmend undo                take back the last repair of the active environment\n"
           "  stackmend undo .venv --list   what has been repaired there",

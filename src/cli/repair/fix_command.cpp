@@ -1,0 +1,220 @@
+#include "base/error.h"
+#include "base/format.h"
+#include "cli/examined_machine.h"
+#include "cli/gpu_check_support.h"
+#include "cli/gpu_options.h"
+#include "cli/live_check.h"
+#include "cli/output.h"
+#include "cli/platform_options.h"
+#include "cli/release_options.h"
+#include "cli/repair/repair_attempt.h"
+#include "cli/repair/repair_dialogue.h"
+#include "cli/repair/trust_repair.h"
+#include "diagnose/advisor.h"
+#include "repair/repair_error.h"
+#include "report/repair_report.h"
+#include "report/undo_report.h"
+#include "solve/opam_repair.h"
+
+namespace stackmend {
+namespace {
+
+// Each plan that a real import refutes costs an installation.
+constexpr size_t k_most_plans = 3;
+
+class Fixer {
+ public:
+  Fixer(const RepairTask& task, const RepairSite& site, Journal& journal)
+      : m_task(task),
+        m_site(site),
+        m_journal(journal),
+        m_python(task.target.python ? &*task.target.python : nullptr),
+        m_releases(open_releases(task.machine, m_python, task.arguments)),
+        m_known_repairs(journal.records().size()) {
+    if (m_python != nullptr && m_python->kind == PythonEnvironment::Kind::conda)
+      m_conda.emplace(task.machine, *m_python, task.arguments.has("--offline"));
+  }
+
+  RepairOutcome run() {
+    RepairOutcome outcome = next_plan();
+    for (size_t tried = 1; outcome.kind == RepairOutcome::Kind::planned && try_out(outcome); ++tried) {
+      if (tried == k_most_plans || !exclude_releases_of(outcome.plan)) break;
+      RepairOutcome next = next_plan();
+      if (next.kind != RepairOutcome::Kind::planned) break;
+      tell_progress(compose("rolled back: {}", before(outcome.why, "\n")));
+      outcome = std::move(next);
+    }
+    return outcome;
+  }
+
+ private:
+  Report diagnose() const { return check(m_task.machine, {m_task.target}, m_task.options); }
+
+  RepairPlan choose() const {
+    if (m_python == nullptr) return choose_opam_repair(m_task.machine, m_task.target, diagnose());
+    RepairSources sources = repair_sources(m_task.machine, m_task.target, *m_releases);
+    sources.conda = m_conda ? &*m_conda : nullptr;
+    sources.excluded = m_excluded;
+    return choose_repair(m_task.machine, m_task.target, m_task.options, sources);
+  }
+
+  RepairOutcome next_plan() const {
+    RepairOutcome outcome{.why = reason_to_refuse(m_task.machine, m_task.target, m_site)};
+    if (outcome.why.empty()) outcome.plan = choose();
+    Report& report = outcome.report = outcome.why.empty() ? outcome.plan.report : diagnose();
+    plan_gpu_remedies(m_task.machine, {m_task.target}, m_task.options.gpu.get(), report);
+    report.findings.insert(report.findings.end(), outcome.plan.obstacles.begin(),
+                           outcome.plan.obstacles.end());
+    report.unknown.insert(report.unknown.begin(), outcome.plan.unknown.begin(), outcome.plan.unknown.end());
+    if (report.count(Severity::error) == 0) {
+      outcome.why = "there is no error to repair";
+    } else if (!outcome.why.empty()) {
+      outcome.kind = RepairOutcome::Kind::refused;
+    } else if (outcome.plan.is_empty()) {
+      outcome.kind = RepairOutcome::Kind::none_found;
+      outcome.why = outcome.plan.obstacles.empty()
+                        ? "no repair is safe to make without you; the steps are above"
+                        : outcome.plan.obstacles.front().summary;
+    } else {
+      outcome.kind = RepairOutcome::Kind::planned;
+    }
+    return outcome;
+  }
+
+  // Returns whether other releases are worth a try.
+  bool try_out(RepairOutcome& outcome) {
+    try {
+      const std::string refusal = reason_to_refuse(m_task.machine, m_task.target, m_site, outcome.plan);
+      if (!refusal.empty()) throw RepairError(refusal);
+      const RepairSteps steps(m_task, outcome.plan, *m_releases, m_conda ? &*m_conda : nullptr);
+      if (steps.activation() && steps.activation()->is_in_place()) {
+        outcome.activation = steps.activation()->command(m_python->conda_program);
+        throw RepairError("an earlier repair has already put these variables right, on activation");
+      }
+      outcome.packages = steps.packages();
+      outcome.lock_file = lock_file_against(outcome.plan);
+      show(m_task.arguments, [&](Page& page) { render_repair_plan(outcome, page); });
+      outcome.why = refusal_to("Apply it?", m_task.arguments);
+      if (!outcome.why.empty()) return false;
+      lock_journal(m_journal);
+      if (m_journal.records().size() != m_known_repairs)
+        throw RepairError("another repair has been made in the meantime; run `stackmend fix` again");
+      const bool is_refuted = attempt_repair(m_task, m_site, steps, m_journal, outcome);
+      m_known_repairs += is_refuted ? 1 : 0;
+      return is_refuted;
+    } catch (const RepairError& error) {
+      outcome.kind = RepairOutcome::Kind::refused;
+      outcome.why = error.what();
+    } catch (const FileError& error) {
+      outcome.kind = RepairOutcome::Kind::failed;
+      outcome.why = error.what();
+    }
+    return false;
+  }
+
+  std::string lock_file_against(const RepairPlan& plan) const {
+    const auto is_reinstall = [](const PackageChange& each) {
+      return each.kind == PackageChange::Kind::reinstall;
+    };
+    if (std::all_of(plan.changes.begin(), plan.changes.end(), is_reinstall)) return "";
+    const PackageIndex packages(m_task.machine.files, *m_python);
+    return Advisor(m_task.machine, *m_python, packages).lock_file();
+  }
+
+  bool exclude_releases_of(const RepairPlan& plan) {
+    const size_t known = m_excluded.size();
+    for (const PackageChange& change : plan.changes) {
+      if (change.kind != PackageChange::Kind::remove)
+        add_once(m_excluded, change.name + "==" + change.file.version);
+    }
+    return m_python != nullptr && m_excluded.size() > known;
+  }
+
+  const RepairTask& m_task;
+  const RepairSite& m_site;
+  Journal& m_journal;
+  const PythonEnvironment* m_python;
+  std::unique_ptr<IndexClient> m_releases;
+  std::optional<CondaTool> m_conda;
+  size_t m_known_repairs;
+  Strings m_excluded;
+};
+
+// Nothing may be read from an environment that another repair is changing, or has left half way.
+// Returns why that stands in the way; empty if it does not.
+std::string clear_the_way(Journal& journal, const Arguments& arguments) {
+  try {
+    lock_journal(journal);
+  } catch (const RepairError& error) {
+    return error.what();
+  } catch (const FileError& error) {
+    return error.what();
+  }
+  const std::optional<RepairRecord> last = journal.last_to_undo();
+  if (!last || !last->is_unfinished()) return "";
+  tell_progress("an interrupted repair has to be taken back first");
+  const UndoOutcome undo = take_back(journal, *last, nullptr, arguments);
+  if (undo.is_done) show(arguments, [&](Page& page) { render_undo_result(undo, page); });
+  return undo.is_done ? "" : "an interrupted repair is still to be taken back: " + undo.why;
+}
+
+int print_outcome(const RepairOutcome& outcome, const Arguments& arguments) {
+  if (arguments.has("--json")) {
+    write_to(Stream::output, render_repair_json(outcome));
+  } else {
+    show(arguments, [&](Page& page) { render_repair_result(outcome, arguments.has("--verbose"), page); });
+  }
+  const bool is_settled =
+      outcome.kind == RepairOutcome::Kind::repaired || outcome.kind == RepairOutcome::Kind::not_needed;
+  return is_settled ? outcome.report.exit_status() : 1;
+}
+
+int run_fix(const Arguments& arguments) {
+  if (arguments.operands.size() > 1) throw InputError("`fix` repairs one environment at a time");
+  const Strings imports = imports_of(arguments);
+  time_limit_of(arguments);
+  const ExaminedMachine examined(arguments, read_given_platform(arguments));
+  const Machine& machine = examined.machine();
+  std::vector<Target> targets = examined.targets(arguments.operands);
+  if (!imports.empty() && targets[0].kind != Target::Kind::python)
+    throw InputError(compose("--import needs a Python environment, and {} is none", targets[0].path));
+
+  const RepairSite site = site_of(machine, targets[0]);
+  Journal journal(examined.root() + site.folder);
+  if (journal.exists()) {
+    if (std::string obstacle = clear_the_way(journal, arguments); !obstacle.empty())
+      return print_outcome({.kind = RepairOutcome::Kind::refused, .why = std::move(obstacle)}, arguments);
+    targets = examined.targets(arguments.operands);
+  }
+  const CheckOptions options{imports,
+                             std::async([&] { return gather_gpu_facts(machine, targets, arguments); })};
+  const RepairTask task{arguments, machine, targets[0], options};
+  if (const std::optional<RepairOutcome> outcome = repair_quarantine(task, examined.root(), journal))
+    return print_outcome(*outcome, arguments);
+  return print_outcome(Fixer(task, site, journal).run(), arguments);
+}
+
+}  // namespace
+
+Command fix_command() {
+  return {
+      .name = "fix",
+      .summary = "Make the smallest repair, prove it by the real import, and keep a journal for `undo`",
+      .operand_name = "TARGET",
+      .operand_help = "A venv, conda prefix, Python or opam switch; the default is the active environment",
+      .options = with_gpu_options(with_platform_options(with_release_options(
+          {{"--dry-run", "", "Only show the repair"},
+           {"-y,--yes", "", "Do not ask"},
+           {"--import", "MODULE", "Repair only what this import needs; repeat it for several, in order"},
+           {"--time-limit", "SECONDS", "For each real import of the proof (default: 120)"},
+           {"--trust", "", "Lift macOS's quarantine from the files that it refuses; they are listed first"},
+           ExaminedMachine::root_option()}))),
+      .examples =
+          "  stackmend fix                             repair the active environment, after asking\n"
+          "  stackmend fix .venv --dry-run             only show the repair\n"
+          "  stackmend fix --import torch --yes        unattended, and only what `import torch` needs\n"
+          "  stackmend fix --offline --find-links DIR  from a folder of wheels",
+      .run = run_fix};
+}
+
+}  // namespace stackmend

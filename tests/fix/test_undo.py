@@ -1,0 +1,84 @@
+"""`undo` after the user has gone on working, and with journals that are old or damaged."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from fixing import STACKMEND, Bench, differences, fingerprint, write_files
+
+
+@pytest.fixture
+def before(drifted: Bench) -> dict:
+    """The environment before its repair, which has been made."""
+    found = fingerprint(drifted.env)
+    drifted.fix("--yes")
+    return found
+
+
+def test_warns_of_later_changes_and_keeps_them(bench: Bench, before: dict):
+    mine = {"lib/same.py": "MINE = 1\n", "lib/only_1_1/notes \n%é.txt": "mine\n"}
+    write_files(bench.site, mine | {"unrelated.py": ""})
+    changed = fingerprint(bench.env)
+
+    done = bench.run(STACKMEND, "undo", bench.env)
+    assert done.returncode == 1 and "warning: 2 files" in done.stdout and "lib/same.py" in done.stdout
+    assert not differences(bench.env, changed)
+
+    report = bench.undo("--yes")
+    site = bench.site.relative_to(bench.env)
+    assert differences(bench.env, before) == [f"{site}/unrelated.py"]
+    assert {name: (Path(report["kept_in"]) / site / name).read_text() for name in mine} == mine
+
+
+def test_bytecode_and_new_times_are_no_later_change(bench: Bench, before: dict):
+    bench.run(bench.python, "-c", "import lib.only_1_1, lib.parts.part_1")
+    (bench.site / "lib/same.py").touch()
+    assert bench.undo("--yes")["later_changes"] == []
+    assert not differences(bench.env, before)
+
+
+def test_a_release_installed_since_is_not_mixed_with_the_one_that_comes_back(bench: Bench, before: dict):
+    bench.install("lib==2.0")
+    assert bench.undo("--yes")["later_changes"]
+    # `install` writes the INSTALLER of every package.
+    assert [path for path in differences(bench.env, before) if "app-1.0" not in path] == []
+
+
+def test_nothing_is_written_through_a_link_that_took_a_folders_place(bench: Bench, before: dict):
+    checkout = Path(shutil.move(bench.site / "lib", bench.root / "checkout"))
+    (bench.site / "lib").symlink_to(checkout)
+    theirs = fingerprint(checkout)
+    bench.undo("--yes")
+    assert not differences(checkout, theirs) and not differences(bench.env, before)
+
+
+def test_repairs_are_taken_back_one_by_one(bench: Bench, before: dict):
+    (bench.site / "lib/__init__.py").rename(bench.root / "lost")
+    between = fingerprint(bench.env)
+    bench.fix("--yes")
+    bench.undo("--yes")
+    assert bench.states() == ["applied", "undone"] and not differences(bench.env, between)
+    bench.undo("--yes")
+    assert not differences(bench.env, before)
+    assert "no repair" in bench.undo("--yes", status=1)["why"]
+
+
+def test_a_damaged_journal_changes_nothing(bench: Bench, before: dict):
+    entry = bench.env / ".stackmend/repairs/1"
+    repaired = fingerprint(bench.env)
+    rows, record = (entry / "changes").read_text(), (entry / "journal.json").read_text()
+    for name, text, complaint in (
+        ("changes", rows[: rows.rindex("end")], "damaged"),
+        ("changes", "../" + rows, "damaged"),
+        ("journal.json", record[:40], "damaged"),
+        ("journal.json", json.dumps(json.loads(record) | {"format": 2}), "format 2"),
+    ):
+        write_files(entry, {"changes": rows, "journal.json": record} | {name: text})
+        assert complaint in bench.undo("--yes", status=2)["error"]
+    write_files(entry, {"journal.json": record})
+    next((entry / "saved").iterdir()).unlink()
+    assert "--forget" in bench.undo("--yes", status=1)["why"]
+    bench.undo("--forget", "--yes")
+    assert not bench.states() and not entry.exists() and not differences(bench.env, repaired)
