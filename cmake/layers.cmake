@@ -39,4 +39,11 @@ target_link_libraries(stackmend_repair PRIVATE z)
 add_layer(report model)
 add_layer(cli adjust probe logs solve repair report)
 
+# Little time is spent in these, and they compile a third faster so.
+foreach(name IN ITEMS adjust cli repair report solve verify)
+  if(TARGET stackmend_${name})
+    target_compile_options(stackmend_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endforeach()
+
 embed_folder(stackmend_knowledge "${PROJECT_SOURCE_DIR}/data")

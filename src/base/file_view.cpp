@@ -13,6 +13,12 @@ std::vector<FileStatus> FileView::statuses(const std::string& folder,
   return result;
 }
 
+std::optional<std::string_view> FileView::read_into(const std::string& path, std::string& buffer) const {
+  std::optional<std::string> bytes = read(path);
+  if (!bytes) return std::nullopt;
+  return buffer = std::move(*bytes);
+}
+
 std::optional<std::string> FileView::attribute(const std::string&, const std::string&) const {
   return std::nullopt;
 }
@@ -29,7 +35,8 @@ std::string FileView::real_path(const std::string& path) const {
 
 Strings FileView::glob(std::string_view pattern) const {
   Strings found = {"/"};
-  for (const std::string_view part : split(pattern, '/')) {
+  const std::vector<std::string_view> parts = split(pattern, '/');
+  for (const std::string_view& part : parts) {
     Strings next;
     for (const std::string& folder : found) {
       if (part.find_first_of("*?[") == std::string_view::npos) {
@@ -37,7 +44,8 @@ Strings FileView::glob(std::string_view pattern) const {
         continue;
       }
       for (const FolderEntry& entry : list(folder).value_or(Listing())) {
-        if (matches_glob(part, entry.name)) next.push_back(join_path(folder, entry.name));
+        const bool leads_on = entry.kind != FileKind::file || &part == &parts.back();
+        if (leads_on && matches_glob(part, entry.name)) next.push_back(join_path(folder, entry.name));
       }
     }
     found = std::move(next);

@@ -56,6 +56,9 @@ class FileView {
   virtual std::vector<FileStatus> statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const;
 
+  // As read(), into a buffer that serves many files in turn. The answer lies in the buffer.
+  virtual std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const;
+
   // An extended attribute, by the name that macOS gives it. A view that keeps none answers nothing.
   virtual std::optional<std::string> attribute(const std::string& path, const std::string& name) const;
 

@@ -49,12 +49,21 @@ void TaskQueue::add(std::function<void()> task) {
   m_changed.notify_one();
 }
 
+void TaskQueue::add_spare(std::function<void()> task) {
+  {
+    const std::lock_guard lock(m_mutex);
+    m_spare.push_back(std::move(task));
+  }
+  m_changed.notify_one();
+}
+
 void TaskQueue::run() {
   // Beyond a few threads the shared caches' locks cost more than the cores give.
   constexpr unsigned k_most_threads = 8;
+  static const unsigned count = std::min(std::thread::hardware_concurrency(), k_most_threads);
   std::deque<WorkerThread> threads;
   try {
-    for (unsigned i = 1; i < std::min(std::thread::hardware_concurrency(), k_most_threads); ++i) {
+    for (unsigned i = 1; i < count; ++i) {
       threads.emplace_back([this] { work(); });
     }
   } catch (const std::system_error&) {
@@ -68,10 +77,11 @@ void TaskQueue::run() {
 void TaskQueue::work() {
   std::unique_lock lock(m_mutex);
   while (true) {
-    m_changed.wait(lock, [this] { return !m_waiting.empty() || m_running == 0; });
-    if (m_waiting.empty()) break;
-    const std::function<void()> task = std::move(m_waiting.front());
-    m_waiting.pop_front();
+    m_changed.wait(lock, [this] { return !m_waiting.empty() || !m_spare.empty() || m_running == 0; });
+    std::deque<std::function<void()>>& tasks = m_waiting.empty() ? m_spare : m_waiting;
+    if (tasks.empty()) break;
+    const std::function<void()> task = std::move(tasks.front());
+    tasks.pop_front();
     ++m_running;
     lock.unlock();
     std::exception_ptr failure;

@@ -13,6 +13,8 @@ namespace stackmend {
 class TaskQueue {
  public:
   void add(std::function<void()> task);
+  // For work that fills the time when there is no other.
+  void add_spare(std::function<void()> task);
   // Returns when no task is left, and throws what the first failing one threw.
   void run();
 
@@ -22,6 +24,7 @@ class TaskQueue {
   std::mutex m_mutex;
   std::condition_variable m_changed;
   std::deque<std::function<void()>> m_waiting;
+  std::deque<std::function<void()>> m_spare;
   size_t m_running = 0;
   std::exception_ptr m_failure;
 };

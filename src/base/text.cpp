@@ -47,11 +47,11 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 }
 
 std::string_view before(std::string_view text, std::string_view separator) {
-  return text.substr(0, text.find(separator));
+  return text.substr(0, position_of(text, separator));
 }
 
 std::string_view after(std::string_view text, std::string_view separator) {
-  const size_t at = text.find(separator);
+  const size_t at = position_of(text, separator);
   return at == k_none ? std::string_view() : text.substr(at + separator.size());
 }
 

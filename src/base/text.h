@@ -16,12 +16,17 @@ constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 constexpr bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+// As text.find(part), but one character costs no call to memcmp.
+inline size_t position_of(std::string_view text, std::string_view part) {
+  return part.size() == 1 ? text.find(part[0]) : text.find(part);
+}
+
 inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  return position_of(text, part) != std::string_view::npos;
 }
 
 // As ==, but short words that differ are told apart without a call to memcmp.
-inline bool same_text(std::string_view left, std::string_view right) {
+[[gnu::always_inline]] inline bool same_text(std::string_view left, std::string_view right) {
   return left.size() == right.size() &&
          (left.empty() || (left[0] == right[0] && (left.size() == 1 || left == right)));
 }

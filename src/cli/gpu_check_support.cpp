@@ -14,6 +14,8 @@ GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& tar
   for (const Target& target : targets) {
     facts.installs[target.path] = find_cuda_installs(machine, target.python ? &*target.python : nullptr);
   }
+  // The tables are parsed on first use, which is better here than after the simulation.
+  for (const char* kind : {"framework", "build", "toolkit", "known_bad"}) facts.tables.rows(kind);
   return facts;
 }
 

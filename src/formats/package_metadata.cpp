@@ -7,7 +7,7 @@ namespace {
 std::string take_field(std::string_view& row) {
   if (!row.starts_with('"')) {
     std::string field(before(row, ","));
-    row = after(row, ",");
+    row.remove_prefix(std::min(field.size() + 1, row.size()));
     return field;
   }
   std::string field;
@@ -61,8 +61,13 @@ Strings parse_requires_txt(std::string_view text) {
 
 std::vector<RecordRow> parse_record(std::string_view text) {
   std::vector<RecordRow> rows;
-  for (std::string_view line : split_lines(text)) {
-    if (line.empty() || contains(line, ".pyc,") || contains(line, "__pycache__")) continue;
+  const std::vector<std::string_view> lines = split_lines(text);
+  rows.reserve(lines.size());
+  for (std::string_view line : lines) {
+    const std::string_view path = line.starts_with('"') ? before(line.substr(1), "\",") : before(line, ",");
+    if (line.empty() || (path.size() < line.size() && path.ends_with(".pyc")) ||
+        (!path.ends_with(".py") && contains(path, "__pycache__")))
+      continue;
     RecordRow& row = rows.emplace_back();
     row.path = take_field(line);
     row.digest = take_field(line);

@@ -15,6 +15,7 @@ class DiskView : public FileView {
   FileStatus status(const std::string& path) const override;
   std::optional<Listing> list(const std::string& folder) const override;
   std::optional<std::string> read(const std::string& path) const override;
+  std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
   std::vector<FileStatus> statuses(const std::string& folder,

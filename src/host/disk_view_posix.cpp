@@ -115,23 +115,23 @@ std::optional<Listing> DiskView::list(const std::string& folder) const {
   return listing;
 }
 
-std::optional<std::string> DiskView::read(const std::string& path) const {
+std::optional<std::string_view> DiskView::read_into(const std::string& path, std::string& buffer) const {
   const OpenedPath opened(host_path(path), 0);
   const std::optional<size_t> size = opened.regular_file_size();
   if (!size || *size > k_largest_read) return std::nullopt;
   // Files of /proc and /sys give a size that says nothing about their contents.
-  std::string bytes(*size == 0 ? 4096 : *size, '\0');
+  size_t wanted = *size == 0 ? 4096 : *size;
   size_t filled = 0;
-  while (filled < bytes.size()) {
-    const ssize_t count = ::read(opened.number(), bytes.data() + filled, bytes.size() - filled);
+  while (filled < wanted) {
+    if (buffer.size() < wanted) buffer.resize(wanted);
+    const ssize_t count = ::read(opened.number(), buffer.data() + filled, wanted - filled);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return std::nullopt;
     if (count == 0) break;
     filled += static_cast<size_t>(count);
-    if (*size == 0 && filled == bytes.size() && filled < k_largest_read) bytes.resize(filled * 2);
+    if (*size == 0 && filled == wanted && filled < k_largest_read) wanted *= 2;
   }
-  bytes.resize(filled);
-  return bytes;
+  return std::string_view(buffer.data(), filled);
 }
 
 std::optional<MappedFile> DiskView::map(const std::string& path) const {

@@ -65,15 +65,14 @@ std::optional<Listing> DiskView::list(const std::string& folder) const {
   return listing;
 }
 
-std::optional<std::string> DiskView::read(const std::string& path) const {
+std::optional<std::string_view> DiskView::read_into(const std::string& path, std::string& buffer) const {
   const Handle file = open_path(host_path(path), GENERIC_READ);
   const std::optional<size_t> size = size_of_file(file);
   if (!size || *size > k_largest_read) return std::nullopt;
-  std::string bytes(*size, '\0');
-  const std::optional<size_t> count = read_handle(file.get(), bytes.data(), bytes.size());
+  if (buffer.size() < *size) buffer.resize(*size);
+  const std::optional<size_t> count = read_handle(file.get(), buffer.data(), *size);
   if (!count) return std::nullopt;
-  bytes.resize(*count);
-  return bytes;
+  return std::string_view(buffer.data(), *count);
 }
 
 std::optional<MappedFile> DiskView::map(const std::string& path) const {

@@ -165,7 +165,12 @@ class SearchPathBuilder {
 
   void read_startup_code(const std::string& site, const std::string& pth, std::string_view line) {
     const python::SyntaxTree tree = python::parse(line);
-    for (const python::Node& node : tree.nodes) {
+    for (std::vector<const python::Node*> waiting = {tree.root}; !waiting.empty();) {
+      const python::Node& node = *waiting.back();
+      waiting.pop_back();
+      for (const python::Node* later : {node.next, node.first}) {
+        if (later != nullptr) waiting.push_back(later);
+      }
       if (node.kind == python::NodeKind::alias && !is_one_of(node.text, {"os", "sys", "types", "site"})) {
         const std::string module(node.text);
         if (!read_editable_finder(join_path(site, module + ".py")))

@@ -62,9 +62,9 @@ PackageIndex::PackageIndex(const FileView& files, const PythonEnvironment& envir
 void PackageIndex::add_claims(const Package& package) {
   for (const RecordedFile& file : package.files) {
     const Claim claim = {&package, &file};
-    const auto [earlier, is_first] = m_claims.emplace(file.path, claim);
-    if (!is_first && earlier->second.package != &package) {
-      m_double_claims.emplace_back(earlier->second, claim);
+    const auto [earlier, is_first] = m_claims.insert(file.path, claim);
+    if (!is_first && earlier->package != &package) {
+      m_double_claims.emplace_back(*earlier, claim);
       m_claimed_twice.insert(file.path);
     }
     if (is_library_name(file.path, m_environment.interpreter.os))
@@ -88,8 +88,8 @@ const Package* PackageIndex::conda_side(const Package* package) const {
 }
 
 PackageIndex::Claim PackageIndex::claim_on(std::string_view path) const {
-  const auto found = m_claims.find(path);
-  return found == m_claims.end() ? Claim() : found->second;
+  const Claim* found = m_claims.find(path);
+  return found == nullptr ? Claim() : *found;
 }
 
 const Package* PackageIndex::owner_of(const std::string& path) const {

@@ -59,7 +59,7 @@ class PackageIndex {
   const PythonEnvironment& m_environment;
   std::vector<MarkerVariables> m_markers;
   std::unordered_map<std::string, const Package*> m_python, m_conda, m_by_top_level;
-  std::unordered_map<std::string_view, Claim> m_claims;
+  FlatMap<std::string_view, Claim> m_claims;
   std::multimap<std::string_view, Claim> m_libraries;
   std::unordered_set<std::string_view> m_claimed_twice;
   std::vector<std::pair<Claim, Claim>> m_double_claims;

@@ -103,6 +103,14 @@ def test_a_plugin_whose_library_is_hidden_is_only_a_warning(venv: Venv, tmp_path
     assert check(venv.prefix, LD_LIBRARY_PATH=str(tmp_path)).codes == ["warning library-shadowed"]
 
 
+def test_a_plugin_for_another_version_of_a_system_library_is_only_a_warning(venv: Venv, tmp_path):
+    venv.write("app/__init__.py", "")
+    system = library(tmp_path / "libcore.so.1", CORE)
+    library(venv.site / "app/libplugin.so", USES_CORE, system)
+    library(system, "int other(void) { return 0; }")
+    assert check(venv.prefix, LD_LIBRARY_PATH=str(tmp_path)).errors == []
+
+
 def test_a_missing_driver_is_an_error_only_where_the_import_needs_it(venv: Venv, tmp_path):
     venv.extension("app/_gpu", "", library(tmp_path / "libnvidia-absent.so.1", CORE))
     venv.write("app/__init__.py", "")

@@ -210,6 +210,14 @@ class ImportJudge {
     cause.part_of = m_context.label_of(*occurrence.package);
   }
 
+  // A plug-in that nothing loads, for something that the system happens to have in another version.
+  bool is_for_other_software(const Occurrence& occurrence) const {
+    const LibraryFile* provider = occurrence.fault().load->provider.file;
+    return occurrence.reach == Reach::plugin && provider != nullptr && provider->is_sound() &&
+           m_context.packages().owner_of(provider->path) == nullptr &&
+           !is_inside(provider->path, m_context.world.environment.interpreter.prefix);
+  }
+
   // Drift below the top level is an error for a subpackage that needs a required package, and for any other
   // part only where the user chose its package and it is no extra.
   bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
@@ -217,7 +225,8 @@ class ImportJudge {
     // Whoever loads a plug-in may have loaded the fitting copy by then, as cuDNN does for its parts.
     const bool may_be_preloaded =
         occurrence.reach == Reach::plugin && cause.finding.code == "library-shadowed";
-    if (fault.load != nullptr) return !fault.load->fails_on_call && !may_be_preloaded;
+    if (fault.load != nullptr)
+      return !fault.load->fails_on_call && !may_be_preloaded && !is_for_other_software(occurrence);
     if (cause.is_damage) return true;
     const Package* owner = m_context.owner_of(occurrence.package);
     if (fault.is_own || (owner != nullptr && owner == cause.provider)) return must_import(occurrence);

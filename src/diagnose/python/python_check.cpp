@@ -33,19 +33,24 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   // Without a standard library every import would fail, and none of that is news.
   if (environment.interpreter.standard_library.empty() && !environment.interpreter.is_assumed) return causes;
 
-  std::vector<Damage> damage(environment.packages.size());
-  TaskQueue work;
-  for (size_t i = 0; i < damage.size(); ++i)
-    work.add([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
   if (target.kind == Target::Kind::binary) {
     simulation.load_only(machine.files.real_path(target.path));
   } else if (options.imports.empty()) {
-    simulation.import_everything(work);
+    simulation.import_everything();
   } else {
-    simulation.import_only(options.imports, work);
+    simulation.import_only(options.imports);
   }
 
-  append(causes, check_imports(context));
+  // The first task can hardly use a second core, which the others then fill.
+  TaskQueue work;
+  work.add([&] {
+    if (simulation.covers_everything()) simulation.try_plugins();
+    append(causes, check_imports(context));
+  });
+  std::vector<Damage> damage(environment.packages.size());
+  for (size_t i = 0; i < damage.size(); ++i)
+    work.add([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
+  work.run();
   append(causes, check_recorded_files(context, damage));
   append(causes, check_openmp(context));
   append(causes, check_neighbours(context));

@@ -18,6 +18,14 @@ bool is_used_at_run_time(const Package& package, const std::string& path, Os os)
   });
 }
 
+// Whether any of a folder's files could be.
+bool may_be_used_at_run_time(const Package& package, std::string_view folder) {
+  if (folder == package.folder || !is_inside(folder, package.folder)) return true;
+  const std::vector<std::string_view> parts = split(relative_path(folder, package.folder), '/');
+  return std::none_of(parts.begin(), parts.end(),
+                      [](std::string_view part) { return part != "bin" && is_outside_library(part); });
+}
+
 bool is_code(const Package& package, const std::string& path, Os os) {
   return (path.ends_with(".py") || is_library_name(path, os)) && is_used_at_run_time(package, path, os);
 }
@@ -142,6 +150,10 @@ Damage inspect_files(const FileView& files, const Package& package) {
     std::vector<std::string_view> names;
     for (auto each = first; each != wanted.end() && parent_path((*each)->path) == folder; ++each)
       names.push_back(file_name((*each)->path));
+    if (!may_be_used_at_run_time(package, folder)) {
+      first += static_cast<std::ptrdiff_t>(names.size());
+      continue;
+    }
     for (const FileStatus& status : files.statuses(std::string(folder), names)) {
       const RecordedFile* file = *first++;
       if (status.kind == FileKind::absent) damage.gone.push_back(file);

@@ -1,5 +1,7 @@
 #include "formats/python/expression_parser.h"
 
+#include <utility>
+
 #include "base/text.h"
 
 namespace stackmend::python {
@@ -52,10 +54,6 @@ void ExpressionParser::fail() {
   m_token = m_end;
 }
 
-Node* ExpressionParser::make(NodeKind kind, std::string_view text) {
-  return &m_tree.nodes.emplace_back(Node{kind, token().line, text});
-}
-
 bool ExpressionParser::starts_expression() const {
   if (token().kind == TokenKind::name) return !at("in") && !at("for");
   if (token().kind == TokenKind::symbol)
@@ -77,8 +75,6 @@ Node* ExpressionParser::target_list() { return list_of(&ExpressionParser::target
 
 Node* ExpressionParser::expression() {
   const Nesting nesting(*this);
-  // Most expressions are one token of a long table; they need not descend through every precedence.
-  if (token(1).text == "," && token().kind != TokenKind::symbol && !at("yield")) return atom();
   if (take("lambda")) return lambda();
   if (take("yield")) {
     take("from");
@@ -87,7 +83,14 @@ Node* ExpressionParser::expression() {
   if (token().kind == TokenKind::name && token(1).text == ":=") {
     Node* walrus = make(NodeKind::walrus, advance().text);
     advance();
+    m_tree.walrus_names.push_back(walrus->text);
     return walrus->add(expression());
+  }
+  // Most expressions are one operand, and need not descend through every precedence.
+  if (token().kind == TokenKind::symbol ? at("(") || at("[") || at("{") : !at("not") && !at("await")) {
+    Node* operand = postfix();
+    if (at_line_end() || at(",") || at(")") || at("]") || at("}") || at("=") || at(":")) return operand;
+    m_first_operand = operand;
   }
   Node* value = logical("or");
   if (!take("if")) return value;
@@ -119,7 +122,7 @@ Node* ExpressionParser::logical(std::string_view connective) {
 
 Node* ExpressionParser::comparison() {
   const Nesting nesting(*this);
-  if (take("not")) return make(NodeKind::unary, "not")->add(comparison());
+  if (m_first_operand == nullptr && take("not")) return make(NodeKind::unary, "not")->add(comparison());
   Node* left = binary(1);
   for (int links = 0; is_one_of(token().text, {"==", "!=", "<", ">", "<=", ">=", "<>", "in", "is", "not"});
        ++links) {
@@ -142,6 +145,7 @@ Node* ExpressionParser::binary(int least_precedence) {
 }
 
 Node* ExpressionParser::unary() {
+  if (m_first_operand != nullptr) return std::exchange(m_first_operand, nullptr);
   const Nesting nesting(*this);
   const bool is_prefix = token().kind == TokenKind::symbol
                              ? is_one_of(token().text, {"-", "+", "~", "*", "**"})

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstring>
+
 #include "base/text.h"
 #include "formats/python/syntax.h"
 
@@ -8,7 +10,7 @@ namespace stackmend::python {
 // Recursive descent over the tokens. After an error every token reads as the end, so all loops stop.
 class ExpressionParser {
  public:
-  ExpressionParser(const std::vector<Token>& tokens, SyntaxTree& tree)
+  ExpressionParser(std::span<const Token> tokens, SyntaxTree& tree)
       : m_token(tokens.data()), m_end(&tokens.back()), m_tree(tree) {}
 
  protected:
@@ -28,12 +30,14 @@ class ExpressionParser {
     return *(static_cast<size_t>(m_end - m_token) > ahead ? m_token + ahead : m_end);
   }
   const Token& advance() { return m_token == m_end ? *m_end : *m_token++; }
-  bool at(std::string_view text) const {
-    return same_text(m_token->text, text) && m_token->kind != TokenKind::body;
+  [[gnu::always_inline]] bool at(std::string_view text) const {
+    return m_token->text.size() == text.size() &&
+           std::memcmp(m_token->text.data(), text.data(), text.size()) == 0 &&
+           m_token->kind != TokenKind::body;
   }
   bool at_line_end() const { return m_token->kind == TokenKind::line || m_token->kind == TokenKind::end; }
   // Inline, so that comparing with a literal costs no call.
-  bool take(std::string_view text) {
+  [[gnu::always_inline]] bool take(std::string_view text) {
     if (!at(text)) return false;
     advance();
     return true;
@@ -41,7 +45,7 @@ class ExpressionParser {
   void expect(std::string_view text);
   std::string_view expect_name();
   void fail();
-  Node* make(NodeKind kind, std::string_view text = {});
+  Node* make(NodeKind kind, std::string_view text = {}) { return m_tree.make(kind, m_token->line, text); }
 
   Node* expression();
   // One expression, or several as a tuple without brackets.
@@ -69,6 +73,7 @@ class ExpressionParser {
   const Token* m_token;
   const Token* m_end;
   SyntaxTree& m_tree;
+  Node* m_first_operand = nullptr;  // read ahead, and waiting for unary() to take it
   int m_depth = 0;
 };
 

@@ -32,9 +32,8 @@ bool is_windows_load(std::string_view callee) {
 
 }  // namespace
 
-void note_markers(std::string_view source, size_t bracket, Markers& markers) {
+void note_marker(std::string_view source, size_t bracket, Markers& markers) {
   const std::string_view text = source.substr(0, bracket);
-  if (text.size() < 4) return;
   if (source[bracket] == '[') {
     // A module that takes itself out of sys.modules does so to put something else there.
     markers.defines_names_dynamically |= text.ends_with("\ndel sys.modules");
@@ -47,7 +46,6 @@ void note_markers(std::string_view source, size_t bracket, Markers& markers) {
   const auto loads_if = [&](bool is_load) {
     if (is_load) markers.load_calls.push_back(source.data() + bracket);
   };
-  // This runs for every call in every file, so the last letter picks the few names to compare.
   switch (text.back()) {
     case 's':
       markers.defines_names_dynamically |= text.ends_with("globals");
@@ -97,6 +95,12 @@ void note_markers(std::string_view source, size_t bracket, Markers& markers) {
     default:
       break;
   }
+}
+
+bool is_marker(std::string_view source, size_t bracket) {
+  Markers markers;
+  note_marker(source, bracket, markers);
+  return markers != Markers();
 }
 
 void note_global_names(std::string_view line, Markers& markers) {

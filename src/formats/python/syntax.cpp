@@ -17,11 +17,35 @@ class StatementParser : ExpressionParser {
     return block;
   }
 
+  Node* signature() {
+    Node* parameters = make(NodeKind::sequence);
+    Node* annotations = make(NodeKind::sequence);
+    advance();
+    skip_type_parameters();
+    expect("(");
+    while (!at(")") && !at_line_end()) {
+      if (!take("*") && !take("**")) take("/");
+      if (at("(")) {
+        expression();  // Python 2 unpacks tuples here
+      } else if (token().kind == TokenKind::name) {
+        parameters->add(make(NodeKind::parameter, advance().text));
+      }
+      if (take(":")) annotations->add(expression());
+      if (take("=")) (parameters->last != nullptr ? parameters->last : annotations)->add(expression());
+      if (!take(",")) break;
+    }
+    expect(")");
+    if (take("->")) annotations->add(expression());
+    return make(NodeKind::signature)->add(parameters)->add(annotations);
+  }
+
  private:
   // Python 2 lets a tab stand for up to eight spaces.
   size_t indentation() const {
+    const std::string_view margin = token().text;
+    if (is_one_of(margin, {"", "    ", "        "})) return margin.size();
     size_t width = 0;
-    for (const char c : token().text) width = c == '\t' ? (width / 8 + 1) * 8 : c == ' ' ? width + 1 : 0;
+    for (const char c : margin) width = c == '\t' ? (width / 8 + 1) * 8 : c == ' ' ? width + 1 : 0;
     return width;
   }
 
@@ -151,32 +175,18 @@ class StatementParser : ExpressionParser {
     if (!is_class) expect("def");
     Node* result = make(is_class ? NodeKind::class_def : NodeKind::function)->add(evaluated);
     result->text = expect_name();
+    if (!is_class) {
+      result->add(unparsed(TokenKind::signature, NodeKind::signature));
+      return result->add(unparsed(TokenKind::body, NodeKind::body));
+    }
     skip_type_parameters();
-    if (!is_class) return function(result);
     if (take("(")) arguments(evaluated);
     return result->add(suite(indent));
   }
 
-  Node* function(Node* result) {
-    Node* parameters = make(NodeKind::sequence);
-    Node* annotations = make(NodeKind::sequence);
-    expect("(");
-    while (!at(")") && !at_line_end()) {
-      if (!take("*") && !take("**")) take("/");
-      if (at("(")) {
-        expression();  // Python 2 unpacks tuples here
-      } else if (token().kind == TokenKind::name) {
-        parameters->add(make(NodeKind::parameter, advance().text));
-      }
-      if (take(":")) annotations->add(expression());
-      if (take("=")) (parameters->last != nullptr ? parameters->last : annotations)->add(expression());
-      if (!take(",")) break;
-    }
-    expect(")");
-    if (take("->")) annotations->add(expression());
-    expect(":");
-    if (token().kind != TokenKind::body) fail();
-    result->add(parameters)->add(annotations)->add(make(NodeKind::body, token().text));
+  Node* unparsed(TokenKind wanted, NodeKind kind) {
+    if (token().kind != wanted) fail();
+    Node* result = make(kind, token().text);
     advance();
     return result;
   }
@@ -278,18 +288,37 @@ class StatementParser : ExpressionParser {
   }
 };
 
+SyntaxTree parse_with(Node* (StatementParser::*rule)(), std::string_view source, uint32_t first_line) {
+  thread_local std::vector<Token> buffer;
+  Tokens tokens = tokenise(source, first_line, buffer);
+  // Most files have a little less than a node for each token.
+  SyntaxTree tree{
+      .markers = std::move(tokens.markers),
+      .error_line = tokens.error_line,
+      .memory = std::make_unique<std::pmr::monotonic_buffer_resource>(tokens.tokens.size() * sizeof(Node))};
+  if (tree.error_line == 0) tree.root = (StatementParser(tokens.tokens, tree).*rule)();
+  return tree;
+}
+
 }  // namespace
 
 SyntaxTree parse(std::string_view source, uint32_t first_line) {
-  Tokens tokens = tokenise(source, first_line);
-  SyntaxTree tree{.markers = std::move(tokens.markers), .error_line = tokens.error_line};
-  if (tree.error_line == 0) tree.root = StatementParser(tokens.tokens, tree).file();
-  if (tree.error_line != 0) tree.root = &tree.nodes.emplace_back(Node{NodeKind::block});
+  SyntaxTree tree = parse_with(&StatementParser::file, source, first_line);
+  if (tree.error_line != 0) tree.root = tree.make(NodeKind::block);
+  return tree;
+}
+
+SyntaxTree parse_signature(const Node& signature) {
+  SyntaxTree tree = parse_with(&StatementParser::signature, signature.text, signature.line);
+  if (tree.error_line != 0)
+    tree.root = tree.make(NodeKind::signature)
+                    ->add(tree.make(NodeKind::sequence))
+                    ->add(tree.make(NodeKind::sequence));
   return tree;
 }
 
 std::string_view string_contents(std::string_view literal) {
-  literal.remove_prefix(std::min(literal.find_first_of("\"'"), literal.size()));
+  while (!literal.empty() && literal[0] != '"' && literal[0] != '\'') literal.remove_prefix(1);
   const size_t quotes = literal.size() >= 6 && literal[1] == literal[0] && literal[2] == literal[0] ? 3 : 1;
   return literal.size() < 2 * quotes ? std::string_view()
                                      : literal.substr(quotes, literal.size() - 2 * quotes);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <deque>
+#include <memory>
+#include <memory_resource>
 
 #include "formats/python/tokens.h"
 
@@ -28,24 +29,25 @@ enum class NodeKind : uint8_t {
   conditional,    // ; the value, the test, the other value
   walrus,         // the name; the value
   // Statements.
-  block,              // ; the statements
-  import,             // ; aliases
-  from_import,        // the module with its leading dots; aliases
-  alias,              // the name or `*`; a name if there is an `as`
-  assignment,         // ; the targets, then the value
-  augmented,          // the operator; the target, the value
-  annotated,          // ; the target, the annotation, the value if any
-  if_statement,       // ; the test, a block, a block if there is an `else` or `elif`
-  for_loop,           // ; the target, the iterable, a block, a block if there is an `else`
-  maybe,              // ; blocks that run any number of times: `while`, `match`
-  try_statement,      // ; a block, handlers, blocks with the text "else" and "finally"
-  handler,            // the name after `as`; the exception types, a block
-  with_statement,     // ; items, a block
-  with_item,          // ; the manager, the target if any
-  function,           // the name; a sequence of decorators, one of parameters, one of annotations, the body
-  parameter,          // the name; the default if any
-  body,               // the source of a function's body
-  class_def,          // the name; a sequence of decorators and bases, a block
+  block,           // ; the statements
+  import,          // ; aliases
+  from_import,     // the module with its leading dots; aliases
+  alias,           // the name or `*`; a name if there is an `as`
+  assignment,      // ; the targets, then the value
+  augmented,       // the operator; the target, the value
+  annotated,       // ; the target, the annotation, the value if any
+  if_statement,    // ; the test, a block, a block if there is an `else` or `elif`
+  for_loop,        // ; the target, the iterable, a block, a block if there is an `else`
+  maybe,           // ; blocks that run any number of times: `while`, `match`
+  try_statement,   // ; a block, handlers, blocks with the text "else" and "finally"
+  handler,         // the name after `as`; the exception types, a block
+  with_statement,  // ; items, a block
+  with_item,       // ; the manager, the target if any
+  function,        // the name; a sequence of decorators, the signature, the body
+  signature,       // its source; only from parse_signature, a sequence of parameters and one of annotations
+  parameter,       // the name; the default if any
+  body,            // the source of a function's body
+  class_def,       // the name; a sequence of decorators and bases, a block
   keyword_statement,  // "raise", "return", "del", "assert", "break", "continue", "exec"; the operand if any
 };
 
@@ -91,13 +93,20 @@ struct Node {
 
 // The statements that run when a file is imported. Refers to the source and must not outlive it.
 struct SyntaxTree {
-  std::deque<Node> nodes;
   const Node* root = nullptr;  // a block; empty if there is an error
   Markers markers;
   uint32_t error_line = 0;
+  std::vector<std::string_view> walrus_names;  // what `:=` binds, at any depth of an expression
+  std::unique_ptr<std::pmr::monotonic_buffer_resource> memory;
+
+  [[gnu::always_inline]] Node* make(NodeKind kind, uint32_t line = 0, std::string_view text = {}) {
+    return new (memory->allocate(sizeof(Node), alignof(Node))) Node{kind, line, text};
+  }
 };
 
 SyntaxTree parse(std::string_view source, uint32_t first_line = 1);
+// The root is the signature with its children, which are empty if there is an error.
+SyntaxTree parse_signature(const Node& signature);
 
 // What stands between a literal's quotes, with escapes left as they are written.
 std::string_view string_contents(std::string_view literal);

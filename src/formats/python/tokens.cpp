@@ -1,33 +1,14 @@
 #include "formats/python/tokens.h"
 
 #include <array>
-#include <bit>
-#include <cstring>
 
+#include "base/byte_block.h"
 #include "base/text.h"
 #include "formats/python/markers.h"
+#include "formats/python/plain_body.h"
 
 namespace stackmend::python {
 namespace {
-
-// The position of the first of the characters, sixteen bytes at a time; the text's size if there is none.
-template <char... wanted>
-[[gnu::always_inline]] inline size_t find_any(std::string_view text, size_t at) {
-  using Block = char __attribute__((vector_size(16)));
-  for (Block block; at + sizeof block <= text.size(); at += sizeof block) {
-    std::memcpy(&block, text.data() + at, sizeof block);
-#ifdef __SSE2__
-    if (const int mask = __builtin_ia32_pmovmskb128(std::bit_cast<Block>(((block == wanted) | ...))))
-      return at + static_cast<size_t>(__builtin_ctz(mask));
-#else
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(((block == wanted) | ...));
-    if (halves[0] != 0) return at + static_cast<size_t>(std::countr_zero(halves[0])) / 8;
-    if (halves[1] != 0) return at + 8 + static_cast<size_t>(std::countr_zero(halves[1])) / 8;
-#endif
-  }
-  while (at < text.size() && ((text[at] != wanted) && ...)) ++at;
-  return at;
-}
 
 constexpr std::array<bool, 256> k_name_characters = [] {
   std::array<bool, 256> table{};
@@ -37,14 +18,36 @@ constexpr std::array<bool, 256> k_name_characters = [] {
 
 bool is_name_character(char c) { return k_name_characters[static_cast<unsigned char>(c)]; }
 
+[[gnu::always_inline]] inline size_t end_of_name(std::string_view text, size_t at) {
+  for (; at + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
+    const ByteBlock block = load_block(text.data() + at);
+    const ByteBlock folded = block | 0x20;
+    const ByteBlock in_name = ((folded >= 'a') & (folded <= 'z')) | ((block >= '0') & (block <= '9')) |
+                              (block == '_') | (block < 0);
+    if (const uint32_t bits = bits_of(in_name); bits != 0xFFFF) return at + std::countr_one(bits);
+  }
+  while (at < text.size() && is_name_character(text[at])) ++at;
+  return at;
+}
+
+// Leaves the last few of a text to the caller.
+[[gnu::always_inline]] inline size_t after_spaces(std::string_view text, size_t at) {
+  for (; at + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
+    const ByteBlock spaces = load_block(text.data() + at) == ' ';
+    if (const uint32_t bits = bits_of(spaces); bits != 0xFFFF) return at + std::countr_one(bits);
+  }
+  return at;
+}
+
 class Tokeniser {
  public:
-  Tokeniser(std::string_view source, uint32_t first_line) : m_source(source), m_line(first_line) {}
+  Tokeniser(std::string_view source, uint32_t first_line, std::vector<Token>& buffer)
+      : m_source(source), m_line(first_line), m_buffer(buffer) {}
 
   Tokens run() {
-    m_result.tokens.reserve(m_source.size() / 16 + 16);
     while (m_result.error_line == 0 && find_line_with_code()) logical_line();
-    m_result.tokens.push_back({m_source.substr(m_source.size()), m_line, TokenKind::end});
+    add(TokenKind::end, m_source.size(), m_source.size(), m_line);
+    m_result.tokens = {m_buffer.data(), m_next};
     return std::move(m_result);
   }
 
@@ -57,9 +60,24 @@ class Tokeniser {
     m_at = m_source.size();
   }
 
-  void emit(TokenKind kind, size_t start, uint32_t line) {
-    m_result.tokens.push_back(
-        {{m_source.data() + start, std::min(m_at, m_source.size()) - start}, line, kind});
+  [[gnu::noinline]] void grow_buffer() {
+    const size_t count = m_buffer.size();
+    m_buffer.resize(2 * count + 1024);
+    m_next = m_buffer.data() + count;
+    m_limit = m_buffer.data() + m_buffer.size();
+  }
+
+  [[gnu::always_inline]] void add(TokenKind kind, size_t start, size_t end, uint32_t line) {
+    if (m_next == m_limit) grow_buffer();
+    *m_next++ = {{m_source.data() + start, end - start}, line, kind};
+  }
+
+  [[gnu::always_inline]] void emit(TokenKind kind, size_t start, uint32_t line) {
+    add(kind, start, std::min(m_at, m_source.size()), line);
+  }
+
+  void note_bracket(size_t at) {
+    if (may_be_marker(m_source, at)) note_marker(m_source, at, m_result.markers);
   }
 
   void skip_comment() { m_at = std::min(m_source.find('\n', m_at), m_source.size()); }
@@ -76,7 +94,7 @@ class Tokeniser {
   bool find_line_with_code() {
     while (!at_end()) {
       m_line_start = m_at;
-      while (m_at + 4 <= m_source.size() && std::memcmp(m_source.data() + m_at, "    ", 4) == 0) m_at += 4;
+      m_at = after_spaces(m_source, m_at);
       while (peek() == ' ' || peek() == '\t' || peek() == '\r' || peek() == '\f') ++m_at;
       if (peek() == '#') skip_comment();
       if (at_end()) break;
@@ -90,57 +108,111 @@ class Tokeniser {
   void logical_line() {
     const size_t indentation = m_at - m_line_start;
     const uint32_t first_line = m_line;
-    const size_t first_token = m_result.tokens.size() + 1;
     emit(TokenKind::line, m_line_start, m_line);
+    if (take_keyword("async")) skip_blanks();
+    if (take_keyword("def")) return function(indentation);
     int depth = 0;
-    while (!at_end()) {
+    for (plain_tokens(); !at_end(); plain_tokens()) {
       const char c = m_source[m_at];
-      if (c == ' ' || c == '\t' || c == '\r' || c == '\f') {
+      if (c == '\t' || c == '\r' || c == '\f') {
         ++m_at;
       } else if (c == '\n') {
         ++m_at;
         ++m_line;
         if (depth == 0) return;
+        m_at = after_spaces(m_source, m_at);
       } else if (c == '#') {
         skip_comment();
       } else if (c == '\\') {
         skip_backslash();
-      } else if (is_name_character(c) || c == '"' || c == '\'' || (c == '.' && is_digit(peek(1)))) {
+      } else if (c == '"' || c == '\'') {
+        string_from(m_at);
+      } else if (is_name_character(c) || (c == '.' && is_digit(peek(1)))) {
         word_or_string();
       } else {
         symbol(depth);
-        if (c == ':' && depth == 0 && starts_function(first_token)) return function_body(indentation);
       }
     }
     if (depth != 0) fail(first_line);
   }
 
-  bool starts_function(size_t first) const {
-    const std::vector<Token>& tokens = m_result.tokens;
-    return tokens[first].text == "def" || (tokens[first].text == "async" && tokens[first + 1].text == "def");
+  // Names, commas and the spaces between them are most of a line.
+  [[gnu::always_inline]] void plain_tokens() {
+    const std::string_view source = m_source;
+    size_t at = m_at;
+    while (at < source.size()) {
+      const char c = source[at];
+      if (c == ' ') {
+        ++at;
+      } else if (c == ',' || (c == '.' && at + 1 < source.size() && !is_digit(source[at + 1]))) {
+        add(TokenKind::symbol, at, at + 1, m_line);
+        ++at;
+      } else if (c >= 'A' && is_name_character(c)) {
+        const size_t end = end_of_name(source, at);
+        if (end < source.size() && (source[end] == '"' || source[end] == '\'')) break;
+        add(TokenKind::name, at, end, m_line);
+        at = end;
+      } else {
+        break;
+      }
+    }
+    m_at = at;
+  }
+
+  [[gnu::always_inline]] bool take_keyword(std::string_view keyword) {
+    if (peek() != keyword[0] || m_source.substr(m_at, keyword.size()) != keyword ||
+        is_name_character(peek(keyword.size())))
+      return false;
+    m_at += keyword.size();
+    emit(TokenKind::name, m_at - keyword.size(), m_line);
+    return true;
+  }
+
+  void skip_blanks() {
+    for (char c = peek(); c == ' ' || c == '\t' || c == '\\'; c = peek()) {
+      if (c == '\\' && peek(1) != '\n' && peek(1) != '\r') return;
+      c == '\\' ? skip_backslash() : void(++m_at);
+    }
+  }
+
+  void function(size_t indentation) {
+    skip_blanks();
+    if (!is_name_character(peek())) return fail(m_line);
+    word_or_string();
+    skip_blanks();
+    const size_t start = m_at;
+    const uint32_t line = m_line;
+    if (peek() != '(' && peek() != '[') return fail(line);
+    skip_logical_line<':'>();
+    if (peek() != ':') return fail(line);
+    emit(TokenKind::signature, start, line);
+    ++m_at;
+    function_body(indentation);
   }
 
   void word_or_string() {
     const size_t start = m_at;
     const uint32_t line = m_line;
     const bool is_number = is_digit(peek()) || peek() == '.';
-    size_t end = m_at;
-    while (end < m_source.size() && (is_name_character(m_source[end]) || (is_number && m_source[end] == '.')))
-      ++end;
-    m_at = end;
+    m_at = end_of_name(m_source, m_at);
+    while (is_number && peek() == '.') m_at = end_of_name(m_source, m_at + 1);
     const std::string_view word = m_source.substr(start, m_at - start);
     if ((peek() == '"' || peek() == '\'') && word.size() <= 2 &&
-        word.find_first_not_of("rRbBuUfFtT") == std::string_view::npos) {
-      skip_string();
-      return emit(TokenKind::string, start, line);
-    }
+        word.find_first_not_of("rRbBuUfFtT") == std::string_view::npos)
+      return string_from(start);
     emit(is_number ? TokenKind::number : TokenKind::name, start, line);
+  }
+
+  void string_from(size_t start) {
+    const uint32_t line = m_line;
+    skip_string();
+    emit(TokenKind::string, start, line);
   }
 
   void symbol(int& depth) {
     const size_t start = m_at;
     const char c = m_source[m_at++];
-    if (c == '(' || c == '[') note_markers(m_source, start, m_result.markers);
+    if (c == '(' || c == '[') note_bracket(start);
     if (c == '(' || c == '[' || c == '{') {
       ++depth;
     } else if (c == ')' || c == ']' || c == '}') {
@@ -158,6 +230,11 @@ class Tokeniser {
   void function_body(size_t indentation) {
     const size_t start = m_at;
     const uint32_t line = m_line;
+    if (const std::optional<BodyEnd> end = end_of_plain_body(m_source, start, indentation)) {
+      m_at = end->offset;
+      m_line += end->line_ends;
+      return emit(TokenKind::body, start, line);
+    }
     skip_logical_line();
     while (find_line_with_code()) {
       if (m_at - m_line_start <= indentation) {
@@ -172,15 +249,22 @@ class Tokeniser {
     emit(TokenKind::body, start, line);
   }
 
-  void skip_to_structure() {
-    m_at = find_any<'"', '\'', '#', '(', ')', '[', ']', '{', '}', '\n', '\\'>(m_source, m_at);
+  template <char... more>
+  [[gnu::always_inline]] size_t find_structure() const {
+    return find_any<'"', '\'', '#', '(', ')', '[', ']', '{', '}', '\n', '\\', more...>(m_source, m_at);
   }
+
   void skip_in_string() { m_at = find_any<'"', '\'', '\n', '\\', '{'>(m_source, m_at); }
 
+  // Past the line's end; or up to `stop`, or to the end where the line has none, outside brackets.
+  template <char... stop>
   void skip_logical_line() {
     const uint32_t first_line = m_line;
     int depth = 0;
-    for (skip_to_structure(); !at_end(); skip_to_structure()) {
+    while (true) {
+      m_at = depth == 0 ? find_structure<stop...>() : find_structure<>();
+      if (at_end()) break;
+      if (sizeof...(stop) > 0 && depth == 0 && (peek() == '\n' || ((peek() == stop) || ...))) return;
       switch (m_source[m_at]) {
         case '\n':
           ++m_at;
@@ -199,7 +283,7 @@ class Tokeniser {
           break;
         case '(':
         case '[':
-          note_markers(m_source, m_at, m_result.markers);
+          note_bracket(m_at);
           [[fallthrough]];
         case '{':
           ++depth;
@@ -215,11 +299,21 @@ class Tokeniser {
 
   // Whether the quote here has an `f` or `t` prefix.
   bool is_formatted() const {
+    if (m_at == 0 || m_source[m_at - 1] < 'A') return false;
     size_t start = m_at;
     while (start > 0 && m_at - start < 3 && is_word_character(m_source[start - 1])) --start;
     const std::string_view prefix = m_source.substr(start, m_at - start);
     return !prefix.empty() && prefix.find_first_not_of("rRfFtT") == std::string_view::npos &&
            prefix.find_first_of("fFtT") != std::string_view::npos;
+  }
+
+  // The long way round is only needed where a backslash may undo the closing quotes.
+  bool skip_docstring() {
+    const size_t closing = m_source.find(m_source.substr(m_at - 3, 3), m_at);
+    if (closing == std::string_view::npos || m_source[closing - 1] == '\\') return false;
+    m_line += static_cast<uint32_t>(count_line_ends(m_source.substr(m_at, closing - m_at)));
+    m_at = closing + 3;
+    return true;
   }
 
   void skip_string(int nesting = 0) {
@@ -228,6 +322,7 @@ class Tokeniser {
     const bool formatted = is_formatted();
     const bool triple = peek(1) == quote && peek(2) == quote;
     m_at += triple ? 3 : 1;
+    if (triple && !formatted && skip_docstring()) return;
     for (skip_in_string(); !at_end(); skip_in_string()) {
       const char c = m_source[m_at];
       if (c == quote && (!triple || (peek(1) == quote && peek(2) == quote))) {
@@ -276,11 +371,16 @@ class Tokeniser {
   size_t m_at = 0;
   size_t m_line_start = 0;
   uint32_t m_line;
+  std::vector<Token>& m_buffer;
+  Token* m_next = m_buffer.data();
+  Token* m_limit = m_next + m_buffer.size();
   Tokens m_result;
 };
 
 }  // namespace
 
-Tokens tokenise(std::string_view source, uint32_t first_line) { return Tokeniser(source, first_line).run(); }
+Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer) {
+  return Tokeniser(source, first_line, buffer).run();
+}
 
 }  // namespace stackmend::python

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,8 @@ enum class TokenKind : uint8_t {
   number,
   string,
   symbol,
-  body,  // the whole body of a function, not tokenised
+  signature,  // a function's parameters and result, not tokenised
+  body,       // the whole body of a function, not tokenised
   end,
 };
 
@@ -36,16 +38,19 @@ struct Markers {
   std::vector<const char*> windows_load_calls;  // those that count only there
   std::vector<std::string_view> variable_uses;  // the text after each `environ[`
   std::vector<std::string_view> global_names;
+
+  bool operator==(const Markers&) const = default;
 };
 
 struct Tokens {
-  std::vector<Token> tokens;
+  std::span<const Token> tokens;
   Markers markers;
   uint32_t error_line = 0;  // where the text stopped being Python; 0 if it never did
 };
 
 // Reads Python 2.7 and 3. Function bodies are most of all source and never run at import, so they are only
-// skimmed for their end and for markers.
-Tokens tokenise(std::string_view source, uint32_t first_line = 1);
+// skimmed for their end and for markers. So are signatures, which hold half of the other tokens.
+// The tokens lie in `buffer`, which serves many files in turn.
+Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer);
 
 }  // namespace stackmend::python

@@ -96,7 +96,7 @@ bool RemoteFile::fetch(const std::string& range, std::vector<int> tolerated) con
         compose("{} has {} bytes, and {} were announced", m_url.shown(), size, m_size.value_or(0)));
   m_size = size;
   std::erase_if(m_parts, [&](const auto& part) {
-    return part.first < order.next && part.first + part.second.bytes.size() > *start;
+    return order.next > part.first && part.first + part.second.bytes.size() > *start;
   });
   m_parts[*start] = body.finish();
   verify_if_whole();

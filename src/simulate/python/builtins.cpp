@@ -5,12 +5,13 @@
 namespace stackmend::python {
 namespace {
 
-Value unknown_result(const std::vector<Value>& arguments) {
+Value unknown_result(std::span<const Value> arguments) {
   return arguments.empty() ? Value() : arguments.back().derived();
 }
 
-Value joined(std::string start, const std::vector<Value>& parts, Value::Kind kind) {
+Value joined(std::string_view folder, std::span<const Value> parts, Value::Kind kind) {
   constexpr size_t k_longest_path = 4096;
+  std::string start(folder);
   for (const Value& part : parts) {
     if (!part.is_text() || start.size() > k_longest_path) return unknown_result(parts);
     start = join_path(start, part.text);
@@ -20,22 +21,22 @@ Value joined(std::string start, const std::vector<Value>& parts, Value::Kind kin
 
 Value version_info(const Version& version) {
   const Value micro = version.release().size() > 2 ? Value::of_number(version.part(2)) : Value();
-  Value info =
-      Value::of_items({Value::of_number(version.part(0)), Value::of_number(version.part(1)), micro, {}, {}});
+  const Value parts[] = {Value::of_number(version.part(0)), Value::of_number(version.part(1)), micro, {}, {}};
+  Value info = Value::of_items(parts);
   info.text = "version_info";
   return info;
 }
 
-Value environment_variable(const Machine& machine, const std::vector<Value>& arguments) {
+Value environment_variable(const Machine& machine, std::span<const Value> arguments) {
   if (arguments.empty() || arguments[0].kind != Value::Kind::string) return {};
   // A variable that is not set may still be set by the package itself, or by the user's program.
-  const auto found = machine.variables.find(arguments[0].text);
+  const auto found = machine.variables.find(std::string(arguments[0].text));
   return found != machine.variables.end() ? Value::of_text(found->second) : Value();
 }
 
 Value affix_test(const Value& object, std::string_view name, const Value& affixes) {
   bool matches = false;
-  for (const Value& affix : affixes.kind == Value::Kind::sequence ? *affixes.items : std::vector{affixes}) {
+  for (const Value& affix : affixes.one_or_many()) {
     if (affix.kind != Value::Kind::string) return {};
     matches |= name == "startswith" ? object.text.starts_with(affix.text) : object.text.ends_with(affix.text);
   }
@@ -44,9 +45,10 @@ Value affix_test(const Value& object, std::string_view name, const Value& affixe
 
 }  // namespace
 
-Value imported_value(const Runtime& runtime, std::string dotted_name) {
-  const std::string_view module = before(dotted_name, ".");
-  const std::string_view name = after(dotted_name, ".");
+Value imported_value(const Runtime& runtime, std::string_view origin, std::string_view member) {
+  const Value reference = Value::of_parts({origin, ".", member}, Value::Kind::reference);
+  const std::string_view module = before(reference.text, ".");
+  const std::string_view name = reference.text.substr(std::min(module.size() + 1, reference.text.size()));
   if (module == "sys") {
     if (name == "platform") return Value::of_text(runtime.interpreter.sys_platform());
     if (name == "version_info") return version_info(runtime.interpreter.version);
@@ -63,7 +65,7 @@ Value imported_value(const Runtime& runtime, std::string dotted_name) {
   } else if (name == "TYPE_CHECKING" && module.starts_with("typing")) {
     return Value::of_truth(false);
   }
-  return {.kind = Value::Kind::reference, .text = std::move(dotted_name)};
+  return reference;
 }
 
 Value attribute_of(const Value& object, std::string_view name) {
@@ -75,8 +77,7 @@ Value attribute_of(const Value& object, std::string_view name) {
   return {};
 }
 
-Value call_function(const Runtime& runtime, std::string_view dotted_name,
-                    const std::vector<Value>& arguments) {
+Value call_function(const Runtime& runtime, std::string_view dotted_name, std::span<const Value> arguments) {
   if (dotted_name == "platform.system") return Value::of_text(runtime.interpreter.system_name());
   if (dotted_name == "platform.machine")
     return Value::of_text(machine_name(runtime.interpreter.os, runtime.interpreter.architecture));
@@ -98,7 +99,8 @@ Value call_function(const Runtime& runtime, std::string_view dotted_name,
   if (!only.is_text()) return only.derived();
   if (dotted_name == "os.path.dirname") return Value::of_text(parent_path(only.text));
   if (dotted_name == "os.path.basename") return Value::of_text(file_name(only.text));
-  if (dotted_name == "glob.glob") return Value::of_items({Value::of_text(only.text + "*")});
+  if (dotted_name == "glob.glob")
+    return Value::of_item(Value::of_parts({only.text, "*"}, Value::Kind::string));
   if (is_one_of(dotted_name, {"builtins.str", "os.fspath"})) return Value::of_text(only.text);
   if (is_one_of(dotted_name, {"os.path.abspath", "os.path.realpath", "os.path.normpath"}) &&
       only.text.starts_with('/')) {
@@ -107,14 +109,13 @@ Value call_function(const Runtime& runtime, std::string_view dotted_name,
   return only.derived();
 }
 
-Value call_method(const Value& object, std::string_view name, const std::vector<Value>& arguments) {
+Value call_method(const Value& object, std::string_view name, std::span<const Value> arguments) {
   if (object.kind == Value::Kind::path) {
     if (name == "resolve" || name == "absolute") return object;
     if (name == "as_posix") return Value::of_text(object.text);
     if (name == "joinpath") return joined(object.text, arguments, Value::Kind::path);
-    if (name == "with_name")
-      return joined(std::string(parent_path(object.text)), arguments, Value::Kind::path);
-    if (name == "glob") return Value::of_items({joined(object.text, arguments, Value::Kind::path)});
+    if (name == "with_name") return joined(parent_path(object.text), arguments, Value::Kind::path);
+    if (name == "glob") return Value::of_item(joined(object.text, arguments, Value::Kind::path));
   } else if (object.kind == Value::Kind::string) {
     if (name == "lower") return Value::of_text(lower(object.text));
     if ((name == "startswith" || name == "endswith") && arguments.size() == 1)

@@ -19,14 +19,13 @@ struct Runtime {
   const Interpreter& interpreter;
 };
 
-// The value of a constant such as `sys.platform`; a reference for any other dotted name.
-Value imported_value(const Runtime& runtime, std::string dotted_name);
+// The value of `origin.member` if that is a constant such as `sys.platform`; else a reference to it.
+Value imported_value(const Runtime& runtime, std::string_view origin, std::string_view member);
 
 Value attribute_of(const Value& object, std::string_view name);
 
 // Unknown for any function or method that is not modelled.
-Value call_function(const Runtime& runtime, std::string_view dotted_name,
-                    const std::vector<Value>& arguments);
-Value call_method(const Value& object, std::string_view name, const std::vector<Value>& arguments);
+Value call_function(const Runtime& runtime, std::string_view dotted_name, std::span<const Value> arguments);
+Value call_method(const Value& object, std::string_view name, std::span<const Value> arguments);
 
 }  // namespace stackmend::python

@@ -11,6 +11,11 @@ constexpr size_t k_longest_string = 512;
 constexpr size_t k_most_items = 256;
 constexpr int k_deepest_expression = 200;
 
+bool is_modelled_builtin(std::string_view name) {
+  return is_one_of(name, {"bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval",
+                          "exec", "execfile", "exit", "quit", "__import__"});
+}
+
 }  // namespace
 
 const Value* CallArguments::find(size_t position, std::string_view keyword) const {
@@ -35,24 +40,23 @@ Evaluator::Uncertain::~Uncertain() {
 
 bool Evaluator::has_budget() { return --m_budget > 0; }
 
+const Value* Evaluator::find_variable(std::string_view name) const {
+  const Value* local = m_locals != nullptr ? m_locals->find(name) : nullptr;
+  return local != nullptr ? local : m_globals.find(name);
+}
+
 Value Evaluator::lookup(std::string_view name) const {
-  for (const Variables* scope : {static_cast<const Variables*>(m_locals), &m_globals}) {
-    if (scope == nullptr) continue;
-    if (const auto found = scope->find(name); found != scope->end()) return found->second;
-  }
+  if (const Value* value = find_variable(name)) return *value;
   if (name == "True" || name == "False") return Value::of_truth(name == "True");
   if (name == "None") return {Value::Kind::none};
-  const bool is_modelled =
-      is_one_of(name, {"bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval", "exec",
-                       "execfile", "exit", "quit", "__import__"});
-  return is_modelled ? Value::of_text("builtins." + std::string(name), Value::Kind::reference) : Value();
+  return is_modelled_builtin(name) ? Value::of_parts({"builtins.", name}, Value::Kind::reference) : Value();
 }
 
 void Evaluator::set(std::string_view name, Value value) {
   // A function that declares the name global may change it at any call.
   if (m_locals == nullptr && includes(m_markers.global_names, name)) value = {};
-  const bool is_new =
-      (m_locals != nullptr ? *m_locals : m_globals).insert_or_assign(name, std::move(value)).second;
+  const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name, value);
+  if (!is_new) *variable = value;
   m_assigned.emplace_back(name, !is_new);
 }
 
@@ -82,7 +86,7 @@ Value Evaluator::resolve(const Node& node) {
   const Value object = resolve(*node.first);
   --m_depth;
   if (object.kind != Value::Kind::reference) return attribute_of(object, node.text);
-  return imported_value(m_runtime, object.text + "." + std::string(node.text));
+  return imported_value(m_runtime, object.text, node.text);
 }
 
 Value Evaluator::evaluate_node(const Node& node) {
@@ -134,6 +138,7 @@ Value Evaluator::evaluate_node(const Node& node) {
 Value Evaluator::string(const Node& node) {
   const std::string_view contents = string_contents(node.text);
   if (node.first != nullptr || contents.size() > k_longest_string || contains(contents, "\\")) return {};
+  if (node.text[0] == '"' || node.text[0] == '\'') return {.kind = Value::Kind::string, .text = contents};
   const std::string_view prefix = node.text.substr(0, node.text.find_first_of("\"'"));
   if (prefix.find_first_of("bBtT") != std::string_view::npos) return {};
   return prefix.find_first_of("fF") != std::string_view::npos ? formatted(contents)
@@ -161,12 +166,15 @@ Value Evaluator::call(const Node& node) {
   const Value object = is_method ? resolve(*function.first) : Value();
   Value callee = is_method ? Value() : evaluate(function);
   if (object.kind == Value::Kind::reference) {
-    callee = Value::of_text(object.text + "." + std::string(function.text), Value::Kind::reference);
+    callee = Value::of_parts({object.text, ".", function.text}, Value::Kind::reference);
     on_attribute(callee.text, function.line);
   } else if (object.items && function.first->kind == NodeKind::name) {
     set(function.first->text, {});  // the method may change the container
   }
-  CallArguments arguments;
+  // Room for the arguments of nearly every call.
+  alignas(Value) char room[16 * sizeof(Value)];
+  std::pmr::monotonic_buffer_resource memory(room, sizeof room);
+  CallArguments arguments{decltype(arguments.positional)(&memory), decltype(arguments.keywords)(&memory)};
   for (const Node* argument = function.next; argument != nullptr; argument = argument->next) {
     arguments.has_unpacking |= argument->kind == NodeKind::unary && argument->text.starts_with('*');
     if (argument->kind == NodeKind::keyword) {
@@ -175,7 +183,7 @@ Value Evaluator::call(const Node& node) {
       arguments.positional.push_back(evaluate(*argument));
     }
   }
-  if (std::optional<Value> result = on_call(node, callee, arguments)) return std::move(*result);
+  if (std::optional<Value> result = on_call(node, callee, arguments)) return *result;
   if (arguments.has_unpacking) return {};
   if (callee.kind == Value::Kind::reference)
     return call_function(m_runtime, callee.text, arguments.positional);
@@ -203,20 +211,23 @@ Value Evaluator::subscript(const Node& node) {
 
 Value Evaluator::container(const Node& node) {
   const bool is_dictionary = node.kind == NodeKind::dictionary;
-  std::vector<Value> items;
+  const size_t first_item = m_items.size();
   bool is_known = true;
   size_t position = 0;
   for (const Node& element : node) {
     const bool is_kept = is_known && (!is_dictionary || position++ % 2 == 0);
     if (!is_kept && (element.kind == NodeKind::string || element.kind == NodeKind::number)) continue;
-    Value value = evaluate(element);
-    if (is_kept) items.push_back(std::move(value));
-    is_known &=
-        items.size() <= k_most_items && !(element.kind == NodeKind::unary && element.text.starts_with('*'));
+    const Value value = evaluate(element);
+    if (is_kept) m_items.push_back(value);
+    is_known &= m_items.size() - first_item <= k_most_items &&
+                !(element.kind == NodeKind::unary && element.text.starts_with('*'));
   }
-  return is_known ? Value::of_items(std::move(items),
-                                    is_dictionary ? Value::Kind::dictionary : Value::Kind::sequence)
-                  : Value();
+  const Value result = is_known
+                           ? Value::of_items(std::span(m_items).subspan(first_item),
+                                             is_dictionary ? Value::Kind::dictionary : Value::Kind::sequence)
+                           : Value();
+  m_items.resize(first_item);
+  return result;
 }
 
 Value Evaluator::comprehension(const Node& node) {
@@ -235,8 +246,7 @@ Value Evaluator::comprehension(const Node& node) {
   }
   m_assigned.resize(first_assignment);
   m_locals = outer;
-  return Value::of_items(std::move(items),
-                         node.text == "{" ? Value::Kind::dictionary : Value::Kind::sequence);
+  return Value::of_items(items, node.text == "{" ? Value::Kind::dictionary : Value::Kind::sequence);
 }
 
 Value Evaluator::logical(const Node& node) {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "base/flat_map.h"
 #include "simulate/python/builtins.h"
+#include "simulate/python/value_store.h"
 
 namespace stackmend::python {
 
 struct CallArguments {
-  std::vector<Value> positional;
-  std::vector<std::pair<std::string_view, Value>> keywords;
+  std::pmr::vector<Value> positional;
+  std::pmr::vector<std::pair<std::string_view, Value>> keywords;
   bool has_unpacking = false;
 
   const Value* find(size_t position, std::string_view keyword) const;
@@ -21,7 +21,7 @@ class Evaluator {
   Evaluator& operator=(const Evaluator&) = delete;
 
  protected:
-  using Variables = std::unordered_map<std::string_view, Value>;
+  using Variables = FlatMap<std::string_view, Value>;
 
   // Code that may or may not run. On leaving it, whatever it assigned is no longer known.
   class Uncertain {
@@ -41,7 +41,7 @@ class Evaluator {
   virtual ~Evaluator() = default;
 
   // `module.name.more` is read.
-  virtual void on_attribute(const std::string& dotted_name, uint32_t line) = 0;
+  virtual void on_attribute(std::string_view dotted_name, uint32_t line) = 0;
   // The call's value, if the subclass knows the callee.
   virtual std::optional<Value> on_call(const Node& call, const Value& callee,
                                        const CallArguments& arguments) = 0;
@@ -49,6 +49,8 @@ class Evaluator {
   Value evaluate(const Node& node);
   // The dotted name or value of an expression, without reporting it as read.
   Value resolve(const Node& node);
+  // Null for a name that this file has not bound.
+  const Value* find_variable(std::string_view name) const;
   Value lookup(std::string_view name) const;
   void set(std::string_view name, Value value);
   // Binds the names of a target such as `a` or `(a, b)`.
@@ -76,6 +78,8 @@ class Evaluator {
   Value conditional(const Node& node);
   Value unary(const Node& node);
 
+  ValueStore m_store;
+  std::vector<Value> m_items;  // of the containers that are being evaluated, innermost last
   int m_depth = 0;
   long m_budget = 5'000'000;
 };

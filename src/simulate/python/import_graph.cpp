@@ -3,9 +3,18 @@
 #include "knowledge/python_facts.h"
 
 namespace stackmend::python {
+namespace {
+
+bool is_within(const Module& module, const Module& package) {
+  const Module* each = &module;
+  while (each != nullptr && each != &package) each = each->parent;
+  return each != nullptr;
+}
+
+}  // namespace
 
 const std::vector<LinkedStep>& ImportGraph::steps_of(const Module& module) const {
-  return m_steps.get(&module, [&] { return link(module, m_finder.plan_of(module).steps, false); });
+  return m_steps.get(module.number, [&] { return link(module, m_finder.plan_of(module).steps, false); });
 }
 
 LinkedStep ImportGraph::link_import(const std::string& name) const {
@@ -17,13 +26,19 @@ LinkedStep ImportGraph::link_import(const std::string& name) const {
 std::vector<LinkedStep> ImportGraph::link(const Module& importer, const std::vector<Step>& steps,
                                           bool in_try) const {
   std::vector<LinkedStep> result;
+  result.reserve(steps.size());
   for (const Step& step : steps) {
     LinkedStep linked{&step};
     if (step.kind == Step::Kind::import) {
-      const std::string name =
-          (step.is_relative ? "" : implicit_package(importer, step.target)) + step.target;
-      if (const Module* provider = link_module(&importer, name, step.line, linked))
+      const std::string package = step.is_relative ? "" : implicit_package(importer, step.target);
+      if (const Module* provider = package.empty()
+                                       ? link_module(&importer, step.target, step.line, linked)
+                                       : link_module(&importer, package + step.target, step.line, linked))
         link_names(importer, *provider, linked);
+      // The importer's own packages have begun to run before it.
+      if (!in_try)
+        std::erase_if(linked.modules, [&](const Module* each) { return is_within(importer, *each); });
+      if (!in_try && linked.modules.empty() && linked.faults.empty()) continue;
     } else if (step.kind == Step::Kind::read_attribute) {
       link_attribute(importer, linked);
       if (linked.faults.empty()) continue;
@@ -92,14 +107,14 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
 const Module* ImportGraph::link_module(const Module* importer, const std::string& name, uint32_t line,
                                        LinkedStep& linked) const {
   const Module& wanted = m_finder.find(name);
-  std::vector<const Module*> chain;
-  for (const Module* module = &wanted; module != nullptr; module = module->parent)
-    chain.insert(chain.begin(), module);
-  for (const Module* module : chain) {
-    if (module->exists()) {
-      linked.modules.push_back(module);
-      continue;
-    }
+  std::vector<const Module*>& chain = linked.modules;
+  chain.reserve(4);
+  for (const Module* module = &wanted; module != nullptr; module = module->parent) chain.push_back(module);
+  std::reverse(chain.begin(), chain.end());
+  const auto absent = std::find_if_not(chain.begin(), chain.end(), std::mem_fn(&Module::exists));
+  if (absent != chain.end()) {
+    const Module* module = *absent;
+    chain.erase(absent, chain.end());
     if (may_be_registered(*module)) return nullptr;
     const bool is_standard_probe = importer != nullptr && importer->is_standard() &&
                                    module->parent == nullptr &&

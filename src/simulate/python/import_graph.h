@@ -43,6 +43,7 @@ class ImportGraph {
   ImportGraph(const ModuleFinder& finder, const NameResolver& names, const PackageIndex& packages)
       : m_finder(finder), m_names(names), m_packages(packages) {}
 
+  // Of a source module.
   const std::vector<LinkedStep>& steps_of(const Module& module) const;
   // `import name`, as the user writes it.
   LinkedStep link_import(const std::string& name) const;
@@ -60,7 +61,7 @@ class ImportGraph {
   const ModuleFinder& m_finder;
   const NameResolver& m_names;
   const PackageIndex& m_packages;
-  Memo<std::vector<LinkedStep>, const Module*> m_steps;
+  NumberedMemo<std::vector<LinkedStep>> m_steps;
 };
 
 }  // namespace stackmend::python

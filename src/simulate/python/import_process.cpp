@@ -60,11 +60,11 @@ Failures ImportProcess::import(const std::string& name) {
 
 const Failures& ImportProcess::execute(const Module& module, const Module* importer, uint32_t line) {
   // A module that is still running answers with no failure, as it does in an import cycle.
-  const auto [outcome, is_new] = m_outcomes.try_emplace(&module);
-  Failures& result = outcome->second;
+  static const Failures none;
+  const auto [outcome, is_new] = m_outcomes.insert(&module, &none);
   // Python's own recursion limit would have ended the import long before.
   constexpr int k_deepest = 300;
-  if (!is_new || m_depth > k_deepest) return result;
+  if (!is_new || m_depth > k_deepest) return **outcome;
   m_order.push_back(&module);
   Failures failures;
   ++m_depth;
@@ -79,7 +79,8 @@ const Failures& ImportProcess::execute(const Module& module, const Module* impor
     run(module, m_world.graph.steps_of(module), failures);
   }
   --m_depth;
-  return result = std::move(failures);
+  if (failures.empty()) return none;
+  return *(m_outcomes[&module] = &m_failed_outcomes.emplace_back(std::move(failures)));
 }
 
 bool ImportProcess::is_patched(const ImportFault& fault) const {

@@ -75,7 +75,8 @@ class ImportProcess {
   std::unique_ptr<NativeProcess> m_native;
   OpenMode m_dlopen_mode;
   Failures m_startup_failures;
-  std::unordered_map<const Module*, Failures> m_outcomes;
+  FlatMap<const Module*, const Failures*> m_outcomes;
+  std::deque<Failures> m_failed_outcomes;
   std::vector<const Module*> m_order;
   std::vector<std::string_view> m_patched_names;
   std::vector<std::pair<const Module*, const Step*>> m_maybe_imports;

@@ -52,9 +52,18 @@ Strings ModuleFinder::module_names_in(const std::string& folder) const {
 bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view name, Module& module) const {
   const auto find_file = [&](const std::string& in, std::string_view stem) {
     const std::optional<Listing>& entries = listing(in);
+    if (!entries) return false;
+    const std::string dotted = std::string(stem) + ".";
+    const auto first = std::partition_point(entries->begin(), entries->end(),
+                                            [&](const FolderEntry& each) { return each.name < dotted; });
+    const auto last = std::find_if_not(
+        first, entries->end(), [&](const FolderEntry& each) { return each.name.starts_with(dotted); });
     for (const std::string& suffix : m_suffixes) {
-      const FolderEntry* entry = entries ? find_entry(*entries, std::string(stem) + suffix) : nullptr;
-      if (entry == nullptr || entry->kind != FileKind::file) continue;
+      const auto entry = std::find_if(first, last, [&](const FolderEntry& each) {
+        return each.kind == FileKind::file && std::string_view(each.name).substr(stem.size()) == suffix;
+      });
+      if (entry == last) continue;
+      if (suffix == ".py") module.number = m_source_count++;
       module.kind = suffix == ".py"    ? Module::Kind::source
                     : suffix == ".pyc" ? Module::Kind::opaque
                                        : Module::Kind::extension;
@@ -184,15 +193,13 @@ const Module& ModuleFinder::find(const std::string& name) const {
 }
 
 const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
-  return m_plans.get(&module, [&] {
-    ModulePlan unread;
-    unread.space.is_open = true;
-    if (module.kind != Module::Kind::source) return unread;
-    const std::optional<std::string> source = files().read(module.path);
-    unread.is_unreadable = !source;
-    if (!source) return unread;
-    const std::string_view text =
-        std::string_view(*source).substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  static const ModulePlan unread{.space = {.is_open = true}};
+  if (module.kind != Module::Kind::source) return unread;
+  return m_plans.get(module.number, [&] {
+    thread_local std::string buffer;
+    const std::optional<std::string_view> source = files().read_into(module.path, buffer);
+    if (!source) return ModulePlan{.space = unread.space, .is_unreadable = true};
+    const std::string_view text = source->substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
     return plan_module(text, {module.name, module.path, module.is_package()}, m_runtime);
   });
 }

@@ -15,6 +15,7 @@ struct Module {
   };
 
   Kind kind = Kind::absent;
+  uint32_t number = 0;  // of a source module: its own, counted from 0
   std::string name;
   std::string path;  // the file; for a package its __init__
   Strings folders;   // where its submodules lie; empty unless it is a package
@@ -62,7 +63,8 @@ class ModuleFinder {
   Runtime m_runtime;
   Strings m_suffixes;
   Memo<Module> m_modules;
-  Memo<ModulePlan, const Module*> m_plans;
+  mutable std::atomic<uint32_t> m_source_count = 0;
+  NumberedMemo<ModulePlan> m_plans;
   Memo<std::optional<Listing>> m_listings;
   Memo<std::string> m_hook_sources;
 };

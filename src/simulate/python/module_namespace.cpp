@@ -9,7 +9,8 @@ namespace {
 
 class NameCollector {
  public:
-  NameCollector(const SourceModule& module, Namespace& space) : m_module(module), m_space(space) {}
+  NameCollector(const SourceModule& module, Namespace& space, std::vector<std::string_view>& names)
+      : m_module(module), m_space(space), m_names(names) {}
 
   void collect(const Node& statement) {
     switch (statement.kind) {
@@ -28,13 +29,22 @@ class NameCollector {
         break;
       case NodeKind::with_item:
         return bind(*statement.last, nullptr);
-      case NodeKind::function:
+      case NodeKind::keyword_statement:
+        m_space.is_open |= statement.text == "exec";
+        return;
       case NodeKind::class_def:
-        m_space.names.emplace_back(statement.text);
+        // `@enum.global_enum` copies an enumeration's members into the module.
+        for (const Node& decorator : *statement.first) m_space.is_open |= decorator.text == "global_enum";
+        [[fallthrough]];
+      case NodeKind::function:
+        m_names.emplace_back(statement.text);
         return;
       case NodeKind::if_statement:
         if (statement.first->text == "TYPE_CHECKING") return typing_block(statement);
         break;
+      case NodeKind::call:
+        m_space.is_open |= statement.first->text == "global_enum";
+        return;
       case NodeKind::block:
       case NodeKind::maybe:
       case NodeKind::try_statement:
@@ -50,11 +60,11 @@ class NameCollector {
  private:
   void typing_block(const Node& statement) {
     constexpr size_t k_names_of_a_listing = 20;
-    const size_t names = m_space.names.size();
+    const size_t names = m_names.size();
     const size_t stars = m_space.stars.size();
     collect(*statement.child(1));
     m_space.lists_lazy_names |=
-        m_space.names.size() >= names + k_names_of_a_listing && m_space.stars.size() == stars;
+        m_names.size() >= names + k_names_of_a_listing && m_space.stars.size() == stars;
     if (statement.child(2) != nullptr) collect(*statement.child(2));
   }
 
@@ -68,7 +78,8 @@ class NameCollector {
       }
       const std::string_view name = alias.first != nullptr ? alias.first->text : before(alias.text, ".");
       const bool is_own = is_from && origin == m_module.name && name == alias.text;
-      (is_own ? m_space.own_imports : m_space.names).emplace_back(name);
+      if (is_own) m_space.own_imports.emplace_back(name);
+      if (!is_own) m_names.push_back(name);
       if (name == "__all__") note_all(nullptr);
     }
   }
@@ -77,7 +88,7 @@ class NameCollector {
     if (target.kind == NodeKind::sequence || target.kind == NodeKind::unary) {
       for (const Node& element : target) bind(element, nullptr);
     } else if (target.kind == NodeKind::name) {
-      m_space.names.emplace_back(target.text);
+      m_names.emplace_back(target.text);
       if (target.text == "__all__") note_all(value);
     }
   }
@@ -86,6 +97,7 @@ class NameCollector {
     m_space.all.reset();
     if (std::exchange(m_space.has_all, true) || value == nullptr || value->kind != NodeKind::sequence) return;
     Strings names;
+    names.reserve(std::distance(value->begin(), value->end()));
     for (const Node& element : *value) {
       if (element.kind != NodeKind::string || element.first != nullptr) return;
       names.emplace_back(string_contents(element.text));
@@ -95,14 +107,14 @@ class NameCollector {
 
   const SourceModule& m_module;
   Namespace& m_space;
+  std::vector<std::string_view>& m_names;
 };
 
 }  // namespace
 
 std::string absolute_name(std::string_view written, const SourceModule& module) {
-  std::string name;
-  std::copy_if(written.begin(), written.end(), std::back_inserter(name),
-               [](char c) { return !is_space(c) && c != '\\'; });
+  std::string name(written);
+  std::erase_if(name, [](char c) { return c <= ' ' ? is_space(c) : c == '\\'; });
   const size_t dots = std::min(name.find_first_not_of('.'), name.size());
   if (dots == 0) return name;
   std::string_view base = module.name;
@@ -110,22 +122,17 @@ std::string absolute_name(std::string_view written, const SourceModule& module) 
     if (!contains(base, ".")) return "";
     base = base.substr(0, base.rfind('.'));
   }
-  return std::string(base) + (dots == name.size() ? "" : name.substr(dots - 1));
+  return std::move(name.replace(0, dots == name.size() ? dots : dots - 1, base));
 }
 
 Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module) {
   Namespace space;
-  NameCollector(module, space).collect(*tree.root);
   const Markers& markers = tree.markers;
-  space.names.insert(space.names.end(), markers.global_names.begin(), markers.global_names.end());
-  for (const Node& node : tree.nodes) {
-    if (node.kind == NodeKind::walrus) space.names.emplace_back(node.text);
-    // `@enum.global_enum` copies an enumeration's members into the module.
-    space.is_open |=
-        node.text == "global_enum" || (node.kind == NodeKind::keyword_statement && node.text == "exec");
-  }
-  std::sort(space.names.begin(), space.names.end());
-  space.names.erase(std::unique(space.names.begin(), space.names.end()), space.names.end());
+  std::vector<std::string_view> names = markers.global_names;
+  names.reserve(256);
+  names.insert(names.end(), tree.walrus_names.begin(), tree.walrus_names.end());
+  NameCollector(module, space, names).collect(*tree.root);
+  space.names = NameSet(names);
   if (markers.changes_all || includes(markers.global_names, "__all__")) space.all.reset();
   space.is_open |= tree.error_line != 0 || markers.defines_names_dynamically ||
                    (markers.calls_setattr && markers.changes_all);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/name_set.h"
 #include "simulate/python/builtins.h"
 
 namespace stackmend::python {
@@ -43,7 +44,7 @@ struct Step {
 
 // What a module offers to those who import it.
 struct Namespace {
-  Strings names;               // sorted; bound in any branch
+  NameSet names;               // bound in any branch
   Strings own_imports;         // of a package: names that it takes from itself, as in `from . import x`
   Strings stars;               // modules that it imports `*` from
   Strings lazy_names;          // names that its __getattr__ supplies
@@ -54,7 +55,7 @@ struct Namespace {
   // A lazy package lists its names under `if TYPE_CHECKING:`, as a stub would.
   bool lists_lazy_names = false;
 
-  bool binds(std::string_view name) const { return std::binary_search(names.begin(), names.end(), name); }
+  bool binds(std::string_view name) const { return names.contains(name); }
 };
 
 // A source file, reduced to what its import does. It depends on no other file, so all can be made in

@@ -101,12 +101,12 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
 bool NameResolver::main_extension_has(const Module& module, const std::string& name) const {
   const Module& top = m_finder.find(std::string(module.top_name()));
   if (!top.is_package() || !m_finder.plan_of(top).space.is_open) return false;
-  const Listing listing = m_finder.listing(top.folders.front()).value_or(Listing());
-  return std::any_of(listing.begin(), listing.end(), [&](const FolderEntry& entry) {
-    if (m_finder.extension_name(entry.name).empty()) return false;
-    const LibraryFile& file = m_libraries.open(join_path(top.folders.front(), entry.name));
-    return !file.is_sound() || contains(file.library->constants(), name + '\0');
-  });
+  const std::optional<Listing>& listing = m_finder.listing(top.folders.front());
+  return listing && std::any_of(listing->begin(), listing->end(), [&](const FolderEntry& entry) {
+           if (m_finder.extension_name(entry.name).empty()) return false;
+           const LibraryFile& file = m_libraries.open(join_path(top.folders.front(), entry.name));
+           return !file.is_sound() || contains(file.library->constants(), name + '\0');
+         });
 }
 
 std::pair<const Module*, std::string> NameResolver::first_missing(const std::string& dotted_name) const {
@@ -124,12 +124,12 @@ std::pair<const Module*, std::string> NameResolver::first_missing(const std::str
 
 Strings NameResolver::names_of(const Module& module) const {
   const Namespace& space = m_finder.plan_of(module).space;
-  Strings names = space.names;
+  Strings names = space.names.sorted();
   const auto add = [&](const Strings& more) { names.insert(names.end(), more.begin(), more.end()); };
   for (const std::string& folder : module.folders) add(m_finder.module_names_in(folder));
   for (const std::string& origin : space.stars) {
     const Namespace& source = m_finder.plan_of(m_finder.find(origin)).space;
-    add(source.all ? *source.all : source.names);
+    add(source.all ? *source.all : source.names.sorted());
   }
   return names;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "simulate/python/evaluator.h"
@@ -12,8 +13,8 @@ namespace stackmend::python {
 // and the Python version are decided; under any other condition nothing is reported, and imports are
 // only noted. Functions are entered only in a file that loads libraries, to learn which.
 //
-// planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_getattr.cpp the
-// module's __getattr__, and planner_windows.cpp the search for DLLs.
+// planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_functions.cpp the
+// functions, planner_getattr.cpp the module's __getattr__, and planner_windows.cpp the search for DLLs.
 class Planner : public Evaluator {
  public:
   Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);
@@ -24,11 +25,11 @@ class Planner : public Evaluator {
   // How control leaves a block.
   enum class Flow { onward, may_leave, leaves };
 
-  void on_attribute(const std::string& dotted_name, uint32_t line) override;
+  void on_attribute(std::string_view dotted_name, uint32_t line) override;
   std::optional<Value> on_call(const Node& call, const Value& callee,
                                const CallArguments& arguments) override;
 
-  Step& emit(Step::Kind kind, uint32_t line, std::string target = "");
+  Step& emit(Step::Kind kind, uint32_t line, std::string_view target = "");
   // Collects the steps of `walk` apart from the others.
   std::vector<Step> capture(const std::function<void()>& walk);
   bool is_checked() const { return m_certain && m_call_depth == 0; }
@@ -41,6 +42,10 @@ class Planner : public Evaluator {
   void forget_overridable_names();
   void assign(const Node& target, const Value& value, uint32_t line);
   void definition(const Node& node);
+  void function_definition(const Node& node);
+  bool may_read_foreign_attribute(std::string_view code) const;
+  // The parsed form of a function's signature or body.
+  const Node& parsed(const Node& part);
   Flow if_statement(const Node& node);
   Flow for_loop(const Node& node);
   Flow try_statement(const Node& node);
@@ -69,10 +74,10 @@ class Planner : public Evaluator {
   ModulePlan m_plan;
   std::vector<Step>* m_steps = &m_plan.steps;
   bool m_evaluates_annotations;
-  std::unordered_set<std::string> m_attributes_read;
+  FlatMap<std::string_view, bool> m_attributes_read;
   std::unordered_set<std::string_view> m_renamed_imports;
   std::unordered_set<const char*> m_understood_loads;
-  std::unordered_map<const Node*, SyntaxTree> m_bodies;
+  std::unordered_map<const Node*, SyntaxTree> m_parsed;
   size_t m_calls_made = 0;
   int m_call_depth = 0;
   int m_try_depth = 0;

@@ -1,10 +1,11 @@
 #include <utility>
 
+#include "base/format.h"
 #include "knowledge/python_facts.h"
 #include "simulate/python/planner.h"
 
 namespace stackmend::python {
-void Planner::on_attribute(const std::string& dotted_name, uint32_t line) {
+void Planner::on_attribute(std::string_view dotted_name, uint32_t line) {
   // A package knows its own names better than reading can.
   if (!is_checked() || before(dotted_name, ".") == before(m_module.name, ".") ||
       dotted_name.starts_with("builtins."))
@@ -25,7 +26,7 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
     return enter_function(*callee.definition, arguments);
   if (follows_windows_loads() && on_windows_call(call, callee, arguments)) return Value();
   if (callee.kind != Value::Kind::reference) return std::nullopt;
-  const std::string& name = callee.text;
+  const std::string_view name = callee.text;
   const Value* first = arguments.find(0, "name");
   if (!m_markers.load_calls.empty() && includes(python_facts().list("load_calls"), name)) {
     load_library(call, arguments);
@@ -44,7 +45,7 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
              arguments.positional.size() > 1) {
     const Value& attribute = arguments.positional[1];
     emit(Step::Kind::set_attribute, call.line,
-         first->text + "." + (attribute.kind == Value::Kind::string ? attribute.text : "*"));
+         compose("{}.{}", first->text, attribute.kind == Value::Kind::string ? attribute.text : "*"));
   } else {
     return std::nullopt;
   }
@@ -70,40 +71,6 @@ void Planner::set_dlopen_flags(const Node& call, const CallArguments& arguments)
   if (flags == nullptr || flags->kind != Value::Kind::number || !m_certain) return;
   m_understood_loads.insert(call.text.data());
   emit(Step::Kind::set_dlopen_flags, call.line).flags = flags->number;
-}
-
-Value Planner::enter_function(const Node& function, const CallArguments& arguments) {
-  constexpr int k_deepest_call = 6;
-  constexpr size_t k_most_calls = 20'000;
-  const Node& body = *function.last;
-  // A generator's body does not run when it is called.
-  if (m_call_depth >= k_deepest_call || m_calls_made > k_most_calls || contains_word(body.text, "yield"))
-    return {};
-  auto parsed = m_bodies.find(&body);
-  if (parsed == m_bodies.end()) parsed = m_bodies.emplace(&body, parse(body.text, body.line)).first;
-
-  Variables locals;
-  size_t position = 0;
-  for (const Node& parameter : *function.child(1)) {
-    const Value* given = arguments.find(position++, parameter.text);
-    const bool is_literal_default = parameter.first != nullptr && parameter.first->first == nullptr;
-    locals[parameter.text] = arguments.has_unpacking ? Value()
-                             : given != nullptr      ? *given
-                             : is_literal_default    ? evaluate(*parameter.first)
-                                                     : Value();
-  }
-  Variables* const outer = std::exchange(m_locals, &locals);
-  const size_t first_assignment = m_assigned.size();
-  const Value outer_result = std::exchange(m_returned, {});
-  ++m_call_depth;
-  block(*parsed->second.root);
-  --m_call_depth;
-  m_assigned.resize(first_assignment);
-  m_locals = outer;
-  const Value result = std::exchange(m_returned, outer_result);
-  return result.kind == Value::Kind::unknown && result.text.empty()
-             ? call_method({}, "", arguments.positional)
-             : result;
 }
 
 }  // namespace stackmend::python

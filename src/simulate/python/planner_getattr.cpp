@@ -16,6 +16,14 @@ bool always_raises(const Node& block) {
          });
 }
 
+bool another_body_names(const Node& node, const Node& own_body, std::string_view word) {
+  if (node.kind == NodeKind::body) return &node != &own_body && contains_word(node.text, word);
+  // An expression holds no body, and may be deeper than the stack.
+  return node.kind >= NodeKind::block && std::any_of(node.begin(), node.end(), [&](const Node& child) {
+           return another_body_names(child, own_body, word);
+         });
+}
+
 }  // namespace
 
 // The names for which `parameter == "x"` or `parameter in TABLE` holds; nothing for any other test.
@@ -23,13 +31,13 @@ std::optional<Strings> Planner::names_tested(const Node& test, std::string_view 
   if (test.kind != NodeKind::binary || test.first->text != parameter || !is_one_of(test.text, {"==", "in"}))
     return std::nullopt;
   const Value operand = evaluate(*test.last);
-  const std::vector<Value> keys = test.text == "==" ? std::vector{operand}
-                                  : operand.items   ? *operand.items
-                                                    : std::vector<Value>();
+  const std::span<const Value> keys = test.text == "==" ? std::span(&operand, 1)
+                                      : operand.items   ? *operand.items
+                                                        : std::span<const Value>();
   Strings names;
   for (const Value& key : keys) {
     if (key.kind != Value::Kind::string) return std::nullopt;
-    names.push_back(key.text);
+    names.emplace_back(key.text);
   }
   if (names.empty()) return std::nullopt;
   return names;
@@ -50,12 +58,8 @@ bool Planner::read_getattr_block(const Node& block, std::string_view parameter, 
       answered.insert(answered.end(), names->begin(), names->end());
     }
     // Another function may add to a table.
-    const auto changes_table = [&](const Node& node) {
-      return node.kind == NodeKind::body && &node != &hook_body &&
-             contains_word(node.text, each.first->last->text);
-    };
     is_closed &= names && (each.first->last->kind != NodeKind::name ||
-                           std::none_of(m_tree.nodes.begin(), m_tree.nodes.end(), changes_table));
+                           !another_body_names(*m_tree.root, hook_body, each.first->last->text));
     if (each.child(2) != nullptr) is_closed &= read_getattr_block(*each.child(2), parameter, hook_body);
   }
   return is_closed;
@@ -64,7 +68,8 @@ bool Planner::read_getattr_block(const Node& block, std::string_view parameter, 
 void Planner::read_getattr() {
   if (!m_plan.space.binds("__getattr__")) return;
   const Value hook = lookup("__getattr__");
-  const Node* parameter = hook.kind == Value::Kind::function ? hook.definition->child(1)->first : nullptr;
+  const Node* parameter =
+      hook.kind == Value::Kind::function ? parsed(*hook.definition->child(1)).first->first : nullptr;
   const SyntaxTree body = parse(parameter != nullptr ? hook.definition->last->text : "");
   const Uncertain uncertain(*this);
   const bool is_closed = parameter != nullptr &&

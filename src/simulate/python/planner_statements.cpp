@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "base/format.h"
 #include "base/path.h"
 #include "simulate/python/planner.h"
 
@@ -48,14 +49,19 @@ Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runti
       m_tree(tree),
       m_module(module),
       m_evaluates_annotations(runtime.interpreter.is_python2() || runtime.interpreter.version.part(1) < 14) {
+  m_globals.reserve(64);
   m_globals["__name__"] = Value::of_text(module.name);
   m_globals["__file__"] = Value::of_text(module.path);
   m_globals["__package__"] = Value::of_text(absolute_name(".", module));
-  if (module.is_package) m_globals["__path__"] = Value::of_items({Value::of_text(parent_path(module.path))});
+  if (module.is_package) m_globals["__path__"] = Value::of_item(Value::of_text(parent_path(module.path)));
 }
 
 ModulePlan Planner::plan() {
   m_plan.space = namespace_of(m_tree, m_module);
+  const auto is_import = [](const Node& each) {
+    return each.kind == NodeKind::import || each.kind == NodeKind::from_import;
+  };
+  m_plan.steps.reserve(std::count_if(m_tree.root->begin(), m_tree.root->end(), is_import));
   block(*m_tree.root);
   read_getattr();
   m_plan.error_line = m_tree.error_line;
@@ -71,9 +77,13 @@ ModulePlan Planner::plan() {
   return std::move(m_plan);
 }
 
-Step& Planner::emit(Step::Kind kind, uint32_t line, std::string target) {
-  return m_steps->emplace_back(
-      Step{.kind = kind, .is_certain = m_certain, .line = line, .target = std::move(target)});
+Step& Planner::emit(Step::Kind kind, uint32_t line, std::string_view target) {
+  Step& step = m_steps->emplace_back();
+  step.kind = kind;
+  step.is_certain = m_certain;
+  step.line = line;
+  step.target = target;
+  return step;
 }
 
 std::vector<Step> Planner::capture(const std::function<void()>& walk) {
@@ -167,6 +177,7 @@ void Planner::from_import(const Node& node) {
   Step& step = emit(is_checked() && !origin.empty() ? Step::Kind::import : Step::Kind::maybe_import,
                     node.line, origin);
   step.is_relative = node.text.starts_with('.');
+  step.names.reserve(std::distance(node.begin(), node.end()));
   for (const Node& alias : node) {
     if (alias.text == "*") {
       forget_overridable_names();
@@ -175,7 +186,7 @@ void Planner::from_import(const Node& node) {
     step.names.emplace_back(alias.text, alias.line);
     if (origin == "__future__" && alias.text == "annotations") m_evaluates_annotations = false;
     set(alias.first != nullptr ? alias.first->text : alias.text,
-        imported_value(m_runtime, origin + "." + std::string(alias.text)));
+        imported_value(m_runtime, origin, alias.text));
   }
 }
 
@@ -197,7 +208,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
     if (object.refers_to("sys") && target.text == "path")
       m_plan.edits_sys_path = m_plan.edits_sys_path_on_import = true;
     if (object.kind == Value::Kind::reference)
-      emit(Step::Kind::set_attribute, line, object.text + "." + std::string(target.text));
+      emit(Step::Kind::set_attribute, line, compose("{}.{}", object.text, target.text));
   } else if (target.kind == NodeKind::subscript) {
     if (target.first->kind == NodeKind::call) evaluate(*target.first);
     if (target.first->kind == NodeKind::name && lookup(target.first->text).items) set(target.first->text, {});
@@ -213,15 +224,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
 
 void Planner::definition(const Node& node) {
   for (const Node& each : *node.first) evaluate(each);
-  if (node.kind == NodeKind::function) {
-    for (const Node& parameter : *node.child(1)) {
-      if (parameter.first != nullptr) evaluate(*parameter.first);
-    }
-    for (const Node& annotation : *node.child(2)) {
-      if (m_evaluates_annotations) evaluate(annotation);
-    }
-    return set(node.text, {.kind = Value::Kind::function, .definition = &node});
-  }
+  if (node.kind == NodeKind::function) return function_definition(node);
   Variables members;
   Variables* const outer = std::exchange(m_locals, &members);
   const size_t first_assignment = m_assigned.size();

@@ -42,8 +42,10 @@ bool is_extension_module(const World& world, const NativeFile& file) {
 // processes, which then only follow pointers.
 void Simulation::prefetch(const Module& module, TaskQueue& queue) {
   if (module.kind != Module::Kind::source) return;
-  if (const std::lock_guard lock(m_prefetch_mutex); !m_prefetched.insert(&module).second) return;
-  queue.add([this, &module, &queue] { prefetch(m_world.graph.steps_of(module), queue); });
+  m_prefetched.get(module.number, [&] {
+    queue.add([this, &module, &queue] { prefetch(m_world.graph.steps_of(module), queue); });
+    return true;
+  });
 }
 
 void Simulation::prefetch(const std::vector<LinkedStep>& steps, TaskQueue& queue) {
@@ -136,29 +138,43 @@ void Simulation::try_plugins() {
   });
 }
 
-void Simulation::import_everything(TaskQueue& other_work) {
+void Simulation::import_everything() {
   m_covers_everything = true;
   const std::vector<const Module*> packages = installed_packages(m_world);
   // The last process imports nothing, and stands for the interpreter's own start.
   m_processes.resize(packages.size() + 1);
+  const auto file_count = [&](const Module* top) {
+    const Package* owner = m_world.packages.owner_of(top->path);
+    return owner != nullptr ? owner->files.size() : 0;
+  };
+  const auto largest = std::max_element(packages.begin(), packages.end(), [&](auto* left, auto* right) {
+    return file_count(left) < file_count(right);
+  });
+  TaskQueue queue;
   for (size_t i = 0; i < packages.size(); ++i) {
-    other_work.add([this, &other_work, i, top = packages[i]] {
+    const auto run = [this, i, top = packages[i]] {
       m_processes[i].unit = unit_for(m_world, *top);
-      for (const Root& root : m_processes[i].unit.roots) prefetch(*root.module, other_work);
+      import_unit(m_processes[i]);
+    };
+    // One process cannot use two cores, so the longest does not wait for the reading to end.
+    packages[i] == *largest ? queue.add(run) : queue.add_spare(run);
+  }
+  for (const Module* top : packages) {
+    queue.add([this, &queue, top] {
+      for (const Root& root : unit_for(m_world, *top).roots) prefetch(*root.module, queue);
       m_world.contents_of(*top);
     });
   }
-  other_work.run();
-  start(m_processes.back());
-  parallel_for(packages.size(), [this](size_t i) { import_unit(m_processes[i]); });
-  try_plugins();
+  queue.add_spare([this] { start(m_processes.back()); });
+  queue.run();
 }
 
-void Simulation::import_only(const Strings& modules, TaskQueue& other_work) {
+void Simulation::import_only(const Strings& modules) {
+  TaskQueue queue;
   for (const std::string& name : modules) {
-    for (const Module* module : m_world.graph.link_import(name).modules) prefetch(*module, other_work);
+    for (const Module* module : m_world.graph.link_import(name).modules) prefetch(*module, queue);
   }
-  other_work.run();
+  queue.run();
   SimulatedProcess& simulated = m_processes.emplace_back();
   start(simulated);
   for (const std::string& name : modules) {

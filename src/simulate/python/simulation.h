@@ -28,11 +28,12 @@ class Simulation {
  public:
   explicit Simulation(const World& world) : m_world(world) {}
 
-  // Each package in a process of its own, with its public parts and all of its shared libraries.
-  // `other_work` is run alongside, to keep all cores busy.
-  void import_everything(TaskQueue& other_work);
+  // Each package in a process of its own, with its public parts and its extension modules.
+  void import_everything();
+  // After that, the packages' other shared libraries.
+  void try_plugins();
   // These imports, in this order, in one process.
-  void import_only(const Strings& modules, TaskQueue& other_work);
+  void import_only(const Strings& modules);
   // One shared library, after the package that it lies in.
   void load_only(const std::string& path);
 
@@ -48,13 +49,11 @@ class Simulation {
   void start(SimulatedProcess& simulated) const;
   void record(SimulatedProcess& simulated, const Failures& failures, Occurrence occurrence) const;
   void import_unit(SimulatedProcess& simulated) const;
-  void try_plugins();
 
   const World& m_world;
   std::vector<SimulatedProcess> m_processes;
   bool m_covers_everything = false;
-  std::mutex m_prefetch_mutex;
-  std::unordered_set<const Module*> m_prefetched;
+  NumberedMemo<bool> m_prefetched;
   Lazy<std::unordered_set<std::string_view>> m_reached;
 };
 

@@ -1,6 +1,9 @@
 #include "simulate/python/value.h"
 
+#include <memory>
+
 #include "base/path.h"
+#include "simulate/python/value_store.h"
 
 namespace stackmend::python {
 namespace {
@@ -51,8 +54,8 @@ Value negated_if(bool negate, std::optional<bool> truth) {
 }
 
 Value interpolate(const Value& pattern, const Value& values) {
-  std::string text = pattern.text;
-  for (const Value& value : values.kind == Value::Kind::sequence ? *values.items : std::vector{values}) {
+  std::string text(pattern.text);
+  for (const Value& value : values.one_or_many()) {
     const size_t field = text.find("%s");
     if (field == std::string::npos || !value.is_text() || text.size() > k_largest) return {};
     text.replace(field, 2, value.text);
@@ -62,18 +65,36 @@ Value interpolate(const Value& pattern, const Value& values) {
 
 Value add(const Value& left, const Value& right) {
   if (left.kind == Value::Kind::string && right.kind == Value::Kind::string && left.text.size() < k_largest) {
-    return Value::of_text(left.text + right.text);
+    return Value::of_parts({left.text, right.text}, Value::Kind::string);
   }
   if (left.kind == Value::Kind::sequence && right.kind == Value::Kind::sequence &&
       left.items->size() < k_largest) {
-    std::vector<Value> items = *left.items;
+    std::vector<Value> items(left.items->begin(), left.items->end());
     items.insert(items.end(), right.items->begin(), right.items->end());
-    return Value::of_items(std::move(items));
+    return Value::of_items(items);
   }
   return right.text.starts_with('/') ? right.derived() : Value();
 }
 
 }  // namespace
+
+Value Value::of_parts(std::initializer_list<std::string_view> parts, Kind kind) {
+  size_t size = 0;
+  for (const std::string_view part : parts) size += part.size();
+  char* const start = static_cast<char*>(ValueStore::allocate(size));
+  if (start == nullptr) return {};
+  char* end = start;
+  for (const std::string_view part : parts) end += part.copy(end, part.size());
+  return {.kind = kind, .text = {start, size}};
+}
+
+Value Value::of_items(std::span<const Value> items, Kind kind) {
+  void* const list = ValueStore::allocate(sizeof items);
+  auto* const copies = static_cast<Value*>(ValueStore::allocate(items.size_bytes()));
+  if (list == nullptr || copies == nullptr) return {};
+  std::uninitialized_copy(items.begin(), items.end(), copies);
+  return {.kind = kind, .items = new (list) std::span<const Value>(copies, items.size())};
+}
 
 std::optional<bool> Value::truth() const {
   if (kind == Value::Kind::none) return false;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <memory>
+#include <span>
 
 #include "base/text.h"
 #include "formats/python/syntax.h"
 
 namespace stackmend::python {
 
-// What is known of a Python value without running anything.
+// What is known of a Python value without running anything. It refers to the source or to the ValueStore.
 struct Value {
   enum class Kind : uint8_t {
     unknown,  // `text` may hold the last string that went into it, a hint at a library's name
@@ -23,24 +23,25 @@ struct Value {
 
   Kind kind = Kind::unknown;
   long long number = 0;
-  std::string text;
-  std::shared_ptr<const std::vector<Value>> items;
+  std::string_view text;
+  const std::span<const Value>* items = nullptr;
   const Node* definition = nullptr;
 
   static Value of_number(long long number) { return {Kind::number, number}; }
   static Value of_truth(std::optional<bool> truth) { return truth ? of_number(*truth ? 1 : 0) : Value(); }
-  static Value of_text(std::string_view text, Kind kind = Kind::string) {
-    return {kind, 0, std::string(text)};
-  }
-  static Value of_items(std::vector<Value> items, Kind kind = Kind::sequence) {
-    return {kind, 0, "", std::make_shared<const std::vector<Value>>(std::move(items))};
-  }
+  // These copy what they are given.
+  static Value of_text(std::string_view text, Kind kind = Kind::string) { return of_parts({text}, kind); }
+  static Value of_parts(std::initializer_list<std::string_view> parts, Kind kind);
+  static Value of_items(std::span<const Value> items, Kind kind = Kind::sequence);
+  static Value of_item(const Value& only) { return of_items({&only, 1}); }
 
   bool is_text() const { return kind == Kind::string || kind == Kind::path; }
   bool refers_to(std::string_view name) const { return kind == Kind::reference && text == name; }
   std::optional<bool> truth() const;
   // An unknown value that was made from this one, and keeps its hint.
-  Value derived() const { return of_text(is_text() || kind == Kind::unknown ? text : "", Kind::unknown); }
+  Value derived() const { return {.text = is_text() || kind == Kind::unknown ? text : ""}; }
+  // The items of a sequence, or else the value itself.
+  std::span<const Value> one_or_many() const { return kind == Kind::sequence ? *items : std::span(this, 1); }
 };
 
 // An arithmetic operator or a comparison, as the syntax tree spells it.

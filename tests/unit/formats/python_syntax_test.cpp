@@ -54,5 +54,62 @@ TEST(PythonSyntax, NotesMarkersInBodiesButNotInStringsOrComments) {
   EXPECT_THAT(parse("def f():\n  global a, b\n").markers.global_names, testing::ElementsAre("a", "b"));
 }
 
+// Enough text after a function that its body is skimmed by blocks, at every offset within one.
+void for_each_placement(const std::string& body, const std::function<void(const SyntaxTree&)>& examine) {
+  for (size_t shift = 0; shift < 64; ++shift) {
+    const std::string source = "def f():\n  " + std::string(shift + 1, 'x') + "\n" + body +
+                               "\ndef last(): pass\n#" + std::string(200, '-');
+    examine(parse(source));
+  }
+}
+
+TEST(PythonSyntax, SkimsALongBodyToItsTrueEnd) {
+  for (const std::string body :
+       {"  s = '''\ndef no(): pass\n'''", "  s = '\"\"\"'\n  t = 1", "  # '''\n  t = 1",
+        "  s = \"\"\"\\\"\"\"\ndef no(): pass\n\"\"\"", "  s = 'a\\\ndef no(): pass'", "  s = (1,\n2)",
+        "# a comment\n\r\n  t = 1", "  def inner(): pass\n  class Inner: pass"}) {
+    for_each_placement(body, [&](const SyntaxTree& tree) {
+      ASSERT_EQ(tree.error_line, 0U) << body;
+      ASSERT_EQ(tree.root->child(1), tree.root->last) << body;
+      EXPECT_EQ(tree.root->last->text, "last") << body;
+      EXPECT_EQ(tree.root->last->line, std::count(body.begin(), body.end(), '\n') + 4U) << body;
+    });
+  }
+}
+
+TEST(PythonSyntax, FindsEveryMarkerInALongBody) {
+  for (const std::string code : {"global a",
+                                 "sys.modules['a'] = b",
+                                 "sys.path[:] = a",
+                                 "__path__[:] = a",
+                                 "__all__.append(a)",
+                                 "globals()",
+                                 "sys.setdlopenflags(a)",
+                                 "E._convert_(a)",
+                                 "CDLL(a)",
+                                 "ffi.dlopen(a)",
+                                 "a.load_library(b)",
+                                 "load_nvidia_dynamic_lib(a)",
+                                 "setattr(a, b, c)",
+                                 "site.addsitedir(a)",
+                                 "sys.path.extend(a)",
+                                 "sys.path.insert(0, a)",
+                                 "sys.modules.setdefault(a, b)",
+                                 "sys.modules.get(__name__)",
+                                 "sys.modules.update(a)",
+                                 "os.environ['PATH'] = a",
+                                 "os.add_dll_directory(a)",
+                                 "k.LoadLibraryW(a)",
+                                 "k.LoadLibraryA(a)",
+                                 "k.LoadLibraryExW(a)",
+                                 "k.LoadLibraryExA(a)",
+                                 "k.SetDllDirectoryW(a)"}) {
+    for_each_placement("  " + code,
+                       [&](const SyntaxTree& tree) { EXPECT_NE(tree.markers, Markers()) << code; });
+    for_each_placement("  # " + code,
+                       [&](const SyntaxTree& tree) { EXPECT_EQ(tree.markers, Markers()) << code; });
+  }
+}
+
 }  // namespace
 }  // namespace stackmend::python

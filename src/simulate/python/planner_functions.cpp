@@ -1,0 +1,82 @@
+// A function's signature and body stay unparsed until something in them may matter.
+#include <utility>
+
+#include "simulate/python/planner.h"
+
+namespace stackmend::python {
+
+const Node& Planner::parsed(const Node& part) {
+  const auto [found, is_new] = m_parsed.try_emplace(&part);
+  if (is_new)
+    found->second = part.kind == NodeKind::body ? parse(part.text, part.line) : parse_signature(part);
+  return *found->second.root;
+}
+
+// Whether some `name.` in the code stands for a module of another package, and reads something new of it.
+bool Planner::may_read_foreign_attribute(std::string_view code) const {
+  for (size_t dot = code.find('.'); dot != std::string_view::npos; dot = code.find('.', dot + 1)) {
+    size_t start = dot;
+    while (start > 0 && is_word_character(code[start - 1])) --start;
+    if (start == dot || (start > 0 && code[start - 1] == '.')) continue;
+    const Value* object = find_variable(code.substr(start, dot - start));
+    if (object == nullptr || object->kind != Value::Kind::reference ||
+        before(object->text, ".") == before(m_module.name, "."))
+      continue;
+    size_t end = dot;
+    while (end < code.size() && (is_word_character(code[end]) || code[end] == '.')) ++end;
+    const Value read = Value::of_parts({object->text, code.substr(dot, end - dot)}, Value::Kind::reference);
+    if (m_try_depth > 0 || !m_attributes_read.contains(read.text)) return true;
+  }
+  return false;
+}
+
+void Planner::function_definition(const Node& node) {
+  const Node& signature = *node.child(1);
+  const bool has_values = m_evaluates_annotations || contains(signature.text, "=");
+  if (has_values && (!m_markers.load_calls.empty() || may_read_foreign_attribute(signature.text))) {
+    const Node& parts = parsed(signature);
+    for (const Node& parameter : *parts.first) {
+      if (parameter.first != nullptr) evaluate(*parameter.first);
+    }
+    for (const Node& annotation : *parts.last) {
+      if (m_evaluates_annotations) evaluate(annotation);
+    }
+  }
+  // Most are methods, whose value is needed only to enter them, and to hide an earlier one.
+  if (m_locals == nullptr || !m_markers.load_calls.empty() || find_variable(node.text) != nullptr)
+    set(node.text, {.kind = Value::Kind::function, .definition = &node});
+}
+
+Value Planner::enter_function(const Node& function, const CallArguments& arguments) {
+  constexpr int k_deepest_call = 6;
+  constexpr size_t k_most_calls = 20'000;
+  const Node& body = *function.last;
+  // A generator's body does not run when it is called.
+  if (m_call_depth >= k_deepest_call || m_calls_made > k_most_calls || contains_word(body.text, "yield"))
+    return {};
+
+  Variables locals;
+  size_t position = 0;
+  for (const Node& parameter : *parsed(*function.child(1)).first) {
+    const Value* given = arguments.find(position++, parameter.text);
+    const bool is_literal_default = parameter.first != nullptr && parameter.first->first == nullptr;
+    locals[parameter.text] = arguments.has_unpacking ? Value()
+                             : given != nullptr      ? *given
+                             : is_literal_default    ? evaluate(*parameter.first)
+                                                     : Value();
+  }
+  Variables* const outer = std::exchange(m_locals, &locals);
+  const size_t first_assignment = m_assigned.size();
+  const Value outer_result = std::exchange(m_returned, {});
+  ++m_call_depth;
+  block(parsed(body));
+  --m_call_depth;
+  m_assigned.resize(first_assignment);
+  m_locals = outer;
+  const Value result = std::exchange(m_returned, outer_result);
+  return result.kind == Value::Kind::unknown && result.text.empty()
+             ? call_method({}, "", arguments.positional)
+             : result;
+}
+
+}  // namespace stackmend::python
