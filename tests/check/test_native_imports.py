@@ -105,10 +105,13 @@ def test_a_plugin_whose_library_is_hidden_is_only_a_warning(venv: Venv, tmp_path
 
 def test_a_plugin_for_another_version_of_a_system_library_is_only_a_warning(venv: Venv, tmp_path):
     venv.write("app/__init__.py", "")
-    system = library(tmp_path / "libcore.so.1", CORE)
+    versions = tmp_path / "versions"
+    versions.write_text("CORE_2 { global: *; };")
+    system = library(tmp_path / "libcore.so.1", CORE, f"-Wl,--version-script={versions}")
     library(venv.site / "app/libplugin.so", USES_CORE, system)
-    library(system, "int other(void) { return 0; }")
-    assert check(venv.prefix, LD_LIBRARY_PATH=str(tmp_path)).errors == []
+    versions.write_text("CORE_1 { global: *; };")
+    library(system, CORE, f"-Wl,--version-script={versions}")
+    assert check(venv.prefix, LD_LIBRARY_PATH=str(tmp_path)).codes == ["warning symbol-version"]
 
 
 def test_a_missing_driver_is_an_error_only_where_the_import_needs_it(venv: Venv, tmp_path):
