@@ -36,8 +36,9 @@ add_layer(solve diagnose)
 add_layer(adjust formats knowledge)
 add_layer(repair host formats model)
 target_link_libraries(stackmend_repair PRIVATE z)
+add_layer(verify host formats knowledge)
 add_layer(report model)
-add_layer(cli adjust probe logs solve repair report)
+add_layer(cli adjust probe logs solve repair verify report)
 
 # Little time is spent in these, and they compile a third faster so.
 foreach(name IN ITEMS adjust cli repair report solve verify)

@@ -46,5 +46,6 @@ Command run_command();
 Command plan_command();
 Command fix_command();
 Command undo_command();
+Command verify_command();
 
 }  // namespace stackmend

@@ -7,9 +7,8 @@
 #include "diagnose/python/python_check.h"
 
 namespace stackmend {
-namespace {
 
-std::string describe(const Target& target) {
+std::string describe_target(const Target& target) {
   if (target.kind == Target::Kind::opam_switch) return target.path + " (opam switch)";
   if (target.kind == Target::Kind::library_folder) return target.path + " (folder of libraries)";
   if (target.kind == Target::Kind::binary) return target.path;
@@ -25,13 +24,11 @@ std::string describe(const Target& target) {
                  target.chosen_by.empty() ? "" : ", from " + target.chosen_by);
 }
 
-}  // namespace
-
 Causes find_causes(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options,
                    Report& report) {
   Causes causes;
   for (const Target& target : targets) {
-    report.targets.push_back(describe(target));
+    report.targets.push_back(describe_target(target));
     for (Cause& cause : target.python ? python::check_python(machine, target, options, report)
                                       : check_binaries(machine, target, options, report)) {
       if (targets.size() > 1)

@@ -14,6 +14,9 @@ struct CheckOptions {
   std::shared_future<GpuFacts> gpu;  // without it, the GPU is not judged
 };
 
+// "/home/user/env (venv, Python 3.11.2)"
+std::string describe_target(const Target& target);
+
 // Finds what is broken in the targets, root cause first, from their files alone.
 Report check(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options);
 
