@@ -13,6 +13,8 @@ class Repair:
     releases: str = ""
     """`name==1,2` stands for two releases."""
     python: str = "3.11"
+    statement: str = ""
+    """Where the case's own statement cannot succeed, even in a healthy environment."""
 
     @property
     def most_changes(self) -> int:
@@ -30,7 +32,7 @@ SCIPY = "scipy==1.12.0,1.13.1,1.15.3,1.17.1"
 
 BY_PACKAGES = {
     "library-deleted": Repair("numpy", NUMPY),
-    "library-of-one-extension-deleted": Repair("pillow", "pillow==11.0.0"),
+    "library-of-one-extension-deleted": Repair("pillow", "pillow==11.0.0", statement="import PIL._imagingft"),
     "library-truncated": Repair("numpy", NUMPY),
     "library-garbage": Repair("h5py", f"h5py==3.16.0 {NUMPY}"),
     "library-for-aarch64": Repair("pyzmq", "pyzmq==26.2.0"),

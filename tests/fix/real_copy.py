@@ -57,12 +57,16 @@ class Copy:
             errors="replace",
         )
 
-    def run_statement(self) -> subprocess.CompletedProcess[str]:
+    def run_statement(self, statement: str = "") -> subprocess.CompletedProcess[str]:
         scripts = [self.env / "bin/activate", self.env / "etc/conda/activate.d/zz-stackmend.sh"]
         activate = "".join(f". {script}; " for script in scripts if script.exists())
         variables = f"NUMBA_CACHE_DIR={self.root}/numba PYTHONDONTWRITEBYTECODE=1"
         return self.run(
-            "bash", "-c", f'{activate}{variables} "$0" -c "$1"', self.env / "bin/python", self.case.statement
+            "bash",
+            "-c",
+            f'{activate}{variables} "$0" -c "$1"',
+            self.env / "bin/python",
+            statement or self.case.statement,
         )
 
     def fix(self, repair: Repair):

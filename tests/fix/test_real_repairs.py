@@ -27,10 +27,11 @@ def copy(name: str, tmp_path: Path):
 
 @pytest.mark.parametrize("name", each_of(REPAIRS))
 def test_repaired_unattended_and_undone(name: str, copy: Copy):
+    assert copy.run_statement(REPAIRS[name].statement).returncode != 0
     packages = copy.packages()
     done, index = copy.fix(REPAIRS[name])
     assert done.returncode == 0, done.stderr + done.stdout
-    statement = copy.run_statement()
+    statement = copy.run_statement(REPAIRS[name].statement)
     assert statement.returncode == 0, statement.stderr
     changed = {each.split()[0].replace("_", "-") for each in packages ^ copy.packages()}
     assert len(changed) <= REPAIRS[name].most_changes, changed

@@ -72,8 +72,11 @@ class OverlayInstaller {
       recorded.emplace_back(relative_path(paths.back(), scheme.prefix));
       copy(each, paths.back());
     }
+    // A channel corrects the requirements in its index, and leaves the package as it was built.
+    std::optional<std::string> record = m_files.read(folder + "/info/repodata_record.json");
+    if (!record) record = m_files.read(folder + "/info/index.json");
     m_overlay.add(compose("{}/conda-meta/{}-{}-{}.json", scheme.prefix, file.name, file.version, file.build),
-                  conda_record_for(m_files.read(folder + "/info/index.json").value_or(""), recorded));
+                  conda_record_for(record.value_or(""), recorded));
     return paths;
   }
 

@@ -94,12 +94,14 @@ std::optional<Changes> ReleaseWalk::look_at_conda(const Offer& offer) const {
   std::optional<Changes> changes = conda.changes_for(
       {m_trial.advisor().installer_for(m_conda), {offer.file.name + "==" + offer.file.version}});
   if (!changes || changes->empty()) return std::nullopt;
+  // The others are fetched only if no smaller move is found.
+  Changes own;
   for (PackageChange& change : *changes) {
-    if (change.kind != PackageChange::Kind::remove && conda.unpacked(change.file).empty())
-      return std::nullopt;
+    if (change.name == offer.file.name) own.push_back(change);
     change.reason = change.name == m_conda->name ? reason() : "conda changes it with " + m_conda->name;
   }
-  return m_screen.passes(*changes) ? changes : std::nullopt;
+  const bool passes = !own.empty() && !conda.unpacked(own.front().file).empty() && m_screen.passes(own);
+  return passes ? changes : std::nullopt;
 }
 
 std::optional<Changes> ReleaseWalk::look_at(const Offer& offer) const {
