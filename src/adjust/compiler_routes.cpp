@@ -55,8 +55,12 @@ void add_arguments(const Scene& scene, const CompilerOptions& options, Invocatio
 
 // make's built-in rules read the variable, but a recipe of its own does so only by name.
 bool ignores(std::string_view makefile, std::string_view variable) {
-  if (contains_word(makefile, variable) || contains(makefile, "include ")) return false;
   const std::vector<std::string_view> lines = split_lines(makefile);
+  const auto reads_another = [](std::string_view line) {
+    return is_one_of(before(line, " "), {"include", "-include"});
+  };
+  if (contains_word(makefile, variable) || std::any_of(lines.begin(), lines.end(), reads_another))
+    return false;
   return std::any_of(lines.begin(), lines.end(), [](std::string_view line) {
     const std::string_view program = file_name(before(trim(line), " "));
     return line.starts_with('\t') && (is_compiler(program) || is_one_of(program, {"$(CC)", "$(CXX)"}));

@@ -1,5 +1,6 @@
 #include "cli/examined_machine.h"
 
+#include "base/cpu_level.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"

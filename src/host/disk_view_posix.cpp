@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,6 +9,7 @@
 
 #include "base/path.h"
 #include "host/disk_view.h"
+#include "host/xattr_posix.h"
 
 namespace stackmend {
 namespace {

@@ -1,5 +1,4 @@
 #include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include <cerrno>
 #include <cstring>
@@ -7,6 +6,7 @@
 #include "base/format.h"
 #include "host/file_attributes.h"
 #include "host/file_change.h"
+#include "host/xattr_posix.h"
 
 namespace stackmend {
 namespace xattr {

@@ -15,7 +15,8 @@ namespace stackmend {
 
 class Handle {
  public:
-  explicit Handle(HANDLE handle = nullptr) : m_handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle) {}
+  Handle() = default;
+  explicit Handle(HANDLE handle) : m_handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle) {}
   Handle(Handle&& other) noexcept : m_handle(other.release()) {}
   Handle& operator=(Handle&& other) noexcept {
     std::swap(m_handle, other.m_handle);
@@ -31,7 +32,7 @@ class Handle {
   }
 
  private:
-  HANDLE m_handle;
+  HANDLE m_handle = nullptr;
 };
 
 std::wstring widen(std::string_view text);

@@ -11,8 +11,6 @@ namespace stackmend {
 Os host_os();
 // As Linux spells it. The machine's own, also where stackmend runs under emulation.
 std::string host_architecture();
-// The x86-64 feature level, 1 to 4, that decides glibc's `glibc-hwcaps` folders.
-int host_cpu_level();
 
 struct DisplayAdapter {
   std::string name;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "host/disk_view.h"
 #include "host/file_change.h"
+#include "host/this_system.h"
 #include "repair/repair_error.h"
 
 namespace stackmend {
@@ -69,7 +70,9 @@ Activation::Activation(std::string environment, std::vector<SetVariable> changes
         !std::all_of(change.name.begin(), change.name.end(), is_word_character))
       throw RepairError(compose("`{}` is no name of a variable", change.name));
   }
-  if (!m_is_conda && !contains(text_of(files().front()), k_deactivate_function)) {
+  // The snippet is for a Unix shell.
+  if (host_os() == Os::windows ||
+      (!m_is_conda && !contains(text_of(files().front()), k_deactivate_function))) {
     throw RepairError(compose("{} has no activation script that could set {}; set it in your shell",
                               m_environment, m_changes.front().name));
   }

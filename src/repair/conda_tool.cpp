@@ -13,12 +13,14 @@ constexpr uint64_t k_largest_package_to_inspect = 100'000'000;
 
 std::string find_conda(const Machine& machine, const PythonEnvironment& environment) {
   const std::string& prefix = environment.interpreter.prefix;
-  Strings folders = {prefix + "/bin"};
+  Strings folders = {prefix + "/bin", prefix + "/Scripts"};
   for (const char* name : {"MAMBA_EXE", "CONDA_EXE"})
     folders.emplace_back(parent_path(machine.variable(name)));
   if (contains(prefix, "/envs/")) folders.push_back(std::string(before(prefix, "/envs/")) + "/bin");
   for (const char* name : {"miniforge3", "mambaforge", "miniconda3", "anaconda3"})
     folders.push_back(compose("{}/{}/bin", machine.variable("HOME"), name));
+  for (const char* name : {"miniforge3", "miniconda3", "anaconda3"})
+    folders.push_back(compose("{}/{}/Scripts", machine.variable("USERPROFILE"), name));
   folders.emplace_back("/opt/conda/bin");
   for (const std::string& name : Strings{environment.conda_program, "micromamba", "mamba", "conda"}) {
     if (std::string found = find_installer(name, machine.variables, folders); !found.empty()) return found;

@@ -1,5 +1,6 @@
 #include "repair/tool_run.h"
 
+#include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "repair/repair_error.h"
@@ -55,9 +56,8 @@ ProcessVariables variables_without(ProcessVariables variables,
 std::string find_installer(const std::string& name, const ProcessVariables& variables,
                            Strings usual_folders) {
   Strings folders;
-  if (const auto path = variables.find("PATH"); path != variables.end()) {
-    for (const std::string_view folder : split(path->second, ':')) folders.emplace_back(folder);
-  }
+  if (const auto path = variables.find("PATH"); path != variables.end())
+    folders = split_folder_list(path->second);
   if (const auto home = variables.find("HOME"); home != variables.end()) {
     for (const char* folder : {".local/bin", ".cargo/bin", "bin"})
       usual_folders.push_back(join_path(home->second, folder));
@@ -65,7 +65,7 @@ std::string find_installer(const std::string& name, const ProcessVariables& vari
   usual_folders.emplace_back("/usr/local/bin");
   folders.insert(folders.end(), usual_folders.begin(), usual_folders.end());
   std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
-  return find_program(name, join(folders, ":")).value_or("");
+  return find_program(name, join_folder_list(folders)).value_or("");
 }
 
 }  // namespace stackmend

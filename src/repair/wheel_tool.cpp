@@ -39,9 +39,10 @@ WheelTool::WheelTool(const Machine& machine, const PythonEnvironment& environmen
   };
   const Strings pip = pip_for(machine.files, environment,
                               any_change([](const PackageChange& each) { return each.name == "pip"; }));
-  const std::string uv = find_installer(
-      "uv", machine.variables,
-      {std::string(parent_path(machine.variable("UV"))), environment.interpreter.prefix + "/bin"});
+  const std::string uv =
+      find_installer("uv", machine.variables,
+                     {std::string(parent_path(machine.variable("UV"))),
+                      environment.interpreter.prefix + "/bin", environment.interpreter.prefix + "/Scripts"});
   const bool is_uvs =
       any_change([](const PackageChange& each) { return each.installer.kind == Installer::Kind::uv; });
   m_is_uv = !uv.empty() && (is_uvs || pip.empty());

@@ -10,7 +10,11 @@ namespace stackmend::python {
 namespace {
 
 bool holds(std::string_view bytes, std::string_view text) {
+#ifdef _WIN32
+  return contains(bytes, text);
+#else
   return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+#endif
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/byte_block.h"
+#include "base/cpu_level.h"
 #include "base/text.h"
 #include "formats/python/markers.h"
 
@@ -142,8 +143,8 @@ template <typename Block>
 
 Sights next_sights(std::string_view source, size_t indentation, BodyEnd& place) {
 #ifdef STACKMEND_WIDE_BLOCKS
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-    return next_wide_sights(source, indentation, place);
+  static const bool has_wide_blocks = host_cpu_level() >= 3;
+  if (has_wide_blocks) return next_wide_sights(source, indentation, place);
 #endif
   return next_sights_by<ByteBlock>(source, indentation, place);
 }

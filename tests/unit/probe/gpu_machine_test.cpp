@@ -36,6 +36,15 @@ class GpuProbe : public testing::Test {
   StackTables tables;
 };
 
+TEST_F(GpuProbe, TakesTheCardAndTheDriverFromWindowsDisplayAdapters) {
+  const auto with_driver = [&](const char* version) {
+    return probe_gpu_machine(machine, tables, {}, {}, {{"a card", "10de", "1b06", version}});
+  };
+  EXPECT_EQ(with_driver("32.0.15.6094").cards.at(0).capability->text(), "6.1");
+  EXPECT_EQ(with_driver("32.0.15.6094").driver_version, Version::parse("560.94"));
+  EXPECT_EQ(with_driver("10.0.19041.1").driver, GpuMachine::Driver::absent);
+}
+
 TEST_F(GpuProbe, KnowsACardWithoutAnyDriverAndNamesOtherMakers) {
   add_device("01", "10de", "1b06", "nouveau");
   add_device("02", "10de", "10ef", "snd_hda_intel", "040300");

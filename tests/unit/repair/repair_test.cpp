@@ -59,6 +59,7 @@ TEST(CondaAnswers, NoSolutionIsToldFromNoAnswer) {
   EXPECT_EQ(parse_conda_solution("Segmentation fault").outcome, Outcome::failed);
 }
 
+#ifndef _WIN32
 // The list after a real shell has run a snippet that was made for `from` and `to`, starting with `later`.
 std::string list_after_activation(const std::string& from, const std::string& to, const std::string& later) {
   const ScratchFolder prefix;
@@ -78,6 +79,7 @@ TEST(Activation, ChangesOnlyTheEntriesInQuestion) {
   EXPECT_EQ(list_after_activation("/a:/b", "/b:/a:/b", "/a:/b"), "/b:/a");
   EXPECT_EQ(list_after_activation("", "/a", ""), "/a");
 }
+#endif
 
 }  // namespace
 }  // namespace stackmend

@@ -1,0 +1,53 @@
+#include "host/file_change.h"
+
+#include <gmock/gmock.h>
+
+#include "host/disk_view.h"
+#include "host/file_lock.h"
+#include "host/scratch_folder.h"
+
+namespace stackmend {
+namespace {
+
+TEST(HostFiles, LongAndJapaneseNamesAreWrittenListedMappedAndRemoved) {
+  const ScratchFolder scratch;
+  const std::string folder = scratch.path() + "/" + std::string(200, 'a') + "/" + std::string(200, 'b');
+  make_folders(folder);
+  write_whole_file(folder + "/環境 1", "text", 0444);
+  const DiskView disk;
+  EXPECT_THAT(names_in(folder), testing::ElementsAre("環境 1"));
+  EXPECT_EQ(disk.list(folder)->front().kind, FileKind::file);
+  EXPECT_EQ(disk.map(folder + "/環境 1")->bytes, "text");
+  EXPECT_FALSE(disk.list(folder + "/環境 1"));
+  EXPECT_FALSE(disk.read(folder));
+  remove_tree(scratch.path());
+  EXPECT_EQ(disk.status(scratch.path()).kind, FileKind::absent);
+}
+
+TEST(HostFiles, ReplacingAFileLeavesItsOtherNamesAlone) {
+  const ScratchFolder scratch;
+  const std::string file = scratch.path() + "/file";
+  write_whole_file(file, "old");
+  ASSERT_TRUE(try_hard_link(file, file + ".link"));
+  EXPECT_EQ(facts_of(file).number, facts_of(file + ".link").number);
+  copy_whole_file(file, file + ".copy");
+  EXPECT_EQ(facts_of(file).written, facts_of(file + ".copy").written);
+  write_whole_file(file, "new");
+  EXPECT_EQ(DiskView().read(file + ".link"), "old");
+  move_file(file + ".link", file);
+  EXPECT_EQ(DiskView().read(file), "old");
+  EXPECT_THAT(names_in(scratch.path()), testing::ElementsAre("file", "file.copy"));
+}
+
+TEST(HostFiles, ALockHasOneHolder) {
+  const ScratchFolder scratch;
+  const FileLock first(scratch.path() + "/lock", FileLock::Holders::this_process);
+  const FileLock second(scratch.path() + "/lock", FileLock::Holders::this_process);
+  EXPECT_TRUE(first.try_take());
+  EXPECT_FALSE(second.try_take());
+  first.release();
+  EXPECT_TRUE(second.try_take());
+}
+
+}  // namespace
+}  // namespace stackmend
