@@ -7,6 +7,7 @@ namespace {
 
 std::string exact_requirement(const PackageChange& change) {
   const ReleaseFile& file = change.file;
+  if (change.installer.kind == Installer::Kind::opam) return change.name;
   return file.build.empty() ? change.name + "==" + file.version
                             : compose("{}={}={}", change.name, file.version, file.build);
 }

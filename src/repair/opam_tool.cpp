@@ -16,12 +16,6 @@ OpamTool::OpamTool(const ProcessVariables& variables, const std::vector<PackageC
   m_request.variables["OPAMNODEPEXTS"] = "1";
 }
 
-void OpamTool::download() const {
-  ChildRequest request = m_request;
-  request.arguments.insert(request.arguments.begin() + 2, "--download-only");
-  run_installer("opam", request);
-}
-
 void OpamTool::apply() const { run_installer("opam", m_request); }
 
 }  // namespace stackmend

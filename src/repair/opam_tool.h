@@ -10,7 +10,7 @@ class OpamTool {
  public:
   OpamTool(const ProcessVariables& variables, const std::vector<PackageChange>& changes);
 
-  void download() const;
+  // It also fetches the sources: `opam reinstall` has no --download-only.
   void apply() const;
 
  private:

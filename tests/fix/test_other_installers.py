@@ -56,8 +56,11 @@ def test_a_damaged_conda_package_is_put_back_although_the_cache_shares_the_damag
     (record,) = copy.env.glob("conda-meta/libsodium-*.json")
     package = json.loads(record.read_text())
     program = shutil.which(tool, path=CONDA_TOOLS.folders.env / "bin") or shutil.which(tool)
-    again = copy.run(program, "install", "--yes", "--prefix", copy.env, "--force-reinstall", package["url"])
-    assert again.returncode == 0, again.stdout + again.stderr
+    spec = ("--override-channels", "--channel", "conda-forge", "{name}={version}={build}".format_map(package))
+    # micromamba cannot reinstall what its cache does not hold yet.
+    for step in (["--download-only"], []):
+        again = copy.run(program, "install", "--yes", "--prefix", copy.env, "--force-reinstall", *step, *spec)
+        assert again.returncode == 0, again.stdout + again.stderr
     library = (copy.env / "lib/libsodium.so").resolve()
     assert any(library.samefile(each) for each in (tmp_path / "pkgs").rglob(library.name))
     library.write_bytes(library.read_bytes()[:5000])

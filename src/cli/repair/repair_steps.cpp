@@ -51,10 +51,6 @@ void RepairSteps::download(const Journal& journal) const {
         compose("downloading {} with {}", count_of(m_conda_changes.size(), "package"), m_conda->name()));
     m_conda->download(m_conda_changes);
   }
-  if (m_opam) {
-    tell_progress("downloading the sources with opam");
-    m_opam->download();
-  }
 }
 
 // Known only for wheels: the whole of each top-level folder that a package leaves or enters.

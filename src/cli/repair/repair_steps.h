@@ -22,7 +22,8 @@ class RepairSteps {
   std::vector<ChangedPackage> packages() const;
   const std::optional<Activation>& activation() const { return m_activation; }
 
-  // Brings all that apply() needs onto this machine, and leaves the environment alone.
+  // Brings all that apply() needs onto this machine, but for opam's sources, and leaves the environment
+  // alone.
   void download(const Journal& journal) const;
   // Journals the steps, and saves what they may replace.
   void prepare(const Journal& journal, Transaction& transaction) const;
