@@ -10,7 +10,9 @@ from harness import Runner, Unbuilt
 TILE = 32
 
 
-def product(a: Any, b: Any, c: Any, height: Any, depth: Any, width: Any) -> None:
+# Triton evaluates a kernel's annotations.
+def product(a, b, c, height, depth, width):
+    # type: (Any, Any, Any, Any, Any, Any) -> None
     # The tile's size is spelt out, because each release passes a constant to the compiler in another way.
     rows = tl.program_id(0) * 32 + tl.arange(0, 32)[:, None]
     columns = tl.program_id(1) * 32 + tl.arange(0, 32)[None, :]
@@ -27,8 +29,6 @@ def product(a: Any, b: Any, c: Any, height: Any, depth: Any, width: Any) -> None
     tl.store(c + rows * width + columns, total.to(c.dtype.element_ty), (rows < height) & (columns < width))
 
 
-# Triton reads annotations as the types of a kernel's arguments.
-product.__annotations__.clear()
 KERNEL = triton.jit(product)
 
 

@@ -51,7 +51,7 @@ class Verdict:
         )
 
     def assert_healthy(self) -> None:
-        assert (self.status, self.document["findings"], self.failed) == (0, [], [])
+        assert (self.status, self.document["findings"], self.failed) == (0, [], []), self.document["findings"]
 
 
 @dataclass(frozen=True)
