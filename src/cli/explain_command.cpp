@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "cli/examined_machine.h"
 #include "cli/log_report.h"
+#include "cli/release_options.h"
 #include "diagnose/settle_log.h"
 #include "host/input_stream.h"
 #include "host/this_system.h"
@@ -79,8 +80,18 @@ std::optional<Surroundings> surroundings_of(const Arguments& arguments, const Ma
   }
 }
 
+// What was checked to find the fault in the environment's files. Nothing if they do not show it.
+std::optional<Strings> checked_imports(const LogDiagnosis& diagnosis) {
+  for (const LogFinding& fault : diagnosis.findings) {
+    if (fault.is_checked) return fault.entry.empty() ? Strings() : Strings{fault.entry};
+  }
+  return std::nullopt;
+}
+
 int run_explain(const Arguments& arguments) {
   if (arguments.operands.size() > 1) throw InputError("explain takes one log; join several with `cat`");
+  if (names_releases(arguments) && !arguments.has("--env"))
+    throw InputError("releases are tried on an environment; name it with --env");
   const std::string path = arguments.operands.empty() ? "-" : arguments.operands.front();
   const std::string name = path == "-" ? "standard input" : path;
   const ExaminedMachine examined(arguments);
@@ -98,7 +109,9 @@ int run_explain(const Arguments& arguments) {
     settle_log(diagnosis, machine, surroundings->target, {surroundings->prefix});
   }
 
-  const Report report = report_of("explain", targets, std::move(diagnosis));
+  const std::optional<Strings> imports = checked_imports(diagnosis);
+  Report report = report_of("explain", targets, std::move(diagnosis));
+  if (imports) advise_from_releases(machine, *surroundings->target, {*imports}, arguments, report);
   if (arguments.has("--json")) {
     write_to(Stream::output, render_json(report));
   } else {
@@ -114,9 +127,10 @@ Command explain_command() {
           .summary = "Name the root cause in a build or run log",
           .operand_name = "LOG",
           .operand_help = "A log file; `-` or none reads standard input",
-          .options = {{"--env", "TARGET", "Settle from this environment what the log leaves open"},
-                      ExaminedMachine::root_option(),
-                      {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}},
+          .options = with_release_options(
+              {{"--env", "TARGET", "Settle from this environment what the log leaves open"},
+               ExaminedMachine::root_option(),
+               {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}}),
           .examples =
               "  stackmend explain build.log\n  pip install h5py 2>&1 | stackmend explain\n"
               "  stackmend explain traceback.txt --env .venv",

@@ -5,12 +5,13 @@
 #include "cli/gpu_options.h"
 #include "cli/output.h"
 #include "cli/plan_wishes.h"
+#include "cli/release_options.h"
 #include "host/disk_view.h"
 #include "probe/plan_machine.h"
-#include "probe/release_listing.h"
 #include "probe/target.h"
 #include "report/plan_report.h"
 #include "solve/planner.h"
+#include "solve/published_releases.h"
 
 namespace stackmend {
 namespace {
@@ -89,34 +90,12 @@ void describe_software(const Arguments& arguments, PlanMachine& plan) {
                     plan.installer.target + (in_conda ? "/bin/python" : "")};
 }
 
-// A folder adds to an index, so it limits the choice only where no index is used.
-void list_releases(const Machine& machine, const Arguments& arguments, const std::vector<Wish>& wishes,
-                   PlanMachine& plan) {
-  const bool offline = arguments.has("--offline");
-  const std::string index = arguments.value("--index-url");
-  if (!index.empty()) plan.installer_options.insert(plan.installer_options.end(), {"--index-url", index});
-  for (const std::string& folder : arguments.values("--find-links")) {
-    plan.installer_options.insert(plan.installer_options.end(), {"--find-links", folder});
-  }
-  Strings names;
-  for (const Wish& wish : wishes) {
-    if (wish.package == nullptr || !wish.package->text("kind").empty()) continue;
-    for (const std::string& name : distributions_of(*wish.package)) add_once(names, name);
-  }
-  for (const std::string& name : names) {
-    std::optional<Strings> versions;
-    if (offline) versions.emplace();
-    if (!offline && !index.empty()) versions = versions_on_index(machine, index, name);
-    if (!offline && !index.empty() && !versions) {
-      plan.gpu.unknown.push_back(
-          {"which releases of " + name + " the index has", "it gave no list, so the tables were used"});
-    }
-    for (const std::string& folder : arguments.values("--find-links")) {
-      const Strings local = versions_in_folder(DiskView(), join_path(process_working_folder(), folder), name);
-      if (versions) versions->insert(versions->end(), local.begin(), local.end());
-    }
-    if (versions && !versions->empty()) plan.available[name] = *versions;
-  }
+// A folder adds to an index, so it limits the choice only where no index is used. Null if nothing does.
+std::unique_ptr<IndexClient> limiting_releases(const Machine& machine, const PythonEnvironment* environment,
+                                               const Arguments& arguments) {
+  if (!names_releases(arguments)) return nullptr;
+  std::unique_ptr<IndexClient> releases = open_releases(machine, environment, arguments);
+  return arguments.has("--index-url") || arguments.has("--offline") ? std::move(releases) : nullptr;
 }
 
 std::string describe(const PlanMachine& plan) {
@@ -143,9 +122,13 @@ int run_plan(const Arguments& arguments) {
   const Machine elsewhere{.files = nowhere, .is_foreign = true};
   described.gpu = read_gpu(described.platform() == detected ? machine : elsewhere, tables, arguments);
   const std::vector<Wish> wishes = read_wishes(arguments, tables, described);
-  list_releases(machine, arguments, wishes, described);
+  for (const std::string& word : installer_options_for(arguments))
+    described.installer_options.push_back(word);
+  const auto releases = limiting_releases(machine, environment ? &*environment : nullptr, arguments);
+  if (releases) list_available(*releases, wishes, described);
 
   Plan plan = make_plan(tables, described, wishes);
+  if (releases) judge_unlisted_wishes(*releases, wishes, described, plan);
   plan.report.targets = {describe(described)};
   Page page = page_for(Stream::output, parse_os(described.os).value_or(Os::linux));
   if (!arguments.has("--json")) render_plan(plan, page);
@@ -161,7 +144,7 @@ Command plan_command() {
           .operand_name = "PACKAGE",
           .operand_help =
               "A requirement such as torch or jax==0.6.2; also cuda, cudnn, libtorch, ocaml-torch and tch-rs",
-          .options = with_gpu_options(
+          .options = with_gpu_options(with_release_options(
               {{"-r,--requirement", "FILE", "Plan for the lines of a requirements.txt"},
                {"--env", "TARGET", "The environment to install into; by default the active one"},
                {"--root", "DIR", "Plan for the machine whose files are at DIR"},
@@ -171,10 +154,7 @@ Command plan_command() {
                {"--arch", "x86_64|arm64", "Another CPU than this one"},
                {"--python", "VERSION", "Another Python than the environment's"},
                {"--ocaml", "VERSION", "Another OCaml than the active switch's"},
-               {"--installer", "pip|uv|conda", "Write the commands for this tool"},
-               {"--index-url", "URL", "Choose among the releases that this index has"},
-               {"--find-links", "DIR", "A folder of wheels to install from"},
-               {"--offline", "", "Ask no index"}}),
+               {"--installer", "pip|uv|conda", "Write the commands for this tool"}})),
           .examples =
               "  stackmend plan torch torchvision\n"
               "  stackmend plan torch --gpu \"GTX 1080 Ti\" --driver 570.86\n"

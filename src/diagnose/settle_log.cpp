@@ -38,6 +38,7 @@ void replace_by(LogFinding& fault, Finding from_files) {
   if (!fault.finding.effect.empty()) from_files.effect = fault.finding.effect;
   from_files.severity = std::min(from_files.severity, fault.finding.severity);
   fault = {.finding = std::move(from_files),
+           .entry = import_of(fault),
            .is_lasting = fault.is_lasting,
            .is_checked = true,
            .clues = std::move(fault.clues)};
@@ -104,7 +105,7 @@ void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::opti
     // It lies on the failing import's way, but the log does not name it.
     finding.confidence = std::max(finding.confidence, Confidence::likely);
     diagnosis.findings.insert(diagnosis.findings.begin(),
-                              {.finding = std::move(finding), .is_checked = true});
+                              {.finding = std::move(finding), .entry = diagnosis.entry, .is_checked = true});
     diagnosis.unexplained.clear();
     return;
   }

@@ -41,6 +41,7 @@ struct Plan {
   std::vector<PlannedPackage> packages;
   std::vector<Action> steps;
   Strings advice;
+  std::optional<Version> python;  // where it is another than the machine's
   // Whether it can use Apple's GPU; nothing off Apple silicon.
   std::optional<bool> apple_gpu;
   Report report;

@@ -151,6 +151,7 @@ class StepWriter {
     if (!python && given)
       m_plan.steps.emplace_back(ManualCommand{{"opam", "switch", "create", version + ".0"}});
     if (!python) return;
+    m_plan.python = language.version;
     if (m_machine.installer.kind == Installer::Kind::conda) {
       m_from_conda.push_back("python=" + version);
     } else if (given) {

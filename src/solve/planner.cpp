@@ -31,7 +31,8 @@ void release_unknown_wishes(const Catalog& catalog, std::vector<Wish>& wishes, R
   Strings foreign;
   for (Wish& wish : wishes) {
     if (wish.package == nullptr) {
-      if (!wish.requirement.name.empty()) foreign.push_back(wish.requirement.name);
+      if (!wish.requirement.name.empty() && !catalog.machine.available.contains(wish.requirement.key()))
+        foreign.push_back(wish.requirement.name);
       continue;
     }
     const std::vector<ReleaseBuild>& all = catalog.candidates(wish.name());
@@ -58,7 +59,8 @@ void mention_newer_releases(const StackTables& tables, const PlanMachine& machin
   for (const auto& [name, versions] : machine.available) {
     std::optional<Version> newest;
     for (const std::string& text : versions) newest = std::max(newest, Version::parse(text));
-    if (!newest || newest->is_prerelease() || newest <= newest_release(tables, name)) continue;
+    const std::optional<Version> known = newest_release(tables, name);
+    if (!newest || !known || newest->is_prerelease() || newest <= known) continue;
     report.unknown.push_back(
         {name + " " + newest->text(), "it is newer than the tables, so it was not considered"});
   }

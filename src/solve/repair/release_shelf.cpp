@@ -7,8 +7,9 @@ namespace stackmend::solve {
 
 bool ReleaseShelf::takes_this_python(const std::string& requires_python) const {
   // Where the micro version is not known, ">=3.9.1" must not turn 3.9 away.
-  const std::string version = m_python.text() + (m_python.release().size() > 2 ? "" : ".99");
-  return meets_specifier(version, requires_python) != false;
+  const std::optional<Version>& python = sources.wheels.python;
+  return !python || meets_specifier(python->text() + (python->release().size() > 2 ? "" : ".99"),
+                                    requires_python) != false;
 }
 
 std::vector<Offer> ReleaseShelf::gather_offers(const std::string& key) const {

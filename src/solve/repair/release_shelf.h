@@ -18,8 +18,7 @@ struct Offer {
 // What the sources have for one environment. Nothing is fetched twice, and threads may share it.
 class ReleaseShelf {
  public:
-  ReleaseShelf(const RepairSources& repair_sources, const Version& python)
-      : sources(repair_sources), m_python(python) {}
+  explicit ReleaseShelf(const RepairSources& repair_sources) : sources(repair_sources) {}
 
   // Oldest first, with the yanked ones. Empty where the index failed, which is then an obstacle.
   const std::vector<Offer>& offers_of(const std::string& key) const;
@@ -43,7 +42,6 @@ class ReleaseShelf {
  private:
   std::vector<Offer> gather_offers(const std::string& key) const;
 
-  Version m_python;
   Memo<std::vector<Offer>> m_offers;
   Memo<CoreMetadata> m_metadata;
   Memo<Wheel> m_wheels;

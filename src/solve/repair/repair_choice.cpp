@@ -169,7 +169,7 @@ void put_first(Finding& finding, Remedy remedy) {
 RepairPlan choose_repair(const Machine& machine, const Target& target, const CheckOptions& options,
                          const RepairSources& sources) {
   if (!target.python) return {.report = check(machine, {target}, options)};
-  const solve::ReleaseShelf shelf(sources, target.python->interpreter.version);
+  const solve::ReleaseShelf shelf(sources);
   const auto start = std::make_shared<const solve::Trial>(machine, target, options, shelf);
   std::vector<solve::Stuck> stuck;
   const solve::SharedTrial end = solve::try_one_for_all(start, solve::mend_in_turn(start, stuck));

@@ -171,7 +171,7 @@ def test_a_folder_or_an_index_limits_the_choice(tmp_path: Path) -> None:
     write(
         tmp_path,
         dict.fromkeys(wheels, "")
-        | {"jaxlib/index.html": "".join(f"<a href='x'>{each}</a>" for each in wheels)},
+        | {"jaxlib/index.html": "".join(f"<a href='../{each}'>{each}</a>" for each in wheels)},
     )
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(tmp_path))
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
