@@ -88,8 +88,10 @@ std::string objection_to_repair(const std::vector<Finding>& mended, const Examin
     return "the error is still there" +
            (after.report.findings.empty() ? "" : ": " + after.report.findings.front().summary);
   }
-  for (size_t i = 0; i < after.imports.size(); ++i) {
-    std::string objection = objection_to_import(mended, before.imports[i], after.imports[i], after.report);
+  for (const LiveImport& now : after.imports) {
+    const auto earlier = std::find_if(before.imports.begin(), before.imports.end(),
+                                      [&](const LiveImport& each) { return each.modules == now.modules; });
+    std::string objection = objection_to_import(mended, *earlier, now, after.report);
     if (!objection.empty()) return objection;
   }
   return "";

@@ -58,6 +58,12 @@ std::vector<LiveImport> imports_to_prove(const RepairTask& task, const RepairPla
   return chosen;
 }
 
+bool is_recorded(const Target& target, std::string_view module) {
+  return target.python && std::ranges::any_of(target.python->packages, [&](const Package& package) {
+           return includes(package.top_level, before(module, "."));
+         });
+}
+
 void import_for_real(std::vector<LiveImport>& imports, const Machine& machine, const RepairTask& task,
                      std::string_view when) {
   if (imports.empty()) return;
@@ -94,8 +100,13 @@ Examination examine_after(const RepairTask& task, const Examination& before,
                              std::async([&] { return gather_gpu_facts(machine, targets, task.arguments); })};
   Examination after{check(machine, targets, options)};
   plan_gpu_remedies(machine, targets, options.gpu.get(), after.report);
-  for (const LiveImport& each : before.imports)
-    after.imports.push_back({each.modules, each.is_asked_for, each.predictions});
+  for (const LiveImport& each : before.imports) {
+    // Releases differ in their top-level modules. Whatever imports one that went is proven in its turn.
+    const bool went_with_release =
+        is_recorded(task.target, each.modules) && !is_recorded(targets[0], each.modules);
+    if (each.is_asked_for || !went_with_release)
+      after.imports.push_back({each.modules, each.is_asked_for, each.predictions});
+  }
   import_for_real(after.imports, machine, task, "to prove the repair");
   return after;
 }
