@@ -49,6 +49,7 @@ class Handler(BaseHTTPRequestHandler):
         answers = next((each for part, each in moods.answers.items() if part in path), [200])
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         if answer == "silence":
+            self.server.is_asked.set()
             self.server.closing.wait()
         elif answer != 200:
             self.reply(answer, Retry_After="0")
@@ -118,7 +119,7 @@ class MoodyIndex(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder, self.moods = folder, Moods(**moods)
         self.requests: list[tuple[str, str | None, int]] = []
-        self.closing = threading.Event()
+        self.is_asked, self.closing = threading.Event(), threading.Event()
         self.origin = f"http://127.0.0.1:{self.server_port}"
         self.url = f"{self.origin}/simple"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

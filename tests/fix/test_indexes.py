@@ -3,7 +3,9 @@
 import json
 import random
 import struct
+import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +34,10 @@ def assert_refused(bench: Bench, index: MoodyIndex, code: str, words: str) -> No
     assert not differences(bench.env, before) and not (bench.env / ".stackmend").exists()
 
 
+def children_of(pid: int) -> list[str]:
+    return " ".join(each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children")).split()
+
+
 def with_ballast(bench: Bench) -> None:
     for version in ("1.1", "2.0"):
         ballast = {"lib/ballast.bin": random.Random(0).randbytes(1_500_000)}
@@ -58,6 +64,19 @@ def test_a_wheel_is_read_in_parts_where_the_server_allows_and_never_twice(drifte
     assert index.bytes_sent(taken.name) < 1.05 * taken.stat().st_size and drifted.imports()
 
 
+@pytest.mark.parametrize(("good", "nearest", "most_requests"), [(range(5, 21), 20, 20), ([22], 22, 60)])
+def test_a_long_list_is_bisected_and_what_that_skips_is_not_lost(
+    bench: Bench, good, nearest: int, most_requests: int
+):
+    bench.wheel("app", "1.0", {"app.py": "from lib import helper\n"}, ("lib",))
+    for number in range(1, 41):
+        bench.wheel("lib", f"1.{number}", {"lib.py": "helper = 1\n" if number in good else ""})
+    bench.install("app", "lib")
+    with MoodyIndex(bench.wheels) as index:
+        assert planned(bench, "--index-url", index.url) == [f"replace lib 1.{nearest}"]
+    assert len(index.requests) < most_requests
+
+
 def test_pips_configuration_counts_and_credentials_stay_with_their_host(drifted: Bench):
     with (
         MoodyIndex(drifted.wheels) as files,
@@ -82,6 +101,18 @@ def test_pips_proxy_is_used_by_curl_and_by_python_where_there_is_no_curl(drifted
         for path in (drifted.variables["PATH"], str(drifted.root / "tools")):
             assert planned(drifted, "--index-url", index.url, PIP_PROXY=proxy.origin, PATH=path) == NEAREST
     assert proxy.requests and not index.requests
+
+
+def test_no_process_list_shows_a_password_while_the_index_is_asked(drifted: Bench):
+    with MoodyIndex(drifted.wheels, answers={"/simple/": ["silence"]}) as index:
+        command = [STACKMEND, "fix", drifted.env, "--index-url", index.url.replace("://", "://alice:s3cr3t@")]
+        with subprocess.Popen(command, env=drifted.variables, stdin=subprocess.DEVNULL) as fix:
+            assert index.is_asked.wait(60)
+            listed = "".join(
+                Path(f"/proc/{pid}/cmdline").read_text() for pid in (fix.pid, *children_of(fix.pid))
+            )
+            fix.kill()
+    assert "curl" in listed and "--index-url" in listed and "s3cr3t" not in listed
 
 
 def test_offline_asks_no_index(drifted: Bench):

@@ -60,6 +60,13 @@ def test_what_other_packages_import_and_require_is_kept(bench: Bench):
     assert chosen(bench) == ["replace lib 1.0"]
 
 
+def test_a_top_level_module_that_only_the_installed_release_has_may_go(bench: Bench):
+    publish_lib(bench, has="1.0", lacks="")
+    bench.wheel("lib", "2.0", NO_HELPER | {"lib_backends/__init__.py": ""})
+    install_app(bench, "2.0")
+    assert changes(bench.fix("--yes")) == ["replace lib 1.0"] and bench.imports()
+
+
 def test_one_package_beats_a_nearer_release_that_needs_two(bench: Bench):
     publish_lib(bench, has="1.1", lacks="2.0", requires=("base[more]",))
     bench.wheel("base", "1.0", {"base.py": ""}, ("deep; extra == 'more'", "never; os_name == 'nt'"))
@@ -147,10 +154,14 @@ def test_a_source_is_read_without_building_it_and_a_wheel_comes_first(bench: Ben
 def test_check_and_explain_name_the_release_only_when_told_where_to_look(drifted: Bench):
     log = drifted.root / "log"
     log.write_text(drifted.run(drifted.python, "-B", "-c", "import app").stderr)
+    (drifted.root / "uv.lock").touch()
     for command in (("check", drifted.env), ("explain", log, "--env", drifted.env)):
         assert "1.1" not in str(report_of(drifted, *command)["findings"][0]["remedies"][0]["summary"])
         remedy = report_of(drifted, *command, *drifted.from_wheels)["findings"][0]["remedies"][0]
-        assert remedy["summary"] == "install lib 1.1 in place of 2.1: the nearest release that has lib.helper"
+        assert (
+            "1.1 in place of 2.1: the nearest release that has lib.helper; change uv.lock"
+            in remedy["summary"]
+        )
     assert drifted.run(*remedy["commands"][0], "--no-index").returncode == 0 and drifted.imports()
 
 

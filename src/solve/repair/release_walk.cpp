@@ -1,5 +1,5 @@
-// No bisection: a name may be dropped, brought back and dropped again, and only looking at each release in
-// turn finds the nearest. A look is a few kilobytes, and several are made at once.
+// A name may be dropped, brought back and dropped again, so releases are looked at in turn. Only on an index,
+// where each look costs requests, does the walk leap ahead once the nearest few have failed.
 #include "solve/repair/release_walk.h"
 
 #include <future>
@@ -126,9 +126,49 @@ std::optional<Changes> ReleaseWalk::look_at(const Offer& offer) const {
   return passed;
 }
 
+// Among the unseen releases on one side of the installed one, where those begin that pass the screen.
+std::optional<size_t> ReleaseWalk::find_edge(bool among_newer) const {
+  std::vector<size_t> side;
+  for (size_t i = 0; i < m_unseen.size(); ++i) {
+    if ((m_unseen[i].version > Version::parse(m_lead.installed->version)) == among_newer) side.push_back(i);
+  }
+  const auto fails = [&](size_t position) {
+    bool passes = false;
+    if (m_trial.shelf().has_failed_often(m_lead.key)) return true;
+    m_trial.shelf().attempt(m_lead.key, [&] {
+      passes = m_screen.passes({change_to(m_unseen[position], m_trial, m_fault.user, "")});
+    });
+    return !passes;
+  };
+  // The stride doubles, since the farthest releases may lack the name too.
+  std::ptrdiff_t stride = 8;
+  for (auto start = side.begin(); start != side.end(); stride *= 2) {
+    const auto last = start + std::min(stride, side.end() - start) - 1;
+    if (!fails(*last)) return *std::partition_point(start, last, fails);
+    start = last + 1;
+  }
+  return std::nullopt;
+}
+
+// What is leapt over stays in line, behind the edge and the releases beyond it.
+void ReleaseWalk::leap() {
+  std::future<std::optional<size_t>> newer = std::async([this] { return find_edge(true); });
+  const size_t older_edge = find_edge(false).value_or(SIZE_MAX);
+  const size_t edge = std::min(older_edge, newer.get().value_or(SIZE_MAX));
+  if (edge == SIZE_MAX) return;
+  std::rotate(m_unseen.begin(), m_unseen.begin() + static_cast<std::ptrdiff_t>(edge), m_unseen.end());
+  m_passed.push_back(m_unseen.front());
+  m_unseen.pop_front();
+}
+
 void ReleaseWalk::look_ahead() {
-  constexpr size_t k_most_at_once = 8;
+  constexpr size_t k_most_at_once = 8, k_seen_before_leap = 3, k_worth_a_leap = 12;
   const bool is_light = m_conda == nullptr && m_scope != Scope::sources_alone && m_screen.weight() == 0;
+  if (is_light && m_seen == k_seen_before_leap && m_unseen.size() > k_worth_a_leap && m_screen.size() > 0 &&
+      m_lead.installed != nullptr && !m_unseen.front().file.is_local()) {
+    ++m_seen;
+    return leap();
+  }
   const size_t count = std::min({is_light ? m_seen + 1 : 1, k_most_at_once, m_unseen.size()});
   std::vector<std::future<bool>> looks;
   looks.reserve(count);

@@ -31,6 +31,8 @@ class ReleaseWalk {
   std::string reason() const;
   std::optional<Changes> look_at(const Offer& offer) const;
   std::optional<Changes> look_at_conda(const Offer& offer) const;
+  std::optional<size_t> find_edge(bool among_newer) const;
+  void leap();
   void look_ahead();
 
   const Lead& m_lead;

@@ -84,8 +84,14 @@ Remedy part_for(const Cause& fault, const Trial& end, const RepairPlan& plan) {
     words.push_back((change.value ? "set " : "unset ") + change.name);
   }
   const bool has_one_reason = words.size() == 1 && !part.changes.empty();
-  return {list_some(words) + (has_one_reason ? ": " + part.changes.front().reason : ""), true,
-          part.actions()};
+  const std::string& lock_file = start.advisor().lock_file();
+  const bool would_be_reverted =
+      !lock_file.empty() && std::ranges::any_of(part.changes, [](const PackageChange& each) {
+        return each.kind != PackageChange::Kind::reinstall;
+      });
+  return {list_some(words) + (has_one_reason ? ": " + part.changes.front().reason : "") +
+              (would_be_reverted ? compose("; change {} too, or the next sync reverts this", lock_file) : ""),
+          true, part.actions()};
 }
 
 void sort_findings(const Trial& start, const Trial& end, RepairPlan& plan) {
