@@ -8,6 +8,7 @@
 #include "cli/platform_options.h"
 #include "cli/release_options.h"
 #include "cli/repair/fix_hint.h"
+#include "cli/wheel_report.h"
 #include "diagnose/check.h"
 
 namespace stackmend {
@@ -16,6 +17,8 @@ namespace {
 int run_check(const Arguments& arguments) {
   const Strings imports = imports_of(arguments);
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
+  if (names_wheels(examined.machine(), arguments))
+    return print_report(check_wheels(examined.machine(), imports, arguments), arguments);
   const std::vector<Target> targets = examined.targets(arguments.operands);
   for (const Target& target : targets) {
     if (!imports.empty() && target.kind != Target::Kind::python) {
@@ -44,7 +47,8 @@ Command check_command() {
       .summary = "Find what is broken, without running any installed package's code (the default command)",
       .operand_name = "TARGET",
       .operand_help =
-          "A venv, conda prefix, Python, executable, library, libtorch folder or opam switch; the default is "
+          "A venv, conda prefix, Python, executable, library, libtorch folder, opam switch or wheel; the "
+          "default is "
           "the active environment",
       .options = with_gpu_options(with_platform_options(with_release_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
@@ -55,6 +59,7 @@ Command check_command() {
           "  stackmend                                  check the active environment\n"
           "  stackmend check .venv --import torch       only what `import torch` needs\n"
           "  stackmend check build/train --json         one program, for a script to read\n"
+          "  stackmend check dist/*.whl                 wheels for any platform, before they are published\n"
           "  stackmend check --root /mnt/image /opt/env an environment in an unpacked image",
       .run = run_check};
 }

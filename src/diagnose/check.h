@@ -4,6 +4,7 @@
 
 #include "diagnose/cause.h"
 #include "diagnose/gpu/gpu_scene.h"
+#include "formats/wheel_tags.h"
 #include "model/environment.h"
 #include "model/machine.h"
 
@@ -12,6 +13,7 @@ namespace stackmend {
 struct CheckOptions {
   Strings imports;                   // only these, in this order; everything if empty
   std::shared_future<GpuFacts> gpu;  // without it, the GPU is not judged
+  std::optional<WheelName> wheel;    // set where the target is this wheel alone
 };
 
 // "/home/user/env (venv, Python 3.11.2)"

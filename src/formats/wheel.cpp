@@ -1,10 +1,29 @@
 #include "formats/wheel.h"
 
+#include <mutex>
+
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/package_metadata.h"
 
 namespace stackmend {
+namespace {
+
+// A library is mapped many times over, and unpacked only once while anything holds it.
+OverlayView::Contents contents_of(const std::shared_ptr<const ZipArchive>& archive, const ZipMember& member) {
+  struct Held {
+    std::mutex mutex;
+    std::weak_ptr<const std::string> bytes;
+  };
+  return [archive, &member, held = std::make_shared<Held>()] {
+    const std::lock_guard lock(held->mutex);
+    std::shared_ptr<const std::string> bytes = held->bytes.lock();
+    if (!bytes) held->bytes = bytes = std::make_shared<const std::string>(archive->read(member));
+    return MappedFile{*bytes, bytes};
+  };
+}
+
+}  // namespace
 
 Wheel::Wheel(std::shared_ptr<const ByteSource> source, const std::string& file_name)
     : m_archive(std::make_shared<ZipArchive>(std::move(source), file_name)) {
@@ -58,7 +77,7 @@ Strings Wheel::install_into(OverlayView& view, const InstallScheme& scheme) cons
   for (const ZipMember& member : m_archive->members()) {
     const std::string path = installed_path(member.name, scheme);
     if (path.empty()) continue;
-    view.add(path, member.size, [archive = m_archive, &member] { return hold_bytes(archive->read(member)); });
+    view.add(path, member.size, contents_of(m_archive, member));
     paths.push_back(path);
   }
   const std::string folder = join_path(scheme.site, m_info_folder);

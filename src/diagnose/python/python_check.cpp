@@ -3,13 +3,14 @@
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
+#include "diagnose/wheel/wheel_check.h"
 
 namespace stackmend::python {
 namespace {
 
 struct SimulatedWorld {
-  SimulatedWorld(const Machine& machine, const PythonEnvironment& environment)
-      : world(machine, environment), simulation(world) {}
+  SimulatedWorld(const Machine& machine, const PythonEnvironment& environment, Loader::Supplier supplier)
+      : world(machine, environment, std::move(supplier)), simulation(world) {}
 
   const World world;
   Simulation simulation;
@@ -23,7 +24,8 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
                     Report& report) {
   const PythonEnvironment& environment = *target.python;
   report.unknown.insert(report.unknown.end(), environment.unknown.begin(), environment.unknown.end());
-  auto state = std::make_shared<SimulatedWorld>(machine, environment);
+  auto state = std::make_shared<SimulatedWorld>(
+      machine, environment, options.wheel ? wheel_supplier(machine, environment) : nullptr);
   const World& world = state->world;
   Simulation& simulation = state->simulation;
   const Advisor advisor(machine, environment, world.packages);
@@ -61,10 +63,10 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   causes = merge_by_key(std::move(causes));
   check_numpy_abi(context, causes);
   check_overlaps(context, causes);
-  check_requirements(context, causes);
+  options.wheel ? check_wheel(context, options, causes) : check_requirements(context, causes);
   check_outside_packages(context, causes);
   gather_missing_libraries(causes);
-  if (options.gpu.valid()) check_gpu(options.gpu.get(), target, simulation, causes, report);
+  if (options.gpu.valid() && !options.wheel) check_gpu(options.gpu.get(), target, simulation, causes, report);
   gather_optional_parts(causes);
   report_coverage(context, causes);
   release_in_background(std::move(state));

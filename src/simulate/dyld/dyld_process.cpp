@@ -95,6 +95,7 @@ bool DyldProcess::is_supplied_unseen(const DyldRequest& request, const std::vect
   if (includes(m_hosts, "Python") && is_python_runtime_name(request.name)) return true;
   const auto is_there = [](const Candidate& place) { return place.file->kind != FileKind::absent; };
   if (std::any_of(places.begin(), places.end(), is_there)) return false;
+  if (m_system.is_supplied(request.name)) return true;
   if (request.name.starts_with("@executable_path/") && m_system.program() == nullptr) {
     m_system.note_unknown({std::string(request.name), "it lies by the program, which is not known"});
     return true;

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "knowledge/native_facts.h"
+#include "knowledge/wheel_facts.h"
 #include "simulate/elf/fault_analysis.h"
 
 namespace stackmend {
@@ -67,6 +68,7 @@ const LoadedObject* ElfProcess::acquire(std::string_view name, const LoadedObjec
     chosen = failed->second->origin;
     parent = failed->second->parent;
   }
+  if (chosen.file == nullptr && m_system.is_supplied(name)) return nullptr;
   if (chosen.file == nullptr || !m_system.accepts(*chosen.file)) {
     add_once(result.faults, FaultAnalysis(m_system, m_program).unavailable(name, requester, caller));
     return nullptr;
@@ -85,7 +87,8 @@ ElfProcess::Scope ElfProcess::load_dependencies(Scope group, LoadResult& result)
     for (const std::string_view name : elf_of(object).needed) {
       const LoadedObject* dependency = acquire(name, &object, nullptr, result);
       if (dependency != nullptr) object.dependencies.push_back(dependency);
-      object.lacks_dependency |= dependency == nullptr;
+      object.lacks_dependency |=
+          dependency == nullptr && !(m_system.has_supplier() && is_linux_runtime(name));
     }
   }
   for (size_t i = 0; i < group.size(); ++i) {
@@ -109,6 +112,15 @@ void ElfProcess::check_versions(const LoadedObject& object, LoadResult& result) 
   }
 }
 
+// Whether a library that is taken on trust may define the symbol.
+bool ElfProcess::may_be_unseen(const ElfImport& import, const LoadedObject& user, const Scope& group) const {
+  if (!import.version_library.empty()) return !m_names.contains(std::string(import.version_library));
+  const auto has_hole = [](const LoadedObject* each) { return each->lacks_dependency; };
+  return !includes(elf_of(user).needed, "libc.so.6") || may_be_underlinked(import.name) ||
+         std::any_of(group.begin(), group.end(), has_hole) ||
+         std::any_of(m_global.begin(), m_global.end(), has_hole);
+}
+
 void ElfProcess::check_symbols(const LoadedObject& object, const Scope& group, bool is_incomplete,
                                LoadResult& result) const {
   // Keyed by the library that a version names, or by the runtime that a symbol belongs to, and by whether it
@@ -127,7 +139,8 @@ void ElfProcess::check_symbols(const LoadedObject& object, const Scope& group, b
     const std::string_view host = host_supplying(import->name);
     const ElfBinding binding =
         includes(m_hosts, host) ? ElfBinding::never : as_elf(object.library()).binding_of(*import);
-    if (binding == ElfBinding::never) continue;
+    if (binding == ElfBinding::never || (m_system.has_supplier() && may_be_unseen(*import, object, group)))
+      continue;
     const bool can_wait = binding == ElfBinding::on_call && result.mode.lazy && !elf_of(object).binds_now;
     missing[{glibc && !import->version_library.empty() ? import->version_library : host, can_wait}].push_back(
         import);

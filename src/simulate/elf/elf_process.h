@@ -45,6 +45,7 @@ class ElfProcess : public NativeProcess {
   Scope load_dependencies(Scope group, LoadResult& result);
   void bind(const Scope& group, LoadResult& result);
   void check_versions(const LoadedObject& object, LoadResult& result) const;
+  bool may_be_unseen(const ElfImport& import, const LoadedObject& user, const Scope& group) const;
   void check_symbols(const LoadedObject& object, const Scope& group, bool is_incomplete,
                      LoadResult& result) const;
   Scope load(std::string_view name, const LoadedObject* caller, LoadResult& result);

@@ -13,9 +13,10 @@ namespace stackmend {
 namespace {
 
 ElfPlatform platform_named(std::string_view architecture) {
-  for (const uint16_t machine : {183, 21, 243}) {
-    if (const ElfPlatform platform{.machine = machine}; platform.architecture() == architecture)
-      return platform;
+  for (const uint16_t machine : {183, 21, 243, 258, 22, 3, 40}) {
+    const ElfPlatform platform{
+        .is_64_bit = machine != 3 && machine != 40, .big_endian = machine == 22, .machine = machine};
+    if (platform.architecture() == architecture) return platform;
   }
   return {.machine = 62};
 }

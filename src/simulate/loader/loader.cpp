@@ -22,7 +22,7 @@ std::vector<Unknown> Loader::unknown() const {
   return all;
 }
 
-std::unique_ptr<const Loader> make_loader(const Machine& machine, const LoaderSetup& setup) {
+std::unique_ptr<Loader> make_loader(const Machine& machine, const LoaderSetup& setup) {
   if (setup.os == Os::macos) return std::make_unique<DyldSystem>(machine, setup);
   if (setup.os == Os::linux) return std::make_unique<ElfSystem>(machine, setup);
   if (setup.os == Os::windows) return std::make_unique<PeSystem>(machine, setup);

@@ -38,6 +38,13 @@ class Loader {
     return &m_faults.get(key, describe);
   }
 
+  // Only for a wheel, which is judged without its system and its dependencies: whether a library that the
+  // search does not find comes from those.
+  using Supplier = std::function<bool(std::string_view name)>;
+  void assume_supplied(Supplier supplies) { m_supplies = std::move(supplies); }
+  bool has_supplier() const { return m_supplies != nullptr; }
+  bool is_supplied(std::string_view name) const { return m_supplies && !name.empty() && m_supplies(name); }
+
   // For what a process took on trust, because the system's own files are not in view.
   void note_unknown(Unknown unknown) const;
   // Sorted, and each once.
@@ -52,11 +59,12 @@ class Loader {
 
  private:
   Os m_os;
+  Supplier m_supplies;
   Memo<LoadFault> m_faults;
   mutable std::mutex m_unknown_mutex;
   mutable std::map<std::string, std::string> m_unknown;
 };
 
-std::unique_ptr<const Loader> make_loader(const Machine& machine, const LoaderSetup& setup);
+std::unique_ptr<Loader> make_loader(const Machine& machine, const LoaderSetup& setup);
 
 }  // namespace stackmend

@@ -48,7 +48,8 @@ const LoadedObject* PeProcess::acquire(std::string_view asked, const LoadedObjec
   if (file != nullptr && m_system.accepts(*file)) return map(choice.candidate, requester, load);
   // An unfit copy that the search passes over leaves the question as open as none at all.
   const bool is_passed_over = file == nullptr || file->is_sound();
-  if (!choice.is_trusted && !(is_passed_over && may_be_installed_unseen(name, requester)))
+  if (!choice.is_trusted && !m_system.is_supplied(name) &&
+      !(is_passed_over && may_be_installed_unseen(name, requester)))
     add_once(load.result.faults, unavailable(spelt, requester, choice.candidate, load.order));
   return nullptr;
 }

@@ -9,14 +9,16 @@ namespace stackmend::python {
 // Everything about one environment that is the same in all of its simulated processes.
 class World {
  public:
-  World(const Machine& on, const PythonEnvironment& examined)
+  World(const Machine& on, const PythonEnvironment& examined, Loader::Supplier supplier = {})
       : machine(on),
         environment(examined),
         packages(on.files, examined),
         loader(make_loader(on, {examined.interpreter.os, examined.interpreter.program(), &examined})),
         finder(on, examined),
         names(finder, libraries),
-        graph(finder, names, packages) {}
+        graph(finder, names, packages) {
+    loader->assume_supplied(std::move(supplier));
+  }
 
   const PackageContents& contents_of(const Module& module) const {
     const Module* top = &module;
@@ -27,7 +29,7 @@ class World {
   const Machine& machine;
   const PythonEnvironment& environment;
   const PackageIndex packages;
-  const std::unique_ptr<const Loader> loader;
+  const std::unique_ptr<Loader> loader;
   const Loader& system = *loader;
   const LibraryStore& libraries = system.store();
   const ModuleFinder finder;

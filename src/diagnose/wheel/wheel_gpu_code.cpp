@@ -1,0 +1,51 @@
+// The cards that a wheel's own GPU code runs on.
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/wheel/wheel_check.h"
+#include "formats/elf.h"
+#include "formats/fat_binary.h"
+#include "simulate/pe/pe_library.h"
+
+namespace stackmend::python {
+
+void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& cards, Causes& causes) {
+  const Package& wheel = context.packages().packages().front();
+  std::vector<GpuTarget> targets;
+  std::vector<Evidence> holders;
+  for (const LibraryFile* file : libraries_in_wheel(context)) {
+    const std::string_view section = context.os() == Os::windows
+                                         ? as_pe(*file->library).pe().section(".nv_fatb")
+                                         : ElfFile(file->library->bytes()).section(".nv_fatbin");
+    if (section.empty()) continue;
+    FatBinaryWalk walk;
+    walk.advance(section, SIZE_MAX);
+    if (walk.state == FatBinaryWalk::State::damaged) {
+      context.report.unknown.push_back(
+          {"which cards it runs on",
+           compose("the fat binary of {} is damaged, or of a format that is not known",
+                   file_name(file->path))});
+      return;
+    }
+    for (const GpuTarget& target : walk.targets) add_once(targets, target);
+    if (!walk.targets.empty())
+      holders.push_back(
+          {.text = compose("holds code for {} only", list_targets(walk.targets)), .path = file->path});
+  }
+  if (targets.empty()) return;
+  context.report.fits.push_back(compose("{} has GPU code for {}", wheel.label(), list_targets(targets)));
+  for (const GpuCard& card : cards) {
+    if (!card.capability || best_fit(targets, *card.capability) != GpuFit::none) continue;
+    const std::string summary = compose("{} has no code that {} can run", wheel.label(), card.label());
+    causes.push_back(
+        {.finding = {.code = "gpu-arch-unsupported",
+                     .subject = wheel.name,
+                     .summary = summary,
+                     .evidence = holders,
+                     .remedies = {{compose("add sm_{}{} to the architectures that it is compiled for",
+                                           card.capability->major, card.capability->minor)}}},
+         .key = summary,
+         .rank = Rank::partial});
+  }
+}
+
+}  // namespace stackmend::python
