@@ -102,12 +102,28 @@ void weigh_missing_module(const Context& context, const Strings& dependencies, C
     doubt(cause, compose("it works if {} brings it along", list_some(dependencies)));
 }
 
+// auditwheel and delvewheel put a hash into the name of what they bundle, and delocate a relative path.
+bool was_bundled(std::string_view library) {
+  constexpr size_t k_shortest_hash = 8;
+  const std::string_view stem = before(before(file_name(library), ".so"), ".dll");
+  const std::string_view hash = before(stem.substr(stem.rfind('-') + 1), ".");
+  return library.starts_with("@loader_path/") ||
+         (contains(stem, "-") && hash.size() >= k_shortest_hash &&
+          hash.find_first_not_of("0123456789abcdef") == std::string_view::npos);
+}
+
 void weigh_for_wheel(const Context& context, const WheelName& name, const Strings& dependencies,
                      Cause& cause) {
   if (cause.needs.empty() || cause.is_damage) return;
   const Need need = cause.needs.front();
   if (need.kind == Need::Kind::module && cause.finding.code == "module-not-found")
     weigh_missing_module(context, dependencies, cause);
+  if (need.kind == Need::Kind::library && was_bundled(need.what)) {
+    // No user can install it, so the part that needs it is broken rather than optional.
+    cause.finding.severity = Severity::error;
+    cause.is_optional_part = false;
+    return;
+  }
   if (need.kind == Need::Kind::library && name.platforms.front().starts_with("linux_"))
     doubt(cause, "its tag promises nothing, so it works on a machine that has the library");
   if (need.kind == Need::Kind::library && context.os() == Os::linux &&
