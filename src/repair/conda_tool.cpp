@@ -96,6 +96,8 @@ ChildRequest CondaTool::request_for(const Strings& arguments) const {
                             {"CONDA_AUTO_UPDATE_CONDA", "false"},
                             {"CONDA_AGGRESSIVE_UPDATE_PACKAGES", ""},
                             {"CONDA_NOTIFY_OUTDATED_CONDA", "false"}});
+  // By default mamba only warns of such a package.
+  if (includes(arguments, "--force-reinstall")) request.variables["MAMBA_SAFETY_CHECKS"] = "enabled";
   // Even for a question, mamba runs the environment's Python.
   request.variables["PYTHONDONTWRITEBYTECODE"] = "1";
   return request;

@@ -190,7 +190,7 @@ def repair_on_an_overlay(folder: Path) -> None:
     bench = Bench(folder / "image").with_drift()
     for name in ("upper", "work"):
         (folder / name).mkdir()
-    layers = f"lowerdir={bench.env},upperdir={folder}/upper,workdir={folder}/work"
+    layers = f"lowerdir={bench.env},upperdir={folder}/upper,workdir={folder}/work,userxattr"
     subprocess.run(["mount", "-t", "overlay", "-o", layers, "overlay", bench.env], check=True)
     before = fingerprint(bench.env)
     bench.fix("--yes")

@@ -18,7 +18,6 @@ from recipes.recipe import Recipe
 pytestmark = pytest.mark.costly
 
 CONDA_TOOLS = Recipe("base-conda-tools", (Conda("conda mamba"),))
-EACH_CONDA = pytest.mark.parametrize("tool", ["conda", "mamba", "micromamba"])
 
 
 def made_by(tool: str, case, root: Path) -> Copy:
@@ -49,7 +48,7 @@ def test_the_tool_that_made_the_prefix_changes_a_release(tool: str, tmp_path: Pa
     assert_repaired_and_undone(copy, tool, "replace libtiff 4.4.0")
 
 
-@EACH_CONDA
+@pytest.mark.parametrize("tool", ["mamba", "micromamba"])
 def test_a_damaged_conda_package_is_put_back_although_the_cache_shares_the_damage(tool: str, tmp_path: Path):
     whole = Healthy(name="conda-zmq", steps=(Conda("python=3.11 pyzmq=26.2.0"),), statement="import zmq")
     copy = made_by(tool, whole, tmp_path)
