@@ -65,9 +65,10 @@ Strings cxx_command(const Machine& machine) {
 }
 
 Strings libtorch_build(const Machine& machine, const Libtorch& found) {
-  const std::string config = found.text("share/cmake/Torch/TorchConfig.cmake");
+  // The header refuses a standard that is too old, and names the one that it needs.
+  const std::string header = found.text("include/ATen/ATen.h");
   const long long standard =
-      std::max(17LL, parse_number(after(config, "CXX_STANDARD ").substr(0, 2)).value_or(0));
+      std::max(17LL, parse_number(after(header, "#error C++").substr(0, 2)).value_or(0));
   const bool is_apple = found.library("c10").ends_with(".dylib");
   const bool has_gpu_library = !found.library("torch_cuda").empty() || !found.library("torch_hip").empty();
   const bool has_mps = is_apple && found.mentions("torch_cpu", "MPSGraph");
