@@ -24,3 +24,6 @@ target_link_libraries(unit_tests PRIVATE stackmend_cli GTest::gmock_main)
 
 add_executable(macho_dump macos/macho_dump.cpp)
 target_link_libraries(macho_dump PRIVATE stackmend_formats stackmend_host)
+
+add_executable(pe_dump windows/pe_dump.cpp)
+target_link_libraries(pe_dump PRIVATE stackmend_formats stackmend_host)

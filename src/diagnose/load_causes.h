@@ -23,6 +23,8 @@ struct LoadContext {
 struct LoadCause : Cause {
   // The library was never installed, so only a part that must work makes this an error.
   bool is_never_installed = false;
+  // It has been unfit since its installation, so the same holds.
+  bool never_worked = false;
 };
 
 // Names what is at fault, and how to mend it. The severity is that of a load that must work.

@@ -4,6 +4,7 @@
 #include "diagnose/load_causes.h"
 #include "formats/cxx_symbol.h"
 #include "knowledge/native_facts.h"
+#include "knowledge/windows_facts.h"
 
 namespace stackmend {
 namespace {
@@ -25,7 +26,21 @@ std::string newest_like(std::string_view wanted, const Names& names) {
   return std::string(newest);
 }
 
+// "c10::Device::str" for MSVC's "?str@Device@c10@@QEBA...". Empty for operators, templates and other names.
+std::string msvc_name(std::string_view symbol) {
+  const std::string_view scopes = before(after(symbol, "?"), "@@");
+  if (!symbol.starts_with('?') || contains(scopes, "?")) return "";
+  std::string name;
+  for (const std::string_view part : split(scopes, '@')) {
+    // A digit refers back to an earlier part.
+    if (part.empty() || is_digit(part[0])) return "";
+    name = std::string(part) + (name.empty() ? "" : "::" + name);
+  }
+  return name;
+}
+
 std::string short_symbol(const std::string& symbol) {
+  if (std::string name = msvc_name(symbol); !name.empty()) return name;
   constexpr size_t k_longest = 90;
   const std::string whole = demangle(symbol);
   const std::string shown = whole.size() <= k_longest ? whole : std::string(before(whole, "("));
@@ -154,7 +169,9 @@ LoadCause describe_stale_library(const LoadFault& fault, const LoadContext& cont
                                                            : fault.requester->path);
   if (fault.kind == LoadFault::Kind::missing_version) {
     describe_missing_version(cause, fault, user, context);
-  } else if (fault.provider.file == nullptr && host_supplying(fault.missing.front()) == "Python") {
+  } else if (fault.provider.file == nullptr
+                 ? host_supplying(fault.missing.front()) == "Python"
+                 : context.advisor != nullptr && !python_of_dll(lower(fault.name)).empty()) {
     describe_missing_python_api(cause, fault, user, context);
   } else {
     describe_missing_symbols(cause, fault, user, context);

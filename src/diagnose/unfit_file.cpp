@@ -18,6 +18,7 @@ std::string defect_of(const LibraryFile& file, Os os) {
   const std::string_view bytes = file.library->bytes();
   const BinaryDefect defect = file.library->defect();
   if (bytes.empty()) return "is empty";
+  if (file.is_sound()) return compose("was replaced by {}", file.library->own_name());
   if (defect == BinaryDefect::truncated)
     return compose("is cut short: it has {} bytes, and needs at least {}", bytes.size(),
                    file.library->needed_size());
@@ -62,7 +63,10 @@ LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& contex
   cause.symptom = std::string(file_name(file.path)) + " " + problem;
   if (!foreign.empty() && cause.provider == nullptr)
     cause.key = "architecture " + std::string(parent_path(file.path));
-  if (is_unreadable) {
+  if (is_unreadable && os == Os::windows) {
+    cause.finding.remedies.push_back(
+        {"have its owner, or an administrator, give this user the right to read it"});
+  } else if (is_unreadable) {
     cause.finding.remedies.push_back({"have its owner make it, and the folders above it, readable",
                                       false,
                                       {ManualCommand{{"chmod", "a+rX", file.path}}}});

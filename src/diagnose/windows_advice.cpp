@@ -10,9 +10,10 @@ namespace {
 std::string backslashed(const std::string& path) { return replace_all(path, "/", "\\"); }
 
 bool ignores_path(const LoadContext& context) {
-  return context.advisor != nullptr &&
-         context.advisor->environment().kind != PythonEnvironment::Kind::conda &&
-         context.advisor->environment().interpreter.version >= Version::parse("3.8");
+  if (context.advisor == nullptr) return false;
+  const PythonEnvironment& environment = context.advisor->environment();
+  return !python_searches_path(environment.interpreter.version,
+                               environment.kind == PythonEnvironment::Kind::conda);
 }
 
 Remedy supplier_remedy(const Table& supplier, const LoadContext& context) {
@@ -104,10 +105,25 @@ LoadCause describe_old_runtime(const LoadFault& fault, const Table& supplier, co
   return cause;
 }
 
+// On Unix, conda writes the prefix into binaries. A Windows binary has no room for a longer one.
+std::optional<LoadCause> describe_rewritten(const LibraryFile& file, const LoadContext& context) {
+  if (context.advisor == nullptr || file.library == nullptr ||
+      file.library->defect() != BinaryDefect::malformed)
+    return std::nullopt;
+  const std::string& prefix = context.advisor->environment().interpreter.base_prefix;
+  if (prefix.empty() || !contains(file.library->bytes(), prefix)) return std::nullopt;
+  LoadCause cause = describe_unfit_file(file, context);
+  cause.never_worked = true;
+  cause.finding.summary += ": conda, run on another system, wrote the prefix into it";
+  cause.finding.remedies = {
+      {"make the environment on Windows, or with micromamba and a short --relocate-prefix"}};
+  return cause;
+}
+
 class WindowsAdvice : public SystemAdvice {
  public:
   std::optional<LoadCause> describe_own(const LoadFault& fault, const LoadContext& context) const override {
-    if (fault.kind == LoadFault::Kind::unfit_file) return std::nullopt;
+    if (fault.kind == LoadFault::Kind::unfit_file) return describe_rewritten(*fault.provider.file, context);
     if (fault.kind == LoadFault::Kind::not_found)
       return fault.missing.empty() ? describe_other_python(fault, context)
                                    : describe_old_windows(fault, context);

@@ -2,6 +2,8 @@
 
 #include "base/bytes.h"
 #include "base/format.h"
+#include "formats/elf.h"
+#include "formats/pe.h"
 
 namespace stackmend {
 namespace {
@@ -67,6 +69,11 @@ bool read_entry(const ByteReader& bytes, FatBinaryWalk& walk) {
 }
 
 }  // namespace
+
+std::string_view fat_binary_section(std::string_view file) {
+  constexpr std::string_view k_name = ".nv_fatbin";
+  return file.starts_with("MZ") ? PeFile(file).section(k_name) : ElfFile(file).section(k_name);
+}
 
 void FatBinaryWalk::advance(std::string_view section, size_t most) {
   const ByteReader bytes(section);

@@ -3,7 +3,7 @@
 #include "base/gpu_target.h"
 #include "base/version.h"
 
-// The GPU code in an ELF file's `.nv_fatbin` section. NVIDIA does not publish the layout; this one agrees
+// The GPU code in a binary's `.nv_fatbin` section. NVIDIA does not publish the layout; this one agrees
 // with cuobjdump on files from CUDA 11 to 13. Numbers are little-endian.
 //
 //   container  0 magic 0xba55ed50   4 u16 version   6 u16 header size   8 u64 size of its entries
@@ -13,7 +13,8 @@
 // The section is a run of containers, one for each source file, with an entry for each target.
 namespace stackmend {
 
-inline constexpr std::string_view k_fat_binary_section = ".nv_fatbin";
+// Of an ELF or PE file; empty if it has none.
+std::string_view fat_binary_section(std::string_view file);
 
 // A walk that can stop and go on, because each header that it reads makes the pages around it resident.
 struct FatBinaryWalk {

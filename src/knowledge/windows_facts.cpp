@@ -31,6 +31,10 @@ const Table* windows_row(std::string_view rows, std::string_view name) {
   return nullptr;
 }
 
+bool python_searches_path(const Version& version, bool is_conda) {
+  return version.part(0) < 3 || version.part(1) < (is_conda ? 10 : 8);
+}
+
 std::string python_of_dll(std::string_view name) {
   if (!name.starts_with("python") || !name.ends_with(".dll")) return "";
   const std::string_view version = name.substr(6, name.size() - 10);

@@ -19,6 +19,16 @@ void add_files(Package& package, std::vector<RecordRow> rows, std::string_view b
   }
 }
 
+// `pip install --target` records a wheel's data folder above the target, and then moves it inside.
+void follow_moved_dlls(const FileView& files, std::vector<RecordRow>& rows, std::string_view folder) {
+  for (RecordRow& row : rows) {
+    if (row.path.starts_with("../../") && is_library_name(row.path, Os::windows) &&
+        files.is_folder(join_path(folder, parent_path(row.path.substr(6)))) &&
+        !files.is_file(join_path(folder, row.path)))
+      row.path.erase(0, 6);
+  }
+}
+
 Strings top_level_of(const Package& package) {
   Strings names;
   std::string_view previous;
@@ -48,7 +58,9 @@ void read_python_package(const FileView& files, Package& package) {
   package.requirements = std::move(metadata.requirements);
   package.installer = trim(read("INSTALLER").value_or(""));
   if (is_wheel) {
-    add_files(package, parse_record(read("RECORD").value_or("")), package.folder);
+    std::vector<RecordRow> rows = parse_record(read("RECORD").value_or(""));
+    follow_moved_dlls(files, rows, package.folder);
+    add_files(package, std::move(rows), package.folder);
     package.editable_project = parse_editable_project(read("direct_url.json").value_or(""));
   } else {
     if (package.requirements.empty())

@@ -78,6 +78,11 @@ PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* 
                    .ocaml = ocaml_version(machine),
                    .working_folder = machine.is_foreign ? "/var/tmp" : machine.working_folder};
   if (machine.os != Os::linux) plan.os = key_of(machine.os);
+  if (environment != nullptr && environment->interpreter.os == Os::windows) {
+    plan.os = "windows";
+    plan.glibc = std::nullopt;
+    plan.architecture = replace_all(environment->interpreter.architecture, "aarch64", "arm64");
+  }
   if (environment != nullptr) read_environment(*environment, plan);
   read_cuda(find_cuda_installs(machine, environment), plan);
   return plan;

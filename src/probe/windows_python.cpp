@@ -36,6 +36,8 @@ class WindowsPythonProbe {
     if (m_files.is_folder(m_python.prefix + "/conda-meta")) {
       m_environment.kind = PythonEnvironment::Kind::conda;
       m_environment.conda_program = conda_program(m_machine, m_python.prefix);
+      // Run on Unix, conda puts the pure packages there. check_interpreter says so, once.
+      add(compose("{}/lib/python{}/site-packages", m_python.prefix, m_python.short_version()), Origin::site);
     }
     return std::move(m_environment);
   }

@@ -36,8 +36,8 @@ std::string fish_word(const std::string& word) {
   return escaped;
 }
 
-// cmd expands %NAME% within quotes too, and a caret escapes only outside them.
-std::string without_cmd_variables(const std::string& quoted) { return replace_all(quoted, "%", "\"^%\""); }
+// cmd expands %NAME% within quotes too. With quotes in it, the name is no variable's and stays.
+std::string without_cmd_variables(const std::string& quoted) { return replace_all(quoted, "%", "\"%\""); }
 
 // cmd reads the line first, and then the program's C runtime, for which backslashes before a quote are
 // doubled.
@@ -106,11 +106,12 @@ std::optional<Shell> shell_named(std::string_view path) {
 Shell choose_shell(Os os, const std::map<std::string, std::string>& variables) {
   const auto value = [&](const char* name) { return variables.contains(name) ? variables.at(name) : ""; };
   if (const std::optional<Shell> chosen = shell_named(value("STACKMEND_SHELL"))) return *chosen;
-  // Git Bash and MSYS2 set MSYSTEM; any other SHELL is that of a Unix host. cmd sets PROMPT, and PowerShell
-  // does not.
-  if (os == Os::windows && value("MSYSTEM").empty())
-    return contains(value("PROMPT"), "$P") ? Shell::cmd : Shell::powershell;
-  return shell_named(value("SHELL")).value_or(os == Os::macos ? Shell::zsh : Shell::bash);
+  const std::optional<Shell> named = shell_named(value("SHELL"));
+  // Git Bash and MSYS2 set MSYSTEM; any other Unix shell is that of a Unix host. cmd sets PROMPT, and
+  // PowerShell does not.
+  if (os == Os::windows && value("MSYSTEM").empty() && named != Shell::cmd && named != Shell::powershell)
+    return contains(lower(value("PROMPT")), "$p") ? Shell::cmd : Shell::powershell;
+  return named.value_or(os == Os::macos ? Shell::zsh : Shell::bash);
 }
 
 std::string shell_line(const Strings& arguments, Shell shell) {

@@ -4,18 +4,10 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "formats/elf.h"
 #include "formats/fat_binary.h"
 
 namespace stackmend {
 namespace {
-
-// "libcudart.so.7.5" for @rpath/libcudart.7.5.dylib
-std::string as_soname(std::string_view name) {
-  const std::string_view file = before(file_name(name), ".dylib");
-  return name.ends_with(".dylib") ? compose("{}.so.{}", before(file, "."), after(file, "."))
-                                  : std::string(name);
-}
 
 // Only these carry the toolkit's major version in their sonames. A wheel may add a hash to the name.
 std::optional<Version> cuda_of_soname(std::string_view name) {
@@ -28,7 +20,7 @@ std::optional<Version> cuda_of_soname(std::string_view name) {
 // Through a mapping of its own, so that the pages of the section headers do not stay resident.
 bool has_gpu_code(const FileView& files, const LibraryFile& file) {
   const std::optional<MappedFile> mapped = files.map(file.path);
-  return mapped && !ElfFile(mapped->bytes).section(k_fat_binary_section).empty();
+  return mapped && !fat_binary_section(mapped->bytes).empty();
 }
 
 class UserFinder {
@@ -56,7 +48,7 @@ class UserFinder {
 
  private:
   bool is_nvidias(const LibraryFile& file) const {
-    return m_scene.is_listed("nvidia_libraries", file_name(file.path));
+    return m_scene.is_listed("nvidia_libraries", as_soname(file_name(file.path)));
   }
 
   const Table* framework_of(const Package* package) const {
@@ -188,7 +180,7 @@ class UserFinder {
   }
 
   void add_opened(CudaUser& user) const {
-    if (!m_scene.has_card() || !user.cuda) return;
+    if (!m_scene.has_card() || !user.cuda || m_scene.system.os() != Os::linux) return;
     // Before CUDA 10.1 the soname had the minor version too.
     const bool with_minor = user.cuda < Version::parse("10.1");
     Strings names = {"libcublas.so." + (with_minor ? user.cuda->text() : std::to_string(user.cuda->part(0)))};
@@ -207,6 +199,19 @@ class UserFinder {
 };
 
 }  // namespace
+
+std::string as_soname(std::string_view name) {
+  if (is_library_name(name, Os::windows) && contains(name, "64_")) {
+    const std::string file = lower(name);
+    std::string number(before(before(after(file, "64_"), "."), "_"));
+    // "12" is a major version; "92" and "110" end in the minor one.
+    if (number.size() > 2 || (number.size() == 2 && number[0] != '1')) number.insert(number.size() - 1, ".");
+    return compose("lib{}.so.{}", before(file, "64_"), number);
+  }
+  const std::string_view file = before(file_name(name), ".dylib");
+  return name.ends_with(".dylib") ? compose("{}.so.{}", before(file, "."), after(file, "."))
+                                  : std::string(name);
+}
 
 const LibraryFile* CudaUser::loads(std::string_view stem) const {
   const auto found = std::find_if(nvidia.begin(), nvidia.end(), [&](const LibraryFile* file) {

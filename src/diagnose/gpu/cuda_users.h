@@ -30,6 +30,10 @@ struct CudaUser {
   const LibraryFile* loads(std::string_view stem) const;
 };
 
+// Linux's name for one of NVIDIA's libraries: "libcudart.so.7.5" for @rpath/libcudart.7.5.dylib and for
+// cudart64_75.dll.
+std::string as_soname(std::string_view name);
+
 // Frameworks first.
 std::vector<CudaUser> find_cuda_users(const GpuScene& scene);
 

@@ -14,7 +14,7 @@ class DriverJudge {
         m_gpu(scene.gpu),
         m_users(users),
         m_report(report),
-        m_cuda(scene.tables, scene.gpu.is_wsl ? "windows" : "linux"),
+        m_cuda(scene.tables, scene.driver_system()),
         m_version(m_gpu.driver_version) {}
 
   void judge() {
@@ -73,6 +73,7 @@ class DriverJudge {
     Finding finding{.code = "driver-missing",
                     .summary = compose("no NVIDIA driver is loaded for {}", card.label()),
                     .effect = compose("{} cannot use the GPU", m_users.front().label)};
+    if (is_windows()) finding.evidence.push_back({"System32 has no nvcuda.dll"});
     if (!card.kernel_driver.empty())
       finding.evidence.push_back({compose("the {} driver holds the card", card.kernel_driver)});
     if (!m_gpu.smi_complaint.empty()) finding.evidence.push_back({"nvidia-smi says: " + m_gpu.smi_complaint});
@@ -83,12 +84,15 @@ class DriverJudge {
             ? compose(" ({} is the last branch for this card)", generation->last_driver->text())
             : "";
     finding.remedies.push_back(
-        {m_gpu.is_wsl ? "install NVIDIA's driver in Windows, and none inside WSL"
-                      : compose("install NVIDIA's driver{} with the system's package manager, and reboot; "
-                                "under Secure Boot its module must be signed",
-                                branch)});
+        {m_gpu.is_wsl   ? "install NVIDIA's driver in Windows, and none inside WSL"
+         : is_windows() ? compose("install NVIDIA's driver{}", branch)
+                        : compose("install NVIDIA's driver{} with the system's package manager, and reboot; "
+                                  "under Secure Boot its module must be signed",
+                                  branch)});
     add(finding);
   }
+
+  bool is_windows() const { return m_scene.system.os() == Os::windows; }
 
   bool fail(Finding finding) {
     add(std::move(finding));
@@ -97,7 +101,7 @@ class DriverJudge {
 
   // The kernel module is there, or may be. False after a finding.
   bool is_sound() {
-    const bool loaded = m_gpu.driver == GpuMachine::Driver::loaded;
+    const bool loaded = m_gpu.driver == GpuMachine::Driver::loaded && !is_windows();
     const LibraryFile* library = m_scene.locate("libcuda.so.1", nullptr);
     if (m_gpu.is_container && loaded && (!m_gpu.has_device_files || library == nullptr)) {
       return fail(

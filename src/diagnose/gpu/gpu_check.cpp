@@ -46,10 +46,7 @@ void judge_on_macos(const GpuScene& scene, Causes& causes, Report& report) {
   for (const Unknown& each : found.unknown) add_once(report.unknown, each);
 }
 
-void judge(const GpuScene& scene, Causes& causes, Report& report) {
-  if (scene.system.os() == Os::macos) return judge_on_macos(scene, causes, report);
-  if (scene.system.os() != Os::linux) return;
-  Report found;
+void judge_on_linux(const GpuScene& scene, Report& found) {
   std::vector<CudaUser> users = find_cuda_users(scene);
   judge_gpu_code(scene, users, found);
   judge_driver(scene, users, found);
@@ -59,11 +56,38 @@ void judge(const GpuScene& scene, Causes& causes, Report& report) {
   if (!users.empty() || scene.has_card() || !scene.nvcc_callers().empty() ||
       scene.system.machine().is_foreign)
     judge_host_compiler(scene, found);
+  found.unknown.insert(found.unknown.begin(), scene.gpu.unknown.begin(), scene.gpu.unknown.end());
+}
+
+// Another system's card and driver say nothing about the Windows on which the files will run.
+void judge_on_windows(const GpuScene& given, Report& found) {
+  GpuMachine gpu = given.gpu;
+  if (given.system.machine().os != Os::windows) {
+    gpu = {.cards = gpu.cards_given ? gpu.cards : std::vector<GpuCard>(), .cards_given = gpu.cards_given};
+    const bool has_driver = given.gpu.driver == GpuMachine::Driver::given;
+    gpu.driver = has_driver ? GpuMachine::Driver::given : GpuMachine::Driver::unreadable;
+    if (has_driver) gpu.driver_version = given.gpu.driver_version;
+  }
+  const CudaInstalls none;
+  const GpuScene scene{
+      given.target,   given.tables,           gpu, none, given.system, given.packages, given.processes,
+      given.examined, given.covers_everything};
+  std::vector<CudaUser> users = find_cuda_users(scene);
+  found.unknown = gpu.unknown;
+  judge_gpu_code(scene, users, found);
+  judge_driver(scene, users, found);
+  judge_toolkits(scene, users, found);
+  judge_cpu_builds(scene, users, found);
+}
+
+void judge(const GpuScene& scene, Causes& causes, Report& report) {
+  if (scene.system.os() == Os::macos) return judge_on_macos(scene, causes, report);
+  Report found;
+  scene.system.os() == Os::windows ? judge_on_windows(scene, found) : judge_on_linux(scene, found);
   judge_releases(scene, found);
 
   if (scene.gpu.driver == GpuMachine::Driver::given) std::erase_if(causes, lacks_driver);
   for (Finding& finding : found.findings) add_cause(std::move(finding), causes);
-  for (const Unknown& each : scene.gpu.unknown) add_once(report.unknown, each);
   for (const Unknown& each : found.unknown) add_once(report.unknown, each);
   for (const std::string& each : found.fits) add_once(report.fits, each);
   for (const std::string& each : found.examined) add_once(report.examined, each);

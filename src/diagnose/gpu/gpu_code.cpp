@@ -4,7 +4,6 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "formats/elf.h"
 
 namespace stackmend {
 namespace {
@@ -26,7 +25,7 @@ struct CodeGroup {
 class CodeJudge {
  public:
   CodeJudge(const GpuScene& scene, Report& report)
-      : m_scene(scene), m_report(report), m_cuda(scene.tables, "linux") {}
+      : m_scene(scene), m_report(report), m_cuda(scene.tables, scene.driver_system()) {}
 
   void add(CudaUser& user) {
     CodeGroup own{&user, user.label};
@@ -48,7 +47,7 @@ class CodeJudge {
       m_read.push_back(path);
       CodeGroup library{&user, std::string(file_name(path))};
       const std::optional<Version> cuda = toolkit_of(read_into(library, path));
-      if (cuda && !reported && library.label.starts_with("libcudnn"))
+      if (cuda && !reported && as_soname(library.label).starts_with("libcudnn"))
         reported = report_newer_line(user, path, *cuda);
       if (!library.targets.empty()) m_groups.push_back(library);
     }
@@ -110,12 +109,12 @@ class CodeJudge {
   Strings essential_libraries(const CudaUser& user) const {
     Strings paths;
     for (const LibraryFile* file : user.nvidia) {
-      const std::string_view name = file_name(file->path);
+      const std::string name = as_soname(file_name(file->path));
       if (m_scene.is_listed("essential_libraries", name)) add_once(paths, file->path);
       if (!name.starts_with("libcudnn.so.")) continue;
-      for (const std::string& part :
-           m_scene.files().glob(replace_all(file->path, "/libcudnn.so.", "/libcudnn_*.so."))) {
-        if (m_scene.is_listed("essential_libraries", file_name(part))) add_once(paths, part);
+      for (const std::string& part : m_scene.files().glob(replace_all(
+               replace_all(file->path, "/libcudnn.so.", "/libcudnn_*.so."), "/cudnn64_", "/cudnn_*64_"))) {
+        if (m_scene.is_listed("essential_libraries", as_soname(file_name(part)))) add_once(paths, part);
       }
     }
     return paths;
@@ -221,7 +220,7 @@ FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
   for (size_t most = 1; walk.state == FatBinaryWalk::State::unfinished; most = k_headers_for_each_mapping) {
     const std::optional<MappedFile> mapped = files.map(path);
     if (!mapped) return {.state = FatBinaryWalk::State::damaged};
-    walk.advance(ElfFile(mapped->bytes).section(k_fat_binary_section), most);
+    walk.advance(fat_binary_section(mapped->bytes), most);
     if (std::all_of(cards.begin(), cards.end(), is_served)) break;
   }
   return walk;

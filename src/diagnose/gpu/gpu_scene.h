@@ -34,6 +34,8 @@ struct GpuScene {
 
   const FileView& files() const { return system.machine().files; }
   bool has_card() const { return !gpu.cards.empty(); }
+  // Whose driver numbers hold: "linux" or "windows".
+  const char* driver_system() const { return gpu.is_wsl || system.os() == Os::windows ? "windows" : "linux"; }
   // As Python's metadata knows the package, where it does.
   const Package* owner_of(const std::string& path) const;
   std::vector<const Package*> nvcc_callers() const;

@@ -61,6 +61,23 @@ Cause describe(const Context& context, const NativeFile& file, const Mismatch& m
           .path = file.path};
 }
 
+// A build for Unix names its extension .so, and CMake a library for Windows .dll.
+std::optional<Cause> describe_misnamed(const Context& context, const NativeFile& file) {
+  const std::string_view name = file_name(file.path);
+  if (context.os() != Os::windows || (name != file.stem + ".dll" && name != file.stem + ".so"))
+    return std::nullopt;
+  const LibraryFile& opened = context.world.libraries.open(file.path);
+  if (opened.library != nullptr && opened.library->bytes().starts_with("\177ELF"))
+    return describe(context, file, {"wrong-architecture", "Linux", "Windows"});
+  if (!opened.is_sound() || !opened.library->exports("PyInit_" + file.stem)) return std::nullopt;
+  Cause cause = describe(context, file, {"python-abi"});
+  cause.finding.summary =
+      compose("{} cannot be imported: its file is named {}, and Python on Windows loads only .pyd",
+              file.module, context.loading().describe(file.path));
+  cause.finding.remedies = {{compose("rename it to {}.pyd, and have its build do so", file.stem)}};
+  return cause;
+}
+
 std::vector<NativeFile> loose_extensions(const Context& context) {
   std::vector<NativeFile> files;
   for (const PathEntry& entry : context.world.environment.search_path) {
@@ -89,8 +106,11 @@ void check_files(const Context& context, const std::vector<NativeFile>& files, b
     if (file.is_test || file.module.empty() || !finder.extension_name(file_name(file.path)).empty()) continue;
     const std::optional<Mismatch> mismatch = mismatch_of(context, file_name(file.path));
     const Module& module = finder.find(file.module);
-    if (!mismatch || (module.exists() && module.kind != Module::Kind::namespace_package)) continue;
-    Cause cause = describe(context, file, *mismatch);
+    if (module.exists() && module.kind != Module::Kind::namespace_package) continue;
+    std::optional<Cause> described =
+        mismatch ? describe(context, file, *mismatch) : describe_misnamed(context, file);
+    if (!described) continue;
+    Cause& cause = *described;
     const size_t known_causes = causes.size();
     absorb(cause, causes,
            [&](const Cause& other) { return other.missing == file.module && !other.is_damage; });
@@ -98,7 +118,8 @@ void check_files(const Context& context, const std::vector<NativeFile>& files, b
     const auto is_for_here = [&](const NativeFile& each) { return is_library_name(each.path, context.os()); };
     const bool is_other_systems_part =
         !is_for_here(file) && std::any_of(files.begin(), files.end(), is_for_here);
-    if (is_missed || (context.simulation.covers_everything() && !has_fitting && !is_other_systems_part))
+    if (is_missed || (context.simulation.covers_everything() && !has_fitting && !is_other_systems_part &&
+                      (mismatch || cause.finding.code == "python-abi")))
       causes.push_back(std::move(cause));
   }
 }

@@ -225,6 +225,7 @@ class ImportJudge {
     // Whoever loads a plug-in may have loaded the fitting copy by then, as cuDNN does for its parts.
     const bool may_be_preloaded =
         occurrence.reach == Reach::plugin && cause.finding.code == "library-shadowed";
+    if (fault.load != nullptr && m_loads.at(fault.load).never_worked) return must_import(occurrence);
     if (fault.load != nullptr)
       return !fault.load->fails_on_call && !may_be_preloaded && !is_for_other_software(occurrence);
     if (cause.is_damage) return true;

@@ -95,6 +95,18 @@ void check_embedded_site(const Context& context, Causes& causes) {
   causes.back().finding.effect = "every import of an installed package fails with `No module named`";
 }
 
+void check_unix_site(const Context& context, Causes& causes) {
+  const Interpreter& python = context.world.environment.interpreter;
+  const std::string site = compose("{}/lib/python{}/site-packages", python.prefix, python.short_version());
+  if (python.os != Os::windows || !context.files().is_folder(site)) return;
+  causes.push_back(invalid_path(
+      python.prefix,
+      "this prefix was made on another system: its pure Python packages are not in Lib\\site-packages",
+      {.text = "holds them, and is taken to be on sys.path", .path = site},
+      {"move them to Lib\\site-packages before the environment is used on Windows"}));
+  causes.back().finding.severity = Severity::warning;
+}
+
 }  // namespace
 
 Causes check_interpreter(const Context& context) {
@@ -103,6 +115,7 @@ Causes check_interpreter(const Context& context) {
   check_base(context, causes);
   check_venv_version(context, causes);
   check_embedded_site(context, causes);
+  check_unix_site(context, causes);
   return causes;
 }
 

@@ -48,6 +48,13 @@ PackageIndex::Claim recorded_module(const Context& context, const ImportFault& f
         return claim;
     }
   }
+  // The folder of an extension's stubs passes for a package once the extension is gone.
+  if (fault.provider == nullptr || fault.provider->kind != Module::Kind::namespace_package || folders.empty())
+    return {};
+  for (const std::string& suffix : context.world.environment.interpreter.extension_suffixes) {
+    if (const auto claim = context.packages().claim_on(folders.front() + suffix); claim.package != nullptr)
+      return claim;
+  }
   return {};
 }
 
@@ -58,8 +65,11 @@ Cause describe_gone(const Context& context, const ImportFault& fault, const Pack
   cause.key = damage_key(cause.provider, cause.path);
   cause.is_damage = true;
   cause.finding.subject = cause.provider->name;
+  const bool is_provider = fault.provider != nullptr && !fault.provider->folders.empty() &&
+                           cause.path.starts_with(fault.provider->folders.front() + ".");
   cause.finding.summary =
-      compose("the module {} is gone from {}", fault.dotted_name(), cause.provider->label());
+      compose("the module {} is gone from {}", is_provider ? fault.provider->name : fault.dotted_name(),
+              cause.provider->label());
   cause.finding.evidence.push_back(
       {.text = "the package recorded this file, and it is not there", .path = cause.path});
   cause.finding.remedies.push_back(context.advisor.reinstall(*cause.provider));

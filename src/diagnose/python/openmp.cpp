@@ -82,6 +82,28 @@ void soften_if_allowed(Finding& finding, const std::string& allower) {
       compose("{} sets KMP_DUPLICATE_LIB_OK, so the process goes on; it can still hang or crash", allower);
 }
 
+// A runtime that no import shows, because a library opens it later.
+std::optional<Cause> clash_on_first_use(const Context& context, const NativeProcess& process,
+                                        const Use& use) {
+  const Table& facts = native_facts().rows("openmp").front();
+  for (const LoadedObject* opener : process.objects()) {
+    if (opener->folder == use.runtime->folder ||
+        !matches_glob(facts.text("opened_by"), file_name(opener->file().path)))
+      continue;
+    const LoadedObject runtime{
+        {&context.world.libraries.open(join_path(opener->folder, facts.text("opened")))}};
+    if (!runtime.file().is_sound()) continue;
+    Cause cause = describe(context, use, {&runtime, opener});
+    cause.finding.summary += "meet in one process once MKL computes";
+    cause.finding.severity = Severity::warning;
+    cause.finding.remedies = {
+        {"install both packages from one source, so that they share a runtime; "
+         "KMP_DUPLICATE_LIB_OK only hides the clash"}};
+    return cause;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Causes check_openmp(const Context& context) {
@@ -101,6 +123,10 @@ Causes check_openmp(const Context& context) {
       finding.severity = Severity::warning;
       finding.confidence = Confidence::possible;
       soften_if_allowed(finding, who_allows_duplicates(context, *elsewhere, uses[0]));
+    }
+    if (uses.size() == 1 && context.os() == Os::windows) {
+      if (std::optional<Cause> cause = clash_on_first_use(context, simulated.process->native(), uses[0]))
+        causes.push_back(std::move(*cause));
     }
     if (!uses.empty() && !elsewhere) elsewhere = uses[0];
   }

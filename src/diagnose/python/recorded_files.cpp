@@ -41,12 +41,19 @@ bool is_for_development(std::string_view path) {
   return !path.ends_with(".py") && includes(endings, path.substr(path.rfind('.') + 1));
 }
 
+// Signing and renaming its imports resize a DLL too, but it still calls itself by the start of its name.
+bool is_another_dll(const LibraryFile& file) {
+  const std::string own = lower(file.library->own_name());
+  return !own.empty() && !contains(lower(file_name(file.path)), own.substr(0, own.find_first_of(".-")));
+}
+
 bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t size) {
   // Stripping shrinks a library and editing a module, so the contents have to show the cut.
   if (is_library_name(file.path, context.os())) {
     const LibraryFile& library = context.world.libraries.open(file.path);
+    if (context.os() != Os::windows) return !library.is_sound();
     // Windows passes over a DLL for another CPU, so no load may have named it.
-    return context.os() == Os::windows ? !context.world.system.accepts(library) : !library.is_sound();
+    return !context.world.system.accepts(library) || is_another_dll(library);
   }
   const std::string source = size < file.size ? context.files().read(file.path).value_or("\n") : "\n";
   return !source.ends_with('\n') || parse(source).error_line != 0;

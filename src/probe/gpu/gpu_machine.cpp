@@ -2,6 +2,8 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "base/windows_path.h"
+#include "formats/pe.h"
 #include "knowledge/cards.h"
 
 namespace stackmend {
@@ -142,6 +144,16 @@ void read_surroundings(const Machine& machine, GpuMachine& gpu) {
   gpu.has_device_files = exists("/dev/nvidiactl") || exists("/dev/dxg") || exists("/dev/nvmap");
 }
 
+void read_windows_driver(const FileView& files, GpuMachine& gpu) {
+  const std::optional<MappedFile> mapped =
+      files.map(CaseBlindFinder(files).spelling("/Windows/System32/nvcuda.dll"));
+  const std::optional<Version> version = mapped ? PeFile(mapped->bytes).file_version() : std::nullopt;
+  if (version && !gpu.driver_version) gpu.driver_version = nvidia_version_in(version->text());
+  gpu.driver = gpu.driver_version ? GpuMachine::Driver::loaded
+               : mapped           ? GpuMachine::Driver::unreadable
+                                  : GpuMachine::Driver::absent;
+}
+
 void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) {
   if (!gpu.driver_version) gpu.driver_version = kernel_module_version(machine.files);
   if (!gpu.driver_version) gpu.driver_version = smi.driver;
@@ -149,6 +161,7 @@ void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) 
   if (smi.kind == SmiAnswer::Kind::unusable) gpu.unknown.push_back({"the state of the driver", smi.problem});
   // An answer shows that the devices can be reached, whatever their files are called.
   gpu.has_device_files |= smi.kind == SmiAnswer::Kind::answered;
+  if (machine.os == Os::windows) return read_windows_driver(machine.files, gpu);
   const bool has_no_proc =
       machine.is_foreign && !machine.files.is_folder("/proc/sys") && !machine.files.is_folder("/sys/bus");
   const bool hidden_by_wsl = gpu.is_wsl && machine.files.is_file("/usr/lib/wsl/lib/libcuda.so.1");

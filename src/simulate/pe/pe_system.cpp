@@ -63,7 +63,8 @@ bool PeSystem::accepts(const LibraryFile& file) const {
 
 DllOrder PeSystem::order_for(const std::string& own_folder, bool searches_path,
                              const AddedDllFolders& added) const {
-  const bool is_old_python = m_python != nullptr && m_python->interpreter.version < Version::parse("3.8");
+  const bool is_old_python =
+      m_python != nullptr && python_searches_path(m_python->interpreter.version, false);
   const bool is_standard = searches_path || m_python == nullptr || is_old_python;
   DllOrder order;
   const auto add = [&](const Strings& folders, SearchStep step) {
@@ -84,10 +85,9 @@ DllOrder PeSystem::order_for(const std::string& own_folder, bool searches_path,
     add({std::string(parent_path(m_system_folder))}, SearchStep::default_folder);
     add({m_machine.working_folder}, SearchStep::working_folder);
     // Code that runs under several Pythons adds its folders in whichever way each heeds.
-    add(added.directories, SearchStep::added_folder);
+    if (is_old_python) add(added.directories, SearchStep::added_folder);
   }
-  // conda patches its Python to search PATH, at least in some builds.
-  if (is_standard || !m_conda_folders.empty()) {
+  if (is_standard || python_searches_path(m_python->interpreter.version, !m_conda_folders.empty())) {
     add(added.path, SearchStep::added_folder);
     add(m_conda_folders, SearchStep::conda_folder);
     add(m_path, SearchStep::path_variable);
@@ -121,8 +121,10 @@ DllChoice PeSystem::search(const std::string& name, const DllOrder& order) const
     if (path.empty()) continue;
     const Candidate candidate{&m_store.open(path), folder.step};
     if (candidate.file->kind != FileKind::file && candidate.file->kind != FileKind::unreadable) continue;
-    // The search goes on past a DLL for another CPU, and ends at a damaged one.
-    if (!candidate.file->is_sound() || accepts(*candidate.file)) return {candidate};
+    // The search goes on only past a DLL of the other width, 32 or 64 bits.
+    if (!candidate.file->is_sound() ||
+        (candidate.file->library->architecture() == "i686") == (m_architecture == "i686"))
+      return {candidate};
     if (other_cpu.file == nullptr) other_cpu = candidate;
   }
   return {other_cpu};

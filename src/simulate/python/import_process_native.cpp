@@ -216,7 +216,8 @@ bool ImportProcess::supply_library(const LoadFault& fault, const Module& package
     return false;
   if (!tried.insert(copies.front()).second) return false;
   if (m_world.system.os() == Os::windows) {
-    m_native->add_folder(std::string(parent_path(copies.front())), SearchStep::added_folder);
+    for (const SearchStep step : {SearchStep::added_folder, SearchStep::path_variable})
+      m_native->add_folder(std::string(parent_path(copies.front())), step);
     return true;
   }
   const LoadResult result =

@@ -1,5 +1,6 @@
 // The part of the Planner that follows how a module steers Windows' search for DLLs.
 #include "base/windows_path.h"
+#include "knowledge/windows_facts.h"
 #include "simulate/python/planner.h"
 
 namespace stackmend::python {
@@ -14,18 +15,16 @@ bool assigns_path_variable(std::string_view use) {
 
 bool names_path_variable(std::string_view literal) { return lower(string_contents(literal)) == "path"; }
 
-bool is_before_3_8(const Interpreter& python) { return python.is_python2() || python.version.part(1) < 8; }
-
 }  // namespace
 
 void note_windows_loads(std::string_view source, const Runtime& runtime, Markers& markers) {
   std::vector<const char*>& calls = markers.load_calls;
   calls.insert(calls.end(), markers.windows_load_calls.begin(), markers.windows_load_calls.end());
   for (const std::string_view use : markers.variable_uses) {
-    // From 3.8 on, PATH counts only for conda's Python and for those who ask for it.
-    if (assigns_path_variable(use) &&
-        (is_before_3_8(runtime.interpreter) || contains(source, "winmode") ||
-         runtime.machine.files.is_folder(runtime.interpreter.base_prefix + "/conda-meta")))
+    if (!assigns_path_variable(use)) continue;
+    const bool is_conda = runtime.machine.files.is_folder(runtime.interpreter.base_prefix + "/conda-meta");
+    if (python_searches_path(runtime.interpreter.version, is_conda) || contains(source, "winmode") ||
+        !markers.windows_load_calls.empty())
       calls.push_back(use.data());
   }
 }
@@ -45,22 +44,23 @@ bool Planner::on_windows_call(const Node& call, const Value& callee, const CallA
       name.starts_with("SetDllDirectory")) {
     m_understood_loads.insert(call.text.data());
     m_plan.loads_unknown_libraries |= !add_dll_folder(*first, call.line, 0);
+    // It counts in the standard order too.
+    if (name.starts_with("SetDllDirectory")) add_dll_folder(*first, call.line, k_searches_path);
     return true;
   }
-  const size_t known_steps = m_steps->size();
-  if (name.starts_with("LoadLibrary") && name != "LoadLibrary") {
-    // kernel32's own functions raise nothing, and what the caller makes of a failure is not known.
-    const Uncertain uncertain(*this);
-    load_library(call, {.positional = {*first}});
-  } else if (callee.kind == Value::Kind::reference && callee.text.starts_with("ctypes.") &&
-             is_one_of(name, {"CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"})) {
-    load_library(call, arguments);
-  } else {
+  const bool is_kernel32s = name.starts_with("LoadLibrary") && name != "LoadLibrary";
+  if (!is_kernel32s && !(callee.kind == Value::Kind::reference && callee.text.starts_with("ctypes.") &&
+                         is_one_of(name, {"CDLL", "PyDLL", "WinDLL", "OleDLL", "LoadLibrary"})))
     return false;
-  }
   const Value* mode = arguments.find(5, "winmode");
-  if (m_steps->size() > known_steps &&
-      (is_before_3_8(m_runtime.interpreter) || (mode != nullptr && mode->kind != Value::Kind::none)))
+  const bool has_mode = mode != nullptr && mode->kind != Value::Kind::none;
+  // kernel32's own functions raise nothing, and what the caller makes of a failure is not known.
+  std::optional<Uncertain> uncertain;
+  if (is_kernel32s || (has_mode && mode->kind != Value::Kind::number)) uncertain.emplace(*this);
+  const size_t known_steps = m_steps->size();
+  load_library(call, is_kernel32s ? CallArguments{.positional = {*first}} : arguments);
+  constexpr long long k_load_library_search_flags = 0x1F00;
+  if (m_steps->size() > known_steps && has_mode && (mode->number & k_load_library_search_flags) == 0)
     m_steps->back().flags |= k_searches_path;
   return true;
 }
