@@ -2,9 +2,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/wheel/wheel_check.h"
-#include "formats/elf.h"
 #include "formats/fat_binary.h"
-#include "simulate/pe/pe_library.h"
 
 namespace stackmend::python {
 
@@ -13,9 +11,7 @@ void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& ca
   std::vector<GpuTarget> targets;
   std::vector<Evidence> holders;
   for (const LibraryFile* file : libraries_in_wheel(context)) {
-    const std::string_view section = context.os() == Os::windows
-                                         ? as_pe(*file->library).pe().section(".nv_fatb")
-                                         : ElfFile(file->library->bytes()).section(".nv_fatbin");
+    const std::string_view section = fat_binary_section(file->library->bytes());
     if (section.empty()) continue;
     FatBinaryWalk walk;
     walk.advance(section, SIZE_MAX);
