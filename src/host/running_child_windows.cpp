@@ -49,7 +49,7 @@ bool RunningChild::read(std::chrono::milliseconds patience, const Sink& take) {
       if (!bytes.empty()) take(i, bytes);
     }
     if (has_news || std::chrono::steady_clock::now() >= deadline) return has_news;
-    ::Sleep(2);
+    ::Sleep(10);
   }
 }
 

@@ -56,7 +56,7 @@ ChildEnd watch_command(const WatchRequest& request, const std::function<void(std
   for (Relay& relay : relays) relay.channel.writer.close();
 
   ::SetConsoleCtrlHandler(leave_to_the_command, TRUE);
-  for (bool is_busy = false; !has_ended(child, is_busy ? 0 : 5);) {
+  for (bool is_busy = false; !has_ended(child, is_busy ? 0 : 25);) {
     is_busy = false;
     for (Relay& relay : relays) is_busy |= relay.carry(listen);
   }
