@@ -105,7 +105,10 @@ def test_a_command_in_a_windows_shell(wine, tmp_path, shell, name):
 
 
 @pytest.mark.real_windows
-@pytest.mark.parametrize(("shell", "name"), WINDOWS_SHELLS)
+# Wine's cmd expands ^%OS^%, which is the usual way to keep Windows' cmd from doing so.
+@pytest.mark.parametrize(
+    ("shell", "name"), [each for each in WINDOWS_SHELLS if each != ("cmd", ODD_NAMES[3])]
+)
 def test_a_variable_in_a_windows_shell(wine, drive, tmp_path, shell, name):
     write(drive.root / "app/main.exe", Pe(imports={"leaf.dll": ["leaf"]}))
     write(drive.root / "app/bin/leaf.dll", Pe(["leaf"]))
