@@ -37,6 +37,10 @@ def test_a_linux_build_is_static_and_finds_what_the_native_one_does(target: str,
         ["run", "--json", "--", "gcc", "-xc", "-include", "absent.h", "/dev/null"],
     ):
         findings = json.loads(output_of(*RUNNERS[target], built(target), *command))["findings"]
+        if target == "linux-aarch64" and command[0] == "check":
+            # Under qemu it takes the machine for an ARM one, on which this Python would not start.
+            assert findings[0]["code"] == "wrong-architecture"
+            findings = [each for each in findings if each["code"] != "wrong-architecture"]
         assert findings and findings == json.loads(output_of(NATIVE, *command))["findings"]
 
 
