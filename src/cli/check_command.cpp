@@ -1,5 +1,3 @@
-#include "base/error.h"
-#include "base/format.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
 #include "cli/gpu_options.h"
@@ -8,6 +6,7 @@
 #include "cli/platform_options.h"
 #include "cli/release_options.h"
 #include "cli/repair/fix_hint.h"
+#include "cli/snapshots.h"
 #include "cli/wheel_report.h"
 #include "diagnose/check.h"
 
@@ -15,24 +14,23 @@ namespace stackmend {
 namespace {
 
 int run_check(const Arguments& arguments) {
-  const Strings imports = imports_of(arguments);
+  if (const std::optional<int> status = check_snapshot(arguments)) return *status;
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
-  if (names_wheels(examined.machine(), arguments))
-    return print_report(check_wheels(examined.machine(), imports, arguments), arguments);
-  const std::vector<Target> targets = examined.targets(arguments.operands);
-  for (const Target& target : targets) {
-    if (!imports.empty() && target.kind != Target::Kind::python) {
-      throw InputError(compose("--import needs a Python environment, and {} is none", target.path));
-    }
+  if (names_wheels(examined.machine(), arguments)) {
+    const Report report = check_wheels(examined.machine(), imports_of(arguments), arguments);
+    return arguments.has("--markdown") ? print_markdown(snapshot_of(examined.machine(), report), arguments)
+                                       : print_report(report, arguments);
   }
-  // nvidia-smi may take seconds, which the simulation can use.
-  const CheckOptions options{
-      imports, std::async([&] { return gather_gpu_facts(examined.machine(), targets, arguments); })};
+  const std::vector<Target> targets = examined.targets(arguments.operands);
+  const CheckOptions options = check_options_for(examined.machine(), targets, arguments);
   Report report = check(examined.machine(), targets, options);
   plan_gpu_remedies(examined.machine(), targets, options.gpu.get(), report);
   for (const Target& target : targets)
     advise_from_releases(examined.machine(), target, options, arguments, report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
+  if (arguments.has("--markdown"))
+    return print_markdown(snapshot_of(examined.machine(), targets.front(), options.gpu.get(), report),
+                          arguments);
   const int status = print_report(report, arguments);
   if (targets.size() == 1 && !arguments.has("--json"))
     point_to_fix(report, examined.machine(), targets[0], arguments);
@@ -52,6 +50,7 @@ Command check_command() {
           "the active environment",
       .options = with_gpu_options(with_platform_options(with_release_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
+           {"--markdown", "", "The report for a bug tracker, with personal details masked"},
            live_option(),
            time_limit_option(),
            ExaminedMachine::root_option()}))),

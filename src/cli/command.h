@@ -47,5 +47,7 @@ Command plan_command();
 Command fix_command();
 Command undo_command();
 Command verify_command();
+Command snapshot_command();
+Command diff_command();
 
 }  // namespace stackmend

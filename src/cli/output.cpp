@@ -10,12 +10,16 @@ Page page_for(Stream stream, Os os) {
   return {terminal.colour, terminal.columns, choose_shell(os, process_variables()), os};
 }
 
+Detail detail_of(const Arguments& arguments) {
+  return arguments.has("--verbose") ? Detail::everything : Detail::one_screen;
+}
+
 int print_report(const Report& report, const Arguments& arguments) {
   if (arguments.has("--json")) {
     write_to(Stream::output, render_json(report));
   } else {
     Page page = page_for(Stream::output, report.os);
-    render_terminal(report, arguments.has("--verbose") ? Detail::everything : Detail::one_screen, page);
+    render_terminal(report, detail_of(arguments), page);
     write_to(Stream::output, page.text());
   }
   return report.exit_status();

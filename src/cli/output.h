@@ -4,7 +4,7 @@
 #include "host/this_process.h"
 #include "host/this_system.h"
 #include "model/finding.h"
-#include "report/page.h"
+#include "report/terminal_report.h"
 
 namespace stackmend {
 
@@ -13,5 +13,7 @@ Page page_for(Stream stream, Os os = host_os());
 
 // As JSON or for the terminal, whichever the arguments ask for. Returns the report's exit status.
 int print_report(const Report& report, const Arguments& arguments);
+
+Detail detail_of(const Arguments& arguments);
 
 }  // namespace stackmend

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/plan_wishes.h"
 #include "cli/release_options.h"
+#include "cli/snapshots.h"
 #include "host/disk_view.h"
 #include "probe/plan_machine.h"
 #include "probe/target.h"
@@ -98,6 +99,22 @@ std::unique_ptr<IndexClient> limiting_releases(const Machine& machine, const Pyt
   return arguments.has("--index-url") || arguments.has("--offline") ? std::move(releases) : nullptr;
 }
 
+// A snapshot's GPU, but for what --gpu and --driver say.
+GpuMachine with_given_parts(GpuMachine gpu, const GpuMachine& given) {
+  if (given.cards_given) {
+    gpu.cards = given.cards;
+    gpu.cards_given = true;
+    gpu.hidden_cards.clear();
+    gpu.other_cards = given.other_cards;
+    gpu.unknown = given.unknown;
+  }
+  if (given.driver == GpuMachine::Driver::given) {
+    gpu.driver = given.driver;
+    gpu.driver_version = given.driver_version;
+  }
+  return gpu;
+}
+
 std::string describe(const PlanMachine& plan) {
   Strings parts = {plan.os + (plan.os_version ? " " + plan.os_version->text() : "") + " " +
                    plan.architecture};
@@ -113,14 +130,19 @@ int run_plan(const Arguments& arguments) {
   const StackTables tables = read_tables(arguments);
   const ExaminedMachine examined(arguments);
   const Machine& machine = examined.machine();
-  const std::optional<PythonEnvironment> environment = environment_of(machine, arguments);
-  PlanMachine described = probe_plan_machine(machine, environment ? &*environment : nullptr);
+  const std::optional<Snapshot> saved = read_snapshot(arguments.value("--env"));
+  const std::optional<PythonEnvironment> environment =
+      saved ? std::nullopt : environment_of(machine, arguments);
+  PlanMachine described =
+      saved ? saved->machine : probe_plan_machine(machine, environment ? &*environment : nullptr);
   const std::string detected = described.platform();
   describe_platform(arguments, described);
   describe_software(arguments, described);
   const DiskView nowhere("/dev/null");
   const Machine elsewhere{.files = nowhere, .is_foreign = true};
-  described.gpu = read_gpu(described.platform() == detected ? machine : elsewhere, tables, arguments);
+  const bool is_detected = described.platform() == detected;
+  described.gpu = read_gpu(is_detected && !saved ? machine : elsewhere, tables, arguments);
+  if (is_detected && saved) described.gpu = with_given_parts(saved->machine.gpu, described.gpu);
   const std::vector<Wish> wishes = read_wishes(arguments, tables, described);
   for (const std::string& word : installer_options_for(arguments))
     described.installer_options.push_back(word);

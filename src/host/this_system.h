@@ -12,6 +12,8 @@ Os host_os();
 // As Linux spells it. The machine's own, also where stackmend runs under emulation.
 std::string host_architecture();
 
+std::string host_name();
+
 struct DisplayAdapter {
   std::string name;
   std::string vendor;  // PCI's numbers in lower case, as "10de"

@@ -31,6 +31,12 @@ std::string host_architecture() {
   return is_apple_silicon() ? "aarch64" : normal_architecture(names.machine);
 }
 
+std::string host_name() {
+  utsname names{};
+  ::uname(&names);
+  return names.nodename;
+}
+
 std::vector<DisplayAdapter> display_adapters() {
   if (!is_apple_silicon()) return {};
   return {{.name = kernel_value("machdep.cpu.brand_string"), .vendor = "106b"}};

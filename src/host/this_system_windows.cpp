@@ -48,6 +48,12 @@ std::vector<DisplayAdapter> display_adapters() {
   return adapters;
 }
 
+std::string host_name() {
+  std::array<wchar_t, 256> name{};
+  DWORD size = name.size();
+  return ::GetComputerNameExW(ComputerNameDnsHostname, name.data(), &size) != 0 ? narrow(name.data()) : "";
+}
+
 Strings registry_subkeys(const std::string& key) {
   HKEY opened = nullptr;
   if (::RegOpenKeyExW(hive_of(key), widen(after(key, "\\")).c_str(), 0, KEY_READ, &opened) != ERROR_SUCCESS)

@@ -99,8 +99,8 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
             found.append(f"{name} comes from library {ordinal}, and LLVM says {undefined.get(name)}")
     if extra := imports - set(undefined) - exports:
         found.append(f"LLVM knows nothing of {sorted(extra)[:5]}")
-    # The symbol table may list a symbol that nothing binds.
-    if unbound := set(undefined) - imports:
+    # The symbol table may list a symbol that nothing binds, and ld64 always lists its stub binder.
+    if unbound := set(undefined) - imports - {"dyld_stub_binder"}:
         binds = output_of(
             "llvm-objdump-14", "--macho", "--bind", "--lazy-bind", f"--arch={cpu}", path
         ).split()

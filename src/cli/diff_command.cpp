@@ -1,0 +1,42 @@
+#include "base/error.h"
+#include "cli/output.h"
+#include "cli/snapshots.h"
+#include "diagnose/comparison.h"
+#include "report/snapshot_json.h"
+#include "report/snapshot_report.h"
+
+namespace stackmend {
+namespace {
+
+int run_diff(const Arguments& arguments) {
+  if (arguments.operands.size() < 2)
+    throw InputError(
+        "diff takes two or more snapshots or environments, as in `stackmend diff good.json.gz .venv`");
+  SnapshotGrouper grouper;
+  for (const std::string& name : arguments.operands) {
+    std::optional<Snapshot> saved = read_snapshot(name);
+    grouper.add(name, saved ? std::move(*saved) : take_snapshot({name}, arguments));
+  }
+  const Comparison comparison = grouper.compare();
+  Page page = page_for(Stream::output, Os::linux);
+  if (!arguments.has("--json")) render_comparison(comparison, detail_of(arguments), page);
+  write_to(Stream::output, arguments.has("--json") ? render_comparison_json(comparison) : page.text());
+  return std::ranges::any_of(comparison.groups, [](const SnapshotGroup& group) { return group.errors > 0; })
+             ? 1
+             : 0;
+}
+
+}  // namespace
+
+Command diff_command() {
+  return {.name = "diff",
+          .summary = "Say what differs between environments or snapshots, first what explains a failure",
+          .operand_name = "TARGET",
+          .operand_help = "Two or more snapshots, or anything that check takes",
+          .examples =
+              "  stackmend diff yesterday.json.gz .venv    what has changed since\n"
+              "  stackmend diff nodes/*.json.gz            which node is the odd one",
+          .run = run_diff};
+}
+
+}  // namespace stackmend

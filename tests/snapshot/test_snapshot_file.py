@@ -1,0 +1,188 @@
+"""`snapshot`, and `check` and `plan` on what it saves."""
+
+import gzip
+import json
+import os
+import re
+import shutil
+import socket
+
+import pytest
+
+from snapshot_support import FORMAT_1, break_by_upgrade, document_of, install, save, working_venv
+from workshop import STACKMEND, run
+
+
+@pytest.fixture
+def broken(tmp_path):
+    return break_by_upgrade(working_venv(tmp_path / "env"))
+
+
+@pytest.mark.parametrize("name", ["saved.json", "saved.json.gz", "saved"])
+def test_check_says_the_same_of_the_snapshot_once_the_environment_is_gone(broken, tmp_path, name):
+    live = document_of("check", broken.prefix)
+    shown = run(STACKMEND, "check", "-v", broken.prefix).stdout
+    saved = save(broken.prefix, tmp_path / name)
+    shutil.rmtree(broken.prefix)
+    again = document_of("check", saved)
+    assert live["status"] == 1 and again | {"targets": live["targets"]} == live
+    # The first line names the target, and only a live one ends with the offer of `fix`.
+    assert run(STACKMEND, "check", "-v", saved).stdout.partition("\n")[2] in shown
+    assert saved.read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
+
+
+def test_plan_is_made_for_the_machine_in_the_snapshot(broken, tmp_path):
+    card = ("--gpu", "GTX 1080 Ti", "--driver", "535.104")
+    saved = save(broken.prefix, tmp_path / "saved.json", *card)
+    assert document_of("plan", "torch", "--env", saved) == document_of(
+        "plan", "torch", "--env", broken.prefix, *card
+    )
+    other = ("--gpu", "RTX 4090")
+    assert document_of("plan", "torch", "--env", saved, *other) == document_of(
+        "plan", "torch", "--env", broken.prefix, *other, *card[2:]
+    )
+
+
+def test_an_import_is_chosen_when_it_is_saved_and_not_later(broken, tmp_path):
+    saved = save(broken.prefix, tmp_path / "saved.json", "--import", "anchor")
+    assert document_of("check", saved)["status"] == 0
+    for option in (("--import", "trainer"), ("--live",), ("--gpu", "8.6")):
+        done = run(STACKMEND, "check", saved, *option)
+        assert done.returncode == 2 and f"{option[0]} needs the machine's files" in done.stderr
+
+
+def test_a_snapshot_of_format_1_is_still_read():
+    assert document_of("check", FORMAT_1)["findings"][0]["code"] == "api-drift"
+    plan = document_of("plan", "chainer==7.7.0", "--env", FORMAT_1)
+    assert ("cupy-cuda110", "7.8.0") in [(each["name"], each["version"]) for each in plan["packages"]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_it_is_read_as_powershell_saves_standard_output(broken, tmp_path, encoding):
+    text = run(STACKMEND, "snapshot", broken.prefix, "-o", "-").stdout
+    (tmp_path / "saved.txt").write_text(text, encoding=encoding, newline="\r\n")
+    assert (
+        document_of("check", tmp_path / "saved.txt")["findings"]
+        == document_of("check", broken.prefix)["findings"]
+    )
+
+
+@pytest.mark.parametrize("form", ["snapshot", "markdown"])
+def test_no_secret_and_no_name_leaves_the_machine(tmp_path, form):
+    home = tmp_path / "people/Alice.Liddell"
+    venv = break_by_upgrade(working_venv(home / "env"))
+    install(venv, "client", "1", 'from zoo import login; api_key = "sk-inline-1234"\n')
+    (home / ".bashrc").write_text(
+        "export HF_TOKEN=hf_in_profile\nexport CUDA_HOME=/nowhere; export MINE='two words'\n"
+    )
+    host = socket.gethostname()
+    variables = {
+        "HOME": str(home),
+        "USER": "aliddell",
+        "HOSTNAME": "wonder7.lab.example",
+        "AWS_SECRET_ACCESS_KEY": "wJalrXUtnFEMI",
+        "UNLISTED": "not-for-others",
+        "PIP_INDEX_URL": "https://bob:hunter/2@index.example/simple?signature=abc123",
+        "PIP_EXTRA_INDEX_URL": "https://ghp_token@index.example/t/tk-conda/simple",
+        "PYTHONPATH": f"/scratch/aliddell/wonder7:/home/carol/lib:/mnt/wJalrXUtnFEMI:/mnt/{host}",
+        "CUDA_VISIBLE_DEVICES": "GPU-8932f937-d72c-4106-c12f-20bd9faed9f6",
+    }
+    command = ("snapshot", "-o", "-") if form == "snapshot" else ("check", "--markdown", "--verbose")
+    text = run(STACKMEND, *command, venv.prefix, **variables).stdout
+    secrets = "alice liddell wonder7 carol bob hunter abc123 ghp_ tk-conda wJalr not-for hf_in words sk-inline 8932f937"
+    assert [word for word in secrets.split() if word.lower() in text.lower()] == []
+    assert len(host) < 3 or host == "localhost" or f"/mnt/{host}" not in text
+    for kept in (
+        "people/USER/env",
+        "https://index.example/simple",
+        "/scratch/USER/HOST:/home/USER/lib",
+        "CUDA_HOME=/nowhere",
+    ):
+        assert kept in text
+
+
+def test_a_user_who_is_named_as_a_package_does_not_garble_its_findings(broken, tmp_path):
+    saved = save(broken.prefix, tmp_path / "saved.json", USER="zoo", PYTHONPATH="/home/zoo/lib")
+    assert "zoo 2.0" in document_of("check", saved)["findings"][0]["summary"]
+    assert "/home/zoo" not in saved.read_text()
+
+
+def test_text_from_the_machine_stays_in_its_code_block(broken):
+    hostile = "````` </details> <img src=x> @everyone \x1b[2J"
+    install(broken, "trainer", "3.0", f"from zoo import model  # {hostile}\n")
+    done = run(STACKMEND, "check", "--markdown", broken.prefix, CC=f"x\n```\n# {hostile}")
+    assert done.returncode == 1 and "\x1b" not in done.stdout and done.stdout.count("@everyone") == 2
+    outside, fence = [], ""
+    for line in done.stdout.splitlines():
+        ticks = re.match(r" *(`*)", line)[1]
+        if fence:
+            fence = "" if len(ticks) >= len(fence) else fence
+        elif ticks:
+            fence = ticks
+        elif line:
+            outside.append(line)
+    folded = [
+        "<details><summary>Packages</summary>",
+        "</details>",
+        "<details><summary>Variables</summary>",
+        "</details>",
+    ]
+    assert not fence and outside == ["### stackmend check", "### Machine", *folded]
+
+
+def edited(change) -> bytes:
+    document = json.loads(FORMAT_1.read_text())
+    change(document)
+    return json.dumps(document).encode()
+
+
+BAD_FILES = {
+    "empty": (lambda: b"", "cut short"),
+    "cut": (lambda: FORMAT_1.read_bytes()[:2000], "cut short"),
+    "cut gzip": (lambda: gzip.compress(FORMAT_1.read_bytes())[:-9], "cut short"),
+    "newer": (lambda: b'{"stackmend_snapshot": 2, "all": "new"}', "has format 2"),
+    "a report": (lambda: b'{"schema": 1, "findings": []}', "is no snapshot"),
+    "deep": (lambda: b'{"a":' + b"[" * 10**6, "nested more than 16 deep"),
+    "large": (lambda: b"{" + b" " * (9 << 20), "more than 8 MB"),
+    "bomb": (lambda: gzip.compress(b" " * (1 << 20)) * 4000, "more than 8 MB"),
+    "wrong type": (lambda: edited(lambda it: it["check"].update(findings=3)), "`findings`"),
+    "odd severity": (
+        lambda: edited(lambda it: it["check"]["findings"][0].update(severity="x")),
+        "`severity`",
+    ),
+    "no machine": (lambda: edited(lambda it: it.pop("machine")), "`machine`"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_snapshot_is_refused_with_its_cause(tmp_path, name):
+    make, cause = BAD_FILES[name]
+    path = tmp_path / "bad.json"
+    path.write_bytes(make())
+    for command in (("check", path), ("diff", FORMAT_1, path), ("plan", "torch", "--env", path)):
+        done = run(STACKMEND, *command)
+        assert done.returncode == 2 and f"{path} " in done.stderr and cause in done.stderr
+
+
+def test_no_path_in_a_snapshot_is_opened_and_no_command_run(tmp_path):
+    text = re.sub(r"/(home|usr|opt)/", "/planted/", FORMAT_1.read_text())
+    assert "/planted/" in text
+    (tmp_path / "saved.json").write_text(text)
+    saved, log = tmp_path / "saved.json", tmp_path / "calls"
+    for command in (("check", saved), ("diff", saved, FORMAT_1), ("plan", "chainer==7.7.0", "--env", saved)):
+        done = run("/usr/bin/strace", "-f", "-e", "trace=%file", "-o", log, STACKMEND, *command)
+        assert "/planted/" in done.stdout
+        assert "planted" not in log.read_text() and log.read_text().count("execve(") == 1
+
+
+def test_the_output_must_be_a_plain_file_that_can_be_written(broken, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for output, cause in [
+        (tmp_path / "pipe", "no plain file"),
+        (tmp_path, "no plain file"),
+        (broken.prefix / "pyvenv.cfg/saved.json", "pyvenv.cfg"),
+        (tmp_path / "{rank}.json", "no launcher"),
+    ]:
+        done = run(STACKMEND, "snapshot", broken.prefix, "-o", output)
+        assert done.returncode == 2 and cause in done.stderr
+    assert (tmp_path / "pipe").is_fifo()
