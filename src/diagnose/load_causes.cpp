@@ -68,6 +68,11 @@ void explain_shadowing(LoadCause& cause, const LoadFault& fault, const LoadConte
 
 }  // namespace
 
+const Package* LoadContext::owner_of_contents(const std::string& path) const {
+  const Package* owner = owner_of(system.machine().files.real_path(path));
+  return owner != nullptr ? owner : owner_of(path);
+}
+
 std::string LoadContext::describe(const std::string& path) const {
   const Package* owner = owner_of(path);
   return std::string(file_name(path)) + (owner != nullptr ? " (" + owner->label() + ")" : "");

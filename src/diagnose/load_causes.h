@@ -16,6 +16,8 @@ struct LoadContext {
   const Package* owner_of(const std::string& path) const {
     return advisor != nullptr ? advisor->packages().owner_of(path) : nullptr;
   }
+  // Of the file that a link leads to: conda's libblas is only a link to OpenBLAS.
+  const Package* owner_of_contents(const std::string& path) const;
   // "libtorch_cpu.so (torch 2.2.2)"
   std::string describe(const std::string& path) const;
 };

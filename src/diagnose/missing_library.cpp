@@ -67,8 +67,11 @@ std::optional<PackageIndex::Claim> recorded_but_gone(const LoadFault& fault, con
   if (context.advisor == nullptr) return std::nullopt;
   for (const PackageIndex::Claim& claim :
        context.advisor->packages().libraries_named(file_name(fault.name))) {
-    if (!context.system.machine().files.is_file(claim.file->path) && !contains(claim.file->path, "/stubs/"))
-      return claim;
+    const FileView& files = context.system.machine().files;
+    if (files.is_file(claim.file->path) || contains(claim.file->path, "/stubs/")) continue;
+    const PackageIndex::Claim behind_link =
+        context.advisor->packages().claim_on(files.real_path(claim.file->path));
+    return behind_link.package != nullptr ? behind_link : claim;
   }
   return std::nullopt;
 }

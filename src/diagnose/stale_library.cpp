@@ -162,7 +162,7 @@ LoadCause describe_stale_library(const LoadFault& fault, const LoadContext& cont
   LoadCause cause;
   const std::string user = context.describe(fault.requester->path);
   cause.user = context.owner_of(fault.requester->path);
-  if (fault.provider.file != nullptr) cause.provider = context.owner_of(fault.provider.file->path);
+  if (fault.provider.file != nullptr) cause.provider = context.owner_of_contents(fault.provider.file->path);
   cause.finding.subject = cause.provider != nullptr ? cause.provider->name : fault.name;
   cause.key = "stale " + (cause.provider != nullptr        ? cause.provider->key
                           : fault.provider.file != nullptr ? fault.provider.file->path

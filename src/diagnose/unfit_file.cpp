@@ -44,7 +44,7 @@ std::string foreign_target_of(const LibraryFile& file, const Loader& system) {
 LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& context) {
   LoadCause cause;
   cause.path = file.path;
-  cause.provider = context.owner_of(file.path);
+  cause.provider = context.owner_of_contents(file.path);
   cause.key = damage_key(cause.provider, file.path);
   cause.is_damage = true;
   const std::string foreign = foreign_target_of(file, context.system);

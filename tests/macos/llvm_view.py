@@ -78,7 +78,7 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
     ):
         found.append(f"load commands {headers}, and LLVM has {theirs}")
 
-    undefined, defined = {}, set()
+    undefined, defined, passed_on = {}, set(), set()
     for line in output_of("llvm-nm-14", "-m", "-g", "-p", f"--arch={cpu}", path).splitlines():
         if symbol := SYMBOL.search(line):
             name = symbol["name"]
@@ -86,6 +86,8 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
                 undefined[name] = symbol["library"]
             else:
                 defined.add(name)
+            if symbol["section"] == "indirect":
+                passed_on.add(name)
     exports = {text for kind, text in ours if kind == "export"}
     # Stripping a program thins out its symbol table, and leaves the trie whole.
     if exports != defined and exports != exports_in_trie(path, cpu):
@@ -100,7 +102,7 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
     if extra := imports - set(undefined) - exports:
         found.append(f"LLVM knows nothing of {sorted(extra)[:5]}")
     # The symbol table may list a symbol that nothing binds, and ld64 always lists its stub binder.
-    if unbound := set(undefined) - imports - {"dyld_stub_binder"}:
+    if unbound := set(undefined) - imports - passed_on - {"dyld_stub_binder"}:
         binds = output_of(
             "llvm-objdump-14", "--macho", "--bind", "--lazy-bind", f"--arch={cpu}", path
         ).split()

@@ -122,3 +122,13 @@ def test_two_openmp_runtimes_abort_unless_a_package_turns_that_off(mac, line, se
         mac.install(site, name, runtime, source=calling("__kmpc_fork_call"))
     (mac / f"{site}/second/__init__.py").write_text(f"import os\n{line}\nfrom . import _core\n")
     assert mac.check("/python", "--import", "first,second").codes == [f"{severity} duplicate-runtime"]
+
+
+def test_an_extension_that_was_swapped_for_another_library_is_named(mac):
+    extension = mac.install(mac.python("/python"), "fast")
+    swapped = dylib(extension.with_name("_core.abi3.so"), defining("unrelated", "and_larger"))
+    extension.unlink()
+    record = extension.parents[1] / "fast-1.dist-info/RECORD"
+    record.write_text(record.read_text().replace(extension.name, swapped.name))
+    report = mac.check("/python")
+    assert report.codes == ["error corrupt-file"] and "not this module" in report.first

@@ -59,6 +59,21 @@ bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t siz
   return !source.ends_with('\n') || parse(source).error_line != 0;
 }
 
+// A whole library, which Python imports and which is not that module. Stripping leaves the entry point in.
+bool is_another_library(const Context& context, const std::string& path) {
+  if (!is_library_name(path, context.os())) return false;
+  const LibraryFile& file = context.world.libraries.open(path);
+  const std::string stem(before(file_name(path), "."));
+  const auto is_entry = [&](const char* prefix) { return file.library->exports(prefix + stem); };
+  if (!context.world.system.accepts(file) || is_entry("PyInit_") || is_entry("PyModExport_") ||
+      is_entry("init"))
+    return false;
+  return std::ranges::any_of(context.simulation.processes(), [&](const SimulatedProcess& simulated) {
+    return std::ranges::any_of(simulated.process->modules(),
+                               [&](const Module* module) { return module->path == path; });
+  });
+}
+
 Cause describe_gone(const Context& context, const Package& owner,
                     const std::vector<const RecordedFile*>& gone, bool is_code) {
   const auto library = std::find_if(gone.begin(), gone.end(),
@@ -89,6 +104,12 @@ Cause describe_cut(const Context& context, const Package& owner, const RecordedF
   Cause cause = is_library_name(file.path, context.os())
                     ? describe_unfit_file(context.world.libraries.open(file.path), context.loading())
                     : Cause();
+  if (is_another_library(context, file.path)) {
+    cause.symptom = compose("{} is another file", file_name(file.path));
+    cause.finding.summary = compose("{} has been replaced by a library that is not this module",
+                                    context.loading().describe(file.path));
+    cause.finding.effect = "its import fails with \"dynamic module does not define module export function\"";
+  }
   if (cause.key.empty()) {
     cause.symptom = compose("{} is cut short", relative_path(file.path, owner.folder));
     cause.finding = {
@@ -134,9 +155,12 @@ void check_package(const Context& context, const Package& recorder, const Damage
   for (const auto& [file, size] : damage.resized) {
     const bool is_cut_data = size < file->size && is_data(recorder, file->path, context.os()) &&
                              !context.packages().is_claimed_twice(file->path);
-    if (!is_own(file) ||
-        !(is_cut_data || (is_code(recorder, file->path, context.os()) && is_cut_short(context, *file, size))))
-      continue;
+    const bool is_bad_code = is_code(recorder, file->path, context.os()) &&
+                             (is_cut_short(context, *file, size) || is_another_library(context, file->path));
+    if (!is_own(file) || !(is_cut_data || is_bad_code)) continue;
+    // What a link leads to is its own recorder's matter.
+    const Package* behind_link = context.packages().claim_on(context.files().real_path(file->path)).package;
+    if (behind_link != nullptr && behind_link != &recorder) continue;
     causes.push_back(describe_cut(context, owner, *file, size));
     if (is_cut_data) causes.back().finding.severity = Severity::warning;
   }

@@ -1,5 +1,7 @@
 #include "simulate/python/benefit_of_doubt.h"
 
+#include "base/path.h"
+
 namespace stackmend::python {
 namespace {
 
@@ -62,10 +64,22 @@ bool may_supply_part(const ImportFault& fault, const Module& module, const World
          (contains(source, "setattr(" + holder) && is_quoted_in(source, last));
 }
 
+// Other extensions have its name in their bytes because they import it.
+bool is_recorded_extension(const ImportFault& fault, const World& world) {
+  if (fault.kind != ImportFault::Kind::missing_module || fault.provider == nullptr) return false;
+  const std::string last = fault.name.substr(fault.name.rfind('.') + 1);
+  for (const std::string& folder : fault.provider->folders) {
+    for (const std::string& suffix : world.environment.interpreter.extension_suffixes) {
+      if (world.packages.claim_on(join_path(folder, last + suffix)).package != nullptr) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool may_have_been_supplied(const ImportFault& fault, const ImportProcess& process, const World& world) {
-  if (fault.kind == ImportFault::Kind::load) return false;
+  if (fault.kind == ImportFault::Kind::load || is_recorded_extension(fault, world)) return false;
   return std::any_of(process.modules().begin(), process.modules().end(), [&](const Module* module) {
     if (module->is_standard()) return false;
     return fault.is_absent_package() ? may_supply_package(fault, *module, world)
