@@ -161,28 +161,29 @@ int run_plan(const Arguments& arguments) {
 }  // namespace
 
 Command plan_command() {
-  return {.name = "plan",
-          .summary = "Say which versions fit this machine, before anything is downloaded",
-          .operand_name = "PACKAGE",
-          .operand_help =
-              "A requirement such as torch or jax==0.6.2; also cuda, cudnn, libtorch, ocaml-torch and tch-rs",
-          .options = with_gpu_options(with_release_options(
-              {{"-r,--requirement", "FILE", "Plan for the lines of a requirements.txt"},
-               {"--env", "TARGET", "The environment to install into; by default the active one"},
-               {"--root", "DIR", "Plan for the machine whose files are at DIR"},
-               {"--os", "linux|macos|windows", "Another operating system than this one"},
-               {"--os-version", "VERSION", "The version of macOS"},
-               {"--glibc", "VERSION", "The version of Linux's C library"},
-               {"--arch", "x86_64|arm64", "Another CPU than this one"},
-               {"--python", "VERSION", "Another Python than the environment's"},
-               {"--ocaml", "VERSION", "Another OCaml than the active switch's"},
-               {"--installer", "pip|uv|conda", "Write the commands for this tool"}})),
-          .examples =
-              "  stackmend plan torch torchvision\n"
-              "  stackmend plan torch --gpu \"GTX 1080 Ti\" --driver 570.86\n"
-              "  stackmend plan -r requirements.txt --os windows --python 3.12 --gpu 8.9\n"
-              "  stackmend plan ocaml-torch --os macos --arch arm64 --ocaml 4.14.1",
-          .run = run_plan};
+  return {
+      .name = "plan",
+      .summary = "Say which versions fit this machine, before anything is downloaded",
+      .operand_name = "PACKAGE",
+      .operand_help =
+          "A requirement such as torch or jax==0.6.2; also cuda, cudnn, libtorch, ocaml-torch and tch-rs",
+      .options = with_gpu_options(with_release_options(
+          {{"-r,--requirement", "FILE", "Plan for the lines of a requirements.txt"},
+           {"--env", "TARGET", "The environment to install into, or a snapshot; by default the active one"},
+           {"--root", "DIR", "Plan for the machine whose files are at DIR"},
+           {"--os", "linux|macos|windows", "Another operating system than this one"},
+           {"--os-version", "VERSION", "The version of macOS"},
+           {"--glibc", "VERSION", "The version of Linux's C library"},
+           {"--arch", "x86_64|arm64", "Another CPU than this one"},
+           {"--python", "VERSION", "Another Python than the environment's"},
+           {"--ocaml", "VERSION", "Another OCaml than the active switch's"},
+           {"--installer", "pip|uv|conda", "Write the commands for this tool"}})),
+      .examples =
+          "  stackmend plan torch torchvision\n"
+          "  stackmend plan torch --gpu \"GTX 1080 Ti\" --driver 570.86\n"
+          "  stackmend plan -r requirements.txt --os windows --python 3.12 --gpu 8.9\n"
+          "  stackmend plan ocaml-torch --os macos --arch arm64 --ocaml 4.14.1",
+      .run = run_plan};
 }
 
 }  // namespace stackmend

@@ -72,9 +72,8 @@ std::string unpacked_snapshot(std::string_view bytes) {
 
 Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report,
                      const std::set<std::string>& mapped_files) {
-  Snapshot snapshot{.made_by = k_maker,
-                    .machine = machine_of_target(machine, target),
-                    .report = std::move(report)};
+  Snapshot snapshot{
+      .made_by = k_maker, .machine = machine_of_target(machine, target), .report = std::move(report)};
   snapshot.machine.gpu = gpu.gpu;
   snapshot.facts =
       gather_snapshot_facts(machine, target, snapshot.machine, gpu.installs.at(target.path), mapped_files);

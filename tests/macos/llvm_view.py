@@ -96,7 +96,7 @@ def slice_disagreements(path: Path, cpu: str, ours: list[tuple[str, str]]) -> li
     for ordinal, name in (text.split(" ", 1) for kind, text in ours if kind == "import"):
         imports.add(name)
         if int(ordinal) > 0 and not Path(libraries[int(ordinal) - 1]).name.startswith(
-            undefined.get(name) or "?"
+            Path(undefined.get(name) or "?").name
         ):
             found.append(f"{name} comes from library {ordinal}, and LLVM says {undefined.get(name)}")
     if extra := imports - set(undefined) - exports:
