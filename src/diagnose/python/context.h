@@ -47,11 +47,13 @@ void check_cut_modules(Causes& causes);
 void check_foreign_extensions(const Context& context, Causes& causes);
 void check_dead_entries(const Context& context, Causes& causes);
 void check_outside_packages(const Context& context, Causes& causes);
-void check_numpy_abi(const Context& context, Causes& causes);
+void check_numpy_abi(const Context& context, const Strings& older_builds, Causes& causes);
 void check_overlaps(const Context& context, Causes& causes);
 void check_requirements(const Context& context, Causes& causes);
 void check_shadowing(const Context& context, Causes& causes);
 
+// The loaded extensions that were built for NumPy 1, if NumPy 2 is installed.
+Strings find_builds_for_older_numpy(const Context& context);
 bool is_numpy_2(const ModuleFinder& finder);
 bool is_built_for_numpy_1(const Library& library);
 

@@ -1,6 +1,5 @@
 // What was examined, and what could not be.
 #include <set>
-#include <unordered_set>
 
 #include "base/format.h"
 #include "diagnose/python/context.h"
@@ -8,11 +7,14 @@
 namespace stackmend::python {
 
 void report_coverage(const Context& context, const Causes& causes) {
-  std::unordered_set<const Module*> modules;
+  FlatMap<const Module*, bool> is_counted;
+  std::vector<const Module*> modules;
   std::set<const Library*> libraries;
   std::map<std::string, std::string> oddities;
   for (const SimulatedProcess& simulated : context.simulation.processes()) {
-    modules.insert(simulated.process->modules().begin(), simulated.process->modules().end());
+    for (const Module* module : simulated.process->modules()) {
+      if (is_counted.insert(module).second) modules.push_back(module);
+    }
     for (const LibraryFile* file : simulated.process->libraries_met()) libraries.insert(file->library);
     if (simulated.unit.top == nullptr) continue;
     const PackageContents& contents = context.world.contents_of(*simulated.unit.top);

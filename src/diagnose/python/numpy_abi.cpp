@@ -34,10 +34,9 @@ bool is_built_for_numpy_1(const Library& library) {
          !holds(constants, "numpy._core._multiarray_umath");
 }
 
-void check_numpy_abi(const Context& context, Causes& causes) {
+Strings find_builds_for_older_numpy(const Context& context) {
+  if (!is_numpy_2(context.world.finder)) return {};
   const Module& numpy = context.world.finder.find("numpy");
-  if (!is_numpy_2(context.world.finder)) return;
-  const Package* provider = context.owner_of(&numpy);
   std::map<std::string, const Library*> loaded;
   for (const SimulatedProcess& simulated : context.simulation.processes()) {
     for (const LibraryFile* file : simulated.process->libraries_met()) {
@@ -47,23 +46,31 @@ void check_numpy_abi(const Context& context, Causes& causes) {
   const std::vector<std::pair<std::string, const Library*>> files(loaded.begin(), loaded.end());
   std::vector<char> is_old(files.size());
   parallel_for(files.size(), [&](size_t i) { is_old[i] = is_built_for_numpy_1(*files[i].second) ? 1 : 0; });
+  Strings paths;
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (is_old[i] != 0) paths.push_back(files[i].first);
+  }
+  return paths;
+}
 
+void check_numpy_abi(const Context& context, const Strings& older_builds, Causes& causes) {
+  if (older_builds.empty()) return;
+  const Module& numpy = context.world.finder.find("numpy");
+  const Package* provider = context.owner_of(&numpy);
   Cause cause{.finding = {.code = "numpy-abi"}, .key = "numpy", .provider = provider, .path = numpy.path};
   Strings labels;
   std::vector<const Package*> users;
-  for (size_t i = 0; i < files.size(); ++i) {
-    if (is_old[i] == 0) continue;
-    const Package* user = context.packages().owner_of(files[i].first);
-    const std::string label = user != nullptr ? user->label() : std::string(file_name(files[i].first));
+  for (const std::string& path : older_builds) {
+    const Package* user = context.packages().owner_of(path);
+    const std::string label = user != nullptr ? user->label() : std::string(file_name(path));
     if (includes(labels, label)) continue;
     if (labels.empty()) cause.finding.subject = user != nullptr ? user->name : label;
-    cause.needs.push_back({Need::Kind::numpy_1, "NumPy 1", "", files[i].first, 0, user, provider});
+    cause.needs.push_back({Need::Kind::numpy_1, "NumPy 1", "", path, 0, user, provider});
     labels.push_back(label);
     cause.failing_imports.push_back(label);
     if (user != nullptr) users.push_back(user);
-    cause.finding.evidence.push_back({.text = "compiled against NumPy 1's headers", .path = files[i].first});
+    cause.finding.evidence.push_back({.text = "compiled against NumPy 1's headers", .path = path});
   }
-  if (labels.empty()) return;
   cause.finding.summary = compose("{} {} built for NumPy 1, and cannot run with {}", list_some(labels),
                                   labels.size() == 1 ? "was" : "were", context.label_of(numpy));
   cause.finding.effect = "the extension fails as soon as it uses NumPy, usually on import";

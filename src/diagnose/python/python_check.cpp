@@ -45,13 +45,15 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
 
   // The first task can hardly use a second core, which the others then fill.
   TaskQueue work;
+  Strings older_builds;
   work.add([&] {
     if (simulation.covers_everything()) simulation.try_plugins();
+    work.add([&] { older_builds = find_builds_for_older_numpy(context); });
     append(causes, check_imports(context));
   });
   std::vector<Damage> damage(environment.packages.size());
   for (size_t i = 0; i < damage.size(); ++i)
-    work.add([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
+    work.add_spare([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
   work.run();
   append(causes, check_recorded_files(context, damage));
   append(causes, check_openmp(context));
@@ -61,7 +63,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   check_dead_entries(context, causes);
   check_shadowing(context, causes);
   causes = merge_by_key(std::move(causes));
-  check_numpy_abi(context, causes);
+  check_numpy_abi(context, older_builds, causes);
   check_overlaps(context, causes);
   options.wheel ? check_wheel(context, options, causes) : check_requirements(context, causes);
   check_outside_packages(context, causes);
