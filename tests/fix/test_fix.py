@@ -175,7 +175,7 @@ def publish_as_source(bench: Bench) -> None:
     (bench.wheels / "lib-1.0-py3-none-any.whl").unlink()
 
 
-@pytest.mark.parametrize("installer", ["uv", pytest.param("pip", marks=pytest.mark.costly)])
+@pytest.mark.parametrize("installer", ["uv", pytest.param("pip", marks=pytest.mark.full)])
 def test_builds_a_source_and_credentials_reach_no_command_line_report_or_journal(
     bench: Bench, installer: str
 ):

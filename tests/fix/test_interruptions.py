@@ -14,7 +14,7 @@ import pytest
 from fixing import STACKMEND, Bench, differences, fingerprint, lib_files, link_copy, write_files
 
 CHANGING_CALLS = "mkdir,link,rename,unlink,unlinkat,rmdir,fsync,chmod,wait4"
-few_then_many = pytest.mark.parametrize("count", [4, pytest.param(60, marks=pytest.mark.costly)])
+few_then_many = pytest.mark.parametrize("count", [4, pytest.param(60, marks=pytest.mark.full)])
 
 # Runs inside pip, and kills stackmend, and with ALSO pip, before the numbered change to a file.
 KILLER = """
@@ -72,7 +72,7 @@ def test_a_kill_of_the_repair(drifted: Bench, count: int):
     assert not differences(sibling, before)
 
 
-@pytest.mark.parametrize("count", [2, pytest.param(30, marks=pytest.mark.costly)])
+@pytest.mark.parametrize("count", [2, pytest.param(30, marks=pytest.mark.full)])
 def test_a_kill_of_the_undo(drifted: Bench, count: int):
     before = fingerprint(drifted.env)
     undo = [STACKMEND, "undo", drifted.env, "--yes"]
@@ -86,7 +86,7 @@ def test_a_kill_of_the_undo(drifted: Bench, count: int):
 
 
 @pytest.mark.parametrize(
-    "points", [(12,), pytest.param(range(1, 40, 2), marks=pytest.mark.costly)], ids=["one", "many"]
+    "points", [(12,), pytest.param(range(1, 40, 2), marks=pytest.mark.full)], ids=["one", "many"]
 )
 def test_a_kill_while_pip_is_half_way(bench: Bench, points):
     write_files(bench.with_drift("pip").site, {"killer.py": KILLER, "killer.pth": "import killer\n"})
@@ -136,7 +136,7 @@ def test_fix_takes_an_interrupted_repair_back_first_and_keeps_what_came_later(dr
     assert [each.read_text() for each in drifted.env.rglob("mine.py")] == ["MINE = 1\n"]
 
 
-@pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.costly)])
+@pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.full)])
 def test_a_disk_that_reports_no_space_from_some_call_on(drifted: Bench, count: int):
     before = fingerprint(drifted.env)
     points = points_of(drifted, drifted.fix_command("--yes"), count, "mkdir,fsync,rename")
@@ -180,7 +180,7 @@ def repair_on_a_small_disk(disk: Path) -> None:
         (disk / "filler").unlink()
 
 
-@pytest.mark.costly
+@pytest.mark.full
 def test_a_really_full_disk(tmp_path: Path):
     with_own_mounts(repair_on_a_small_disk, tmp_path)
 
@@ -198,6 +198,6 @@ def repair_on_an_overlay(folder: Path) -> None:
     assert_undo_restores(bench, before, "overlay")
 
 
-@pytest.mark.costly
+@pytest.mark.full
 def test_a_containers_overlay(tmp_path: Path):
     with_own_mounts(repair_on_an_overlay, tmp_path)

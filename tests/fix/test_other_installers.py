@@ -15,7 +15,7 @@ from real_copy import CASES, Copy
 from recipes.install import Conda
 from recipes.recipe import Recipe
 
-pytestmark = pytest.mark.costly
+pytestmark = pytest.mark.full
 
 CONDA_TOOLS = Recipe("base-conda-tools", (Conda("conda mamba"),))
 

@@ -16,7 +16,7 @@ IN_CI = ("dependency-uninstalled",)
 
 
 def each_of(names) -> list:
-    return [pytest.param(name, marks=[] if name in IN_CI else [pytest.mark.costly]) for name in names]
+    return [pytest.param(name, marks=[] if name in IN_CI else [pytest.mark.full]) for name in names]
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def without_chainer_tables(folder: Path) -> Path:
     return program
 
 
-@pytest.mark.costly
+@pytest.mark.full
 def test_cupy_7_8_is_found_without_a_table_and_from_few_bytes(tmp_path: Path):
     copy, program = Copy(CASES["story-a"], tmp_path), without_chainer_tables(tmp_path)
     wheels = [wheel_of(each, "3.7") for each in REPAIRS["story-a"].requirements]

@@ -53,7 +53,7 @@ DAMAGE = {
 
 
 def case(stack, *more, name: str = ""):
-    marks = [] if stack is SMALL else [pytest.mark.large_macos]
+    marks = [] if stack is SMALL else [pytest.mark.full]
     return pytest.param(stack, *more, id=f"{stack.name} {name}".strip(), marks=marks)
 
 
@@ -88,7 +88,7 @@ def test_a_healthy_stack_has_no_error(stack, version):
     assert errors(built(stack), "--os-version", version, "--arch", cpu) == []
 
 
-@pytest.mark.large_macos
+@pytest.mark.full
 @pytest.mark.parametrize("stack", LARGE, ids=lambda stack: stack.name)
 def test_the_reader_agrees_with_llvm(stack):
     paths = [

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-large = pytest.mark.skipif(os.environ.get("STACKMEND_TEST_FULL") != "1", reason="only with --full")
+large = pytest.mark.full
 
 
 @functools.cache

@@ -13,7 +13,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 STACKMEND = Path(os.environ.get("STACKMEND") or ROOT / "build/stackmend").resolve()
-large = pytest.mark.skipif(os.environ.get("STACKMEND_TEST_FULL") != "1", reason="only with --full")
+large = pytest.mark.full
 
 _BUILD_VARIABLES = (
     "CUDA",

@@ -8,7 +8,7 @@ import pytest
 
 from verify_support import Stack, assert_linear_model_is_right, evidence_of, stack_of
 
-pytestmark = pytest.mark.large_framework
+pytestmark = pytest.mark.full
 
 BINDING = Path(__file__).parent / "ocaml_torch"
 

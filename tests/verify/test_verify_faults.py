@@ -6,7 +6,7 @@ import pytest
 
 from verify_support import Stack, evidence_of, stack_of
 
-large = pytest.mark.large_framework
+large = pytest.mark.full
 
 # What is planted, with `real` for the function that it replaces; then words of the finding.
 NUMPY_FAULTS = {

@@ -9,7 +9,7 @@ import pytest
 
 from verify_support import Stack, assert_linear_model_is_right, stack_of
 
-large = pytest.mark.large_framework
+large = pytest.mark.full
 TRAINING = "training on generated data"
 
 

@@ -16,7 +16,7 @@ from windows_stacks import PLAIN_PYTHON
 from wine import windows_path
 from workshop import Report, check
 
-pytestmark = pytest.mark.real_windows
+pytestmark = pytest.mark.full
 
 TRACE = "-all,warn+module,err+module"
 # Wine's words with the name in them, and the codes that may stand for them.

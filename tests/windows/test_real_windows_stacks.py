@@ -11,7 +11,7 @@ from windows_stacks import CONDA, STACKS, TORCH, WHEELS, link_tree
 from wine import windows_path
 from workshop import check
 
-pytestmark = pytest.mark.real_windows
+pytestmark = pytest.mark.full
 
 SITE = "Lib/site-packages/"
 # The stack, a module, and a library that its import needs.

@@ -93,7 +93,7 @@ def paste(wine, shell: str, lines: list[str], folder: Path) -> list[str]:
     return json.loads((folder / "shown").read_text())
 
 
-@pytest.mark.real_windows
+@pytest.mark.full
 @pytest.mark.parametrize(("shell", "name"), WINDOWS_SHELLS)
 def test_a_command_in_a_windows_shell(wine, tmp_path, shell, name):
     python = WindowsPython(tmp_path / name)
@@ -104,7 +104,7 @@ def test_a_command_in_a_windows_shell(wine, tmp_path, shell, name):
     assert "Z:" + shown[3] == windows_path(python.prefix / "python.exe") and shown[-2] == "app==1.0"
 
 
-@pytest.mark.real_windows
+@pytest.mark.full
 # Wine's cmd expands ^%OS^%, which is the usual way to keep Windows' cmd from doing so.
 @pytest.mark.parametrize(
     ("shell", "name"), [each for each in WINDOWS_SHELLS if each != ("cmd", ODD_NAMES[3])]

@@ -14,7 +14,7 @@ import pytest
 
 from gpu_support import REPOSITORY, errors, finding, report
 
-pytestmark = pytest.mark.needs_cuda
+pytestmark = pytest.mark.full
 
 CARDS = (
     "GTX 1080 Ti",
