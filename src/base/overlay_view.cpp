@@ -58,7 +58,8 @@ std::optional<std::string> OverlayView::path_below(const std::string& path) cons
   const bool leaves_added_folder = contains(path, "/../") &&
                                    added_at(std::string(before(path, "/../"))) != nullptr &&
                                    m_below->status(path).kind == FileKind::absent;
-  return leaves_added_folder ? std::move(normal) : path;
+  if (leaves_added_folder) return normal;
+  return path;
 }
 
 FileStatus OverlayView::status(const std::string& path) const {

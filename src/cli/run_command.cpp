@@ -45,7 +45,8 @@ void print_run(const Strings& command, FixOutcome outcome, const Arguments& argu
 
 FixOutcome run_once(const Strings& command, const Arguments& arguments, const Machine& machine) {
   ObservedRun run = observe_run(command, arguments, machine);
-  return {.last_end = run.end, .furthest = std::move(run)};
+  const auto end = run.end;
+  return {.last_end = end, .furthest = std::move(run)};
 }
 
 int run_run(const Arguments& arguments) {
