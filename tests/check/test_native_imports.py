@@ -114,6 +114,17 @@ def test_a_plugin_for_another_version_of_a_system_library_is_only_a_warning(venv
     assert check(venv.prefix, LD_LIBRARY_PATH=str(tmp_path)).codes == ["warning symbol-version"]
 
 
+def test_a_copy_that_would_break_the_first_user_does_not_count_as_fitting(venv: Venv, tmp_path):
+    own = library(venv.site / "host/libcore.so.1", "int core_2(void) { return 2; }")
+    venv.extension("host/_native", USES_CORE.replace("core(", "core_2("), own, "-Wl,-rpath,$ORIGIN")
+    venv.write("host/__init__.py", "from . import _native\n")
+    older = library(tmp_path / "libcore.so.1", CORE)
+    venv.extension("addon/_native", USES_CORE, older, f"-Wl,-rpath,{tmp_path}")
+    venv.write("addon/__init__.py", "import host\nfrom . import _native\n")
+    assert not venv.imports("addon")
+    assert check(venv.prefix).codes == ["error symbol-not-found"]
+
+
 def test_a_missing_driver_is_an_error_only_where_the_import_needs_it(venv: Venv, tmp_path):
     venv.extension("app/_gpu", "", library(tmp_path / "libnvidia-absent.so.1", CORE))
     venv.write("app/__init__.py", "")

@@ -1,4 +1,3 @@
-
 import pytest
 
 from fixing import Bench

@@ -1,4 +1,3 @@
-
 import pytest
 
 from mac_workshop import Mac

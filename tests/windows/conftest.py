@@ -1,4 +1,3 @@
-
 import pytest
 
 from windows_tree import Drive

@@ -133,11 +133,23 @@ void FaultAnalysis::blame(LoadFault& fault, const LoadedObject& requester, const
   fault.name = name_asked_for(requester, provider);
   fault.provider = provider.origin;
   fault.search = places_for(fault.name, &requester);
+  // A copy that would break those who loaded the provider is no way out.
+  const auto serves_loaders = [&](const ElfFile& copy) {
+    for (const LoadedObject* user = provider.parent; user != nullptr; user = user->parent) {
+      for (const ElfImport& import : as_elf(user->library()).all_imports()) {
+        if (user != &requester && m_system.defines(elf_of(provider), import) &&
+            !m_system.defines(copy, import))
+          return false;
+      }
+    }
+    return true;
+  };
   bool search_leads_elsewhere = true;
   for (auto place = fault.search.rbegin(); place != fault.search.rend(); ++place) {
     if (!m_system.accepts(*place->file)) continue;
     search_leads_elsewhere = place->file->library != &provider.library();
-    if (search_leads_elsewhere && fits(elf_of(*place->file->library))) fault.fitting_copy = *place;
+    const ElfFile& copy = elf_of(*place->file->library);
+    if (search_leads_elsewhere && fits(copy) && serves_loaders(copy)) fault.fitting_copy = *place;
   }
   if (!search_leads_elsewhere) return;
   const LoadedObject* first = &provider;
