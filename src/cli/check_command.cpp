@@ -15,9 +15,10 @@ namespace {
 
 int run_check(const Arguments& arguments) {
   if (const std::optional<int> status = check_snapshot(arguments)) return *status;
+  const Strings imports = imports_of(arguments);
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
   if (names_wheels(examined.machine(), arguments)) {
-    const Report report = check_wheels(examined.machine(), imports_of(arguments), arguments);
+    const Report report = check_wheels(examined.machine(), imports, arguments);
     return arguments.has("--markdown") ? print_markdown(snapshot_of(examined.machine(), report), arguments)
                                        : print_report(report, arguments);
   }
@@ -46,8 +47,7 @@ Command check_command() {
       .operand_name = "TARGET",
       .operand_help =
           "A venv, conda prefix, Python, executable, library, libtorch folder, opam switch or wheel; the "
-          "default is "
-          "the active environment",
+          "default is the active environment",
       .options = with_gpu_options(with_platform_options(with_release_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
            {"--markdown", "", "The report for a bug tracker, with personal details masked"},
