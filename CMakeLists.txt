@@ -53,7 +53,6 @@ if(NOT STACKMEND_FUZZ AND NOT STACKMEND_SOURCES)
   # Optional: `check` makes millions of small allocations, and is a fifth faster with it.
   find_library(JEMALLOC libjemalloc.a)
   if(JEMALLOC)
-    target_compile_definitions(stackmend PRIVATE STACKMEND_JEMALLOC)
     target_link_libraries(stackmend PRIVATE -Wl,--whole-archive "${JEMALLOC}" -Wl,--no-whole-archive)
   endif()
 endif()

@@ -4,11 +4,6 @@
 #include "formats/url.h"
 #include "host/this_process.h"
 
-#ifdef STACKMEND_JEMALLOC
-// jemalloc's options. Huge pages spare `check` two thirds of its page faults.
-const char* malloc_conf = "thp:always";
-#endif
-
 int main(int argc, char** argv) {
   stackmend::prepare_process();
   const stackmend::Strings arguments = stackmend::process_arguments({argv + 1, argv + argc});

@@ -96,7 +96,8 @@ def test_a_terminal_gets_a_progress_line_a_curve_and_the_speed(scientific: Stack
         except OSError:
             os.close(ours)
         text = child.stdout.read()
-    assert b"\rnumpy on cpu: argmax dim=1" in progress and b"\n" not in progress
+    # Which operations show depends on how the runner's lines arrive.
+    assert progress.count(b"\rnumpy on cpu: ") > 1 and b"\n" not in progress
     assert "█" in text and "GFLOP/s" in text and "training steps/s" in text
 
 
