@@ -27,6 +27,9 @@ def made_by(tool: str, case, root: Path) -> Copy:
     history = (copy.env / "conda-meta/history").read_text()
     write_files(copy.env, {"conda-meta/history": re.sub(r"(?<=# cmd: )\S+", f"/opt/bin/{tool}", history)})
     copy.variables["CONDA_EXE"] = str(CONDA_TOOLS.folders.env / "bin/conda")
+    # mamba brings its own list of authorities, and must be told of the machine's.
+    if "SSL_CERT_FILE" in copy.variables:
+        copy.variables["MAMBA_SSL_VERIFY"] = copy.variables["SSL_CERT_FILE"]
     return copy
 
 
