@@ -75,8 +75,8 @@ Strings libtorch_build(const Machine& machine, const Libtorch& found) {
   Strings command = cxx_command(machine);
   const Strings compiling = {
       compose("-std=c++{}", standard), "-w",
-      // The library's own symbols show which std::string it was built with.
-      compose("-D_GLIBCXX_USE_CXX11_ABI={}", found.mentions("c10", "St7__cxx1112basic_string") ? 1 : 0),
+      // Its own Device(std::string) shows which string it was built with; the library may hold both kinds.
+      compose("-D_GLIBCXX_USE_CXX11_ABI={}", found.mentions("c10", "_ZN3c106DeviceC1ERKSs") ? 0 : 1),
       compose("-DSTACKMEND_BUILT_FOR=\"{}\"", has_gpu_library ? "cuda"
                                               : has_mps       ? "mps"
                                                               : "cpu"),
