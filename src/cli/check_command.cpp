@@ -44,9 +44,10 @@ Command check_command() {
   return {
       .name = "check",
       .summary = "Find what is broken, without running any installed package's code (the default command)",
-      .operand_name = "TARGET",
+      .operands = "[TARGET...]",
       .operand_help =
-          "A venv, conda prefix, Python, executable, library, libtorch folder, opam switch or wheel; the "
+          "A venv, conda prefix, Python, executable, library, libtorch folder, opam switch, wheel or "
+          "snapshot; the "
           "default is the active environment",
       .options = with_gpu_options(with_platform_options(with_release_options(
           {{"--import", "MODULE", "Only this import; repeat it for several, in order, in one process"},
@@ -55,11 +56,11 @@ Command check_command() {
            time_limit_option(),
            ExaminedMachine::root_option()}))),
       .examples =
-          "  stackmend                                  check the active environment\n"
-          "  stackmend check .venv --import torch       only what `import torch` needs\n"
-          "  stackmend check build/train --json         one program, for a script to read\n"
-          "  stackmend check dist/*.whl                 wheels for any platform, before they are published\n"
-          "  stackmend check --root /mnt/image /opt/env an environment in an unpacked image",
+          "  stackmend                                   check the active environment\n"
+          "  stackmend check .venv --import torch        only what `import torch` needs\n"
+          "  stackmend check build/train --json          one program, for a script to read\n"
+          "  stackmend check dist/*.whl                  wheels for any platform, before they are published\n"
+          "  stackmend check --root /mnt/image /opt/env  an environment in an unpacked image",
       .run = run_check};
 }
 

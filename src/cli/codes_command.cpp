@@ -65,10 +65,13 @@ int run_codes(const Arguments& arguments) {
 Command codes_command() {
   return {.name = "codes",
           .summary = "Say what a finding code means and how it is usually repaired",
-          .operand_name = "CODE",
+          .operands = "[CODE...]",
           .operand_help = "A code from a report; without one, all are listed",
-          .examples = "  stackmend codes\n  stackmend codes api-drift",
-          .run = run_codes};
+          .examples =
+              "  stackmend codes            list them all\n"
+              "  stackmend codes api-drift  explain one",
+          .run = run_codes,
+          .exit_status = "0, or 2 for a code that does not exist"};
 }
 
 }  // namespace stackmend

@@ -27,16 +27,17 @@ struct Arguments {
   }
 };
 
-// Every command takes --json and --verbose besides its own options.
+// Every command takes --json, --verbose and --help besides its own options.
 struct Command {
   std::string name;
   std::string summary;
-  std::string operand_name;
+  std::string operands;  // as in the usage line: "[TARGET...]"
   std::string operand_help;
   std::vector<Option> options;
-  std::string examples;
+  std::string examples;  // one on a line; two spaces or more lead to its purpose
   // Returns the exit status, or throws InputError.
   int (*run)(const Arguments&);
+  std::string exit_status = "0 no error found, 1 an error found, 2 wrong usage or unreadable input";
 };
 
 Command check_command();

@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/spelling.h"
 #include "cli/command.h"
+#include "cli/help.h"
 #include "host/this_process.h"
 #include "report/json_report.h"
 
@@ -24,25 +25,26 @@ std::vector<Command> all_commands() {
     command.options.push_back(
         {"--json", "", "Print one JSON document, and nothing else, on standard output"});
     command.options.push_back({"-v,--verbose", "", "Show every finding in full"});
+    command.options.push_back({"-h,--help", "", "Show the command's options"});
   }
   return commands;
 }
 
 std::string key_of(const Option& option) { return std::string(split(option.names, ',').back()); }
 
-void declare(CLI::App& app, const Command& command) {
-  CLI::App* parser = app.add_subcommand(command.name, command.summary);
-  parser->footer("Examples:\n" + command.examples);
-  parser->add_option(command.operand_name, command.operand_help)
+void declare(CLI::App& parser, const Command& command) {
+  parser.set_help_flag();
+  parser.add_option("operands")
       ->expected(0, -1)
       ->allow_extra_args()
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   for (const Option& option : command.options) {
     if (option.value_name.empty()) {
-      parser->add_flag(option.names, option.help);
+      parser.add_flag(option.names);
     } else {
-      parser->add_option(option.names, option.help)
-          ->option_text(option.value_name)
+      parser
+          .add_option(option.names)
+
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }
@@ -50,7 +52,7 @@ void declare(CLI::App& app, const Command& command) {
 
 // Takes the options that CLI11 parsed. Words after `--` are operands whatever they look like.
 Arguments collect(const CLI::App& parser, const Command& command, const Strings& literal_operands) {
-  Arguments arguments{.operands = parser.get_option(command.operand_name)->results()};
+  Arguments arguments{.operands = parser.get_option("operands")->results()};
   arguments.operands.insert(arguments.operands.end(), literal_operands.begin(), literal_operands.end());
   for (const Option& option : command.options) {
     const CLI::Option* parsed = parser.get_option(key_of(option));
@@ -59,32 +61,77 @@ Arguments collect(const CLI::App& parser, const Command& command, const Strings&
   return arguments;
 }
 
-std::string usage_message(const CLI::ParseError& error, const Command& command, const Strings& words) {
-  Strings known;
-  for (const Option& option : command.options) known.push_back(key_of(option));
-  for (const std::string& word : words) {
-    const std::string name(before(word, "="));
-    const Strings near = near_names(name, known, 1);
-    if (name.starts_with("--") && !includes(known, name) && !near.empty()) {
-      return compose("{} is no option of `{}`; did you mean {}?", name, command.name, near.front());
-    }
+const Option* option_named(const Command& command, std::string_view name) {
+  for (const Option& option : command.options) {
+    if (includes(split(option.names, ','), name)) return &option;
   }
-  return compose("{}; see `stackmend {} --help`", error.what(), command.name);
+  return nullptr;
 }
 
-// Finds the command and moves its name to the front. Without one, the words are for `check`.
-const Command& choose_command(const std::vector<Command>& commands, Strings& words) {
-  const auto first = std::find_if(words.begin(), words.end(), [](const std::string& word) {
-    return !is_one_of(word, {"--json", "-v", "--verbose"});
+std::string unknown_option_message(const std::vector<Command>& commands, const Command& command,
+                                   const std::string& name) {
+  Strings known;
+  for (const Option& option : command.options) known.push_back(key_of(option));
+  Strings takers;
+  for (const Command& other : commands) {
+    if (option_named(other, name) != nullptr) takers.push_back(compose("`{}`", other.name));
+  }
+  const Strings near = near_names(name, known, 1);
+  const std::string fault = compose("{} is no option of `{}`", name, command.name);
+  if (takers.empty() && !near.empty()) return compose("{}; did you mean {}?", fault, near.front());
+  if (command.name == "run")
+    return fault + "; a command's own options come after `--`: stackmend run -- make -j4";
+  return compose("{}{}; see `stackmend {} --help`", fault,
+                 takers.empty() ? "" : ", but of " + list_some(takers, takers.size()), command.name);
+}
+
+// CLI11 would take `--yes=no` for `--yes`, and the option after `--root` for its value.
+void refuse_misused_options(const Command& command, const Strings& words) {
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view name = before(words[i], "=");
+    const Option* option = option_named(command, name);
+    if (option == nullptr) continue;
+    if (option->value_name.empty() && name != words[i]) throw InputError(compose("{} takes no value", name));
+    const bool value_follows = i + 1 < words.size() && option_named(command, words[i + 1]) == nullptr;
+    if (!option->value_name.empty() && name == words[i] && !value_follows)
+      throw InputError(compose("{0} needs a value: {0} {1}", name, option->value_name));
+  }
+}
+
+Arguments parse_arguments(const std::vector<Command>& commands, const Command& command, const Strings& words,
+                          const Strings& literal_operands) {
+  refuse_misused_options(command, words);
+  CLI::App parser;
+  declare(parser, command);
+  try {
+    parser.parse(Strings(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    for (const std::string& word : parser.remaining()) {
+      if (word.starts_with('-'))
+        throw InputError(unknown_option_message(commands, command, std::string(before(word, "="))));
+    }
+    throw InputError(compose("{}; see `stackmend {} --help`", error.what(), command.name));
+  }
+  return collect(parser, command, literal_operands);
+}
+
+// Takes the command's name out of the words. Null if they start with none.
+const Command* take_command(const std::vector<Command>& commands, Strings& words) {
+  auto first = std::ranges::find_if(words, [](const std::string& word) {
+    return !is_one_of(word, {"--json", "-v", "--verbose", "-h", "--help"});
   });
+  if (first != words.end() && *first == "help") *first++ = "--help";
   for (const Command& command : commands) {
     if (first == words.end() || *first != command.name) continue;
-    std::rotate(words.begin(), first, first + 1);
-    return command;
+    words.erase(first);
+    return &command;
   }
-  const bool about_stackmend = first != words.end() && is_one_of(*first, {"-h", "--help", "-V", "--version"});
-  if (!about_stackmend) words.insert(words.begin(), commands.front().name);
-  return commands.front();
+  return nullptr;
+}
+
+std::string help_text(const std::vector<Command>& commands, const Command* named, bool as_json) {
+  if (named == nullptr) return as_json ? help_json(commands) : overview_help(commands);
+  return as_json ? help_json({named, 1}) : command_help(*named);
 }
 
 // A misspelt command reaches `check` as a target.
@@ -112,20 +159,17 @@ int run_command_line(Strings words) {
 
   const std::vector<Command> commands = all_commands();
   const std::string first_word = words.empty() ? "" : words.front();
-  const Command& command = choose_command(commands, words);
-  CLI::App app("Finds out why a machine-learning stack does not install, load or use the GPU.", "stackmend");
-  app.set_version_flag("-V,--version", "stackmend " STACKMEND_VERSION);
-  app.require_subcommand(0, 1);
-  app.footer("Examples:\n" + commands.front().examples +
-             "\n\nExit status: 0 no error found, 1 an error found, 2 wrong usage or unreadable input.");
-  for (const Command& each : commands) declare(app, each);
+  const Command* named = take_command(commands, words);
+  const Command& command = named == nullptr ? commands.front() : *named;
+  if (named == nullptr && (includes(words, "--version") || includes(words, "-V"))) {
+    write_to(Stream::output, "stackmend " STACKMEND_VERSION "\n");
+    return 0;
+  }
   try {
-    app.parse(Strings(words.rbegin(), words.rend()));
-    return command.run(collect(*app.get_subcommand(command.name), command, literal_operands));
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    return report_input_error(command, words, usage_message(error, command, words));
+    const Arguments arguments = parse_arguments(commands, command, words, literal_operands);
+    if (!arguments.has("--help")) return command.run(arguments);
+    write_to(Stream::output, help_text(commands, named, arguments.has("--json")));
+    return 0;
   } catch (const InputError& error) {
     return report_input_error(command, words, error.what() + command_hint(commands, first_word));
   } catch (const std::exception& error) {

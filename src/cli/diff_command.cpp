@@ -31,12 +31,13 @@ int run_diff(const Arguments& arguments) {
 Command diff_command() {
   return {.name = "diff",
           .summary = "Say what differs between environments or snapshots, first what explains a failure",
-          .operand_name = "TARGET",
+          .operands = "TARGET TARGET...",
           .operand_help = "Two or more snapshots, or anything that check takes",
           .examples =
               "  stackmend diff yesterday.json.gz .venv    what has changed since\n"
               "  stackmend diff nodes/*.json.gz            which node is the odd one",
-          .run = run_diff};
+          .run = run_diff,
+          .exit_status = "0 no target has an error, 1 one has, 2 wrong usage or unreadable input"};
 }
 
 }  // namespace stackmend

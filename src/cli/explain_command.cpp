@@ -125,16 +125,19 @@ int run_explain(const Arguments& arguments) {
 Command explain_command() {
   return {.name = "explain",
           .summary = "Name the root cause in a build or run log",
-          .operand_name = "LOG",
+          .operands = "[LOG]",
           .operand_help = "A log file; `-` or none reads standard input",
           .options = with_release_options(
               {{"--env", "TARGET", "Settle from this environment what the log leaves open"},
                ExaminedMachine::root_option(),
                {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}}),
           .examples =
-              "  stackmend explain build.log\n  pip install h5py 2>&1 | stackmend explain\n"
-              "  stackmend explain traceback.txt --env .venv",
-          .run = run_explain};
+              "  stackmend explain build.log                  a saved log, from any machine\n"
+              "  pip install h5py 2>&1 | stackmend explain    a build's output and its errors\n"
+              "  stackmend explain traceback.txt --env .venv  trace the failure through the environment",
+          .run = run_explain,
+          .exit_status =
+              "0 no fault of the installation or no known cause, 1 a cause found, 2 wrong usage or no log"};
 }
 
 }  // namespace stackmend

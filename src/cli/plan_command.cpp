@@ -164,7 +164,7 @@ Command plan_command() {
   return {
       .name = "plan",
       .summary = "Say which versions fit this machine, before anything is downloaded",
-      .operand_name = "PACKAGE",
+      .operands = "PACKAGE...",
       .operand_help =
           "A requirement such as torch or jax==0.6.2; also cuda, cudnn, libtorch, ocaml-torch and tch-rs",
       .options = with_gpu_options(with_release_options(
@@ -183,7 +183,8 @@ Command plan_command() {
           "  stackmend plan torch --gpu \"GTX 1080 Ti\" --driver 570.86\n"
           "  stackmend plan -r requirements.txt --os windows --python 3.12 --gpu 8.9\n"
           "  stackmend plan ocaml-torch --os macos --arch arm64 --ocaml 4.14.1",
-      .run = run_plan};
+      .run = run_plan,
+      .exit_status = "0 a plan, 1 nothing fits, 2 wrong usage or unreadable input"};
 }
 
 }  // namespace stackmend

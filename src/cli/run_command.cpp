@@ -72,7 +72,7 @@ int run_run(const Arguments& arguments) {
 Command run_command() {
   return {.name = "run",
           .summary = "Run a build or a program; explain a failure, and with --fix get past it",
-          .operand_name = "COMMAND",
+          .operands = "-- COMMAND...",
           .operand_help = "The command and its arguments, after `--`",
           .options = {{"--fix", "",
                        "Change the command's variables and options to suit this machine, and try again"},
@@ -80,8 +80,11 @@ Command run_command() {
                       {"--tries", "N", "With --fix: the most remedies to try (default: 10)"},
                       {"--gpu", "NAME|CC|none", "With --fix: the card to compile for, if not this machine's"},
                       {"--no-probe", "", "Only read the output; leave Python's start-up alone"}},
-          .examples = "  stackmend run -- python train.py\n  stackmend run --fix -- pip install h5py",
-          .run = run_run};
+          .examples =
+              "  stackmend run -- python train.py         explain a failure, a crash or a swallowed import\n"
+              "  stackmend run --fix -- pip install h5py  get a build through",
+          .run = run_run,
+          .exit_status = "that of the command's last run, or 2 for wrong usage"};
 }
 
 }  // namespace stackmend

@@ -83,7 +83,7 @@ int run_snapshot(const Arguments& arguments) {
 Command snapshot_command() {
   return {.name = "snapshot",
           .summary = "Save what check finds and the facts of the machine, with personal details masked",
-          .operand_name = "TARGET",
+          .operands = "[TARGET]",
           .operand_help = "As for check; the default is the active environment",
           .options = with_gpu_options(
               with_platform_options({{"-o,--output", "FILE",
@@ -94,7 +94,8 @@ Command snapshot_command() {
           .examples =
               "  stackmend snapshot -o machine.json.gz\n"
               "  srun --ntasks-per-node=1 stackmend snapshot /opt/env -o 'nodes/{host}.json.gz'",
-          .run = run_snapshot};
+          .run = run_snapshot,
+          .exit_status = "0 once the file is written, whatever was found, 2 wrong usage or unreadable input"};
 }
 
 }  // namespace stackmend

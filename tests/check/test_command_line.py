@@ -1,8 +1,8 @@
-import json
 import re
 import subprocess
 from pathlib import Path
 
+from reports import parse_report
 from workshop import STACKMEND, Venv, check, run
 
 
@@ -17,7 +17,7 @@ def test_bare_stackmend_checks_the_active_environment_and_names_it(venv: Venv):
 def test_the_json_has_the_contracts_keys(venv: Venv):
     venv.write("app.py", "import absent\n")
     done = run(STACKMEND, "--json", "check", venv.python)
-    document = json.loads(done.stdout)
+    document = parse_report(done.stdout)
     assert (done.returncode, document["schema"], document["command"]) == (1, 1, "check")
     (finding,) = document["findings"]
     assert finding.keys() >= {"code", "severity", "confidence", "subject", "summary", "evidence", "remedies"}
@@ -61,6 +61,11 @@ def test_a_profile_gives_the_same_result_however_it_was_saved(venv: Venv, tmp_pa
 def test_wrong_usage_gets_exit_2_and_the_near_spelling():
     for arguments, hint in (
         (("check", "--improt", "x"), "did you mean --import"),
+        (("plan", "--import", "x"), "no option of `plan`, but of `check`"),
+        (("run", "make", "-j4"), "come after `--`"),
+        (("fix", "--trust=no"), "--trust takes no value"),
+        (("check", "--root"), "--root needs a value"),
+        (("snapshot", "-o", "--verbose"), "-o needs a value"),
         (("chekc",), "did you mean `stackmend check`"),
         (("codes", "api-drfit"), "did you mean api-drift"),
         (("check", "--import", "a b"), "module's name"),
@@ -78,7 +83,7 @@ def test_help_version_and_codes():
 
 
 def test_every_code_that_the_source_reports_is_explained():
-    known = {each["code"] for each in json.loads(run(STACKMEND, "codes", "--json").stdout)["codes"]}
+    known = {each["code"] for each in parse_report(run(STACKMEND, "codes", "--json").stdout)["codes"]}
     sources = "".join(path.read_text() for path in (Path(__file__).parents[2] / "src").rglob("*.cpp"))
     used = set(re.findall(r'code ==? "([a-z-]+)"', sources))
     assert "api-drift" in used

@@ -200,7 +200,7 @@ Command fix_command() {
   return {
       .name = "fix",
       .summary = "Make the smallest repair, prove it by the real import, and keep a journal for `undo`",
-      .operand_name = "TARGET",
+      .operands = "[TARGET]",
       .operand_help = "A venv, conda prefix, Python or opam switch; the default is the active environment",
       .options = with_gpu_options(with_platform_options(with_release_options(
           {{"--dry-run", "", "Only show the repair"},
@@ -214,7 +214,8 @@ Command fix_command() {
           "  stackmend fix .venv --dry-run             only show the repair\n"
           "  stackmend fix --import torch --yes        unattended, and only what `import torch` needs\n"
           "  stackmend fix --offline --find-links DIR  from a folder of wheels",
-      .run = run_fix};
+      .run = run_fix,
+      .exit_status = "0 no error is left, 1 one is, also after a dry run, 2 wrong usage or unreadable input"};
 }
 
 }  // namespace stackmend

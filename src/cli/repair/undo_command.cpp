@@ -95,7 +95,7 @@ Command undo_command() {
   return {
       .name = "undo",
       .summary = "Take the last repair back, byte for byte and without a network",
-      .operand_name = "TARGET",
+      .operands = "[TARGET]",
       .operand_help = "The environment that `fix` repaired; the default is the active one",
       .options = {{"-y,--yes", "", "Do not ask"},
                   {"--dry-run", "", "Only show what would be taken back"},
@@ -105,7 +105,8 @@ Command undo_command() {
       .examples =
           "  stackmend undo                take back the last repair of the active environment\n"
           "  stackmend undo .venv --list   what has been repaired there",
-      .run = run_undo};
+      .run = run_undo,
+      .exit_status = "0 done, 1 nothing was taken back, 2 wrong usage or a journal that cannot be read"};
 }
 
 }  // namespace stackmend

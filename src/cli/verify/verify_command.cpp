@@ -168,7 +168,7 @@ Command verify_command() {
   return {
       .name = "verify",
       .summary = "Prove that the installed frameworks compute the right numbers; this runs their code",
-      .operand_name = "TARGET",
+      .operands = "[TARGET]",
       .operand_help =
           "A venv, conda prefix, Python, libtorch folder, opam switch or CUDA toolkit; the default is "
           "the active environment and what else the machine has",
