@@ -1,6 +1,5 @@
 """Each oddity costs one finding or one `unknown`, never a crash or a hang."""
 
-import json
 import os
 import shutil
 import tempfile
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from reports import parse_report
 from workshop import STACKMEND, Venv, check, library, run
 
 NOBODY = 65534
@@ -122,4 +122,4 @@ def test_what_is_no_environment_gets_exit_2_and_what_was_looked_for(tmp_path):
         done = run(STACKMEND, "check", tmp_path / name, "--json")
         assert done.returncode == 2
         assert message in done.stderr
-        assert message in json.loads(done.stdout)["error"]
+        assert message in parse_report(done.stdout)["error"]

@@ -7,6 +7,8 @@ import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
+from reports import parse_report
+
 STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -42,7 +44,7 @@ class Report:
 def check(*arguments: str | Path, program: Path = STACKMEND, **options) -> Report:
     done = run(program, "check", "--json", *arguments, **options)
     assert done.returncode in (0, 1), done.stderr
-    document = json.loads(done.stdout)
+    document = parse_report(done.stdout)
     return Report(done.returncode, document["findings"], document["unknown"])
 
 

@@ -1,11 +1,11 @@
 """Bare `stackmend check` on each environment."""
 
-import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from cases.case import Broken, Case, Faulty, Healthy
+from reports import parse_report
 
 # Absolute, because each case runs in a folder of its own.
 STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
@@ -30,7 +30,7 @@ class Report:
 def check(case: Case, snapshot: Path | None = None) -> Report:
     done = case.run(STACKMEND, "check", snapshot or case.target, "--json")
     assert done.returncode in (0, 1), f"exit status {done.returncode}\n{done.stdout}{done.stderr}"
-    return Report(done.returncode, json.loads(done.stdout)["findings"])
+    return Report(done.returncode, parse_report(done.stdout)["findings"])
 
 
 def test_check_finds_no_error_and_few_warnings(healthy: Healthy):

@@ -1,10 +1,10 @@
 """`explain`, `run` and `check --live` on each environment's real failure, and on the healthy ones."""
 
-import json
 import os
 from pathlib import Path
 
 from cases.case import Broken, Case, Healthy
+from reports import parse_report
 from test_check_environments import STACKMEND, Report
 
 # What the traceback alone shows, where the true cause needs the files. None: Python prints nothing.
@@ -22,7 +22,7 @@ FULL = os.environ.get("STACKMEND_TEST_FULL") == "1"
 
 def report_of(case: Case, *words: str | Path) -> Report:
     done = case.run(STACKMEND, words[0], "--json", *words[1:])
-    return Report(done.returncode, json.loads(done.stdout)["findings"])
+    return Report(done.returncode, parse_report(done.stdout)["findings"])
 
 
 def test_explain_names_the_cause_of_the_real_traceback(broken: Broken, tmp_path: Path):

@@ -1,7 +1,6 @@
 """Tiny environments with real wheels, and what it takes to see whether a byte of one has changed."""
 
 import hashlib
-import json
 import os
 import re
 import stat
@@ -9,6 +8,8 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+from reports import parse_report
 
 STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -144,12 +145,12 @@ class Bench:
         """Returns the `repair` of the report."""
         done = self.run(*self.fix_command("--json", *arguments), **variables)
         assert done.returncode == status, done.stdout + done.stderr
-        return json.loads(done.stdout)["repair"]
+        return parse_report(done.stdout)["repair"]
 
     def undo(self, *arguments: str, status: int = 0) -> dict:
         done = self.run(STACKMEND, "undo", self.env, "--json", *arguments)
         assert done.returncode == status, done.stdout + done.stderr
-        return json.loads(done.stdout)
+        return parse_report(done.stdout)
 
     def states(self) -> list[str]:
         return [repair["state"] for repair in self.undo("--list")["repairs"]]

@@ -1,7 +1,6 @@
 """`fix` on tiny environments, with the real pip and uv."""
 
 import io
-import json
 import os
 import pty
 import shutil
@@ -22,6 +21,7 @@ from fixing import (
     write_files,
 )
 from loopback_index import loopback_index
+from reports import parse_report
 
 
 @pytest.mark.parametrize("installer", ["uv", "pip"])
@@ -118,7 +118,7 @@ def test_refuses_an_externally_managed_python(bench: Bench):
     done = bench.run(
         STACKMEND, "fix", SYSTEM_PYTHON, "--import", "trouble", "--offline", "--dry-run", "--json"
     )
-    repair = json.loads(done.stdout)["repair"]
+    repair = parse_report(done.stdout)["repair"]
     assert done.returncode == 1 and repair["outcome"] == "refused" and "externally managed" in repair["why"]
 
 

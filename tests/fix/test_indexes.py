@@ -1,6 +1,5 @@
 """`fix` with indexes that differ, want credentials, fail, or serve what must not be unpacked."""
 
-import json
 import random
 import struct
 import subprocess
@@ -11,6 +10,7 @@ import pytest
 
 from fixing import STACKMEND, Bench, changes, differences, fingerprint, lib_files, write_files
 from moody_index import MoodyIndex
+from reports import parse_report
 
 NEAREST = ["replace lib 1.1"]
 
@@ -18,7 +18,7 @@ NEAREST = ["replace lib 1.1"]
 def run_fix(bench: Bench, *arguments: str, **variables: str) -> dict:
     done = bench.run(STACKMEND, "fix", bench.env, "--json", *arguments, **variables)
     assert done.returncode in (0, 1) and "s3cr3t" not in done.stdout + done.stderr, done.stdout + done.stderr
-    return json.loads(done.stdout)
+    return parse_report(done.stdout)
 
 
 def planned(bench: Bench, *arguments: str, **variables: str) -> list[str]:

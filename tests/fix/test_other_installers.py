@@ -14,6 +14,7 @@ from fixing import STACKMEND, Bench, changes, differences, fingerprint, write_fi
 from real_copy import CASES, Copy
 from recipes.install import Conda
 from recipes.recipe import Recipe
+from reports import parse_report
 
 pytestmark = pytest.mark.full
 
@@ -38,7 +39,7 @@ def assert_repaired_and_undone(copy: Copy, tool: str, change: str) -> None:
     assert copy.run_statement().returncode != 0
     done, _ = copy.fix(Repair(""))
     assert done.returncode == 0, done.stderr + done.stdout
-    repair = json.loads(done.stdout)["repair"]
+    repair = parse_report(done.stdout)["repair"]
     assert changes(repair) == [change] and repair["packages"][0]["tool"] == tool
     assert copy.run_statement().returncode == 0 and not differences(copy.sibling, shared)
     assert copy.run(STACKMEND, "undo", copy.env, "--yes").returncode == 0

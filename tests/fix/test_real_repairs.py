@@ -1,6 +1,5 @@
 """`fix --yes` on copies of the real broken environments, with an index on loopback."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from cases import ALL_CASES
 from cases.case import Broken
 from fixing import differences
 from real_copy import CASES, Copy, wheel_of
+from reports import parse_report
 
 IN_CI = ("dependency-uninstalled",)
 
@@ -36,7 +36,7 @@ def test_repaired_unattended_and_undone(name: str, copy: Copy):
     changed = {each.split()[0].replace("_", "-") for each in packages ^ copy.packages()}
     assert len(changed) <= REPAIRS[name].most_changes, changed
     if name == "story-a":
-        assert [each["to"] for each in json.loads(done.stdout)["repair"]["packages"]] == ["7.8.0"]
+        assert [each["to"] for each in parse_report(done.stdout)["repair"]["packages"]] == ["7.8.0"]
         rejected = [
             wheel_of(each, "3.7") for each in REPAIRS[name].requirements if not each.endswith("7.8.0")
         ]
@@ -51,5 +51,5 @@ def test_repaired_unattended_and_undone(name: str, copy: Copy):
 def test_the_rest_get_steps_and_stay_as_they_are(copy: Copy):
     done, _ = copy.fix(Repair(""))
     assert done.returncode == 1, done.stderr + done.stdout
-    assert json.loads(done.stdout)["findings"][0]["remedies"]
+    assert parse_report(done.stdout)["findings"][0]["remedies"]
     assert not differences(copy.env, copy.before)

@@ -1,10 +1,10 @@
 """Which releases `fix` chooses, and the same advice from `check`, `explain` and `plan`."""
 
 import io
-import json
 import tarfile
 
 from fixing import STACKMEND, Bench, changes, write_files
+from reports import parse_report
 
 HELPER = {"lib/__init__.py": "def helper(): ...\n"}
 NO_HELPER = {"lib/__init__.py": ""}
@@ -28,7 +28,7 @@ def chosen(bench: Bench) -> list[str]:
 
 
 def report_of(bench: Bench, *command) -> dict:
-    return json.loads(bench.run(STACKMEND, *command, "--json").stdout)
+    return parse_report(bench.run(STACKMEND, *command, "--json").stdout)
 
 
 def test_the_nearest_release_even_where_the_name_comes_and_goes(bench: Bench):

@@ -1,6 +1,5 @@
 """Story row A3: CuPy 7.8.0 is found from the wheels alone."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from best_repairs import REPAIRS
 from fixing import STACKMEND, changes
 from loopback_index import loopback_index
 from real_copy import CASES, Copy, wheel_of
+from reports import parse_report
 
 
 def without_chainer_tables(folder: Path) -> Path:
@@ -28,7 +28,7 @@ def test_cupy_7_8_is_found_without_a_table_and_from_few_bytes(tmp_path: Path):
     with loopback_index(tmp_path / "index", wheels) as index:
         done = copy.run(program, "fix", copy.env, "--yes", "--json", "--index-url", index.url)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert changes(json.loads(done.stdout)["repair"]) == ["replace cupy-cuda110 7.8.0"]
+    assert changes(parse_report(done.stdout)["repair"]) == ["replace cupy-cuda110 7.8.0"]
     assert copy.run_statement().returncode == 0
     shares = {
         wheel.name.split("-")[1]: index.bytes_sent(wheel.name) / wheel.stat().st_size for wheel in wheels

@@ -11,6 +11,7 @@ import pytest
 
 from building import GLIBC_LOADER, MUSL_LOADER, Builder
 from graphs import Graph, generate
+from reports import parse_report
 
 STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 SCALE = 4 if os.environ.get("STACKMEND_TEST_FULL") == "1" else 1
@@ -67,7 +68,7 @@ def write_loading_modules(builder: Builder, graph: Graph, root: Path) -> list[st
 
 
 def disagreement(real: subprocess.CompletedProcess[str], checked: subprocess.CompletedProcess[str]) -> str:
-    findings = json.loads(checked.stdout)["findings"]
+    findings = parse_report(checked.stdout)["findings"]
     # A function that is bound lazily and never called fails in neither run.
     errors = [f for f in findings if f["severity"] == "error" and "first call" not in f.get("effect", "")]
     summaries = [f"{error['code']}: {error['summary']}" for error in errors]

@@ -1,6 +1,5 @@
 """`fix --trust` lifts quarantine from just the listed files, and `undo` puts it back."""
 
-import json
 import os
 import signal
 import subprocess
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mac_workshop import QUARANTINE, defining, dylib, libtorch, opam_switch, quarantine
+from reports import parse_report
 from workshop import STACKMEND, check
 
 FORMS = ("attribute", "beside", "__MACOSX")
@@ -33,7 +33,7 @@ def stackmend(command: str, *arguments, status: int = 0) -> dict:
         [STACKMEND, command, *offline, *arguments, "--json"], stdin=subprocess.DEVNULL, capture_output=True
     )
     assert done.returncode == status, done
-    return json.loads(done.stdout)
+    return parse_report(done.stdout)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """The Linux builds are run, one of them under qemu. The macOS builds can only be read."""
 
-import json
 import os
 import re
 import subprocess
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from cross_builds import ROOT, built, large
+from reports import parse_report
 
 pytestmark = large
 
@@ -36,12 +36,12 @@ def test_a_linux_build_is_static_and_finds_what_the_native_one_does(target: str,
         ["check", "--json", tmp_path / "環境", "--import", "user"],
         ["run", "--json", "--", "gcc", "-xc", "-include", "absent.h", "/dev/null"],
     ):
-        findings = json.loads(output_of(*RUNNERS[target], built(target), *command))["findings"]
+        findings = parse_report(output_of(*RUNNERS[target], built(target), *command))["findings"]
         if target == "linux-aarch64" and command[0] == "check":
             # Under qemu it takes the machine for an ARM one, on which this Python would not start.
             assert findings[0]["code"] == "wrong-architecture"
             findings = [each for each in findings if each["code"] != "wrong-architecture"]
-        assert findings and findings == json.loads(output_of(NATIVE, *command))["findings"]
+        assert findings and findings == parse_report(output_of(NATIVE, *command))["findings"]
 
 
 @pytest.mark.parametrize(("target", "cpu"), [("macos-arm64", "ARM64"), ("macos-x86_64", "X86_64")])
@@ -51,4 +51,4 @@ def test_a_macos_build_needs_only_the_system(target: str, cpu: str):
     assert re.findall(r"name (\S+\.dylib)", headers) == ["/usr/lib/libSystem.B.dylib"]
     # The kernel kills an unsigned program on Apple silicon.
     assert cpu != "ARM64" or "LC_CODE_SIGNATURE" in headers
-    assert json.loads(output_of(NATIVE, "check", "--json", built(target)))["findings"] == []
+    assert parse_report(output_of(NATIVE, "check", "--json", built(target)))["findings"] == []

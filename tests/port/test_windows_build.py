@@ -14,6 +14,7 @@ import pytest
 
 from cross_builds import built, large
 from recipes.tools import uv
+from reports import parse_report
 from windows_stacks import PLAIN_PYTHON, PYTHON
 from wine import Wine, started_wine, windows_path
 
@@ -41,7 +42,7 @@ class Desk:
     def report(self, command: str, *words: str, status: int = 1, **options) -> dict:
         done = self.run(command, "--json", *words, **options)
         assert done.returncode == status, done.stdout + done.stderr
-        return json.loads(done.stdout)
+        return parse_report(done.stdout)
 
     def imports(self, module: str) -> bool:
         return self.wine.run(self.python, "-B", "-c", f"import {module}").returncode == 0
@@ -146,7 +147,7 @@ def test_run_explains_a_swallowed_import_and_a_crash(desk: Desk):
     done = desk.run(
         "run", "--json", "--", desk.python, "-B", "-c", "import faulthandler as f; f._read_null()"
     )
-    report = json.loads(done.stdout)
+    report = parse_report(done.stdout)
     assert (report["status"] % 2**32, report["findings"][0]["code"]) == (0xC0000005, "crash")
 
 

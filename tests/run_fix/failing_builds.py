@@ -1,6 +1,5 @@
 """A home folder with one project in it, in which a real build fails and `run --fix` gets it through."""
 
-import json
 import os
 import shlex
 import shutil
@@ -10,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+
+from reports import parse_report
 
 ROOT = Path(__file__).resolve().parents[2]
 STACKMEND = Path(os.environ.get("STACKMEND") or ROOT / "build/stackmend").resolve()
@@ -95,7 +96,7 @@ class Home:
         """The JSON document, and all that there is to know should an assertion fail."""
         words = [word.replace("~/", f"{self.path}/") for word in shlex.split(command)]
         done = self.stackmend("run", "--fix", "--json", *options, "--", *words, **more)
-        document = json.loads(done.stdout)
+        document = parse_report(done.stdout)
         assert document.get("status") == done.returncode, done.stdout
         return document, done.stderr[-6000:] + done.stdout
 

@@ -1,8 +1,8 @@
 """A small environment that can be broken, and the commands around snapshots."""
 
-import json
 from pathlib import Path
 
+from reports import parse_report
 from workshop import STACKMEND, Venv, run
 
 # Made by the first release. Later ones must go on reading it.
@@ -42,4 +42,4 @@ def save(target: Path, output: Path, *options: str, **variables: str) -> Path:
 def document_of(*arguments: str | Path, **variables: str) -> dict:
     done = run(STACKMEND, *arguments, "--json", **variables)
     assert done.returncode in (0, 1), done.stderr
-    return json.loads(done.stdout) | {"status": done.returncode}
+    return parse_report(done.stdout) | {"status": done.returncode}

@@ -1,6 +1,5 @@
 """Runs `stackmend verify` on real frameworks, as they are or with a fault planted."""
 
-import json
 import os
 import subprocess
 import textwrap
@@ -11,6 +10,7 @@ import pytest
 
 from cases import ALL_CASES
 from recipes.tools import MicromambaMissing
+from reports import parse_report
 
 REPOSITORY = Path(__file__).parents[2]
 STACKMEND = Path(os.environ.get("STACKMEND", REPOSITORY / "build/stackmend")).resolve()
@@ -79,7 +79,7 @@ class Stack:
     def verify(self, *words: object) -> Verdict:
         done = self.run("--json", *words)
         assert done.returncode in (0, 1), done.stderr
-        return Verdict(done.returncode, json.loads(done.stdout))
+        return Verdict(done.returncode, parse_report(done.stdout))
 
 
 def stack_of(name: str) -> Stack:

@@ -7,6 +7,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from reports import parse_report
+
 ROOT = Path(__file__).resolve().parents[3]
 STACKMEND = Path(os.environ.get("STACKMEND") or ROOT / "build/stackmend").resolve()
 SHARED_LOGS = Path(os.environ.get("STACKMEND_SHARED") or ROOT.parent / "shared") / "logs"
@@ -47,7 +49,7 @@ def stackmend(*words: str | Path, **options) -> subprocess.CompletedProcess[byte
 
 
 def answer_of(done: subprocess.CompletedProcess[bytes]) -> Answer:
-    return Answer(done.returncode, json.loads(done.stdout))
+    return Answer(done.returncode, parse_report(done.stdout))
 
 
 def explain(log: str | bytes, *words: str | Path, **options) -> Answer:

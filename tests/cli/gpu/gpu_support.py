@@ -1,12 +1,13 @@
 """Runs the executable, and makes machines and libraries for it to judge."""
 
-import json
 import os
 import struct
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+
+from reports import parse_report
 
 REPOSITORY = Path(__file__).parents[3]
 STACKMEND = Path(os.environ.get("STACKMEND", REPOSITORY / "build/stackmend")).resolve()
@@ -23,7 +24,7 @@ def run(*arguments: object, **variables: object) -> subprocess.CompletedProcess[
 
 def report(*arguments: object, **variables: object) -> Document:
     result = run(*arguments, "--json", **variables)
-    document: Document = json.loads(result.stdout)
+    document: Document = parse_report(result.stdout)
     assert result.returncode == (1 if errors(document) else 0), result.stderr
     return document
 
