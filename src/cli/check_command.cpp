@@ -1,3 +1,4 @@
+#include "cli/check_options.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
 #include "cli/gpu_options.h"
@@ -23,11 +24,10 @@ int run_check(const Arguments& arguments) {
                                        : print_report(report, arguments);
   }
   const std::vector<Target> targets = examined.targets(arguments.operands);
-  const CheckOptions options = check_options_for(examined.machine(), targets, arguments);
+  const CheckOptions options = check_options_for(examined.machine(), targets, imports, arguments);
   Report report = check(examined.machine(), targets, options);
   plan_gpu_remedies(examined.machine(), targets, options.gpu.get(), report);
-  for (const Target& target : targets)
-    advise_from_releases(examined.machine(), target, options, arguments, report);
+  advise_from_releases(examined.machine(), targets, options, arguments, report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
   if (arguments.has("--markdown"))
     return print_markdown(snapshot_of(examined.machine(), targets.front(), options.gpu.get(), report),

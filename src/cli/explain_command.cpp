@@ -111,7 +111,7 @@ int run_explain(const Arguments& arguments) {
 
   const std::optional<Strings> imports = checked_imports(diagnosis);
   Report report = report_of("explain", targets, std::move(diagnosis));
-  if (imports) advise_from_releases(machine, *surroundings->target, {*imports}, arguments, report);
+  if (imports) advise_from_releases(machine, {*surroundings->target}, {*imports}, arguments, report);
   if (arguments.has("--json")) {
     write_to(Stream::output, render_json(report));
   } else {

@@ -9,11 +9,6 @@ namespace stackmend {
 GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& targets,
                           const Arguments& arguments);
 
-// With the GPU's facts on their way: nvidia-smi may take seconds, which the simulation can use. The
-// arguments must outlive the answer.
-CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets,
-                               const Arguments& arguments);
-
 // Gives findings about a framework the commands that `plan` has for it.
 void plan_gpu_remedies(const Machine& machine, const std::vector<Target>& targets, const GpuFacts& facts,
                        Report& report);

@@ -1,9 +1,13 @@
 #include "cli/live_check.h"
 
+#include <utility>
+
 #include "base/error.h"
 #include "base/format.h"
+#include "base/identifier.h"
 #include "base/path.h"
 #include "base/task_queue.h"
+#include "diagnose/check.h"
 #include "diagnose/live_verdict.h"
 #include "host/watched_command.h"
 #include "logs/explain_run.h"
@@ -16,14 +20,6 @@ namespace {
 
 constexpr long long k_default_seconds = 120;
 constexpr long long k_most_seconds = 86'400;
-
-bool is_module_name(std::string_view name) {
-  const std::vector<std::string_view> parts = split(name, '.');
-  return std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
-    return !part.empty() && std::all_of(part.begin(), part.end(),
-                                        [](char c) { return is_word_character(c) || (c & 0x80) != 0; });
-  });
-}
 
 // A loose script or a stray `tests` folder is nothing that a user imports, and may do anything when run.
 Strings installed_imports(const PythonEnvironment& environment, const Machine& machine) {
@@ -74,19 +70,6 @@ void try_import(LiveImport& trial, const Machine& machine, const std::string& py
 
 }  // namespace
 
-Strings imports_of(const Arguments& arguments) {
-  Strings modules;
-  for (const std::string& value : arguments.values("--import")) {
-    for (const std::string_view name : split(value, ',')) {
-      if (!is_module_name(name))
-        throw InputError(
-            compose("--import takes a module's name, as in `--import torch.nn`, and `{}` is none", name));
-      modules.emplace_back(name);
-    }
-  }
-  return modules;
-}
-
 std::chrono::seconds time_limit_of(const Arguments& arguments) {
   const std::string given = arguments.value("--time-limit");
   const long long seconds =
@@ -94,13 +77,6 @@ std::chrono::seconds time_limit_of(const Arguments& arguments) {
   if (seconds <= 0 || seconds > k_most_seconds)
     throw InputError(compose("--time-limit takes a number of seconds, not `{}`", given));
   return std::chrono::seconds(seconds);
-}
-
-bool is_plain_module(std::string_view name) {
-  const std::vector<std::string_view> parts = split(name, '.');
-  return std::all_of(parts.begin(), parts.end(), [](std::string_view part) {
-    return !part.empty() && !is_digit(part[0]) && std::all_of(part.begin(), part.end(), is_word_character);
-  });
 }
 
 std::vector<LiveImport> plan_live_imports(const Report& report, const Machine& machine, const Target& target,
@@ -116,7 +92,7 @@ std::vector<LiveImport> plan_live_imports(const Report& report, const Machine& m
     (planned == trials.end() ? trials.emplace_back(LiveImport{.modules = module}) : *planned)
         .predictions.push_back(finding.summary);
   }
-  std::erase_if(trials, [](const LiveImport& each) { return !is_plain_module(each.modules); });
+  std::erase_if(trials, [](const LiveImport& each) { return !is_module_name(each.modules); });
   return trials;
 }
 
@@ -148,9 +124,20 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
     if (target.os != machine.os || target.python->interpreter.is_assumed)
       throw InputError(
           compose("--live runs the target's Python, and that of {} cannot run here", target.path));
+    // An import that works in one environment refutes nothing in another.
+    const std::string prefix = summary_prefix(targets, target);
+    std::vector<Finding> others;
+    for (Finding& finding : std::exchange(report.findings, {})) {
+      const bool is_own = finding.summary.starts_with(prefix);
+      if (is_own) finding.summary.erase(0, prefix.size());
+      (is_own ? report.findings : others).push_back(std::move(finding));
+    }
     std::vector<LiveImport> trials = plan_live_imports(report, machine, target, imports);
     run_live_imports(trials, machine, target, time_limit);
     weigh_live_imports(report, trials);
+    for (Finding& finding : report.findings) finding.summary.insert(0, prefix);
+    report.findings.insert(report.findings.begin(), others.begin(), others.end());
+    put_gravest_first(report.findings);
   }
 }
 

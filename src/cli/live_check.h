@@ -12,8 +12,7 @@ namespace stackmend {
 Option live_option();
 Option time_limit_option();
 
-// The modules that --import names. Throws InputError for a word that is none.
-Strings imports_of(const Arguments& arguments);
+// Throws InputError for a value that is no number of seconds.
 std::chrono::seconds time_limit_of(const Arguments& arguments);
 
 // `imports` in one process, or else each installed package and each module that an error lies in.
@@ -21,8 +20,6 @@ std::vector<LiveImport> plan_live_imports(const Report& report, const Machine& m
                                           const Strings& imports);
 void run_live_imports(std::vector<LiveImport>& trials, const Machine& machine, const Target& target,
                       std::chrono::seconds time_limit);
-// Fit to go into an import statement.
-bool is_plain_module(std::string_view name);
 
 // With --live: does the real imports, each in a child process under the live probe, marks the findings
 // that they confirm or refute, and adds what only they show.

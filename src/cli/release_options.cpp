@@ -34,6 +34,25 @@ void show_search(const std::string& what) {
            "\r\033[K" + page_for(Stream::error).write(line.substr(0, columns - 1), Ink::faint).text());
 }
 
+void add_advice(const RepairPlan& plan, const std::string& prefix, const Arguments& arguments,
+                Report& report) {
+  for (const Finding& mended : plan.mended) {
+    Remedy remedy = mended.remedies.front();
+    for (Action& action : remedy.actions) {
+      if (auto* install = std::get_if<InstallPackages>(&action))
+        install->options = installer_options_for(arguments);
+    }
+    for (Finding& finding : report.findings) {
+      if (finding.code == mended.code && finding.summary == prefix + mended.summary)
+        put_first(finding, remedy);
+    }
+  }
+  // What is wrong with an index is not wrong with the environment.
+  for (const Finding& obstacle : plan.obstacles)
+    report.unknown.push_back({"the releases of " + obstacle.subject, obstacle.summary});
+  report.unknown.insert(report.unknown.end(), plan.unknown.begin(), plan.unknown.end());
+}
+
 }  // namespace
 
 std::vector<Option> with_release_options(std::vector<Option> options) {
@@ -85,29 +104,16 @@ RepairSources repair_sources(const Machine& machine, const Target& target, const
   return sources;
 }
 
-void advise_from_releases(const Machine& machine, const Target& target, const CheckOptions& options,
-                          const Arguments& arguments, Report& report) {
+void advise_from_releases(const Machine& machine, const std::vector<Target>& targets,
+                          const CheckOptions& options, const Arguments& arguments, Report& report) {
   if (!names_releases(arguments)) return;
-  const std::unique_ptr<IndexClient> releases =
-      open_releases(machine, target.python ? &*target.python : nullptr, arguments);
-  if (target.kind != Target::Kind::python || report.count(Severity::error) == 0) return;
-  const RepairPlan plan = choose_repair(machine, target, options, repair_sources(machine, target, *releases));
-  for (const Finding& mended : plan.mended) {
-    Remedy remedy = mended.remedies.front();
-    for (Action& action : remedy.actions) {
-      if (auto* install = std::get_if<InstallPackages>(&action))
-        install->options = installer_options_for(arguments);
-    }
-    for (Finding& finding : report.findings) {
-      // Among several targets, a summary starts with the name of its own.
-      if (finding.code == mended.code && finding.summary.ends_with(mended.summary))
-        put_first(finding, remedy);
-    }
+  for (const Target& target : targets) {
+    const std::unique_ptr<IndexClient> releases =
+        open_releases(machine, target.python ? &*target.python : nullptr, arguments);
+    if (target.kind != Target::Kind::python || report.count(Severity::error) == 0) continue;
+    add_advice(choose_repair(machine, target, options, repair_sources(machine, target, *releases)),
+               summary_prefix(targets, target), arguments, report);
   }
-  // What is wrong with an index is not wrong with the environment.
-  for (const Finding& obstacle : plan.obstacles)
-    report.unknown.push_back({"the releases of " + obstacle.subject, obstacle.summary});
-  report.unknown.insert(report.unknown.end(), plan.unknown.begin(), plan.unknown.end());
 }
 
 }  // namespace stackmend

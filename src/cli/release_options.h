@@ -23,7 +23,7 @@ std::unique_ptr<IndexClient> open_releases(const Machine& machine, const PythonE
 RepairSources repair_sources(const Machine& machine, const Target& target, const ReleaseSource& releases);
 
 // With --index-url or --find-links, puts the release that mends a finding before its other remedies.
-void advise_from_releases(const Machine& machine, const Target& target, const CheckOptions& options,
-                          const Arguments& arguments, Report& report);
+void advise_from_releases(const Machine& machine, const std::vector<Target>& targets,
+                          const CheckOptions& options, const Arguments& arguments, Report& report);
 
 }  // namespace stackmend

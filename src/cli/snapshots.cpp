@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "cli/check_options.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
 #include "cli/output.h"
@@ -91,7 +92,7 @@ Snapshot take_snapshot(const Strings& names, const Arguments& arguments) {
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
   const Machine& machine = examined.machine();
   const std::vector<Target> targets = examined.targets(names);
-  const CheckOptions options = check_options_for(machine, targets, arguments);
+  const CheckOptions options = check_options_for(machine, targets, imports_of(arguments), arguments);
   const MappingNotes notes(machine.files);
   Report report = check(machine.with_files(notes), targets, options);
   plan_gpu_remedies(machine, targets, options.gpu.get(), report);

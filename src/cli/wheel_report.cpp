@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "cli/gpu_options.h"
 #include "cli/release_options.h"
+#include "diagnose/cause.h"
 #include "diagnose/check.h"
 #include "probe/wheel_machine.h"
 
@@ -117,8 +118,7 @@ Report check_wheels(const Machine& machine, const Strings& imports, const Argume
     check_one_wheel(machine, path, options, is_one ? "" : compose("{}: ", file_name(path)), report);
     report.base_folder = is_one ? path : std::string(parent_path(path));
   }
-  std::stable_sort(report.findings.begin(), report.findings.end(),
-                   [](const Finding& left, const Finding& right) { return left.severity < right.severity; });
+  put_gravest_first(report.findings);
   return report;
 }
 

@@ -80,4 +80,9 @@ std::vector<Finding> ranked_findings(Causes causes) {
   return findings;
 }
 
+void put_gravest_first(std::vector<Finding>& findings) {
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& left, const Finding& right) { return left.severity < right.severity; });
+}
+
 }  // namespace stackmend

@@ -70,4 +70,7 @@ void absorb(Cause& root, Causes& causes, const std::function<bool(const Cause&)>
 
 std::vector<Finding> ranked_findings(Causes causes);
 
+// Keeps the order within each severity.
+void put_gravest_first(std::vector<Finding>& findings);
+
 }  // namespace stackmend

@@ -24,6 +24,15 @@ std::string describe_target(const Target& target) {
                  target.chosen_by.empty() ? "" : ", from " + target.chosen_by);
 }
 
+std::string summary_prefix(const std::vector<Target>& targets, const Target& target) {
+  if (targets.size() == 1) return "";
+  const auto has_its_name = [&](const Target& each) {
+    return file_name(each.path) == file_name(target.path);
+  };
+  const bool is_telling = std::count_if(targets.begin(), targets.end(), has_its_name) == 1;
+  return compose("{}: ", is_telling ? file_name(target.path) : target.path);
+}
+
 Causes find_causes(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options,
                    Report& report) {
   Causes causes;
@@ -31,8 +40,7 @@ Causes find_causes(const Machine& machine, const std::vector<Target>& targets, c
     report.targets.push_back(describe_target(target));
     for (Cause& cause : target.python ? python::check_python(machine, target, options, report)
                                       : check_binaries(machine, target, options, report)) {
-      if (targets.size() > 1)
-        cause.finding.summary = compose("{}: {}", file_name(target.path), cause.finding.summary);
+      cause.finding.summary.insert(0, summary_prefix(targets, target));
       causes.push_back(std::move(cause));
     }
     for (const PathEntry& entry :

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/format.h"
+#include "diagnose/cause.h"
 #include "diagnose/settle_log.h"
 
 namespace stackmend {
@@ -97,8 +98,7 @@ void weigh_live_imports(Report& report, const std::vector<LiveImport>& imports) 
   for (const LiveImport& import : imports) {
     if (import.outcome == LiveImport::Outcome::worked) refute(report, import, confirmed);
   }
-  std::stable_sort(report.findings.begin(), report.findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+  put_gravest_first(report.findings);
   report.examined.push_back(
       compose("{}, of which {} worked", count_of(imports.size(), "real import"), worked));
 }

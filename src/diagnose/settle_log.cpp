@@ -1,5 +1,6 @@
 #include "diagnose/settle_log.h"
 
+#include "base/identifier.h"
 #include "diagnose/check.h"
 #include "diagnose/lost_files.h"
 #include "knowledge/codes.h"
@@ -21,7 +22,7 @@ std::string import_of(const LogFinding& fault) {
   const std::string_view top = before(fault.finding.subject, ".");
   const bool names_module =
       is_one_of(fault.finding.code, {"module-not-found", "api-drift", "source-tree-shadowing"});
-  return names_module && std::all_of(top.begin(), top.end(), is_word_character) ? std::string(top) : "";
+  return names_module && is_module_name(top) ? std::string(top) : "";
 }
 
 std::vector<Finding> check_for(const Machine& machine, const Target& target, const std::string& import) {

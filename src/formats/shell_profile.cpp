@@ -1,5 +1,7 @@
 #include "formats/shell_profile.h"
 
+#include "base/identifier.h"
+
 namespace stackmend {
 namespace {
 
@@ -39,8 +41,7 @@ std::vector<SimpleCommand> commands_of(std::string_view line) {
 
 bool is_assignment(std::string_view word) {
   const std::string_view name = before(word, "=");
-  return !name.empty() && name.size() < word.size() &&
-         std::all_of(name.begin(), name.end(), is_word_character);
+  return name.size() < word.size() && is_identifier(name);
 }
 
 // The variable and the value of each statement that the words make.

@@ -1,6 +1,7 @@
 #include "repair/activation.h"
 
 #include "base/format.h"
+#include "base/identifier.h"
 #include "base/path.h"
 #include "host/disk_view.h"
 #include "host/file_change.h"
@@ -66,9 +67,7 @@ Activation::Activation(std::string environment, std::vector<SetVariable> changes
       m_now(std::move(now)),
       m_is_conda(DiskView().is_folder(m_environment + "/conda-meta")) {
   for (const SetVariable& change : m_changes) {
-    if (change.name.empty() || is_digit(change.name[0]) ||
-        !std::all_of(change.name.begin(), change.name.end(), is_word_character))
-      throw RepairError(compose("`{}` is no name of a variable", change.name));
+    if (!is_identifier(change.name)) throw RepairError(compose("`{}` is no name of a variable", change.name));
   }
   // The snippet is for a Unix shell.
   if (host_os() == Os::windows ||

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/format.h"
+#include "cli/check_options.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
 #include "cli/gpu_options.h"
@@ -176,8 +177,6 @@ int run_fix(const Arguments& arguments) {
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
   const Machine& machine = examined.machine();
   std::vector<Target> targets = examined.targets(arguments.operands);
-  if (!imports.empty() && targets[0].kind != Target::Kind::python)
-    throw InputError(compose("--import needs a Python environment, and {} is none", targets[0].path));
 
   const RepairSite site = site_of(machine, targets[0]);
   Journal journal(examined.root() + site.folder);
@@ -186,8 +185,7 @@ int run_fix(const Arguments& arguments) {
       return print_outcome({.kind = RepairOutcome::Kind::refused, .why = std::move(obstacle)}, arguments);
     targets = examined.targets(arguments.operands);
   }
-  const CheckOptions options{imports,
-                             std::async([&] { return gather_gpu_facts(machine, targets, arguments); })};
+  const CheckOptions options = check_options_for(machine, targets, imports, arguments);
   const RepairTask task{arguments, machine, targets[0], options};
   if (const std::optional<RepairOutcome> outcome = repair_quarantine(task, examined.root(), journal))
     return print_outcome(*outcome, arguments);

@@ -1,6 +1,8 @@
 #include "cli/repair/repair_proof.h"
 
 #include "base/format.h"
+#include "base/identifier.h"
+#include "cli/check_options.h"
 #include "cli/gpu_check_support.h"
 #include "cli/live_check.h"
 #include "cli/repair/repair_dialogue.h"
@@ -40,7 +42,7 @@ std::vector<LiveImport> imports_to_prove(const RepairTask& task, const RepairPla
   for (const Finding& finding : plan.mended) {
     const std::string module = import_broken_by(finding);
     const auto is_that = [&](const LiveImport& each) { return each.modules == module; };
-    if (is_plain_module(module) && std::none_of(all.begin(), all.end(), is_that))
+    if (is_module_name(module) && std::none_of(all.begin(), all.end(), is_that))
       all.push_back({.modules = module});
     concerned.insert(concerned.end(), {module, finding.subject});
     for (const LiveImport& each : all) {
@@ -84,20 +86,13 @@ Examination examine_before(const RepairTask& task, const RepairPlan& plan) {
 Examination examine_after(const RepairTask& task, const Examination& before,
                           std::map<std::string, std::string> variables) {
   const DiskView disk;
-  const Machine machine{disk,
-                        std::move(variables),
-                        task.machine.working_folder,
-                        task.machine.architecture,
-                        task.machine.cpu_level,
-                        task.machine.is_foreign,
-                        task.machine.os,
-                        task.machine.given};
+  Machine machine = task.machine.with_files(disk);
+  machine.variables = std::move(variables);
   std::vector<Target> targets;
   targets.push_back(
       probe_target(machine, task.target.python ? task.target.python->interpreter.path : task.target.path));
   targets[0].chosen_by = task.target.chosen_by;
-  const CheckOptions options{task.options.imports,
-                             std::async([&] { return gather_gpu_facts(machine, targets, task.arguments); })};
+  const CheckOptions options = check_options_for(machine, targets, task.options.imports, task.arguments);
   Examination after{check(machine, targets, options)};
   plan_gpu_remedies(machine, targets, options.gpu.get(), after.report);
   for (const LiveImport& each : before.imports) {

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/format.h"
 #include "cli/verify/progress_line.h"
+#include "diagnose/cause.h"
 #include "diagnose/gpu/known_bad.h"
 #include "solve/catalog.h"
 
@@ -254,8 +255,7 @@ void Session::add_finding(Finding finding) {
 Verification Session::finish() {
   Report& report = m_verification.report;
   report.command = "verify";
-  std::stable_sort(report.findings.begin(), report.findings.end(),
-                   [](const Finding& a, const Finding& b) { return a.severity < b.severity; });
+  put_gravest_first(report.findings);
   for (const Untested& each : m_untested)
     report.unknown.push_back({join(each.names, ", ") + (each.device.empty() ? "" : " on " + each.device),
                               "not tested: " + each.why});

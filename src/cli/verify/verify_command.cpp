@@ -150,9 +150,7 @@ int run_verify(const Arguments& arguments) {
   try {
     const Verification verification = verify_scene(arguments);
     Page page = page_for(Stream::output);
-    if (!arguments.has("--json"))
-      render_verification(verification, arguments.has("--verbose") ? Detail::everything : Detail::one_screen,
-                          page);
+    if (!arguments.has("--json")) render_verification(verification, detail_of(arguments), page);
     write_to(Stream::output, arguments.has("--json") ? render_verification_json(verification) : page.text());
     return verification.report.exit_status();
   } catch (const Interrupted& interrupted) {

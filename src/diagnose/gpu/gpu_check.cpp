@@ -108,6 +108,10 @@ std::vector<const LibraryFile*> libraries_of(const python::ImportProcess& proces
 
 }  // namespace
 
+void prepare_gpu_check(const StackTables& tables) {
+  for (const char* kind : {"framework", "build", "toolkit", "known_bad"}) tables.rows(kind);
+}
+
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,
                Causes& causes, Report& report) {
   const python::World& world = simulation.world();

@@ -9,6 +9,9 @@ namespace python {
 class Simulation;
 }
 
+// Parses the tables that every check_gpu reads, for a thread that would otherwise be idle.
+void prepare_gpu_check(const StackTables& tables);
+
 // Adds the GPU's causes to those that the loader and the importer found, and settles what those say of the
 // driver: a what-if driver is there, and a card makes its absence an error.
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,

@@ -65,10 +65,15 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   causes = merge_by_key(std::move(causes));
   check_numpy_abi(context, older_builds, causes);
   check_overlaps(context, causes);
-  options.wheel ? check_wheel(context, options, causes) : check_requirements(context, causes);
-  check_outside_packages(context, causes);
-  gather_missing_libraries(causes);
-  if (options.gpu.valid() && !options.wheel) check_gpu(options.gpu.get(), target, simulation, causes, report);
+  if (options.wheel) {
+    check_wheel(context, options, causes);
+    gather_missing_libraries(causes);
+  } else {
+    check_requirements(context, causes);
+    check_outside_packages(context, causes);
+    gather_missing_libraries(causes);
+    if (options.gpu.valid()) check_gpu(options.gpu.get(), target, simulation, causes, report);
+  }
   gather_optional_parts(causes);
   report_coverage(context, causes);
   release_in_background(std::move(state));

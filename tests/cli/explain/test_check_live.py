@@ -68,3 +68,15 @@ def test_an_import_that_hangs_is_unknown(environment: Path):
 def test_it_never_runs_another_machines_files(environment: Path):
     done = stackmend("check", "--live", "--root", environment.parent, "/env")
     assert done.returncode == 2
+
+
+@pytest.mark.parametrize("words", [(), ("--import", "net")])
+def test_an_import_that_works_refutes_nothing_in_another_environment(tmp_path: Path, words: tuple[str, ...]):
+    good, bad = tmp_path / "good/.venv", tmp_path / "bad/.venv"
+    for environment, arrays in ((good, "gone = 1\n"), (bad, "")):
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+        install(environment, "arrays", arrays)
+        install(environment, "net", "from arrays import gone\n")
+    answer = check(good, bad, "--live", *words)
+    assert answer.status == 1 and answer.says("api-drift", f"{bad}: ", "confirmed by a real"), answer
+    assert len(answer.findings) == 1 and "not confirmed" not in repr(answer)

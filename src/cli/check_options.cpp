@@ -1,0 +1,38 @@
+#include "cli/check_options.h"
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/identifier.h"
+#include "cli/gpu_check_support.h"
+#include "diagnose/gpu/gpu_check.h"
+
+namespace stackmend {
+
+Strings imports_of(const Arguments& arguments) {
+  Strings modules;
+  for (const std::string& value : arguments.values("--import")) {
+    for (const std::string_view name : split(value, ',')) {
+      if (!is_module_name(name))
+        throw InputError(
+            compose("--import takes a module's name, as in `--import torch.nn`, and `{}` is none", name));
+      modules.emplace_back(name);
+    }
+  }
+  return modules;
+}
+
+CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
+                               const Arguments& arguments) {
+  for (const Target& target : targets) {
+    if (!imports.empty() && target.kind != Target::Kind::python)
+      throw InputError(compose("--import needs a Python environment, and {} is none", target.path));
+  }
+  const auto gather = [&] {
+    GpuFacts facts = gather_gpu_facts(machine, targets, arguments);
+    prepare_gpu_check(facts.tables);
+    return facts;
+  };
+  return {std::move(imports), std::async(gather)};
+}
+
+}  // namespace stackmend

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/command.h"
+#include "diagnose/check.h"
+
+// What every command that runs `check` reads from its arguments. Both throw InputError.
+namespace stackmend {
+
+// The modules that --import names.
+Strings imports_of(const Arguments& arguments);
+
+// With the GPU's facts on their way: nvidia-smi may take seconds, which the simulation can use. The machine,
+// the targets and the arguments must outlive the answer.
+CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
+                               const Arguments& arguments);
+
+}  // namespace stackmend
