@@ -45,7 +45,9 @@ Strings FileView::glob(std::string_view pattern) const {
       }
       for (const FolderEntry& entry : list(folder).value_or(Listing())) {
         const bool leads_on = entry.kind != FileKind::file || &part == &parts.back();
-        if (leads_on && matches_glob(part, entry.name)) next.push_back(join_path(folder, entry.name));
+        // Patterns start with real paths, and a folder may well be called `[old]`.
+        if (leads_on && (entry.name == part || matches_glob(part, entry.name)))
+          next.push_back(join_path(folder, entry.name));
       }
     }
     found = std::move(next);

@@ -108,6 +108,14 @@ TEST_F(Surroundings, AMerelyDeadEntryIsANote) {
   EXPECT_EQ(report().findings.at(0).severity, Severity::note);
 }
 
+TEST_F(Surroundings, APythonInAFolderWithBracketsIsHealthy) {
+  files.add("/[old] work/bin/python3.9", "#!");
+  files.add("/[old] work/lib/python3.9/os.py", "");
+  files.add("/[old] work/lib/python3.9/site-packages/app.py", "");
+  target = "/[old] work";
+  EXPECT_THAT(findings({"app"}), IsEmpty());
+}
+
 TEST_F(Surroundings, AWrongPythonhomeStopsEverything) {
   machine.variables["PYTHONHOME"] = "/other";
   EXPECT_THAT(findings(), ElementsAre(StartsWith("error env-path-invalid: PYTHONHOME names /other")));
