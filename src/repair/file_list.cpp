@@ -45,14 +45,14 @@ bool read_facts(const std::string_view* fields, FileFacts& facts) {
          read_escaped(fields[7], facts.link_target);
 }
 
+}  // namespace
+
 bool stays_inside(std::string_view path) {
   const std::vector<std::string_view> parts = split(path, '/');
   return std::none_of(parts.begin(), parts.end(), [](std::string_view part) {
     return is_one_of(part, {"", ".", ".."});
   });
 }
-
-}  // namespace
 
 std::string with_escapes(std::string_view text) {
   std::string result;

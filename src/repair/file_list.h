@@ -21,6 +21,8 @@ struct FileRow {
 
 using FileRows = std::vector<FileRow>;
 
+// A relative path without `.` or `..`.
+bool stays_inside(std::string_view path);
 std::string with_escapes(std::string_view text);
 std::string format_file_rows(const FileRows& rows);
 // Nothing if the text is damaged, or names a path outside the environment.

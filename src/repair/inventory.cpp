@@ -15,6 +15,13 @@ bool is_never_watched(std::string_view name) {
   return is_one_of(name, {k_journal_folder, ".git", "pkgs", "envs", "conda-bld"});
 }
 
+bool is_reached_without_links(const std::string& environment, std::string_view path) {
+  for (size_t end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1)) {
+    if (facts_of(join_path(environment, path.substr(0, end))).kind != FileFacts::Kind::folder) return false;
+  }
+  return true;
+}
+
 void add_with_contents(const std::string& environment, const std::string& path, FileRows& rows) {
   const std::string whole = join_path(environment, path);
   const FileFacts facts = facts_of(whole);
@@ -29,7 +36,8 @@ void add_with_contents(const std::string& environment, const std::string& path, 
 FileRows take_inventory(const std::string& environment, const Strings& scope) {
   FileRows rows;
   for (const std::string& name : scope.empty() ? names_in(environment) : scope) {
-    if (!is_never_watched(name)) add_with_contents(environment, name, rows);
+    if (!is_never_watched(name) && is_reached_without_links(environment, name))
+      add_with_contents(environment, name, rows);
   }
   return rows;
 }

@@ -31,6 +31,8 @@ RepairRecord parse_repair_record(std::string_view json) {
                         .faults = document.at("faults").get<Strings>(),
                         .steps = document.at("steps").get<Strings>(),
                         .scope = document.at("scope").get<Strings>()};
+    // The undo of an interrupted repair removes whatever is new in these folders.
+    if (!std::all_of(record.scope.begin(), record.scope.end(), stays_inside)) throw InputError("is damaged");
     for (const auto& each : document.at("packages")) {
       const auto text = [&](const char* key) { return each.at(key).get<std::string>(); };
       record.packages.push_back({text("name"), text("from"), text("to"), text("tool")});

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fixing import STACKMEND, Bench, differences, fingerprint, write_files
+from fixing import STACKMEND, UV, Bench, differences, fingerprint, lib_files, write_files
 
 
 @pytest.fixture
@@ -73,6 +73,8 @@ def test_a_damaged_journal_changes_nothing(bench: Bench, before: dict):
         ("changes", rows[: rows.rindex("end")], "damaged"),
         ("changes", "../" + rows, "damaged"),
         ("journal.json", record[:40], "damaged"),
+        ("journal.json", json.dumps(json.loads(record) | {"scope": ["../work"]}), "damaged"),
+        ("journal.json", json.dumps(json.loads(record) | {"scope": [str(bench.root / "work")]}), "damaged"),
         ("journal.json", json.dumps(json.loads(record) | {"format": 2}), "format 2"),
     ):
         write_files(entry, {"changes": rows, "journal.json": record} | {name: text})
@@ -82,3 +84,29 @@ def test_a_damaged_journal_changes_nothing(bench: Bench, before: dict):
     assert "--forget" in bench.undo("--yes", status=1)["why"]
     bench.undo("--forget", "--yes")
     assert not bench.states() and not entry.exists() and not differences(bench.env, repaired)
+
+
+def test_an_interrupted_repairs_scope_is_not_followed_through_a_link(bench: Bench, before: dict):
+    entry = bench.env / ".stackmend/repairs/1"
+    write_files(bench.root, {"work/thesis/text.tex": "mine"})
+    (bench.env / "door").symlink_to(bench.root / "work")
+    record = json.loads((entry / "journal.json").read_text()) | {"scope": ["door/thesis"]}
+    (entry / "state.applied").unlink()
+    write_files(entry, {"journal.json": json.dumps(record), "files": "end\n", "state.applying": ""})
+    bench.undo("--yes")
+    assert (bench.root / "work/thesis/text.tex").exists()
+
+
+def test_a_project_in_the_venvs_folder_is_left_alone(drifted: Bench):
+    """As after `python -m venv .`; the installer stands for an editor that saves during the repair."""
+    write_files(drifted.env, {"src/train.py": "old\n"})
+    editor = f"cd {drifted.env}; echo new >saved; mv saved src/train.py; echo new >notes.txt"
+    write_files(drifted.root / "tools", {"uv": f'#!/bin/sh\n({editor})\nexec {UV} "$@"\n'})
+    (drifted.root / "tools/uv").chmod(0o755)
+    files = lib_files("1.1", has_helper=True) | {"lib-1.1.data/data/licences/lib.txt": "free"}
+    drifted.wheel("lib", "1.1", files)
+    before = fingerprint(drifted.env)
+    drifted.fix("--yes")
+    assert (drifted.env / "licences/lib.txt").exists()
+    drifted.undo("--yes")
+    assert differences(drifted.env, before) == ["notes.txt", "src/train.py"]

@@ -50,13 +50,14 @@ std::string apply_and_prove(const RepairTask& task, const RepairSteps& steps, co
 
 bool attempt_repair(const RepairTask& task, const RepairSite& site, const RepairSteps& steps,
                     const Journal& journal, RepairOutcome& outcome) {
-  RepairRecord record{.scope = site.scope};
+  RepairRecord record;
   for (const Finding& finding : outcome.plan.mended) record.faults.push_back(finding.summary);
   std::optional<StopRequests> stop_requests;
   std::optional<Transaction> transaction;
   bool is_refuted = false;
   try {
     steps.download(journal);
+    record.scope = steps.scope(site, journal);
     stop_requests.emplace();
     transaction.emplace(journal, std::move(record));
     outcome.why = apply_and_prove(task, steps, journal, *transaction, outcome);

@@ -94,6 +94,23 @@ Strings RepairSteps::reach(const Journal& journal) const {
   return {paths.begin(), paths.end()};
 }
 
+Strings RepairSteps::scope(const RepairSite& site, const Journal& journal) const {
+  if (!m_task.target.python || m_task.target.python->kind != PythonEnvironment::Kind::venv) return site.scope;
+  // After `python -m venv .` the folder holds the user's project too, which no undo may touch.
+  const Strings paths = reach(journal);
+  if (paths.empty()) return site.scope;
+  const Os os = m_task.target.os;
+  Strings tops = {os == Os::windows ? "Scripts" : "bin", ".lock"};
+  for (const std::string& path : paths) {
+    const std::string top(before(path, "/"));
+    const auto is_it = [&](const std::string& each) {
+      return os == Os::linux ? each == top : lower(each) == lower(top);
+    };
+    if (stays_inside(top) && std::none_of(tops.begin(), tops.end(), is_it)) tops.push_back(top);
+  }
+  return tops;
+}
+
 void RepairSteps::prepare(const Journal& journal, Transaction& transaction) const {
   Strings steps;
   for (const PackageChange& change : m_plan.changes)

@@ -26,6 +26,8 @@ class RepairSteps {
   // alone.
   void download(const Journal& journal) const;
   // Journals the steps, and saves what they may replace.
+  // What the repair watches, as in RepairRecord. Call it after the download.
+  Strings scope(const RepairSite& site, const Journal& journal) const;
   void prepare(const Journal& journal, Transaction& transaction) const;
   void apply(const Journal& journal) const;
 
