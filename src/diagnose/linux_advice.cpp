@@ -1,5 +1,6 @@
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/list_variables.h"
 #include "diagnose/path_variables.h"
 #include "diagnose/system_advice.h"
 #include "knowledge/native_facts.h"
@@ -57,10 +58,9 @@ class LinuxAdvice : public SystemAdvice {
 
   Remedy put_on_search_path(const std::string& folder, const LoadFault& /*fault*/,
                             const LoadContext& context) const override {
-    const std::string current = context.system.machine().variable("LD_LIBRARY_PATH");
     return {compose("put {} on LD_LIBRARY_PATH", folder),
             true,
-            {SetVariable{"LD_LIBRARY_PATH", current.empty() ? folder : folder + ":" + current}}};
+            {with_entry_first(context.system.machine(), "LD_LIBRARY_PATH", folder)}};
   }
 
   void name_supplier(LoadCause& cause, const LoadFault& fault, const LoadContext& context) const override {
@@ -84,14 +84,14 @@ class LinuxAdvice : public SystemAdvice {
     const Machine& machine = context.system.machine();
     const std::string& unfit = fault.provider.file->path;
     if (fault.provider.step == SearchStep::library_path)
-      return take_off_variable(machine, "LD_LIBRARY_PATH", ':', std::string(parent_path(unfit)));
+      return take_off_variable(machine, "LD_LIBRARY_PATH", std::string(parent_path(unfit)));
     if (contains(machine.variable("LD_PRELOAD"), unfit))
-      return {"stop preloading it", true, {SetVariable{"LD_PRELOAD"}}};
-    return {"have the fitting copy loaded first", false, preload(fault.fitting_copy.file->path)};
+      return take_off_variable(machine, "LD_PRELOAD", normal_path(unfit));
+    return {"have the fitting copy loaded first", false, preload(machine, fault.fitting_copy.file->path)};
   }
 
-  std::vector<Action> preload(const std::string& path) const override {
-    return {SetVariable{"LD_PRELOAD", path}};
+  std::vector<Action> preload(const Machine& machine, const std::string& path) const override {
+    return {with_entry_first(machine, "LD_PRELOAD", path)};
   }
 };
 

@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/developer_tools.h"
+#include "diagnose/list_variables.h"
 #include "formats/elf.h"
 
 namespace stackmend {
@@ -103,13 +104,11 @@ void settle(LogFinding& lost, std::string fact) {
 void found_elsewhere(LogFinding& lost, const Machine& machine, const std::string& path,
                      const std::string& folder, const std::string& variable) {
   Finding& finding = lost.finding;
-  const std::string old = machine.variable(variable);
   settle(lost, compose("{} is not on {}", folder, variable));
   finding.summary += compose("; it is there, at {}", path);
-  finding.remedies.insert(
-      finding.remedies.begin(),
-      {.summary = compose("add its folder to {}", variable),
-       .actions = {SetVariable{variable, old.empty() ? folder : join_folder_list({folder, old})}}});
+  finding.remedies.insert(finding.remedies.begin(),
+                          {.summary = compose("add its folder to {}", variable),
+                           .actions = {with_entry_first(machine, variable, folder)}});
 }
 
 void look_for_header(LogFinding& lost, const Machine& machine, const Strings& prefixes) {

@@ -191,8 +191,11 @@ class PathCheck {
                       : compose("write {} in place of {}", meant, entry),
         entry);
     if (where.path.empty() && !meant.empty()) {
-      m_causes.back().finding.remedies[0].actions = {
-          SetVariable{name, replace_all(m_machine.variable(name), entry, meant)}};
+      const std::string value = m_machine.variable(name);
+      Strings entries;
+      for (const std::string_view each : split(value, ':'))
+        entries.emplace_back(each == entry ? meant : each);
+      m_causes.back().finding.remedies[0].actions = {SetVariable{name, join(entries, ":")}};
     }
   }
 

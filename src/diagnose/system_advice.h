@@ -31,16 +31,12 @@ class SystemAdvice {
   // The smallest change that lets the fitting copy win over the one that hides it.
   virtual Remedy prefer_fitting_copy(const LoadFault& fault, const LoadContext& context) const = 0;
   // How to have a library loaded before all others; empty where the system has no way.
-  virtual std::vector<Action> preload(const std::string& path) const = 0;
+  virtual std::vector<Action> preload(const Machine& machine, const std::string& path) const = 0;
 };
 
 const SystemAdvice& advice_for(Os os);
 const SystemAdvice& linux_advice();
 const SystemAdvice& macos_advice();
 const SystemAdvice& windows_advice();
-
-// Takes a folder off a variable that lists folders.
-Remedy take_off_variable(const Machine& machine, const std::string& variable, char separator,
-                         const std::string& folder);
 
 }  // namespace stackmend

@@ -218,7 +218,9 @@ class WindowsAdvice : public SystemAdvice {
         compose("move {} away, or put the fitting copy where the search meets it first", backslashed(unfit))};
   }
 
-  std::vector<Action> preload(const std::string& /*path*/) const override { return {}; }
+  std::vector<Action> preload(const Machine& /*machine*/, const std::string& /*path*/) const override {
+    return {};
+  }
 };
 
 }  // namespace

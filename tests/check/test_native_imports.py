@@ -125,6 +125,17 @@ def test_a_copy_that_would_break_the_first_user_does_not_count_as_fitting(venv: 
     assert check(venv.prefix).codes == ["error symbol-not-found"]
 
 
+def test_only_the_unfit_library_is_taken_off_ld_preload(venv: Venv, tmp_path):
+    core = library(venv.site / "app/libcore.so.1", CORE)
+    venv.extension("app/_native", USES_CORE, core, "-Wl,-rpath,$ORIGIN")
+    package(venv, "")
+    unfit, allocator = library(tmp_path / "libcore.so.1", ""), library(tmp_path / "liballocator.so", "")
+    assert not venv.imports("app", LD_PRELOAD=f"{unfit} {allocator}")
+    report = check(venv.prefix, LD_PRELOAD=f"{unfit} {allocator}")
+    assert report.findings[0]["remedies"][0]["commands"] == [["export", f"LD_PRELOAD={allocator}"]]
+    assert venv.imports("app", LD_PRELOAD=str(allocator))
+
+
 def test_a_missing_driver_is_an_error_only_where_the_import_needs_it(venv: Venv, tmp_path):
     venv.extension("app/_gpu", "", library(tmp_path / "libnvidia-absent.so.1", CORE))
     venv.write("app/__init__.py", "")

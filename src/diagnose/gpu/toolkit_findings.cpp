@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/list_variables.h"
 
 namespace stackmend {
 namespace {
@@ -65,10 +66,9 @@ void report_missing(const GpuScene& scene, const CudaUser& user, Report& report)
         {.text = has_it ? "has it, but is not on the library search path" : "holds " + label,
          .path = folder});
     if (!has_it || !finding.remedies.empty()) continue;
-    const std::string path = scene.system.machine().variable("LD_LIBRARY_PATH");
     finding.remedies.push_back(
         {.summary = "put it on the search path",
-         .actions = {SetVariable{"LD_LIBRARY_PATH", path.empty() ? folder : folder + ":" + path}}});
+         .actions = {with_entry_first(scene.system.machine(), "LD_LIBRARY_PATH", folder)}});
   }
   report.findings.push_back(finding);
 }

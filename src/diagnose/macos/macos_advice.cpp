@@ -1,5 +1,6 @@
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/list_variables.h"
 #include "diagnose/macos/macos_refusals.h"
 #include "diagnose/path_variables.h"
 #include "diagnose/system_advice.h"
@@ -121,14 +122,15 @@ class MacosAdvice : public SystemAdvice {
 
   Remedy prefer_fitting_copy(const LoadFault& fault, const LoadContext& context) const override {
     if (fault.provider.step != SearchStep::library_path)
-      return {"have the fitting copy loaded first", false, preload(fault.fitting_copy.file->path)};
-    return take_off_variable(context.system.machine(), "DYLD_LIBRARY_PATH", ':',
+      return {"have the fitting copy loaded first", false,
+              preload(context.system.machine(), fault.fitting_copy.file->path)};
+    return take_off_variable(context.system.machine(), "DYLD_LIBRARY_PATH",
                              std::string(parent_path(fault.provider.file->path)));
   }
 
   // A two-level symbol ignores an inserted library, and DYLD_LIBRARY_PATH outranks every install name.
-  std::vector<Action> preload(const std::string& path) const override {
-    return {SetVariable{"DYLD_LIBRARY_PATH", std::string(parent_path(path))}};
+  std::vector<Action> preload(const Machine& machine, const std::string& path) const override {
+    return {with_entry_first(machine, "DYLD_LIBRARY_PATH", std::string(parent_path(path)))};
   }
 };
 

@@ -50,7 +50,7 @@ Cause describe(const Context& context, const Use& first, const Use& second) {
                                 .path = other}},
                   .remedies = {{"have both use one runtime by loading it first; KMP_DUPLICATE_LIB_OK only "
                                 "hides the clash, and can give wrong results",
-                                false, advice_for(context.os()).preload(one)},
+                                false, advice_for(context.os()).preload(context.world.machine, one)},
                                {"install both packages from one source, such as conda-forge"}}},
       .key = "openmp",
       .rank = Rank::partial};

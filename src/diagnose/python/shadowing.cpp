@@ -1,7 +1,7 @@
 // A module that an earlier entry of sys.path puts in the place of the environment's own.
-#include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/list_variables.h"
 #include "diagnose/python/context.h"
 
 namespace stackmend::python {
@@ -68,19 +68,9 @@ void check_working_folder(const Context& context, const Module& shadow, const Mo
 void point_to_outsider(const Context& context, const Module& shadow, const Module& hidden, Causes& causes) {
   const bool by_variable = shadow.comes_from(Origin::pythonpath);
   const std::string where = by_variable ? "PYTHONPATH" : "the user site";
-  const std::string value = context.world.machine.variable("PYTHONPATH");
-  Strings kept;
-  for (const std::string& entry : split_folder_list(value)) {
-    if (context.files().real_path(join_path(context.world.machine.working_folder, entry)) !=
-        shadow.entry->folder)
-      kept.emplace_back(entry);
-  }
-  const Remedy remedy =
-      by_variable ? Remedy{compose("take {} off PYTHONPATH", shadow.entry->folder),
-                           true,
-                           {SetVariable{"PYTHONPATH",
-                                        kept.empty() ? std::nullopt : std::optional(join_folder_list(kept))}}}
-                  : Remedy{"leave the user site out", true, {SetVariable{"PYTHONNOUSERSITE", "1"}}};
+  const Remedy remedy = by_variable
+                            ? take_off_variable(context.world.machine, "PYTHONPATH", shadow.entry->folder)
+                            : Remedy{"leave the user site out", true, {SetVariable{"PYTHONNOUSERSITE", "1"}}};
   for (Cause& cause : causes) {
     const bool is_its_fault = is_inside(cause.path, location_of(shadow)) ||
                               (cause.provider != nullptr && cause.provider == context.owner_of(&shadow));

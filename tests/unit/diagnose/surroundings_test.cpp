@@ -108,6 +108,11 @@ TEST_F(Surroundings, AMerelyDeadEntryIsANote) {
   EXPECT_EQ(report().findings.at(0).severity, Severity::note);
 }
 
+TEST_F(Surroundings, MendingASlipLeavesTheOtherEntriesAlone) {
+  machine.variables["LD_LIBRARY_PATH"] = "/usr/local/cud:/usr/local/cuda/lib";
+  EXPECT_THAT(first_command(), testing::EndsWith("LD_LIBRARY_PATH=/usr/local/cuda:/usr/local/cuda/lib"));
+}
+
 TEST_F(Surroundings, APythonInAFolderWithBracketsIsHealthy) {
   files.add("/[old] work/bin/python3.9", "#!");
   files.add("/[old] work/lib/python3.9/os.py", "");
