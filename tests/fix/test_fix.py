@@ -142,6 +142,8 @@ def test_a_fault_in_the_variables_is_mended_on_activation(bench: Bench):
 
 def test_check_points_to_fix_only_where_it_can_help(drifted: Bench):
     assert f"stackmend fix {drifted.env}" in drifted.run(STACKMEND, "check", drifted.env).stdout
+    done = drifted.run(STACKMEND, "check", drifted.env, *drifted.from_wheels)
+    assert f"stackmend fix {drifted.env} --find-links {drifted.wheels} --offline" in done.stdout
     drifted.install("lib==1.1")
     write_files(drifted.root / "work", {"lib.py": ""})
     done = drifted.run(STACKMEND, "check", drifted.env)

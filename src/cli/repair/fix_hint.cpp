@@ -1,6 +1,7 @@
 #include "cli/repair/fix_hint.h"
 
 #include "cli/output.h"
+#include "cli/release_options.h"
 #include "cli/repair/trust_repair.h"
 #include "repair/site.h"
 #include "solve/opam_repair.h"
@@ -34,6 +35,9 @@ void point_to_fix(const Report& report, const Machine& machine, const Target& ta
   command.insert(command.end(), arguments.operands.begin(), arguments.operands.end());
   for (const std::string& module : arguments.values("--import"))
     command.insert(command.end(), {"--import", module});
+  // Without these, `fix` would look for a private package's name on the public index.
+  for (std::string& word : installer_options_for(arguments)) command.push_back(std::move(word));
+  if (arguments.has("--offline")) command.emplace_back("--offline");
   if (needs_trust) command.emplace_back("--trust");
   Page page = page_for(Stream::output, report.os);
   page.write(" or: ", Ink::green)
