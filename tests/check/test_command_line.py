@@ -58,6 +58,15 @@ def test_a_profile_gives_the_same_result_however_it_was_saved(venv: Venv, tmp_pa
     assert all(each == results[0] for each in results)
 
 
+def test_neither_a_packages_compiler_nor_a_program_in_the_working_folder_is_run(venv: Venv, tmp_path):
+    toolkit = venv.site / "nvidia/cu13"
+    venv.write("nvidia/cu13/version.txt", "CUDA Version 13.0.0")
+    for name in ("nvcc", "gcc", "nvidia-smi"):
+        venv.write(f"nvidia/cu13/bin/{name}", f"#!/bin/sh\n: >{tmp_path}/ran-{name}\n").chmod(0o755)
+    check(venv.prefix, cwd=toolkit / "bin", CUDA_HOME=str(toolkit))
+    assert not list(tmp_path.glob("ran-*"))
+
+
 def test_wrong_usage_gets_exit_2_and_the_near_spelling():
     for arguments, hint in (
         (("check", "--improt", "x"), "did you mean --import"),

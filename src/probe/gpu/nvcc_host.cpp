@@ -19,8 +19,17 @@ std::optional<Version> only_version(const FileView& files, const std::string& pa
   return folders.size() == 1 ? Version::parse(file_name(folders[0])) : std::nullopt;
 }
 
+bool lies_in_an_environment(const FileView& files, const std::string& path) {
+  for (std::string folder(parent_path(path)); folder.size() > 1; folder = parent_path(folder)) {
+    if (files.is_file(folder + "/pyvenv.cfg") || files.is_folder(folder + "/conda-meta")) return true;
+  }
+  return false;
+}
+
+// Never what a package has brought: `check` runs no installed package's code.
 std::optional<Version> version_by_running(const Machine& machine, const std::string& path) {
-  if (machine.is_foreign) return std::nullopt;
+  if (machine.is_foreign || lies_in_an_environment(machine.files, machine.files.real_path(path)))
+    return std::nullopt;
   const ChildResult result = run_child({.arguments = {path, "--version"},
                                         .variables = machine.variables,
                                         .time_limit = std::chrono::seconds(2)});

@@ -48,7 +48,9 @@ SmiAnswer ask_nvidia_smi(const Machine& machine) {
   const std::string apart = machine.os == Os::windows
                                 ? machine.variable("PROGRAMFILES") + "/NVIDIA Corporation/NVSMI"
                                 : "/usr/lib/wsl/lib";
-  const auto program = find_program("nvidia-smi", join_folder_list({machine.variable("PATH"), apart}));
+  // An empty entry would stand for the working folder.
+  const std::string path = machine.variable("PATH");
+  const auto program = find_program("nvidia-smi", path.empty() ? apart : join_folder_list({path, apart}));
   if (!program) return {};
   const auto ask = [&](const std::string& more) {
     return run_child({.arguments = {*program, "--query-gpu=name,driver_version,pci.bus_id,uuid" + more,
