@@ -7,6 +7,10 @@
 namespace stackmend::adjust {
 namespace {
 
+bool is_python_build(const Scene& scene) {
+  return scene.tools.uses("pip") || scene.tools.uses("uv") || scene.tools.uses("python");
+}
+
 const Table& cuda_root() {
   const std::vector<Table>& roots = knowledge().rows("root");
   return *std::find_if(roots.begin(), roots.end(),
@@ -19,7 +23,7 @@ std::string nvcc_of(const Scene& scene) {
   if (const std::string& program = now.arguments[scene.tools.program_index()]; scene.tools.direct() == "nvcc")
     return contains(program, "/") ? join_path(now.folder, program) : scene.on_path(program);
   const std::string in_home = now.variable("CUDA_HOME") + "/bin/nvcc";
-  const bool prefers_home = scene.tools.uses("pip") || scene.tools.uses("uv") || scene.tools.uses("python");
+  const bool prefers_home = is_python_build(scene);
   for (const std::string& path : {now.variable("CUDACXX"), prefers_home ? in_home : "", scene.on_path("nvcc"),
                                   in_home, std::string("/usr/local/cuda/bin/nvcc")}) {
     if (path.starts_with('/') && scene.files.is_file(path)) return path;
@@ -134,7 +138,7 @@ bool offer_lists(Scene& scene, const std::string& goal, const std::vector<int>& 
   }
   if (scene.offer({goal, "on the command line", changed})) return true;
   changed = scene.invocation;
-  const bool is_python = scene.tools.uses("pip") || scene.tools.uses("uv") || scene.tools.uses("python");
+  const bool is_python = is_python_build(scene);
   Strings names;
   for (const std::string name : {"TORCH_CUDA_ARCH_LIST", "CUDAARCHS"}) {
     const bool is_torch = name != "CUDAARCHS";

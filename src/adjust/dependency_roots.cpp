@@ -2,6 +2,7 @@
 #include "adjust/scene.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend::adjust {
 namespace {

@@ -3,6 +3,8 @@
 #include "adjust/tools.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "base/shell_quote.h"
+#include "formats/url.h"
 #include "knowledge/embedded.h"
 
 namespace stackmend::adjust {
@@ -11,29 +13,17 @@ namespace {
 // Each word after a space.
 std::string script_words(const Strings& words) {
   std::string text;
-  for (const std::string& word : words) text += " '" + replace_all(word, "'", "'\\''") + "'";
+  for (const std::string& word : words) text += " " + in_single_quotes(word);
   return text;
 }
 
 // Fills the {{blanks}} of a script in data/shell.
 SupportFile script(std::string name, std::string_view source, const Variables& blanks) {
-  const auto all = embedded_files();
-  const auto file =
-      std::find_if(all.begin(), all.end(), [&](const auto& each) { return each.name == source; });
   std::string text;
-  std::string_view rest = file->contents;
+  std::string_view rest = embedded_file(source);
   for (; contains(rest, "{{"); rest = after(after(rest, "{{"), "}}"))
     text.append(before(rest, "{{")).append(blanks.at(std::string(before(after(rest, "{{"), "}}"))));
   return {std::move(name), text.append(rest), true};
-}
-
-std::string file_url(std::string_view path) {
-  std::string url = "file://";
-  for (const char c : path) {
-    const bool is_plain = is_word_character(c) || contains("/.-", {&c, 1});
-    url += is_plain ? std::string(1, c) : compose("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return url;
 }
 
 class Launcher {

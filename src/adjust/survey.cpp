@@ -2,6 +2,7 @@
 
 #include "adjust/tools.h"
 #include "base/path.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend::adjust {
 namespace {

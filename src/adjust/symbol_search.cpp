@@ -7,6 +7,7 @@
 #include "formats/archive_index.h"
 #include "formats/cxx_symbol.h"
 #include "formats/elf.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend::adjust {
 namespace {

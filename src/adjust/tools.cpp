@@ -1,6 +1,7 @@
 #include "adjust/tools.h"
 
 #include "base/path.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend::adjust {
 namespace {
@@ -17,11 +18,6 @@ std::string tool_kind(std::string_view program) {
 }  // namespace
 
 const Table& knowledge() { return embedded_table("adjustments.toml"); }
-
-bool matches_any(const Strings& globs, std::string_view text) {
-  return std::any_of(globs.begin(), globs.end(),
-                     [&](const std::string& glob) { return matches_glob(glob, text); });
-}
 
 bool is_compiler(std::string_view name) {
   const size_t dash = name.rfind('-');

@@ -10,7 +10,6 @@ namespace stackmend::adjust {
 // data/adjustments.toml
 const Table& knowledge();
 
-bool matches_any(const Strings& globs, std::string_view text);
 // gcc, clang++-16, x86_64-linux-gnu-gcc, nvcc
 bool is_compiler(std::string_view name);
 // By name, each as a shell would find it.

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "host/stop_request.h"
 #include "report/json_report.h"
 #include "report/terminal_report.h"
 
@@ -24,5 +25,7 @@ int print_report(const Report& report, const Arguments& arguments) {
   }
   return report.exit_status();
 }
+
+bool user_agrees() { return is_one_of(lower(trim(read_typed_line().value_or(""))), {"y", "yes"}); }
 
 }  // namespace stackmend

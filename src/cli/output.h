@@ -14,6 +14,9 @@ Page page_for(Stream stream, Os os = host_os());
 // As JSON or for the terminal, whichever the arguments ask for. Returns the report's exit status.
 int print_report(const Report& report, const Arguments& arguments);
 
+// Waits for the answer to a question that ends in [y/N].
+bool user_agrees();
+
 Detail detail_of(const Arguments& arguments);
 
 }  // namespace stackmend

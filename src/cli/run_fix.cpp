@@ -193,7 +193,7 @@ class FixSession {
     page.wrap_at(2, remedy.summary());
     if (!remedy.caution.empty()) page.write("caution: ", Ink::yellow).wrap_at(2, remedy.caution);
     write_to(Stream::error, page.text() + (is_unattended ? "\n" : "Run the command again like that? [y/N] "));
-    const bool agrees = is_unattended || is_one_of(lower(trim(read_typed_line().value_or(""))), {"y", "yes"});
+    const bool agrees = is_unattended || user_agrees();
     return agrees ? "" : "you declined";
   }
 

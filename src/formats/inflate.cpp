@@ -3,50 +3,68 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <memory>
+#include <array>
 
 namespace stackmend {
 namespace {
 
 constexpr int k_gzip_window = 16 + MAX_WBITS;
 
-std::optional<std::string> inflate_stream(std::string_view packed, uint64_t most, int window) {
-  constexpr uint64_t k_largest_step = 1 << 30;  // zlib counts in 32 bits
-  z_stream stream{};
-  if (inflateInit2(&stream, window) != Z_OK) return std::nullopt;
-  const std::unique_ptr<z_stream, int (*)(z_streamp)> closer(&stream, inflateEnd);
+std::optional<std::string> inflate_whole(std::string_view packed, uint64_t most,
+                                         Inflater::Wrapping wrapping) {
+  // It grows with what really comes, whatever a header claims.
   std::string bytes;
-  size_t filled = 0;
-  while (true) {
-    // It grows with what really comes, whatever a header claims. A spare byte shows an overrun.
-    if (filled == bytes.size())
-      bytes.resize(std::min<uint64_t>(most, std::max(2 * filled, 5 * packed.size() + 4096)) + 1);
-    const auto offered = static_cast<uInt>(std::min<uint64_t>(packed.size(), k_largest_step));
-    const auto room = static_cast<uInt>(std::min<uint64_t>(bytes.size() - filled, k_largest_step));
-    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
-    stream.avail_in = offered;
-    stream.next_out = reinterpret_cast<Bytef*>(bytes.data() + filled);
-    stream.avail_out = room;
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    packed.remove_prefix(offered - stream.avail_in);
-    filled += room - stream.avail_out;
-    if (filled > most || (status != Z_OK && status != Z_STREAM_END)) return std::nullopt;
-    if (status == Z_OK) continue;
-    if (window != k_gzip_window || !is_gzip(packed)) break;
-    inflateReset(&stream);
-  }
-  bytes.resize(filled);
+  bytes.reserve(std::min<uint64_t>(most, 5 * packed.size()));
+  Inflater inflater(wrapping);
+  inflater.feed(packed, [&](std::string_view piece) { return bytes.append(piece).size() <= most; });
+  if (bytes.size() > most || !inflater.has_ended()) return std::nullopt;
   return bytes;
 }
 
 }  // namespace
 
+struct Inflater::Stream {
+  z_stream state{};
+  std::array<char, 1 << 16> buffer;
+};
+
+Inflater::Inflater(Wrapping wrapping) : m_stream(std::make_unique<Stream>()), m_wrapping(wrapping) {
+  if (inflateInit2(&m_stream->state, wrapping == Wrapping::gzip ? k_gzip_window : -MAX_WBITS) != Z_OK)
+    throw std::bad_alloc();
+}
+
+Inflater::~Inflater() { inflateEnd(&m_stream->state); }
+
+bool Inflater::feed(std::string_view packed, const Sink& sink) {
+  constexpr size_t k_largest_step = size_t{1} << 30;  // zlib counts in 32 bits
+  z_stream& state = m_stream->state;
+  auto& buffer = m_stream->buffer;
+  for (bool is_full = false; !packed.empty() || is_full;) {
+    if (m_has_ended) {
+      if (m_wrapping != Wrapping::gzip || !(is_gzip(packed) || packed == "\x1f")) return false;
+      inflateReset(&state);
+    }
+    const auto offered = static_cast<uInt>(std::min(packed.size(), k_largest_step));
+    state.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+    state.avail_in = offered;
+    state.next_out = reinterpret_cast<Bytef*>(buffer.data());
+    state.avail_out = static_cast<uInt>(buffer.size());
+    const int status = inflate(&state, Z_NO_FLUSH);
+    packed.remove_prefix(offered - state.avail_in);
+    m_has_ended = status == Z_STREAM_END;
+    is_full = state.avail_out == 0 && !m_has_ended;
+    if (!sink({buffer.data(), buffer.size() - state.avail_out})) return false;
+    if (status != Z_OK && status != Z_BUF_ERROR && !m_has_ended) return false;
+  }
+  return true;
+}
+
 std::optional<std::string> gunzip(std::string_view packed, uint64_t most) {
-  return inflate_stream(packed, most, k_gzip_window);
+  return inflate_whole(packed, most, Inflater::Wrapping::gzip);
 }
 
 std::optional<std::string> inflate_raw(std::string_view packed, uint64_t most) {
-  return inflate_stream(packed, most, -MAX_WBITS);
+  return inflate_whole(packed, most, Inflater::Wrapping::none);
 }
 
 std::string gzip(std::string_view bytes) {

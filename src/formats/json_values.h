@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-// What the JSON readers of this layer share. No other layer includes it.
+// Reading JSON that another program wrote: what is absent or of another type is empty.
 namespace stackmend {
 
 using Json = nlohmann::json;

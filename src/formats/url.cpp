@@ -27,6 +27,15 @@ std::string percent_encoded(std::string_view path) {
 
 }  // namespace
 
+std::string file_url(std::string_view path) {
+  std::string url = "file://";
+  for (const char c : path) {
+    const bool is_plain = is_word_character(c) || contains("/.-:", {&c, 1});
+    url += is_plain ? std::string(1, c) : compose("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return url;
+}
+
 std::string percent_decoded(std::string_view text) {
   std::string result;
   for (size_t i = 0; i < text.size(); ++i) {

@@ -26,6 +26,7 @@ struct Url {
 };
 
 std::string percent_decoded(std::string_view text);
+std::string file_url(std::string_view path);
 
 // Where the credentials lie in text that holds one URL: the offset and the length, which is 0 without any.
 std::pair<size_t, size_t> find_credentials(std::string_view text);

@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "host/disk_view.h"
+#include "host/spawn_posix.h"
 #include "host/xattr_posix.h"
 
 namespace stackmend {
@@ -17,28 +18,16 @@ namespace {
 // No source or metadata file comes near this; a larger one counts as unreadable.
 constexpr size_t k_largest_read = size_t{128} << 20;
 
-class OpenedPath {
- public:
-  // O_NONBLOCK, because opening a named pipe would otherwise wait for a writer.
-  OpenedPath(const std::string& path, int flags)
-      : m_number(::open(path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) {}
-  OpenedPath(const OpenedPath&) = delete;
-  OpenedPath& operator=(const OpenedPath&) = delete;
-  ~OpenedPath() {
-    if (m_number >= 0) ::close(m_number);
-  }
+// O_NONBLOCK, because opening a named pipe would otherwise wait for a writer.
+Descriptor open_to_read(const std::string& path, int flags) {
+  return Descriptor(::open(path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+}
 
-  int number() const { return m_number; }
-
-  std::optional<size_t> regular_file_size() const {
-    struct stat info {};
-    if (m_number < 0 || ::fstat(m_number, &info) != 0 || !S_ISREG(info.st_mode)) return std::nullopt;
-    return static_cast<size_t>(info.st_size);
-  }
-
- private:
-  int m_number;
-};
+std::optional<size_t> regular_file_size(const Descriptor& file) {
+  struct stat info {};
+  if (file.get() < 0 || ::fstat(file.get(), &info) != 0 || !S_ISREG(info.st_mode)) return std::nullopt;
+  return static_cast<size_t>(info.st_size);
+}
 
 FileStatus status_at(int folder, const std::string& path) {
   struct stat info {};
@@ -87,12 +76,12 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const {
   if (!m_root.empty() || names.size() < 3) return FileView::statuses(folder, names);
   // Asking relative to the open folder spares the kernel the walk along the path for each file.
-  const OpenedPath opened(folder, O_DIRECTORY);
-  if (opened.number() < 0) return FileView::statuses(folder, names);
+  const Descriptor opened = open_to_read(folder, O_DIRECTORY);
+  if (opened.get() < 0) return FileView::statuses(folder, names);
   std::vector<FileStatus> result;
   result.reserve(names.size());
   std::string name;
-  for (const std::string_view each : names) result.push_back(status_at(opened.number(), name = each));
+  for (const std::string_view each : names) result.push_back(status_at(opened.get(), name = each));
   return result;
 }
 
@@ -116,15 +105,15 @@ std::optional<Listing> DiskView::list(const std::string& folder) const {
 }
 
 std::optional<std::string_view> DiskView::read_into(const std::string& path, std::string& buffer) const {
-  const OpenedPath opened(host_path(path), 0);
-  const std::optional<size_t> size = opened.regular_file_size();
+  const Descriptor opened = open_to_read(host_path(path), 0);
+  const std::optional<size_t> size = regular_file_size(opened);
   if (!size || *size > k_largest_read) return std::nullopt;
   // Files of /proc and /sys give a size that says nothing about their contents.
   size_t wanted = *size == 0 ? 4096 : *size;
   size_t filled = 0;
   while (filled < wanted) {
     if (buffer.size() < wanted) buffer.resize(wanted);
-    const ssize_t count = ::read(opened.number(), buffer.data() + filled, wanted - filled);
+    const ssize_t count = ::read(opened.get(), buffer.data() + filled, wanted - filled);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return std::nullopt;
     if (count == 0) break;
@@ -135,11 +124,11 @@ std::optional<std::string_view> DiskView::read_into(const std::string& path, std
 }
 
 std::optional<MappedFile> DiskView::map(const std::string& path) const {
-  const OpenedPath opened(host_path(path), 0);
-  const std::optional<size_t> size = opened.regular_file_size();
+  const Descriptor opened = open_to_read(host_path(path), 0);
+  const std::optional<size_t> size = regular_file_size(opened);
   if (!size) return std::nullopt;
   if (*size == 0) return MappedFile();
-  void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, opened.number(), 0);
+  void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, opened.get(), 0);
   if (start == MAP_FAILED) return std::nullopt;
   return MappedFile{{static_cast<const char*>(start), *size},
                     std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); })};

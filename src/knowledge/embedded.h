@@ -12,5 +12,7 @@ struct EmbeddedFile {
 
 // Sorted by name. cmake/embed.cmake generates the definition.
 std::span<const EmbeddedFile> embedded_files();
+// Throws std::logic_error if there is no such file.
+std::string_view embedded_file(std::string_view name);
 
 }  // namespace stackmend

@@ -1,16 +1,9 @@
 #include "knowledge/macos_facts.h"
 
 #include "base/path.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend {
-namespace {
-
-bool is_among_macos_names(const Strings& patterns, std::string_view name) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const auto& each) { return matches_glob(each, name); });
-}
-
-}  // namespace
 
 const Table& macos_facts() {
   static const Table& table = embedded_table("macos.toml");
@@ -23,12 +16,12 @@ bool is_in_macos_folders(std::string_view list, std::string_view path) {
 }
 
 bool comes_with_macos(std::string_view name) {
-  return is_among_macos_names(macos_facts().list("system_libraries"), name);
+  return matches_any(macos_facts().list("system_libraries"), name);
 }
 
 const Table* macos_library_supplier(std::string_view name) {
   for (const Table& row : macos_facts().rows("library")) {
-    if (is_among_macos_names(row.list("names"), name)) return &row;
+    if (matches_any(row.list("names"), name)) return &row;
   }
   return nullptr;
 }

@@ -1,5 +1,7 @@
 #include "knowledge/native_facts.h"
 
+#include "knowledge/patterns.h"
+
 namespace stackmend {
 
 const Table& native_facts() {
@@ -17,9 +19,7 @@ std::string_view host_supplying(std::string_view symbol) {
 }
 
 bool is_driver_library(std::string_view name) {
-  const Strings& patterns = native_facts().rows("driver").front().list("libraries");
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const auto& each) { return matches_glob(each, name); });
+  return matches_any(native_facts().rows("driver").front().list("libraries"), name);
 }
 
 const Table* system_library(std::string_view name) {

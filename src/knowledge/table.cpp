@@ -77,12 +77,7 @@ Table parse_table(std::string_view toml, std::string_view origin) {
 
 const Table& embedded_table(const std::string& name) {
   static const Memo<Table> tables;
-  return tables.get(name, [&] {
-    for (const EmbeddedFile& file : embedded_files()) {
-      if (file.name == name) return parse_table(file.contents, name);
-    }
-    throw std::logic_error("data/" + name + " is not embedded");
-  });
+  return tables.get(name, [&] { return parse_table(embedded_file(name), name); });
 }
 
 }  // namespace stackmend

@@ -1,5 +1,7 @@
 #include "knowledge/wheel_facts.h"
 
+#include "knowledge/patterns.h"
+
 namespace stackmend {
 namespace {
 
@@ -8,13 +10,8 @@ const Table& wheel_facts() {
   return table;
 }
 
-bool row_lists(const Table& row, std::string_view list, std::string_view name) {
-  return std::ranges::any_of(row.list(list),
-                             [&](const std::string& pattern) { return matches_glob(pattern, name); });
-}
-
 bool is_in_linux_list(std::string_view list, std::string_view name) {
-  return row_lists(wheel_facts().rows("linux").front(), list, name);
+  return matches_any(wheel_facts().rows("linux").front().list(list), name);
 }
 
 }  // namespace
@@ -34,7 +31,7 @@ bool may_be_underlinked(std::string_view symbol) {
 std::vector<const Table*> suppliers_of(std::string_view library) {
   std::vector<const Table*> rows;
   for (const Table& row : wheel_facts().rows("supplier")) {
-    if (row_lists(row, "libraries", lower(library))) rows.push_back(&row);
+    if (matches_any(row.list("libraries"), lower(library))) rows.push_back(&row);
   }
   return rows;
 }

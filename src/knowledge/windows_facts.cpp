@@ -2,6 +2,8 @@
 
 #include <unordered_set>
 
+#include "knowledge/patterns.h"
+
 namespace stackmend {
 
 const Table& windows_facts() {
@@ -24,9 +26,7 @@ bool is_part_of_windows(std::string_view name) {
 
 const Table* windows_row(std::string_view rows, std::string_view name) {
   for (const Table& row : windows_facts().rows(rows)) {
-    for (const std::string& pattern : row.list("libraries")) {
-      if (matches_glob(pattern, name)) return &row;
-    }
+    if (matches_any(row.list("libraries"), name)) return &row;
   }
   return nullptr;
 }

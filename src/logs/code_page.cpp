@@ -37,9 +37,7 @@ bool is_utf8(std::string_view text) {
 class CodePage {
  public:
   explicit CodePage(const Table& row) : m_is_latin(row.flag("latin")) {
-    for (const EmbeddedFile& file : embedded_files()) {
-      if (file.name == "code_pages/" + row.text("name") + ".txt") m_rows = split(file.contents, '\n');
-    }
+    m_rows = split(embedded_file("code_pages/" + row.text("name") + ".txt"), '\n');
     for (std::string_view rest = row.text("common"); !rest.empty();) m_common.insert(take_character(rest));
   }
 

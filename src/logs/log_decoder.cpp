@@ -1,8 +1,5 @@
 #include "logs/log_decoder.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
-
 #include <array>
 
 #include "base/encoding.h"
@@ -12,7 +9,7 @@
 namespace stackmend {
 namespace {
 
-constexpr std::string_view k_gzip_magic = "\x1F\x8B";
+constexpr size_t k_gzip_magic_size = 2;
 constexpr size_t k_sniffed_size = 8192;
 
 void refuse_known_formats(const std::string& name, std::string_view start) {
@@ -45,48 +42,15 @@ bool has_zero_halves(std::string_view start, size_t half) {
 
 }  // namespace
 
-class LogDecoder::Inflater {
- public:
-  Inflater() { inflateInit2(&m_stream, MAX_WBITS + 16); }
-  Inflater(const Inflater&) = delete;
-  ~Inflater() { inflateEnd(&m_stream); }
-
-  bool feed(std::string_view bytes, const Sink& sink) {
-    m_stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-    m_stream.avail_in = static_cast<uInt>(bytes.size());
-    for (bool full = false; m_stream.avail_in > 0 || full;) {
-      // Rotated logs are often several members in a row.
-      if (m_ended && *m_stream.next_in != static_cast<Bytef>(k_gzip_magic[0])) return false;
-      if (m_ended) inflateReset(&m_stream);
-      m_stream.next_out = reinterpret_cast<Bytef*>(m_buffer.data());
-      m_stream.avail_out = static_cast<uInt>(m_buffer.size());
-      const int status = inflate(&m_stream, Z_NO_FLUSH);
-      m_ended = status == Z_STREAM_END;
-      full = m_stream.avail_out == 0 && !m_ended;
-      if (!sink({m_buffer.data(), m_buffer.size() - m_stream.avail_out})) return false;
-      if (status != Z_OK && status != Z_BUF_ERROR && !m_ended) return false;
-    }
-    return true;
-  }
-
-  bool has_ended() const { return m_ended; }
-
- private:
-  z_stream m_stream{};
-  std::array<char, 1 << 16> m_buffer;
-  bool m_ended = false;
-};
-
 LogDecoder::LogDecoder(std::string name, Sink sink) : m_name(std::move(name)), m_sink(std::move(sink)) {}
-LogDecoder::~LogDecoder() = default;
 
 bool LogDecoder::is_damaged() const { return m_inflater && !m_inflater->has_ended(); }
 
 bool LogDecoder::feed(std::string_view bytes) {
-  if (m_first_bytes.size() < k_gzip_magic.size()) {
+  if (m_first_bytes.size() < k_gzip_magic_size) {
     m_first_bytes += bytes;
-    if (m_first_bytes.size() < k_gzip_magic.size()) return true;
-    if (m_first_bytes.starts_with(k_gzip_magic)) m_inflater = std::make_unique<Inflater>();
+    if (m_first_bytes.size() < k_gzip_magic_size) return true;
+    if (is_gzip(m_first_bytes)) m_inflater.emplace(Inflater::Wrapping::gzip);
     bytes = m_first_bytes;
   }
   if (!m_inflater) return take_unpacked(bytes);
@@ -94,7 +58,7 @@ bool LogDecoder::feed(std::string_view bytes) {
 }
 
 void LogDecoder::finish() {
-  if (m_first_bytes.size() < k_gzip_magic.size()) m_pending = m_first_bytes;
+  if (m_first_bytes.size() < k_gzip_magic_size) m_pending = m_first_bytes;
   if (is_damaged() && m_encoding == Encoding::undecided && m_pending.empty()) {
     throw InputError(m_name + " is a damaged gzip file");
   }

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
 
 #include "base/text.h"
+#include "formats/inflate.h"
 
 namespace stackmend {
 
@@ -15,7 +16,6 @@ class LogDecoder {
   using Sink = std::function<bool(std::string_view)>;
 
   LogDecoder(std::string name, Sink sink);
-  ~LogDecoder();
 
   // Both throw InputError, with what the input is, if it is no text. Returns whether more is wanted.
   bool feed(std::string_view bytes);
@@ -25,7 +25,6 @@ class LogDecoder {
   bool is_damaged() const;
 
  private:
-  class Inflater;
   enum class Encoding { undecided, bytes, utf16_little, utf16_big };
 
   bool take_unpacked(std::string_view bytes);
@@ -35,7 +34,7 @@ class LogDecoder {
 
   std::string m_name;
   Sink m_sink;
-  std::unique_ptr<Inflater> m_inflater;
+  std::optional<Inflater> m_inflater;
   std::string m_first_bytes;
   std::string m_pending;
   Encoding m_encoding = Encoding::undecided;

@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/byte_block.h"
 #include "logs/code_page.h"
 #include "logs/matcher.h"
 
@@ -20,18 +21,6 @@ constexpr size_t k_edge_lines = 2000;
 // Of each verdict the first and the last sightings are kept, so many in all.
 constexpr size_t k_sightings_kept = 24;
 constexpr unsigned k_most_threads = 4;
-
-size_t count_lines(std::string_view text) {
-  // Pieces of a fixed size with a narrow sum are what compilers turn into vector code.
-  constexpr size_t k_piece = 128;
-  size_t count = 0;
-  for (; text.size() >= k_piece; text.remove_prefix(k_piece)) {
-    uint8_t in_piece = 0;
-    for (size_t at = 0; at < k_piece; ++at) in_piece += text[at] == '\n' ? 1 : 0;
-    count += in_piece;
-  }
-  return count + static_cast<size_t>(std::count(text.begin(), text.end(), '\n'));
-}
 
 // The start of a line shortly after `at`, or else of a character.
 size_t boundary(std::string_view text, size_t at) {
@@ -92,11 +81,11 @@ std::vector<Sighting> scan_around_words(Block block) {
     while (i + 1 < hits.size() && hits[i + 1].offset < hits[i].offset + k_lead + k_trail) ++i;
     const size_t begin = std::max(counted, boundary(text, first_hit - std::min(first_hit, k_lead)));
     const std::string_view part = text.substr(begin, boundary(text, hits[i].offset + k_trail) - begin);
-    line += count_lines(text.substr(counted, begin - counted));
+    line += count_line_ends(text.substr(counted, begin - counted));
     counted = begin;
     // Repeats that the sieve passed over lie at the edges without their surroundings.
-    const size_t first = line + count_lines(text.substr(begin, first_hit - begin));
-    const size_t last = line + count_lines(text.substr(begin, hits[i].offset - begin));
+    const size_t first = line + count_line_ends(text.substr(begin, first_hit - begin));
+    const size_t last = line + count_line_ends(text.substr(begin, hits[i].offset - begin));
     scan_text(part, line, std::max(block.own_first, first - std::min<size_t>(first, 8)),
               std::min(block.own_last, last + 1), sightings);
   }
@@ -127,10 +116,10 @@ void LogScanner::cut_block() {
   const size_t end = boundary(text, text.size() - k_trail);
   const size_t own_end = boundary(text, end - 2 * k_trail);
   const size_t next_start = boundary(text, own_end - 2 * k_lead);
-  const size_t next_line = m_first_line + count_lines(text.substr(0, next_start));
+  const size_t next_line = m_first_line + count_line_ends(text.substr(0, next_start));
   Block block{.first_line = m_first_line,
-              .own_first = m_first_line + count_lines(text.substr(0, m_own_start)),
-              .own_last = next_line + count_lines(text.substr(next_start, own_end - next_start))};
+              .own_first = m_first_line + count_line_ends(text.substr(0, m_own_start)),
+              .own_last = next_line + count_line_ends(text.substr(next_start, own_end - next_start))};
   std::string next;
   next.reserve(k_block_size);
   next = text.substr(next_start);
@@ -168,14 +157,14 @@ void LogScanner::collect(std::vector<Sighting> sightings) {
 }
 
 LogFacts LogScanner::finish() {
-  const size_t own_first = m_first_line + count_lines(std::string_view(m_block).substr(0, m_own_start));
+  const size_t own_first = m_first_line + count_line_ends(std::string_view(m_block).substr(0, m_own_start));
   const Block block{plain_text(std::move(m_block)), m_first_line, own_first, SIZE_MAX};
   std::vector<Sighting> last = scan_whole(block);
   for (auto& running : m_running) collect(running.get());
   collect(std::move(last));
 
   const std::string_view text = block.text;
-  const size_t count = count_lines(text);
+  const size_t count = count_line_ends(text);
   m_facts.line_count = m_first_line + count - (text.empty() || text.ends_with('\n') ? 1 : 0);
   const size_t skipped = count - std::min(count, k_edge_lines);
   if (m_is_first)

@@ -110,9 +110,7 @@ void read_loader_log(LiveProcess& process, std::string_view text) {
 }  // namespace
 
 LiveProbe::LiveProbe() {
-  for (const EmbeddedFile& file : embedded_files()) {
-    if (file.name == "python/live_probe.py") m_is_ready = m_folder.write("sitecustomize.py", file.contents);
-  }
+  m_is_ready = m_folder.write("sitecustomize.py", embedded_file("python/live_probe.py"));
 }
 
 std::map<std::string, std::string> LiveProbe::variables_for(

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "formats/elf.h"
+#include "formats/property_list.h"
 #include "probe/gpu/cuda_installs.h"
 
 namespace stackmend {
@@ -20,11 +21,6 @@ std::optional<Version> glibc_version(const Machine& machine) {
     return newest;
   }
   return std::nullopt;
-}
-
-std::optional<Version> macos_version(const FileView& files) {
-  const std::string list = files.read_text("/System/Library/CoreServices/SystemVersion.plist").value_or("");
-  return Version::parse(before(after(after(list, "<key>ProductVersion</key>"), "<string>"), "<"));
 }
 
 std::optional<Version> ocaml_version(const Machine& machine) {

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/identifier.h"
 #include "base/path.h"
+#include "base/shell_quote.h"
 #include "host/disk_view.h"
 #include "host/file_change.h"
 #include "host/this_system.h"
@@ -13,8 +14,6 @@ namespace {
 
 constexpr std::string_view k_snippet_start = "# Added by `stackmend fix`; `stackmend undo` takes it out.\n";
 constexpr std::string_view k_deactivate_function = "deactivate () {\n";
-
-std::string in_single_quotes(std::string_view text) { return "'" + replace_all(text, "'", "'\\''") + "'"; }
 
 Strings entries_in(std::string_view list) {
   const std::vector<std::string_view> pieces = split(list, ':');

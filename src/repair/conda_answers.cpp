@@ -1,30 +1,20 @@
 #include "repair/conda_answers.h"
 
-#include <nlohmann/json.hpp>
-
+#include "formats/json_values.h"
 #include "repair/tool_run.h"
 
 namespace stackmend {
 namespace {
 
-using Answer = nlohmann::json;
-
 // A plug-in may print a line ahead of the document.
-Answer answer_in(std::string_view text) {
+Json answer_in(std::string_view text) {
   const size_t start = text.starts_with('{') ? 0 : text.find("\n{");
-  return start == std::string_view::npos ? Answer() : Answer::parse(text.substr(start), nullptr, false);
+  return start == std::string_view::npos ? Json() : parse_json(text.substr(start));
 }
 
-const Answer& member(const Answer& object, const std::string& key) {
-  static const Answer k_nothing;
-  return object.is_object() && object.contains(key) ? object[key] : k_nothing;
-}
+std::string text_at(const Json& object, const char* key) { return text_of(member(object, key)); }
 
-std::string text_at(const Answer& object, const std::string& key) {
-  return member(object, key).is_string() ? object[key].get<std::string>() : "";
-}
-
-ReleaseFile file_of(const Answer& record) {
+ReleaseFile file_of(const Json& record) {
   ReleaseFile file{.kind = ReleaseFile::Kind::conda,
                    .name = text_at(record, "name"),
                    .version = text_at(record, "version"),
@@ -47,9 +37,9 @@ bool is_plain_record(const ReleaseFile& file) {
   return is_plain(file.name) && is_plain(file.version) && is_plain(file.build);
 }
 
-std::vector<ReleaseFile> files_in(const Answer& records) {
+std::vector<ReleaseFile> files_in(const Json& records) {
   std::vector<ReleaseFile> files;
-  for (const Answer& record : records) files.push_back(file_of(record));
+  for (const Json& record : records) files.push_back(file_of(record));
   std::erase_if(files, [](const ReleaseFile& each) { return !is_plain_record(each); });
   return files;
 }
@@ -60,15 +50,15 @@ const ReleaseFile* file_named(const std::vector<ReleaseFile>& files, const std::
   return found == files.end() ? nullptr : &*found;
 }
 
-bool says_there_is_none(const Answer& answer) {
+bool says_there_is_none(const Json& answer) {
   const std::string exception = text_at(answer, "exception_name");
   return answer.contains("solver_problems") || contains(exception, "Unsatisfiable") ||
          contains(exception, "NotFound") || exception == "SpecsConfigurationConflictError";
 }
 
-std::string complaint_in(const Answer& answer) {
+std::string complaint_in(const Json& answer) {
   std::string complaint = text_at(answer, "message");
-  for (const Answer& entry : member(answer, "log_history")) {
+  for (const Json& entry : member(answer, "log_history")) {
     if (is_one_of(text_at(entry, "level"), {"error", "critical"}))
       complaint += text_at(entry, "message") + "\n";
   }
@@ -78,32 +68,32 @@ std::string complaint_in(const Answer& answer) {
 }  // namespace
 
 std::optional<ReleaseFile> parse_conda_origin(std::string_view json) {
-  const auto without_file_lists = [](int depth, Answer::parse_event_t event, Answer& value) {
-    return depth != 1 || event != Answer::parse_event_t::key || (value != "files" && value != "paths_data");
+  const auto without_file_lists = [](int depth, Json::parse_event_t event, Json& value) {
+    return depth != 1 || event != Json::parse_event_t::key || (value != "files" && value != "paths_data");
   };
-  const ReleaseFile file = file_of(Answer::parse(json, without_file_lists, false));
+  const ReleaseFile file = file_of(Json::parse(json, without_file_lists, false));
   return is_plain_record(file) ? std::optional(file) : std::nullopt;
 }
 
 std::optional<std::vector<ReleaseFile>> parse_conda_search(std::string_view json, const std::string& name) {
-  const Answer answer = answer_in(json);
-  const Answer& result = member(answer, "result");
-  if (!result.is_object() && !member(answer, name).is_array() && !says_there_is_none(answer))
+  const Json answer = answer_in(json);
+  const Json& result = member(answer, "result");
+  if (!result.is_object() && !member(answer, name.c_str()).is_array() && !says_there_is_none(answer))
     return std::nullopt;
   std::vector<ReleaseFile> files =
-      files_in(result.is_object() ? member(result, "pkgs") : member(answer, name));
+      files_in(result.is_object() ? member(result, "pkgs") : member(answer, name.c_str()));
   std::erase_if(files, [&](const ReleaseFile& each) { return each.name != name; });
   return files;
 }
 
 CondaSolution parse_conda_solution(std::string_view json) {
-  const Answer answer = answer_in(json);
+  const Json answer = answer_in(json);
   if (member(answer, "success") != true) {
     return {says_there_is_none(answer) ? CondaSolution::Outcome::unsolvable : CondaSolution::Outcome::failed,
             {},
             complaint_in(answer)};
   }
-  const Answer& actions = member(answer, "actions");
+  const Json& actions = member(answer, "actions");
   const std::vector<ReleaseFile> coming = files_in(member(actions, "LINK"));
   const std::vector<ReleaseFile> going = files_in(member(actions, "UNLINK"));
   const std::vector<ReleaseFile> fetched = files_in(member(actions, "FETCH"));
@@ -130,10 +120,10 @@ CondaSolution parse_conda_solution(std::string_view json) {
 }
 
 Strings parse_conda_caches(std::string_view json) {
-  const Answer answer = answer_in(json);
+  const Json answer = answer_in(json);
   Strings folders;
   for (const char* key : {"pkgs_dirs", "package cache"}) {
-    for (const Answer& folder : member(answer, key)) {
+    for (const Json& folder : member(answer, key)) {
       if (folder.is_string()) folders.push_back(folder.get<std::string>());
     }
   }

@@ -1,10 +1,9 @@
 #include "repair/inventory.h"
 
-#include <zlib.h>
-
 #include <map>
 
 #include "base/path.h"
+#include "formats/inflate.h"
 #include "host/disk_view.h"
 
 namespace stackmend {
@@ -58,9 +57,7 @@ bool looks_the_same(const FileFacts& left, const FileFacts& right) {
 }
 
 uint32_t checksum_of(const std::string& path) {
-  const MappedFile file = DiskView().map(path).value_or(MappedFile());
-  return static_cast<uint32_t>(
-      ::crc32_z(0, reinterpret_cast<const unsigned char*>(file.bytes.data()), file.bytes.size()));
+  return crc32_of(DiskView().map(path).value_or(MappedFile()).bytes);
 }
 
 FileRows changes_since(const FileRows& inventory, const Journal& journal, const RepairRecord& record) {

@@ -83,10 +83,9 @@ void Transaction::save(const FileRow& row) const {
   if (!looks_the_same(now, row.before)) return;
   const bool is_at_risk = is_written_in_place(row.path);
   if ((is_at_risk && now.names == 1) || !try_hard_link(path, saved)) copy_whole_file(path, saved);
-  if (is_at_risk && now.names > 1) unshare(path);
+  // With an inode of its own, it can be changed without touching the saved one or a sibling.
+  if (is_at_risk && now.names > 1) copy_whole_file(path, path);
 }
-
-void Transaction::unshare(const std::string& path) const { copy_whole_file(path, path); }
 
 void Transaction::prepare(const Strings& reach, const Strings& steps,
                           const std::vector<ChangedPackage>& packages) {

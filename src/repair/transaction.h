@@ -21,14 +21,10 @@ class Transaction {
   // Call it before each change. `reach` has the files and folders that the change may replace or remove, from
   // the environment's folder on; empty if that is not known. It spares work only where links are costly.
   void prepare(const Strings& reach, const Strings& steps, const std::vector<ChangedPackage>& packages);
-  // Gives a file an inode of its own, so that it can be changed without touching the saved one or a sibling.
-  void unshare(const std::string& path) const;
 
   void commit();
   // Returns the paths that could not be brought back.
   Strings roll_back();
-
-  const RepairRecord& record() const { return m_record; }
 
  private:
   void save(const FileRow& row) const;

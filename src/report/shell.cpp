@@ -3,6 +3,7 @@
 #include "base/drive_path.h"
 #include "base/encoding.h"
 #include "base/path.h"
+#include "base/shell_quote.h"
 
 namespace stackmend {
 namespace {
@@ -16,7 +17,7 @@ bool is_plain_word(std::string_view word, std::string_view punctuation) {
 std::string posix_word(const std::string& word) {
   // zsh expands `=name` to the path of that command.
   if (is_plain_word(word, "@%+=:,./-") && !word.starts_with('=')) return word;
-  if (printable(word) == word) return "'" + replace_all(word, "'", "'\\''") + "'";
+  if (printable(word) == word) return in_single_quotes(word);
   // Bytes that cannot be shown must still arrive when the line is pasted.
   const std::string escaped = replace_all(replace_all(word, "\\", "\\\\"), "'", "\\'");
   return "$'" + printable(replace_all(escaped, "\t", "\\t")) + "'";

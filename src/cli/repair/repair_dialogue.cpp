@@ -58,7 +58,7 @@ std::string refusal_to(std::string_view question, const Arguments& arguments) {
   if (arguments.has("--yes")) return "";
   if (!input_is_terminal()) return "there is no terminal to ask on; add --yes to go ahead";
   write_to(Stream::error, compose("\n{} [y/N] ", question));
-  return is_one_of(lower(trim(read_typed_line().value_or(""))), {"y", "yes"}) ? "" : "you did not agree";
+  return user_agrees() ? "" : "you did not agree";
 }
 
 void lock_journal(Journal& journal) {

@@ -37,8 +37,7 @@ ProcessVariables index_variables(const IndexSettings& settings, const ScratchFol
     for (const std::string& address : addresses) {
       const std::optional<Url> url = Url::parse(address);
       if (settings.offline && url && url->is_http()) continue;
-      plain.push_back(url ? without_credentials(address)
-                          : "file://" + replace_all(replace_all(address, "%", "%25"), " ", "%20"));
+      plain.push_back(url ? without_credentials(address) : file_url(address));
       if (!url || url->credentials.empty()) continue;
       const auto word = [](std::string_view text) {
         return replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"");

@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/fat_binary.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend {
 namespace {

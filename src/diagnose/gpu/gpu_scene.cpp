@@ -1,13 +1,9 @@
 #include "diagnose/gpu/gpu_scene.h"
 
 #include "base/path.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend {
-
-bool matches_any(const Strings& patterns, std::string_view name) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& each) { return matches_glob(each, name); });
-}
 
 const Package* GpuScene::owner_of(const std::string& path) const {
   return packages != nullptr && !path.empty() ? packages->python_side(packages->owner_of(path)) : nullptr;

@@ -47,6 +47,4 @@ struct GpuScene {
   const LibraryFile* locate(std::string_view name, const LibraryFile* requester) const;
 };
 
-bool matches_any(const Strings& patterns, std::string_view name);
-
 }  // namespace stackmend

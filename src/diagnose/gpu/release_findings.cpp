@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/gpu/known_bad.h"
+#include "knowledge/patterns.h"
 
 namespace stackmend {
 namespace {

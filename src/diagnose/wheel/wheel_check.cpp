@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "knowledge/native_facts.h"
+#include "knowledge/patterns.h"
 #include "knowledge/wheel_facts.h"
 
 namespace stackmend::python {

@@ -1,6 +1,7 @@
 #include "probe/gpu/nvcc_host.h"
 
 #include "base/path.h"
+#include "formats/property_list.h"
 #include "host/child_process.h"
 #include "probe/interpreter.h"
 
@@ -76,8 +77,8 @@ std::optional<NvccHost> apple_clang(const Machine& machine) {
     for (const char* tools : {"/Toolchains/XcodeDefault.xctoolchain", ""}) {
       if (!host.version) host.version = only_version(files, developer + tools + "/usr/lib/clang/*.*");
     }
-    const std::string list = files.read_text(join_path(parent_path(developer), "version.plist")).value_or("");
-    host.xcode = Version::parse(before(after(after(list, "CFBundleShortVersionString"), "<string>"), "<"));
+    host.xcode = version_in_plist(files, join_path(parent_path(developer), "version.plist"),
+                                  "CFBundleShortVersionString");
     if (host.version || host.xcode) return host;
   }
   return std::nullopt;

@@ -34,11 +34,8 @@ std::string meaning_of_status(int status) {
 }
 
 Strings python_fetch_command(const std::string& python) {
-  for (const EmbeddedFile& file : embedded_files()) {
-    if (file.name == "python/fetch.py" && !python.empty())
-      return {python, "-B", "-E", "-S", "-c", std::string(file.contents)};
-  }
-  return {};
+  if (python.empty()) return {};
+  return {python, "-B", "-E", "-S", "-c", std::string(embedded_file("python/fetch.py"))};
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/macho/running_cpu.h"
+#include "formats/property_list.h"
 #include "knowledge/macos_facts.h"
 #include "model/mac_cpu.h"
 #include "simulate/dyld/dyld_process.h"
@@ -22,12 +23,8 @@ std::string process_cpu(const Machine& machine, const LoaderSetup& setup) {
 }
 
 MachOVersion macos_version_of(const Machine& machine) {
-  const std::string list =
-      machine.files.read_text("/System/Library/CoreServices/SystemVersion.plist").value_or("");
   const std::optional<Version> version =
-      machine.given.os_version
-          ? machine.given.os_version
-          : Version::parse(before(after(after(list, "<key>ProductVersion</key>"), "<string>"), "<"));
+      machine.given.os_version ? machine.given.os_version : macos_version(machine.files);
   if (!version) return 0;
   const auto part = [&](size_t index) {
     return static_cast<uint32_t>(std::min(version->part(index), 255LL));

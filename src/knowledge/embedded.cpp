@@ -1,0 +1,15 @@
+#include "knowledge/embedded.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace stackmend {
+
+std::string_view embedded_file(std::string_view name) {
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.name == name) return file.contents;
+  }
+  throw std::logic_error("data/" + std::string(name) + " is not embedded");
+}
+
+}  // namespace stackmend
