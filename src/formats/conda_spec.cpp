@@ -87,8 +87,8 @@ CondaSpec parse_conda_spec(std::string_view line) {
   line = trim(line);
   const size_t name_end = std::min(line.find_first_of(" <>=!~["), line.size());
   std::vector<std::string_view> words = split_words(line.substr(name_end));
-  words.resize(2);
-  return {std::string(line.substr(0, name_end)), std::string(words[0]), std::string(words[1])};
+  words.resize(1);
+  return {std::string(line.substr(0, name_end)), std::string(words[0])};
 }
 
 std::optional<bool> meets_conda_bound(std::string_view version, std::string_view bound) {

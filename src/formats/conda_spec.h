@@ -8,7 +8,6 @@ namespace stackmend {
 struct CondaSpec {
   std::string name;
   std::string version;
-  std::string build;
 };
 
 CondaSpec parse_conda_spec(std::string_view line);

@@ -31,7 +31,6 @@ class ZipArchive {
   ZipArchive(std::shared_ptr<const ByteSource> source, std::string name);
 
   const std::string& name() const { return m_name; }
-  const ByteSource& source() const { return *m_source; }
   // Sorted by name. A folder's name ends in a slash.
   const std::vector<ZipMember>& members() const { return m_members; }
   const ZipMember* find(std::string_view name) const;

@@ -24,9 +24,8 @@ CudaReleases::CudaReleases(const StackTables& tables, std::string_view os)
     const Version version = *Version::parse(row->text("version"));
     const auto same = [&](const CudaRelease& known) { return known.version == version; };
     if (std::any_of(m_releases.begin(), m_releases.end(), same)) continue;
-    const auto [oldest, newest] = capability_range(*row);
-    m_releases.push_back(
-        {version, driver_in(*row, "driver", os), driver_in(*row, "floor", os), oldest, newest, row});
+    m_releases.push_back({version, driver_in(*row, "driver", os), driver_in(*row, "floor", os),
+                          capability_range(*row).first, row});
   }
   std::sort(m_releases.begin(), m_releases.end(),
             [](const CudaRelease& left, const CudaRelease& right) { return left.version < right.version; });

@@ -13,7 +13,6 @@ struct CudaRelease {
   // The oldest driver on which its cubins run: lower than `driver` by minor-version compatibility.
   Version driver_floor;
   ComputeCapability oldest_card;
-  ComputeCapability newest_card;
   const Table* row = nullptr;
 };
 

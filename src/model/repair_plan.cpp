@@ -31,13 +31,6 @@ std::string PackageChange::summary() const {
                  kind == Kind::replace ? " in place of " + old_version : "");
 }
 
-uint64_t RepairPlan::download_size() const {
-  uint64_t total = 0;
-  for (const PackageChange& change : changes)
-    total += change.file.is_local() ? 0 : change.file.size.value_or(0);
-  return total;
-}
-
 std::vector<Action> RepairPlan::actions() const {
   std::vector<Action> steps;
   for (const PackageChange& change : changes) {

@@ -36,8 +36,6 @@ struct RepairPlan {
   std::vector<Unknown> unknown;
 
   bool is_empty() const { return changes.empty() && variables.empty(); }
-  // Of the files that are not local and whose size is known.
-  uint64_t download_size() const;
   // The same changes with exact versions, as a user would make them by hand.
   std::vector<Action> actions() const;
 };

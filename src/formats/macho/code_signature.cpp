@@ -18,7 +18,6 @@ CodeSignature parse_code_signature(std::string_view bytes) {
     if (blob.u32(0) == 0xfade7171) signature.entitlements = blob.slice(8, blob.size());
     if (blob.u32(0) != 0xfade0c02) continue;
     signature.is_present = true;
-    signature.is_ad_hoc = (blob.u32(12) & 0x2) != 0;
     signature.has_hardened_runtime = (blob.u32(12) & 0x10000) != 0;
     if (blob.u32(8) >= 0x20200 && blob.u32(48) != 0) signature.team = blob.c_string(blob.u32(48));
     constexpr uint8_t k_sha256 = 2;

@@ -11,8 +11,6 @@ namespace stackmend {
 
 struct CodeSignature {
   bool is_present = false;
-  // Made by the linker or by `codesign -s -`, with no developer behind it.
-  bool is_ad_hoc = false;
   bool has_hardened_runtime = false;
   std::string_view team;
   std::string_view entitlements;  // a property list

@@ -1,7 +1,5 @@
 #include "simulate/loader/loader.h"
 
-#include "base/error.h"
-#include "base/format.h"
 #include "simulate/dyld/dyld_system.h"
 #include "simulate/elf/elf_system.h"
 #include "simulate/pe/pe_system.h"
@@ -24,9 +22,8 @@ std::vector<Unknown> Loader::unknown() const {
 
 std::unique_ptr<Loader> make_loader(const Machine& machine, const LoaderSetup& setup) {
   if (setup.os == Os::macos) return std::make_unique<DyldSystem>(machine, setup);
-  if (setup.os == Os::linux) return std::make_unique<ElfSystem>(machine, setup);
   if (setup.os == Os::windows) return std::make_unique<PeSystem>(machine, setup);
-  throw InputError(compose("this build cannot check files for {}", label_of(setup.os)));
+  return std::make_unique<ElfSystem>(machine, setup);
 }
 
 }  // namespace stackmend
