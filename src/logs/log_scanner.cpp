@@ -128,14 +128,18 @@ void LogScanner::cut_block() {
   m_own_start = own_end - next_start;
   m_first_line = next_line;
 
-  if (std::exchange(m_is_first, false)) {
+  const bool is_first = std::exchange(m_is_first, false);
+  if (is_first) {
     block.text = plain_text(std::move(block.text));
     add_lines(m_facts.edges, std::string_view(block.text).substr(0, after_lines(block.text, k_edge_lines)),
               1);
-    m_running.push_back(std::async(std::launch::async, scan_whole, std::move(block)));
-  } else {
-    m_running.push_back(std::async(std::launch::async, scan_around_words, std::move(block)));
   }
+  // Where no thread can be had, std::async runs a second copy of this when it is collected. So it must not be
+  // moved.
+  const auto scan = [is_first, held = std::make_shared<Block>(std::move(block))] {
+    return is_first ? scan_whole(Block(std::move(*held))) : scan_around_words(std::move(*held));
+  };
+  m_running.push_back(std::async(scan));
   if (m_running.size() > std::min(std::thread::hardware_concurrency(), k_most_threads)) {
     collect(m_running.front().get());
     m_running.pop_front();

@@ -1,10 +1,13 @@
 """Input that is no log, or far too much of one, and text that tries to be more than text."""
 
 import gzip
+import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -113,3 +116,15 @@ def test_an_unknown_failure_claims_nothing_and_shows_its_lines():
     assert {"what": "line 2", "why": "error: the frobnicator is upside down"} in answer.document["unknown"]
     shown = stackmend("explain", input=log.encode()).stdout.decode()
     assert "no known cause" in shown and "no error found" not in shown
+
+
+def test_a_long_log_is_read_where_no_thread_can_be_started():
+    """As on a login node whose limit of processes is used up. Root is above that limit."""
+    log = "ImportError: libfirst.so.1: cannot open shared object file: No such file or directory\n"
+    log += "compiling another file\n" * 200_000
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        command = ["prlimit", "--nproc=1", shutil.copy(STACKMEND, folder), "explain", "--json"]
+        user = 65534 if os.getuid() == 0 else None
+        done = subprocess.run(command, input=log.encode(), capture_output=True, user=user, cwd=folder)
+    assert answer_of(done).verdict == explain(log).verdict == ("library-not-found", "libfirst.so.1")
