@@ -1,6 +1,5 @@
 """`check WHEEL` on wheels for Linux, and on files that are no good as wheels."""
 
-import os
 import platform
 import subprocess
 import sys
@@ -108,22 +107,22 @@ REAL_WHEELS = {
 }
 REAL_CASES = [(system, *each) for system, wheels in REAL_WHEELS.items() for each in wheels.items()]
 
-if os.environ.get("STACKMEND_TEST_FULL") == "1":
 
-    @pytest.mark.parametrize(("system", "requirement", "needed"), REAL_CASES)
-    def test_a_real_wheel_has_no_error_until_a_library_is_left_out(system, requirement, needed, tmp_path):
-        folder = cache_root() / "wheels" / system / requirement
-        if not list(folder.glob("*.whl")):
-            options = ["--no-deps", "--platform", system, "--python-version", "3.12", "--dest", folder]
-            subprocess.run([sys.executable, "-m", "pip", "download", *options, requirement], check=True)
-        (wheel,) = folder.glob("*.whl")
-        assert check(wheel).status == 0
-        with zipfile.ZipFile(wheel) as whole, zipfile.ZipFile(tmp_path / wheel.name, "w") as copy:
-            for name in whole.namelist():
-                content = whole.read(name)
-                if name.endswith("/RECORD"):
-                    content = b"\n".join(row for row in content.split(b"\n") if needed.encode() not in row)
-                if needed not in name:
-                    copy.writestr(name, content)
-        report = check(tmp_path / wheel.name)
-        assert report.status == 1 and needed.removesuffix(".pyd") in report.first
+@pytest.mark.parametrize(("system", "requirement", "needed"), REAL_CASES)
+@pytest.mark.full
+def test_a_real_wheel_has_no_error_until_a_library_is_left_out(system, requirement, needed, tmp_path):
+    folder = cache_root() / "wheels" / system / requirement
+    if not list(folder.glob("*.whl")):
+        options = ["--no-deps", "--platform", system, "--python-version", "3.12", "--dest", folder]
+        subprocess.run([sys.executable, "-m", "pip", "download", *options, requirement], check=True)
+    (wheel,) = folder.glob("*.whl")
+    assert check(wheel).status == 0
+    with zipfile.ZipFile(wheel) as whole, zipfile.ZipFile(tmp_path / wheel.name, "w") as copy:
+        for name in whole.namelist():
+            content = whole.read(name)
+            if name.endswith("/RECORD"):
+                content = b"\n".join(row for row in content.split(b"\n") if needed.encode() not in row)
+            if needed not in name:
+                copy.writestr(name, content)
+    report = check(tmp_path / wheel.name)
+    assert report.status == 1 and needed.removesuffix(".pyd") in report.first

@@ -1,15 +1,14 @@
 """Small real programs, libraries and environments, and stackmend run on them."""
 
 import json
-import os
 import subprocess
 import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
+from programs import STACKMEND
 from reports import parse_report
 
-STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 SYSTEM_PYTHON = "/usr/bin/python3"
 
 

@@ -16,17 +16,6 @@ CASES_BY_FIXTURE = {
 }
 
 
-def _is_large(item: pytest.Item) -> bool:
-    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
-    return any(isinstance(value, Case) and value.large for value in parameters)
-
-
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if os.environ.get("STACKMEND_TEST_FULL") != "1":
-        config.hook.pytest_deselected(items=[item for item in items if _is_large(item)])
-        items[:] = [item for item in items if not _is_large(item)]
-
-
 def _built(case: Case) -> Case:
     try:
         case.recipe.build()
@@ -38,7 +27,11 @@ def _built(case: Case) -> Case:
 
 
 def _each_of(fixture: str):
-    return pytest.fixture(params=CASES_BY_FIXTURE[fixture], ids=lambda case: case.name)
+    params = [
+        pytest.param(case, id=case.name, marks=[pytest.mark.full] if case.large else [])
+        for case in CASES_BY_FIXTURE[fixture]
+    ]
+    return pytest.fixture(params=params)
 
 
 @_each_of("healthy")

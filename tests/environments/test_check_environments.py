@@ -1,14 +1,15 @@
 """Bare `stackmend check` on each environment."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from cases.case import Broken, Case, Faulty, Healthy
+from programs import STACKMEND
 from reports import parse_report
 
 # Absolute, because each case runs in a folder of its own.
-STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 
 # More would not fit one screen.
 MOST_WARNINGS_WHEN_HEALTHY = 5
@@ -62,10 +63,11 @@ def assert_its_snapshot_says_the_same(case: Case, saved: Path):
     assert [each["code"] for each in again.findings] == [each["code"] for each in live.findings]
 
 
-if os.environ.get("STACKMEND_TEST_FULL") == "1":
+@pytest.mark.full
+def test_the_snapshot_of_a_healthy_one_says_the_same(healthy: Healthy, tmp_path: Path):
+    assert_its_snapshot_says_the_same(healthy, tmp_path / "saved.json")
 
-    def test_the_snapshot_of_a_healthy_one_says_the_same(healthy: Healthy, tmp_path: Path):
-        assert_its_snapshot_says_the_same(healthy, tmp_path / "saved.json")
 
-    def test_the_snapshot_of_a_faulty_one_says_the_same(faulty: Faulty, tmp_path: Path):
-        assert_its_snapshot_says_the_same(faulty, tmp_path / "saved.json")
+@pytest.mark.full
+def test_the_snapshot_of_a_faulty_one_says_the_same(faulty: Faulty, tmp_path: Path):
+    assert_its_snapshot_says_the_same(faulty, tmp_path / "saved.json")

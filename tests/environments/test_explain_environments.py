@@ -1,11 +1,13 @@
 """`explain`, `run` and `check --live` on each environment's real failure, and on the healthy ones."""
 
-import os
 from pathlib import Path
 
+import pytest
+
 from cases.case import Broken, Case, Healthy
+from programs import STACKMEND
 from reports import parse_report
-from test_check_environments import STACKMEND, Report
+from test_check_environments import Report
 
 # What the traceback alone shows, where the true cause needs the files. None: Python prints nothing.
 FROM_THE_TEXT_ALONE = {
@@ -16,8 +18,6 @@ FROM_THE_TEXT_ALONE = {
     "opencv-variant-uninstalled": "api-drift",
     "library-truncated": None,
 }
-# Importing every package of a large environment takes minutes.
-FULL = os.environ.get("STACKMEND_TEST_FULL") == "1"
 
 
 def report_of(case: Case, *words: str | Path) -> Report:
@@ -50,12 +50,14 @@ def test_run_is_silent_on_a_healthy_environment(healthy: Healthy):
     assert (report.status, report.of_severity("error")) == (0, []), str(report)
 
 
-if FULL:
+# Importing every package of a large environment takes minutes.
+@pytest.mark.full
+def test_live_finds_no_error_in_a_healthy_environment(healthy: Healthy):
+    report = report_of(healthy, "check", "--live", healthy.target)
+    assert report.status == 0, str(report)
 
-    def test_live_finds_no_error_in_a_healthy_environment(healthy: Healthy):
-        report = report_of(healthy, "check", "--live", healthy.target)
-        assert report.status == 0, str(report)
 
-    def test_live_keeps_the_true_cause_first(broken: Broken):
-        report = report_of(broken, "check", "--live", broken.target)
-        assert report.status == 1 and broken.cause.matches(report.findings[0]), f"{broken.cause}\n{report}"
+@pytest.mark.full
+def test_live_keeps_the_true_cause_first(broken: Broken):
+    report = report_of(broken, "check", "--live", broken.target)
+    assert report.status == 1 and broken.cause.matches(report.findings[0]), f"{broken.cause}\n{report}"

@@ -9,9 +9,9 @@ import sys
 import zipfile
 from pathlib import Path
 
+from programs import STACKMEND
 from reports import parse_report
 
-STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 SYSTEM_PYTHON = "/usr/bin/python3"
 UV = Path(sys.executable).with_name("uv")
 

@@ -11,9 +11,9 @@ import pytest
 
 from building import GLIBC_LOADER, MUSL_LOADER, Builder
 from graphs import Graph, generate
+from programs import STACKMEND
 from reports import parse_report
 
-STACKMEND = Path(os.environ.get("STACKMEND") or Path(__file__).parents[2] / "build/stackmend").resolve()
 SCALE = 4 if os.environ.get("STACKMEND_TEST_FULL") == "1" else 1
 
 # The loader's message, with the name in it; and the codes that may stand for it.

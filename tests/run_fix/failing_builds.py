@@ -10,10 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from programs import STACKMEND, require
 from reports import parse_report
 
-ROOT = Path(__file__).resolve().parents[2]
-STACKMEND = Path(os.environ.get("STACKMEND") or ROOT / "build/stackmend").resolve()
 large = pytest.mark.full
 
 _BUILD_VARIABLES = (
@@ -28,13 +27,6 @@ _BUILD_VARIABLES = (
     "VIRTUAL_ENV",
     "MAKE",
 )
-
-
-def require(*tools: str) -> None:
-    for tool in tools:
-        if not shutil.which(tool):
-            assert os.environ.get("CI") != "true", f"{tool} is not installed"
-            pytest.skip(f"{tool} is not installed")
 
 
 class Home:

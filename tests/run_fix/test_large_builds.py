@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from failing_builds import STACKMEND, Build, Home, each_of, large, require
+from failing_builds import Build, Home, each_of, large
+from programs import STACKMEND, require
 from sources import (
     CMAKE,
     EXTENSION,

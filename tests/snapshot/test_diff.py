@@ -82,18 +82,17 @@ def test_nodes_may_write_into_one_folder_at_once(tmp_path):
     assert all(f'"cc{rank}"' in (tmp_path / f"{rank}.json").read_text() for rank in range(8))
 
 
-if os.environ.get("STACKMEND_TEST_FULL") == "1":
-
-    @pytest.mark.parametrize("odd_rank", [0, 3])
-    def test_under_mpirun_each_rank_saves_its_own_and_diff_names_the_odd_one(tmp_path, odd_rank):
-        prefix = working_venv(tmp_path / "env").prefix
-        script = f'[ $OMPI_COMM_WORLD_RANK != {odd_rank} ] || export CUDA_HOME=/gone; exec "$@"'
-        launcher = "/usr/bin/mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca plm isolated -n 4"
-        command = (STACKMEND, "snapshot", prefix, "-o", tmp_path / "nodes/{rank}.json.gz")
-        done = run(
-            *launcher.split(), "sh", "-c", script, "sh", *command, PATH="/usr/bin:/bin", HOME=str(tmp_path)
-        )
-        assert done.returncode == 0, done.stderr
-        document = document_of("diff", *sorted((tmp_path / "nodes").iterdir()))
-        assert document["odd"] == [str(tmp_path / f"nodes/{odd_rank}.json.gz")]
-        assert changes(document) == [("CUDA_HOME", None, "/gone", "env-path-invalid")]
+@pytest.mark.parametrize("odd_rank", [0, 3])
+@pytest.mark.full
+def test_under_mpirun_each_rank_saves_its_own_and_diff_names_the_odd_one(tmp_path, odd_rank):
+    prefix = working_venv(tmp_path / "env").prefix
+    script = f'[ $OMPI_COMM_WORLD_RANK != {odd_rank} ] || export CUDA_HOME=/gone; exec "$@"'
+    launcher = "/usr/bin/mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca plm isolated -n 4"
+    command = (STACKMEND, "snapshot", prefix, "-o", tmp_path / "nodes/{rank}.json.gz")
+    done = run(
+        *launcher.split(), "sh", "-c", script, "sh", *command, PATH="/usr/bin:/bin", HOME=str(tmp_path)
+    )
+    assert done.returncode == 0, done.stderr
+    document = document_of("diff", *sorted((tmp_path / "nodes").iterdir()))
+    assert document["odd"] == [str(tmp_path / f"nodes/{odd_rank}.json.gz")]
+    assert changes(document) == [("CUDA_HOME", None, "/gone", "env-path-invalid")]

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 from cases import ALL_CASES
+from programs import STACKMEND
 from recipes.tools import MicromambaMissing
 from reports import parse_report
 
 REPOSITORY = Path(__file__).parents[2]
-STACKMEND = Path(os.environ.get("STACKMEND", REPOSITORY / "build/stackmend")).resolve()
 MNIST = Path(os.environ.get("STACKMEND_SHARED", REPOSITORY.parent / "shared")) / "mnist"
 
 

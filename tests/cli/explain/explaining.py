@@ -7,10 +7,10 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
+from programs import STACKMEND
 from reports import parse_report
 
 ROOT = Path(__file__).resolve().parents[3]
-STACKMEND = Path(os.environ.get("STACKMEND") or ROOT / "build/stackmend").resolve()
 SHARED_LOGS = Path(os.environ.get("STACKMEND_SHARED") or ROOT.parent / "shared") / "logs"
 OWN_LOGS = ROOT / "tests/logs"
 

@@ -1,7 +1,5 @@
 """Real tools, made to fail here. Each is watched by `run`, and its saved output is given to `explain`."""
 
-import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from explaining import answer_of, explain, stackmend
+from programs import require
 
 C_MAIN = "int main(void) { return 0; }\n"
 CMAKE = "cmake_minimum_required(VERSION 3.16)\nproject(a {})\n{}\n"
@@ -20,7 +19,9 @@ AUTOCONF = "AC_INIT([a], [1])\nAC_PROG_CC\n{}\nAC_OUTPUT\n"
 
 
 def failure(name: str, tool: str, files: dict[str, str], script: str, code: str, *words: str):
-    return pytest.param(tool, files, script, code, words, id=name)
+    # The toolkit is a large download.
+    marks = [pytest.mark.full] if tool == "nvcc" else []
+    return pytest.param(tool, files, script, code, words, id=name, marks=marks)
 
 
 def in_language(language: str, script: str) -> str:
@@ -234,29 +235,16 @@ FAILURES = [
         )
         for language in ("fr", "es", "ja", "zh_CN")
     ),
+    failure(
+        "nvcc-refuses-gcc",
+        "nvcc",
+        {"a.cu": "", "g++": '#!/bin/sh\nexec /usr/bin/g++ -U__GNUC__ -D__GNUC__=99 "$@"\n'},
+        "chmod +x g++ && nvcc -ccbin ./g++ -c a.cu",
+        "host-compiler-unsupported",
+        "gcc",
+    ),
+    failure("nvcc-old-card", "nvcc", {"a.cu": ""}, "nvcc -arch=compute_20 -c a.cu", "gpu-arch-unsupported"),
 ]
-
-# The toolkit is a large download.
-if os.environ.get("STACKMEND_TEST_FULL") == "1":
-    FAILURES += [
-        failure(
-            "nvcc-refuses-gcc",
-            "nvcc",
-            {"a.cu": "", "g++": '#!/bin/sh\nexec /usr/bin/g++ -U__GNUC__ -D__GNUC__=99 "$@"\n'},
-            "chmod +x g++ && nvcc -ccbin ./g++ -c a.cu",
-            "host-compiler-unsupported",
-            "gcc",
-        ),
-        failure(
-            "nvcc-old-card", "nvcc", {"a.cu": ""}, "nvcc -arch=compute_20 -c a.cu", "gpu-arch-unsupported"
-        ),
-    ]
-
-
-def require(tool: str) -> None:
-    if not shutil.which(tool):
-        assert os.environ.get("CI") != "true", f"{tool} is not installed"
-        pytest.skip(f"{tool} is not installed")
 
 
 @pytest.mark.parametrize(("tool", "files", "script", "code", "words"), FAILURES)

@@ -1,16 +1,15 @@
 """Runs the executable, and makes machines and libraries for it to judge."""
 
-import os
 import struct
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
+from programs import STACKMEND
 from reports import parse_report
 
 REPOSITORY = Path(__file__).parents[3]
-STACKMEND = Path(os.environ.get("STACKMEND", REPOSITORY / "build/stackmend")).resolve()
 
 Document = dict[str, Any]
 
