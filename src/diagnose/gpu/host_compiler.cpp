@@ -103,7 +103,9 @@ Remedy remedy_for(const GpuScene& scene, const CudaToolkit& toolkit, const NvccH
   for (const NvccHost& other : scene.installs.other_hosts) {
     if (!other.version || verdict_on(scene, toolkit, other).kind != Verdict::Kind::accepted) continue;
     return {.summary = "give nvcc " + other.path,
-            .actions = {SetVariable{"NVCC_PREPEND_FLAGS", "-ccbin " + other.path}}};
+            .actions = {SetVariable{"NVCC_PREPEND_FLAGS",
+                                    std::string(trim(scene.system.machine().variable("NVCC_PREPEND_FLAGS") +
+                                                     " -ccbin " + other.path))}}};
   }
   return {"install a compiler that it takes and give it to nvcc with -ccbin, or install a newer toolkit"};
 }

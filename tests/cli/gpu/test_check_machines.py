@@ -147,6 +147,8 @@ def test_the_installed_host_config_outranks_the_table(root: Path) -> None:
     by_table = finding(check(root), "host-compiler-unsupported")
     assert (by_table["severity"], by_table["confidence"]) == ("warning", "likely")
     assert by_table["remedies"][0]["commands"] == [["export", "NVCC_PREPEND_FLAGS=-ccbin /usr/bin/g++-11"]]
+    (remedy,) = finding(check(root, NVCC_PREPEND_FLAGS="-O2"), "host-compiler-unsupported")["remedies"]
+    assert remedy["commands"] == [["export", "NVCC_PREPEND_FLAGS=-O2 -ccbin /usr/bin/g++-11"]]
     assert "host-compiler" not in str(check(root, NVCC_PREPEND_FLAGS="-ccbin /usr/bin/g++-11")["findings"])
     write(root, {"usr/local/cuda/include/crt/host_config.h": HOST_CONFIG.format(10)})
     by_header = finding(check(root), "host-compiler-unsupported")
