@@ -115,7 +115,5 @@ def test_a_damaged_library_is_named_first(copy_of, stack, pattern, damage):
         found = errors(prefix)
     finally:
         saved.rename(library)
-    assert found[0]["code"] in DAMAGE[damage], found
-    # Without NumPy's core, other packages fall back on imports that fail too, and those are listed after it.
-    assert len(found) == 1 or (damage == "deleted" and "_multiarray_umath" in pattern), found
+    assert len(found) == 1 and found[0]["code"] in DAMAGE[damage], found
     assert library.name.split(".")[0] in str(found[0]), found

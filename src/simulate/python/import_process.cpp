@@ -42,6 +42,14 @@ bool is_mere_absence(const Failure& failure) {
   return failure.fault == nullptr || failure.fault->is_own || failure.fault->is_absent_package();
 }
 
+// What `module` asked for is installed, and itself lacks a module. A fallback for another release then fails
+// too.
+bool is_inside_another_package(const Failure& failure, const Module& module) {
+  const ImportFault* fault = failure.fault;
+  return fault != nullptr && fault->kind == ImportFault::Kind::missing_module && fault->importer != nullptr &&
+         !fault->importer->is_standard() && fault->importer->top_name() != module.top_name();
+}
+
 bool imports_something(const LinkedStep& block) {
   return std::any_of(block.steps.begin(), block.steps.end(), [](const LinkedStep& each) {
     const bool is_standard =
@@ -172,7 +180,8 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
   run(module, clause->steps, in_handler);
   if (const Failure* second = first_raised(in_handler)) {
     // Where the fallback fails too, the first choice is the one to report, unless it was merely absent.
-    if (second->fault != nullptr && is_mere_absence(*first)) return add(failures, in_handler);
+    if (second->fault != nullptr && is_mere_absence(*first) && !is_inside_another_package(*first, module))
+      return add(failures, in_handler);
     const uint8_t raised = second->exception != 0 ? second->exception : first->exception;
     for (Failure failure : in_body) {
       failure.exception = raised;
