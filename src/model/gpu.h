@@ -74,11 +74,11 @@ struct CudnnCopy {
 
 // The C++ compiler that nvcc would call.
 struct NvccHost {
-  enum class Family { gcc, clang, apple_clang };
+  enum class Family { gcc, clang, apple_clang, msvc };
 
   Family family = Family::gcc;
   std::string path;
-  std::optional<Version> version;
+  std::optional<Version> version;  // for MSVC the toolset's, as in 14.41.34120
   std::optional<Version> xcode;
 };
 

@@ -151,7 +151,8 @@ std::optional<Installation> find_toolkit(const SearchScope& scope, bool is_asked
   const FileView& files = scope.machine.files;
   const std::string named = file_name(scope.path) == "nvcc" ? scope.path : scope.path + "/bin/nvcc";
   const bool is_named = !scope.path.empty() && files.is_file(named);
-  const CudaToolkit* usual = scope.cuda.compiler();
+  // On Windows nvcc works only in Visual Studio's own prompt.
+  const CudaToolkit* usual = scope.machine.os == Os::windows ? nullptr : scope.cuda.compiler();
   // NVIDIA's wheels bring a compiler without the rest of the toolkit.
   if (!is_named && (usual == nullptr || (!is_asked_for && (!scope.path.empty() || usual->found_by == "pip"))))
     return std::nullopt;

@@ -46,6 +46,11 @@ void judge_on_macos(const GpuScene& scene, Causes& causes, Report& report) {
   for (const Unknown& each : found.unknown) add_once(report.unknown, each);
 }
 
+bool is_nvcc_of_interest(const GpuScene& scene, const std::vector<CudaUser>& users) {
+  return !users.empty() || scene.has_card() || !scene.nvcc_callers().empty() ||
+         scene.system.machine().is_foreign;
+}
+
 void judge_on_linux(const GpuScene& scene, Report& found) {
   std::vector<CudaUser> users = find_cuda_users(scene);
   judge_gpu_code(scene, users, found);
@@ -53,9 +58,7 @@ void judge_on_linux(const GpuScene& scene, Report& found) {
   judge_toolkits(scene, users, found);
   judge_cudnn(scene, users, found);
   judge_cpu_builds(scene, users, found);
-  if (!users.empty() || scene.has_card() || !scene.nvcc_callers().empty() ||
-      scene.system.machine().is_foreign)
-    judge_host_compiler(scene, found);
+  if (is_nvcc_of_interest(scene, users)) judge_host_compiler(scene, found);
   found.unknown.insert(found.unknown.begin(), scene.gpu.unknown.begin(), scene.gpu.unknown.end());
 }
 
@@ -78,6 +81,8 @@ void judge_on_windows(const GpuScene& given, Report& found) {
   judge_driver(scene, users, found);
   judge_toolkits(scene, users, found);
   judge_cpu_builds(scene, users, found);
+  if (given.system.machine().os == Os::windows && is_nvcc_of_interest(scene, users))
+    judge_host_compiler(given, found);
 }
 
 void judge(const GpuScene& scene, Causes& causes, Report& report) {

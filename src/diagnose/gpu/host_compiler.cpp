@@ -17,6 +17,7 @@ struct Verdict {
 std::string label_of(const NvccHost& host) {
   if (!host.version) return host.xcode ? "the clang of Xcode " + host.xcode->text() : host.path;
   const Version& version = *host.version;
+  if (host.family == NvccHost::Family::msvc) return "MSVC " + version.text();
   if (host.family != NvccHost::Family::apple_clang) {
     return compose("{} {}", host.family == NvccHost::Family::gcc ? "gcc" : "clang", version.text());
   }
@@ -27,6 +28,19 @@ std::string label_of(const NvccHost& host) {
 
 HostConfigVerdict ask_header(const std::string& header, const NvccHost& host) {
   const Version& version = *host.version;
+  if (host.family == NvccHost::Family::msvc) {
+    // Toolset 14.41 is compiler 19.41.
+    const long long number = (version.part(0) + 5) * 100 + version.part(1);
+    return judge_by_host_config(header,
+                                {{"__CUDACC__", 1},
+                                 {"__NVCC__", 1},
+                                 {"__cplusplus", 199711},
+                                 {"_WIN32", 1},
+                                 {"_WIN64", 1},
+                                 {"_M_X64", 100},
+                                 {"_MSC_VER", number}},
+                                {"_MSC_VER"});
+  }
   CompilerMacros macros = {{"__CUDACC__", 1},
                            {"__NVCC__", 1},
                            {"__cplusplus", 201703},
@@ -65,7 +79,7 @@ Verdict ask_tables(const GpuScene& scene, const CudaToolkit& toolkit, const Nvcc
     return Verdict{
         refused ? Verdict::Kind::refused : Verdict::Kind::accepted, Confidence::likely, {std::move(text)}};
   };
-  if (!toolkit.version) return {};
+  if (!toolkit.version || host.family == NvccHost::Family::msvc) return {};
   if (host.family == NvccHost::Family::apple_clang) {
     const Table* row = apple_row(scene.tables, toolkit);
     if (row == nullptr) return {};
@@ -102,10 +116,21 @@ Remedy remedy_for(const GpuScene& scene, const CudaToolkit& toolkit, const NvccH
   }
   for (const NvccHost& other : scene.installs.other_hosts) {
     if (!other.version || verdict_on(scene, toolkit, other).kind != Verdict::Kind::accepted) continue;
+    if (other.family == NvccHost::Family::msvc) {
+      return {compose(
+          "build with MSVC {}: first run \"{}/VC/Auxiliary/Build/vcvars64.bat\" -vcvars_ver={}.{} in cmd",
+          other.version->text(), before(other.path, "/VC/Tools/"), other.version->part(0),
+          other.version->part(1))};
+    }
     return {.summary = "give nvcc " + other.path,
             .actions = {SetVariable{"NVCC_PREPEND_FLAGS",
                                     std::string(trim(scene.system.machine().variable("NVCC_PREPEND_FLAGS") +
                                                      " -ccbin " + other.path))}}};
+  }
+  if (host.family == NvccHost::Family::msvc) {
+    return {
+        "install a toolkit that takes it, or add an MSVC toolset that this one takes under \"Individual "
+        "components\" in the Visual Studio Installer"};
   }
   return {"install a compiler that it takes and give it to nvcc with -ccbin, or install a newer toolkit"};
 }

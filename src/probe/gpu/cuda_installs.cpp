@@ -54,6 +54,14 @@ std::vector<Prefix> prefixes_to_search(const Machine& machine, const PythonEnvir
       }
     }
   }
+  if (machine.os == Os::windows) {
+    // Its installer points CUDA_PATH at the last one, which is mostly the newest.
+    Strings folders = machine.files.glob("/Program Files/NVIDIA GPU Computing Toolkit/CUDA/v*");
+    std::sort(folders.begin(), folders.end(), [](const std::string& left, const std::string& right) {
+      return Version::parse(file_name(left).substr(1)) > Version::parse(file_name(right).substr(1));
+    });
+    for (const std::string& folder : folders) add(folder, "");
+  }
   for (const char* pattern :
        {"/usr/local/cuda*", "/opt/cuda*", "/opt/*/cuda*", "/opt/cuda/[0-9]*",
         "/opt/nvidia/hpc_sdk/*/*/cuda/*", "/Developer/NVIDIA/CUDA-*", "/usr/local", "/usr"}) {
@@ -90,7 +98,7 @@ class PrefixReader {
   std::optional<CudaToolkit> toolkit() const {
     CudaToolkit toolkit{.folder = m_prefix.folder,
                         .found_by = m_prefix.found_by,
-                        .nvcc = first_file({"bin/nvcc"}),
+                        .nvcc = first_file({"bin/nvcc", "bin/nvcc.exe"}),
                         .host_config = header({"crt/host_config.h", "host_config.h"})};
     if (!m_runtimes.empty()) toolkit.library_folder = parent_path(m_runtimes.front());
     toolkit.version = toolkit_version();
@@ -220,7 +228,7 @@ CudaInstalls find_cuda_installs(const Machine& machine, const PythonEnvironment*
   }
   if (const CudaToolkit* toolkit = installs.compiler()) {
     installs.host = find_nvcc_host(machine, *toolkit);
-    installs.other_hosts = find_versioned_gcc(machine);
+    installs.other_hosts = find_versioned_hosts(machine);
   }
   return installs;
 }

@@ -1,8 +1,10 @@
 #include "probe/gpu/nvcc_host.h"
 
 #include "base/path.h"
+#include "base/windows_path.h"
 #include "formats/property_list.h"
 #include "host/child_process.h"
+#include "knowledge/visual_studio.h"
 #include "probe/interpreter.h"
 
 namespace stackmend {
@@ -84,9 +86,28 @@ std::optional<NvccHost> apple_clang(const Machine& machine) {
   return std::nullopt;
 }
 
+NvccHost msvc_at(const std::string& path) {
+  return {NvccHost::Family::msvc, path, Version::parse(before(after(lower(path), "/vc/tools/msvc/"), "/"))};
+}
+
+std::optional<NvccHost> chosen_msvc(const Machine& machine) {
+  for (const char* name : {"NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const std::string value = machine.variable(name);
+    const bool names_one = std::string_view(name) == "NVCC_CCBIN"
+                               ? !value.empty()
+                               : contains(value, "-ccbin") || contains(value, "--compiler-bindir");
+    if (names_one) return msvc_at(from_windows_path(value));
+  }
+  if (const std::string cl = find_on_path(machine, "cl"); !cl.empty()) return msvc_at(cl);
+  // setuptools and CMake take the newest.
+  const std::vector<NvccHost> installed = find_versioned_hosts(machine);
+  return installed.empty() ? std::nullopt : std::optional(installed.front());
+}
+
 }  // namespace
 
 std::optional<NvccHost> find_nvcc_host(const Machine& machine, const CudaToolkit& toolkit) {
+  if (machine.os == Os::windows) return chosen_msvc(machine);
   if (const std::string named = named_compiler(machine); !named.empty()) return host_at(machine, named);
   // Debian's nvcc goes through a script that picks a gcc which it supports.
   if (toolkit.folder == "/usr" && machine.files.is_file("/usr/lib/nvidia-cuda-toolkit/bin/gcc")) {
@@ -101,8 +122,12 @@ std::optional<NvccHost> find_nvcc_host(const Machine& machine, const CudaToolkit
   return std::nullopt;
 }
 
-std::vector<NvccHost> find_versioned_gcc(const Machine& machine) {
+std::vector<NvccHost> find_versioned_hosts(const Machine& machine) {
   std::vector<NvccHost> hosts;
+  for (const std::string& studio : machine.os == Os::windows ? visual_studios(machine) : Strings()) {
+    for (const std::string& path : machine.files.glob(studio + "/VC/Tools/MSVC/*/bin/Host*64/x64/cl.exe"))
+      hosts.push_back(msvc_at(path));
+  }
   for (const std::string& path : machine.files.glob("/usr/bin/g++-[0-9]*")) {
     hosts.push_back({NvccHost::Family::gcc, path, version_suffix(path)});
   }

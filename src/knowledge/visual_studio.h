@@ -1,0 +1,10 @@
+#pragma once
+
+#include "model/machine.h"
+
+namespace stackmend {
+
+// The folders of the installed Visual Studios and Build Tools, from 2017 on.
+Strings visual_studios(const Machine& machine);
+
+}  // namespace stackmend
