@@ -34,7 +34,9 @@ ExaminedMachine::ExaminedMachine(const Arguments& arguments, GivenPlatform given
                 .cpu_level = host_cpu_level(),
                 .is_foreign = m_disk.has_root(),
                 .os = m_disk.has_root() ? probe_os(m_disk) : host_os(),
-                .given = std::move(given)} {}
+                .given = std::move(given)} {
+  if (!m_machine.is_foreign) drop_own_tool_environment(m_machine, process_executable());
+}
 
 std::vector<Target> ExaminedMachine::targets(const Strings& names) const {
   std::vector<Target> found;

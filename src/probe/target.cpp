@@ -121,6 +121,20 @@ bool is_own_tool_environment(const FileView& files, const std::string& prefix,
          file_name(parent_path(prefix)).starts_with("archive-v");
 }
 
+// `uv run --with stackmend` lays a throwaway environment, in its cache, over the user's.
+std::string below_uv_overlay(const FileView& files, const std::string& interpreter,
+                             const std::string& own_executable) {
+  const std::string prefix(parent_path(parent_path(interpreter)));
+  const std::string cache(parent_path(parent_path(prefix)));
+  if (!file_name(parent_path(prefix)).starts_with("builds-v") ||
+      !is_inside(own_executable, files.real_path(cache)))
+    return interpreter;
+  const std::string settings = files.read_text(prefix + "/pyvenv.cfg").value_or("");
+  const std::string below(trim(before(after(settings, "extends-environment ="), "\n")));
+  if (below.empty()) return interpreter;
+  return interpreter_in(files, below.starts_with('/') ? below : from_windows_path(below));
+}
+
 }  // namespace
 
 Target probe_target(const Machine& machine, const std::string& name) {
@@ -160,6 +174,15 @@ Target probe_target(const Machine& machine, const std::string& name) {
   refuse_absent(machine, path);
 }
 
+void drop_own_tool_environment(Machine& machine, const std::string& own_executable) {
+  Strings folders = split_folder_list(machine.variable("PATH"));
+  const size_t dropped = std::erase_if(folders, [&](const std::string& folder) {
+    return folder.starts_with('/') &&
+           is_own_tool_environment(machine.files, std::string(parent_path(folder)), own_executable);
+  });
+  if (dropped > 0) machine.variables["PATH"] = join_folder_list(folders);
+}
+
 Target probe_default_target(const Machine& machine, const std::string& own_executable) {
   const FileView& files = machine.files;
   std::vector<std::pair<std::string, std::string>> candidates;
@@ -167,6 +190,10 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
     if (prefix.starts_with('/'))
       candidates.emplace_back(chosen_by, interpreter_in(files, normal_path(prefix)));
   };
+  // packaging/stackmend/__main__.py sets it.
+  if (const std::string launcher = machine.variable("_STACKMEND_PYTHON");
+      launcher.starts_with('/') && !machine.is_foreign)
+    candidates.emplace_back("python -m", launcher);
   add_prefix("VIRTUAL_ENV", machine.variable("VIRTUAL_ENV"));
   add_prefix("CONDA_PREFIX", machine.variable("CONDA_PREFIX"));
   add_prefix("./.venv", join_path(machine.working_folder, ".venv"));
@@ -180,11 +207,15 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
   }
   for (const std::string& interpreter : machine.is_foreign ? Strings() : registered_pythons())
     candidates.emplace_back("the registry", interpreter);
-  for (const auto& [chosen_by, interpreter] : candidates) {
+  for (const auto& [chosen_by, candidate] : candidates) {
+    const std::string interpreter = below_uv_overlay(files, candidate, own_executable);
     if (is_own_tool_environment(files, std::string(parent_path(parent_path(interpreter))), own_executable))
       continue;
     if (std::optional<Target> target = python_target(machine, resolve_shim(machine, interpreter))) {
       target->chosen_by = chosen_by;
+      std::erase_if(target->neighbours, [&](const NeighbourPython& other) {
+        return below_uv_overlay(files, other.interpreter, own_executable) != other.interpreter;
+      });
       return std::move(*target);
     }
   }

@@ -145,6 +145,13 @@ TEST_F(Surroundings, TheDefaultTargetSkipsStackmendsOwnToolEnvironment) {
   EXPECT_THROW(probe_default_target(machine, ""), InputError);
 }
 
+TEST_F(Surroundings, TheDefaultTargetIsThePythonThatRanTheModule) {
+  files.add_link("/other/bin/python3", "python3.9");
+  machine.variables["VIRTUAL_ENV"] = "/env";
+  machine.variables["_STACKMEND_PYTHON"] = "/other/bin/python3";
+  EXPECT_EQ(probe_default_target(machine, "/other/bin/stackmend").path, "/other");
+}
+
 TEST_F(Surroundings, APyenvShimLeadsToTheChosenVersion) {
   files.add("/pyenv/shims/python", "#!/usr/bin/env bash\n");
   files.add("/pyenv/version", "3.8\n");
