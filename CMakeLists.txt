@@ -1,6 +1,12 @@
 cmake_minimum_required(VERSION 3.20)
 project(stackmend VERSION 0.1.0 LANGUAGES CXX)
 
+if(MSVC OR (CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+   OR (CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14))
+  message(FATAL_ERROR "stackmend needs g++ 11 or clang++ 14, or later, and ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Install one, and name it in CXX.")
+endif()
+
 option(STACKMEND_TESTS "Build the unit tests" OFF)
 option(STACKMEND_UNITY "Compile each folder as one unit, which is several times faster" ON)
 option(STACKMEND_WERROR "Treat compiler warnings as errors" OFF)
@@ -37,6 +43,8 @@ if(WIN32)
 endif()
 if(STACKMEND_SOURCES)
   include(cmake/from_sources.cmake)
+else()
+  include(cmake/from_system.cmake)
 endif()
 include(cmake/embed.cmake)
 include(cmake/units.cmake)
@@ -48,14 +56,9 @@ if(TARGET allocator)
   target_link_libraries(stackmend PRIVATE allocator)
 endif()
 if(NOT STACKMEND_FUZZ AND NOT STACKMEND_SOURCES)
-  # It must start on the broken machine that it is asked about.
-  target_link_options(stackmend PRIVATE -static)
-  # Optional: `check` makes millions of small allocations, and is a fifth faster with it.
-  find_library(JEMALLOC libjemalloc.a)
-  if(JEMALLOC)
-    target_link_libraries(stackmend PRIVATE -Wl,--whole-archive "${JEMALLOC}" -Wl,--no-whole-archive)
-  endif()
+  link_statically(stackmend)
 endif()
+include(cmake/install.cmake)
 
 if(STACKMEND_TESTS)
   add_subdirectory(tests)

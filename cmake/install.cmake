@@ -1,0 +1,11 @@
+# The one layout: archives are this tree, and wheels are made of it. So the folders are not configurable.
+install(TARGETS stackmend RUNTIME DESTINATION bin)
+install(FILES LICENSE DESTINATION share/doc/stackmend)
+if(STACKMEND_SOURCES)
+  install(FILES "${PROJECT_BINARY_DIR}/NOTICES.txt" DESTINATION share/doc/stackmend)
+endif()
+install(FILES share/man/man1/stackmend.1 DESTINATION share/man/man1)
+install(FILES share/completions/stackmend.bash DESTINATION share/bash-completion/completions RENAME stackmend)
+install(FILES share/completions/_stackmend DESTINATION share/zsh/site-functions)
+install(FILES share/completions/stackmend.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES share/completions/stackmend.ps1 share/schema/report.schema.json DESTINATION share/stackmend)
