@@ -23,13 +23,20 @@ _stackmend() {
   done
   case $command in
     explain)
-      options='--env --root --limit --index-url --find-links --offline --json -v --verbose -h --help'
+      options='--env --markdown --root --limit --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help'
       case $previous in
         --env) offer='<files>' ;;
         --root) offer='<folders>' ;;
         --limit) offer='' ;;
         --index-url) offer='' ;;
         --find-links) offer='<folders>' ;;
+        --os) offer='linux macos windows' ;;
+        --os-version) offer='' ;;
+        --arch) offer='x86_64 arm64 x86' ;;
+        --python) offer='' ;;
+        --gpu) offer='none' ;;
+        --driver) offer='' ;;
+        --tables) offer='<files>' ;;
         *) offer='<files>' ;;
       esac
       ;;

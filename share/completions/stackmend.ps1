@@ -18,12 +18,19 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
             '--tables' = ''
             '' = ''
         }
-        'explain' = '--env --root --limit --index-url --find-links --offline --json -v --verbose -h --help', @{
+        'explain' = '--env --markdown --root --limit --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help', @{
             '--env' = ''
             '--root' = ''
             '--limit' = ''
             '--index-url' = ''
             '--find-links' = ''
+            '--os' = 'linux macos windows'
+            '--os-version' = ''
+            '--arch' = 'x86_64 arm64 x86'
+            '--python' = ''
+            '--gpu' = 'none'
+            '--driver' = ''
+            '--tables' = ''
             '' = ''
         }
         'run' = '--fix -y --yes --tries --gpu --no-probe --json -v --verbose -h --help', @{

@@ -34,7 +34,7 @@ int run_check(const Arguments& arguments) {
                           arguments);
   const int status = print_report(report, arguments);
   if (targets.size() == 1 && !arguments.has("--json"))
-    point_to_fix(report, examined.machine(), targets[0], arguments);
+    point_to_fix(report, examined.machine(), targets[0], arguments.operands, arguments);
   return status;
 }
 

@@ -2,8 +2,13 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "cli/examined_machine.h"
+#include "cli/gpu_check_support.h"
+#include "cli/gpu_options.h"
 #include "cli/log_report.h"
+#include "cli/platform_options.h"
 #include "cli/release_options.h"
+#include "cli/repair/fix_hint.h"
+#include "cli/snapshots.h"
 #include "diagnose/settle_log.h"
 #include "host/input_stream.h"
 #include "host/this_system.h"
@@ -94,9 +99,15 @@ int run_explain(const Arguments& arguments) {
     throw InputError("releases are tried on an environment; name it with --env");
   const std::string path = arguments.operands.empty() ? "-" : arguments.operands.front();
   const std::string name = path == "-" ? "standard input" : path;
-  const ExaminedMachine examined(arguments);
+  const ExaminedMachine examined(arguments, read_given_platform(arguments));
   const Machine& machine = examined.machine();
   const std::optional<Surroundings> surroundings = surroundings_of(arguments, machine);
+  std::vector<Target> environments;
+  if (surroundings && surroundings->target) environments.push_back(*surroundings->target);
+  const std::shared_future<GpuFacts> gpu =
+      std::async(std::launch::deferred, [&] { return gather_gpu_facts(machine, environments, arguments); });
+  // A card that nobody knows is refused whatever the log holds.
+  if (arguments.has("--gpu") || arguments.has("--driver") || arguments.has("--tables")) gpu.get();
 
   ReadLog log = read_log(path, name, size_limit(arguments, path));
   Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};
@@ -106,17 +117,23 @@ int run_explain(const Arguments& arguments) {
     diagnosis.unknown.insert(diagnosis.unknown.begin(), {"the rest of the log", log.why_incomplete});
   if (surroundings) {
     targets.push_back("with the files of " + surroundings->prefix);
-    settle_log(diagnosis, machine, surroundings->target, {surroundings->prefix});
+    settle_log(diagnosis, machine, surroundings->target, {surroundings->prefix}, gpu);
   }
 
   const std::optional<Strings> imports = checked_imports(diagnosis);
   Report report = report_of("explain", targets, std::move(diagnosis));
-  if (imports) advise_from_releases(machine, {*surroundings->target}, {*imports}, arguments, report);
+  if (imports) {
+    plan_gpu_remedies(machine, environments, gpu.get(), report);
+    advise_from_releases(machine, environments, {*imports}, arguments, report);
+  }
+  if (arguments.has("--markdown")) return print_markdown(snapshot_of(machine, report), arguments);
   if (arguments.has("--json")) {
     write_to(Stream::output, render_json(report));
-  } else {
-    print_log_report(report, arguments, Stream::output);
+    return report.exit_status();
   }
+  print_log_report(report, arguments, Stream::output);
+  if (imports) point_to_fix(report, machine, environments.front(), {arguments.value("--env")}, arguments);
+  if (!imports) point_to_run_fix(report, {"YOUR-COMMAND"}, Stream::output);
   return report.exit_status();
 }
 
@@ -127,10 +144,13 @@ Command explain_command() {
           .summary = "Name the root cause in a build or run log",
           .operands = "[LOG]",
           .operand_help = "A log file; `-` or none reads standard input",
-          .options = with_release_options(
-              {{"--env", "TARGET", "Settle from this environment what the log leaves open"},
+          .options = with_gpu_options(with_platform_options(with_release_options(
+              {{"--env", "TARGET",
+                "Settle from this environment what the log leaves open; the options for releases, platform "
+                "and GPU go with it"},
+               {"--markdown", "", "The report for a bug tracker, with personal details masked"},
                ExaminedMachine::root_option(),
-               {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}}),
+               {"--limit", "MB", "Stop reading after so much text (default: 2048, or a whole file)"}}))),
           .examples =
               "  stackmend explain build.log                  a saved log, from any machine\n"
               "  pip install h5py 2>&1 | stackmend explain    a build's output and its errors\n"

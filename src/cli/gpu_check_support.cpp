@@ -21,6 +21,7 @@ void plan_gpu_remedies(const Machine& machine, const std::vector<Target>& target
                        Report& report) {
   if (targets.size() != 1 || !targets[0].python) return;
   for (Finding& finding : report.findings) {
+    narrow_drift_remedy(facts.tables, targets[0].python->packages, finding);
     if (!calls_for_a_plan(facts.tables, finding)) continue;
     PlanMachine described = probe_plan_machine(machine, &*targets[0].python);
     described.gpu = facts.gpu;

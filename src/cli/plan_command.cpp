@@ -38,8 +38,13 @@ std::optional<Version> version_option(const Arguments& arguments, const std::str
 }
 
 // Without --env, a machine that has no Python can still be planned for.
-std::optional<PythonEnvironment> environment_of(const Machine& machine, const Arguments& arguments) {
-  if (arguments.has("--env")) return probe_target(machine, arguments.value("--env")).python;
+// An opam switch that is named becomes the machine's active one.
+std::optional<PythonEnvironment> enter_environment(Machine& machine, const Arguments& arguments) {
+  if (arguments.has("--env")) {
+    Target target = probe_target(machine, arguments.value("--env"));
+    if (target.kind == Target::Kind::opam_switch) machine.variables["OPAM_SWITCH_PREFIX"] = target.path;
+    return std::move(target.python);
+  }
   try {
     return probe_default_target(machine, process_executable()).python;
   } catch (const InputError&) {
@@ -126,13 +131,28 @@ std::string describe(const PlanMachine& plan) {
   return "plan for " + join(parts, ", ");
 }
 
+// What was assumed for the user, and what would stop the commands.
+void advise_on_the_machine(const PlanMachine& machine, const PythonEnvironment* environment,
+                           bool cpu_is_assumed, Plan& plan) {
+  constexpr int k_first_macos_for_arm = 11;
+  if (cpu_is_assumed && machine.platform() == "macos-x86_64" &&
+      (!machine.os_version || machine.os_version->part(0) >= k_first_macos_for_arm))
+    plan.advice.emplace_back("this is for an Intel Mac; for Apple silicon, add --arch arm64");
+  if (environment != nullptr && environment->externally_managed && !plan.steps.empty() &&
+      machine.installer.target == environment->interpreter.path) {
+    plan.advice.push_back(
+        compose("pip leaves {} to the system's package manager; make a venv and name it with --env",
+                environment->interpreter.path));
+  }
+}
+
 int run_plan(const Arguments& arguments) {
   const StackTables tables = read_tables(arguments);
   const ExaminedMachine examined(arguments);
-  const Machine& machine = examined.machine();
+  Machine machine = examined.machine();
   const std::optional<Snapshot> saved = read_snapshot(arguments.value("--env"));
   const std::optional<PythonEnvironment> environment =
-      saved ? std::nullopt : environment_of(machine, arguments);
+      saved ? std::nullopt : enter_environment(machine, arguments);
   PlanMachine described =
       saved ? saved->machine : probe_plan_machine(machine, environment ? &*environment : nullptr);
   const std::string detected = described.platform();
@@ -151,6 +171,8 @@ int run_plan(const Arguments& arguments) {
 
   Plan plan = make_plan(tables, described, wishes);
   if (releases) judge_unlisted_wishes(*releases, wishes, described, plan);
+  advise_on_the_machine(described, environment ? &*environment : nullptr,
+                        !is_detected && !arguments.has("--arch"), plan);
   plan.report.targets = {describe(described)};
   Page page = page_for(Stream::output, parse_os(described.os).value_or(Os::linux));
   if (!arguments.has("--json")) render_plan(plan, page);

@@ -6,11 +6,13 @@
 #include "cli/gpu_options.h"
 #include "cli/log_report.h"
 #include "cli/output.h"
+#include "cli/repair/fix_hint.h"
 #include "cli/run_fix_report.h"
 #include "host/watched_command.h"
 #include "logs/wording.h"
 #include "report/json_report.h"
 #include "report/shell.h"
+#include "solve/planned_remedies.h"
 
 namespace stackmend {
 namespace {
@@ -24,7 +26,10 @@ void print_run(const Strings& command, FixOutcome outcome, const Arguments& argu
   }
   const Strings targets = {
       compose("stackmend: `{}` {}", clip(shell_line(command), 0, 80), run.end.describe())};
-  const Report report = report_of("run", targets, std::move(run.diagnosis));
+  const bool is_checked = run.diagnosis.has_error() && run.diagnosis.findings.front().is_checked;
+  Report report = report_of("run", targets, std::move(run.diagnosis));
+  if (is_checked && run.target && run.target->python)
+    narrow_drift_remedy(read_tables(arguments), run.target->python->packages, report.findings.front());
   if (arguments.has("--json")) {
     nlohmann::ordered_json document = report_json(report);
     document["status"] = shell_status(outcome.last_end);
@@ -37,7 +42,10 @@ void print_run(const Strings& command, FixOutcome outcome, const Arguments& argu
     write_to(Stream::error, "\n");
     print_log_report(report, arguments, Stream::error);
   }
-  if (!arguments.has("--fix")) return;
+  if (!arguments.has("--fix")) {
+    if (!is_checked || !run.target) return point_to_run_fix(report, command, Stream::error);
+    return point_to_fix(report, machine, *run.target, {run.interpreters.front()}, arguments, Stream::error);
+  }
   Page page = page_for(Stream::error);
   render_fix_outcome(outcome, machine, page);
   write_to(Stream::error, page.text());

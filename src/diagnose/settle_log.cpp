@@ -1,19 +1,26 @@
 #include "diagnose/settle_log.h"
 
 #include "base/identifier.h"
-#include "diagnose/check.h"
 #include "diagnose/lost_files.h"
 #include "knowledge/codes.h"
 
 namespace stackmend {
 namespace {
 
-bool can_be_checked(const Finding& finding) {
-  const auto& codes = finding_codes();
-  const auto code =
-      std::find_if(codes.begin(), codes.end(), [&](const auto& each) { return each.name == finding.code; });
-  return code != codes.end() && !is_one_of(finding.code, {"no-wheel", "program-error", "harmless-message"}) &&
-         code->family != "building";
+std::string_view family_of(const Finding& finding) {
+  for (const FindingCode& code : finding_codes()) {
+    if (code.name == finding.code) return code.family;
+  }
+  return "";
+}
+
+// A warning is worth it only where the log leaves its cause open.
+bool can_be_checked(const LogFinding& fault) {
+  const Finding& finding = fault.finding;
+  if (finding.severity != Severity::error && (finding.severity == Severity::note || fault.candidates.empty()))
+    return false;
+  return !is_one_of(finding.code, {"no-wheel", "program-error", "harmless-message"}) &&
+         !is_one_of(family_of(finding), {"", "building"});
 }
 
 // The import that the log shows failing.
@@ -33,7 +40,13 @@ std::vector<Finding> check_for(const Machine& machine, const Target& target, con
 void replace_by(LogFinding& fault, Finding from_files) {
   std::vector<Evidence>& quoted = fault.finding.evidence;
   if (!quoted.empty() && !includes(from_files.evidence, quoted.front())) {
-    from_files.evidence.insert(from_files.evidence.begin(), quoted.front());
+    const Evidence& seen = quoted.front();
+    // A line that both quote is shown once, with what really happened there.
+    std::erase_if(from_files.evidence, [&](const Evidence& each) {
+      return each.line == seen.line && !seen.excerpt.empty() && trim(each.excerpt) == trim(seen.excerpt) &&
+             each.path.ends_with(seen.path);
+    });
+    from_files.evidence.insert(from_files.evidence.begin(), seen);
   }
   // What was seen to happen is worth more than what was predicted.
   if (!fault.finding.effect.empty()) from_files.effect = fault.finding.effect;
@@ -51,7 +64,23 @@ std::string words_of(const Finding& finding) {
   return lower(text);
 }
 
-std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& machine, const Target& target) {
+// A GPU's messages seldom name a package, so the kind of fault is what ties them to the files.
+std::optional<Finding> gpu_cause_in_files(const LogFinding& fault, const Machine& machine,
+                                          const Target& target, const std::shared_future<GpuFacts>& gpu) {
+  std::optional<Finding> of_its_kind;
+  for (const Finding& finding : check(machine, {target}, {.gpu = gpu}).findings) {
+    if (finding.severity == Severity::note || finding.code != fault.finding.code) continue;
+    if (is_same_fault(finding, fault)) return finding;
+    if (!of_its_kind) of_its_kind = finding;
+  }
+  return of_its_kind;
+}
+
+std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& machine, const Target& target,
+                                      const std::shared_future<GpuFacts>& gpu) {
+  if (gpu.valid() && family_of(fault.finding) == "GPU") {
+    if (std::optional<Finding> cause = gpu_cause_in_files(fault, machine, target, gpu)) return cause;
+  }
   const std::string import = import_of(fault);
   const std::vector<Finding> reached = check_for(machine, target, import);
   for (const Finding& finding : reached) {
@@ -84,14 +113,13 @@ bool is_same_fault(const Finding& from_files, const LogFinding& from_log) {
 }
 
 void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
-                const Strings& prefixes) {
+                const Strings& prefixes, const std::shared_future<GpuFacts>& gpu) {
   bool may_check = target.has_value();
   for (LogFinding& fault : diagnosis.findings) {
     // Checking takes a while, and it is the first error that the user acts on.
-    const bool checks =
-        may_check && fault.finding.severity == Severity::error && can_be_checked(fault.finding);
+    const bool checks = may_check && can_be_checked(fault);
     may_check &= !checks;
-    if (std::optional<Finding> cause = checks ? cause_in_files(fault, machine, *target) : std::nullopt) {
+    if (std::optional<Finding> cause = checks ? cause_in_files(fault, machine, *target, gpu) : std::nullopt) {
       replace_by(fault, std::move(*cause));
       continue;
     }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "model/environment.h"
+#include "diagnose/check.h"
 #include "model/log_finding.h"
-#include "model/machine.h"
 
 namespace stackmend {
 
 // Settles from the machine what a log leaves open. A failed import or load is traced through the target by
 // `check`, whose finding then takes the log's place; a missing file is looked for under `prefixes`.
+// `gpu` is asked only about a fault of the GPU.
 void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
-                const Strings& prefixes);
+                const Strings& prefixes, const std::shared_future<GpuFacts>& gpu = {});
 
 // Whether a finding from the files is about the thing that the other one names.
 bool is_same_fault(const Finding& from_files, const LogFinding& from_log);

@@ -7,7 +7,7 @@
 
 namespace stackmend {
 
-// A rule of data/logs/rules. docs/explain.md describes its keys. Parsing all rules would take longer than
+// A rule of data/logs/rules. docs/extending.md describes its keys. Parsing all rules would take longer than
 // explaining a short log, so only the patterns are read at first.
 class LogRule {
  public:

@@ -104,8 +104,9 @@ std::vector<Remedy> remedies_of(const Sighting& sighting, Severity severity) {
     auto command = command_from(settle.empty() ? import_check : settle, sighting.fields);
     // A log that came through a pipe has no name to repeat.
     if (!command && includes(settle, "{log}")) command = command_from({settle.begin(), settle.end() - 1}, {});
-    remedies.insert(remedies.begin(), {.summary = "the log cannot tell which; on that machine, this can",
-                                       .actions = {command.value_or(ManualCommand{{"stackmend", "check"}})}});
+    remedies.insert(remedies.begin(),
+                    {.summary = "the log leaves the cause open; to settle it, run this on that machine",
+                     .actions = {command.value_or(ManualCommand{{"stackmend", "check"}})}});
   }
   return remedies;
 }

@@ -23,11 +23,31 @@ std::optional<Version> glibc_version(const Machine& machine) {
   return std::nullopt;
 }
 
-std::optional<Version> ocaml_version(const Machine& machine) {
+std::string ocaml_file(const Machine& machine, const std::string& name) {
   const std::string prefix = machine.variable("OPAM_SWITCH_PREFIX");
-  if (!prefix.starts_with('/')) return std::nullopt;
-  const std::string text = machine.files.read_text(join_path(prefix, "lib/ocaml/VERSION")).value_or("");
+  if (!prefix.starts_with('/')) return "";
+  return machine.files.read_text(join_path(prefix, "lib/ocaml/" + name)).value_or("");
+}
+
+std::optional<Version> ocaml_version(const Machine& machine) {
+  const std::string text = ocaml_file(machine, "VERSION");
   return Version::parse(before(before(before(text, "\n"), "+"), "~"));
+}
+
+void read_ocaml_architecture(const Machine& machine, PlanMachine& plan) {
+  const std::string settings = ocaml_file(machine, "Makefile.config");
+  if (contains(settings, "\nARCH=arm64")) plan.architecture = "arm64";
+  if (contains(settings, "\nARCH=amd64")) plan.architecture = "x86_64";
+}
+
+// Wheels must fit the Python, which may be another machine's, or run under Rosetta.
+void read_platform(const Machine& machine, const Interpreter& python, PlanMachine& plan) {
+  if (python.os != Os::linux) {
+    plan.os = key_of(python.os);
+    plan.glibc = std::nullopt;
+  }
+  if ((python.os != Os::linux || machine.is_foreign) && !python.architecture.empty())
+    plan.architecture = replace_all(python.architecture, "aarch64", "arm64");
 }
 
 void read_environment(const PythonEnvironment& environment, PlanMachine& plan) {
@@ -74,11 +94,8 @@ PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* 
                    .ocaml = ocaml_version(machine),
                    .working_folder = machine.is_foreign ? "/var/tmp" : machine.working_folder};
   if (machine.os != Os::linux) plan.os = key_of(machine.os);
-  if (environment != nullptr && environment->interpreter.os == Os::windows) {
-    plan.os = "windows";
-    plan.glibc = std::nullopt;
-    plan.architecture = replace_all(environment->interpreter.architecture, "aarch64", "arm64");
-  }
+  if (machine.is_foreign || machine.os == Os::macos) read_ocaml_architecture(machine, plan);
+  if (environment != nullptr) read_platform(machine, environment->interpreter, plan);
   if (environment != nullptr) read_environment(*environment, plan);
   read_cuda(find_cuda_installs(machine, environment), plan);
   return plan;

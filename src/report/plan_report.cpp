@@ -54,12 +54,9 @@ std::string render_plan_json(const Plan& plan) {
 void render_plan(const Plan& plan, Page& page) {
   if (!plan.feasible) return render_terminal(plan.report, Detail::everything, page);
   for (const std::string& target : plan.report.targets) page.wrap_at(2, target, Ink::strong);
-  page.end_line();
+  if (!plan.packages.empty()) page.end_line();
   render_packages(plan, page);
-  Report remarks = plan.report;
-  remarks.targets.clear();
-  if (!remarks.findings.empty() || !remarks.unknown.empty())
-    render_terminal(remarks, Detail::everything, page);
+  render_remarks(plan.report, page);
   page.end_line();
   for (const std::string& advice : plan.advice) page.write("note: ", Ink::blue).wrap(advice);
   if (!plan.steps.empty()) page.write("run:", Ink::green).end_line();

@@ -41,12 +41,12 @@ void write_paragraph(Page& page, std::string_view label, Ink ink, std::string_vi
   }
 }
 
-void write_success(const RepairOutcome& outcome, Page& page) {
+void write_success(const RepairOutcome& outcome, const Strings& undo_command, Page& page) {
   Strings proofs = {"check"};
   for (const std::string& module : outcome.imports) proofs.push_back(compose("`import {}`", module));
   write_paragraph(page, "repaired: ", Ink::green,
-                  compose("proven by {}{}; `stackmend undo` takes it back", list_some(proofs, 5),
-                          outcome.imports.empty() ? " alone" : ""));
+                  compose("proven by {}{}", list_some(proofs, 5), outcome.imports.empty() ? " alone" : ""));
+  page.write("to take it back: ").write(page.line_for(ManualCommand{undo_command}), Ink::strong).end_line();
 }
 
 }  // namespace
@@ -99,10 +99,11 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
     write_paragraph(page, "not mended: ", Ink::yellow, finding.summary);
 }
 
-void render_repair_result(const RepairOutcome& outcome, bool everything, Page& page) {
+void render_repair_result(const RepairOutcome& outcome, bool everything, const Strings& undo_command,
+                          Page& page) {
   const bool has_errors = outcome.report.count(Severity::error) > 0;
   const bool was_only_planned = outcome.kind == OutcomeKind::planned;
-  if (outcome.kind == OutcomeKind::repaired) write_success(outcome, page);
+  if (outcome.kind == OutcomeKind::repaired) write_success(outcome, undo_command, page);
   if (outcome.kind == OutcomeKind::not_needed || everything || (has_errors && !was_only_planned)) {
     if (!outcome.plan.is_empty()) page.end_line();
     render_terminal(outcome.report, everything ? Detail::everything : Detail::one_screen, page);

@@ -13,7 +13,8 @@ std::string describe_variable(const SetVariable& change);
 // The errors, and what would be changed for them.
 void render_repair_plan(const RepairOutcome& outcome, Page& page);
 // What is left to say after the plan, the remaining errors with their steps included.
-void render_repair_result(const RepairOutcome& outcome, bool everything, Page& page);
+void render_repair_result(const RepairOutcome& outcome, bool everything, const Strings& undo_command,
+                          Page& page);
 std::string render_repair_json(const RepairOutcome& outcome);
 
 }  // namespace stackmend

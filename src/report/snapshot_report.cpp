@@ -134,8 +134,9 @@ std::string render_markdown(const Snapshot& snapshot, Detail detail) {
   render_terminal(report, detail, findings);
   Page machine = page_of_facts(snapshot, {"system", "python", "gpu", "cuda"}, ": ");
   machine.write("checked by: ").write(snapshot.made_by).end_line();
-  return compose("### stackmend check\n\n{}\n### Machine\n\n{}{}{}", code_block(findings),
-                 code_block(machine), folded_block("Packages", page_of_facts(snapshot, {"package"}, " ")),
+  return compose("### stackmend {}\n\n{}\n### Machine\n\n{}{}{}",
+                 report.command == "explain" ? "explain" : "check", code_block(findings), code_block(machine),
+                 folded_block("Packages", page_of_facts(snapshot, {"package"}, " ")),
                  folded_block("Variables", page_of_facts(snapshot, {"variable"}, "=")));
 }
 

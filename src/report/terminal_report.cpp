@@ -28,6 +28,12 @@ class Renderer {
     fixes();
   }
 
+  void render_remarks() {
+    findings();
+    if (!m_report.unknown.empty()) m_page.end_line();
+    coverage();
+  }
+
  private:
   bool has_errors() const { return m_report.count(Severity::error) > 0; }
 
@@ -169,6 +175,10 @@ class Renderer {
 
 void render_terminal(const Report& report, Detail detail, Page& page) {
   Renderer(report, detail, page).render();
+}
+
+void render_remarks(const Report& report, Page& page) {
+  Renderer(report, Detail::everything, page).render_remarks();
 }
 
 }  // namespace stackmend

@@ -13,4 +13,7 @@ enum class Detail {
 // The target, the findings, what was and was not examined, and last the commands that mend the errors.
 void render_terminal(const Report& report, Detail detail, Page& page);
 
+// Only the findings, in full, and what is unknown.
+void render_remarks(const Report& report, Page& page);
+
 }  // namespace stackmend

@@ -24,6 +24,30 @@ std::vector<Wish> wishes_for(const StackTables& tables, const PlanMachine& machi
   return wishes;
 }
 
+const Package* installed_as(const std::vector<Package>& installed, std::string_view name) {
+  const std::string key = normal_package_name(name);
+  const auto found = std::ranges::find_if(installed, [&](const Package& each) {
+    return each.key == key && each.kind == Package::Kind::python && !each.superseded;
+  });
+  return found == installed.end() ? nullptr : &*found;
+}
+
+// Empty unless the tables have a bound, and the provider breaks it.
+std::string broken_bound(const StackTables& tables, const Package& user, const Package& provider) {
+  const Table* package = package_named(tables, provider.key);
+  if (package == nullptr) return "";
+  for (const Table* release : tables.rows_named("release", user.key)) {
+    if (!includes(release->list("versions"), user.version)) continue;
+    for (const std::string& text : release->list("gpu_needs")) {
+      const std::optional<Requirement> need = parse_requirement(text);
+      if (need && need->name == package->text("name") &&
+          meets_specifier(provider.version, need->specifier) == false)
+        return need->specifier;
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 bool calls_for_a_plan(const StackTables& tables, const Finding& finding) {
@@ -55,6 +79,22 @@ void add_planned_remedies(const StackTables& tables, const PlanMachine& machine,
   const auto place = std::find_if(finding.remedies.begin(), finding.remedies.end(),
                                   [](const Remedy& each) { return each.actions.empty(); });
   finding.remedies.insert(place, remedies.begin(), remedies.end());
+}
+
+void narrow_drift_remedy(const StackTables& tables, const std::vector<Package>& installed, Finding& finding) {
+  if (finding.code != "api-drift" || finding.remedies.empty() || finding.remedies[0].actions.size() != 1)
+    return;
+  Remedy& remedy = finding.remedies.front();
+  auto* install = std::get_if<InstallPackages>(&remedy.actions.front());
+  if (install == nullptr || install->requirements.size() != 1) return;
+  const std::optional<Requirement> wanted = parse_requirement(install->requirements.front());
+  const Package* provider = wanted ? installed_as(installed, wanted->name) : nullptr;
+  const Package* user = installed_as(installed, finding.subject);
+  if (provider == nullptr || user == nullptr || wanted->specifier.starts_with("==")) return;
+  const std::string bound = broken_bound(tables, *user, *provider);
+  if (bound.empty()) return;
+  install->requirements = {wanted->name + bound};
+  remedy.summary = compose("install the {} that {} is written for", wanted->name, user->label());
 }
 
 }  // namespace stackmend

@@ -119,6 +119,10 @@ class Chain {
     const Wish* wish = wish_for(first);
     const ReleaseBuild* newest = wish != nullptr ? newest_wished(m_catalog, *wish) : nullptr;
     if (newest == nullptr || newest->version == first.version || newest->obstacles.empty()) return;
+    const auto is_open = [&](const ReleaseBuild& each) {
+      return each.is_wished(*wish) && each.obstacles.empty();
+    };
+    if (std::ranges::any_of(m_catalog.candidates(wish->name()), is_open)) return;
     finding.evidence.push_back({"newer releases are no way out: " + newest->obstacles.begin()->second});
   }
 
@@ -140,7 +144,8 @@ void describe_cards(const Catalog& catalog, Finding& finding) {
   }
 }
 
-Finding blame(const Catalog& catalog, const std::string& wished, MachineFact fact) {
+Finding blame(const Catalog& catalog, const std::vector<Wish>& wishes, MachineFact fact) {
+  const std::string wished = list_wishes(wishes) + (wishes.size() > 1 ? " together" : "");
   const PlanMachine& machine = catalog.machine;
   switch (fact) {
     case MachineFact::card: {
@@ -187,7 +192,7 @@ Finding explain_refusal(const Catalog& catalog, const std::vector<Wish>& wishes)
   }
   const std::vector<Wish> fewest = fewest_wishes(catalog, wishes, ignored);
   ignored.insert(fact);
-  Finding finding = blame(catalog, list_wishes(fewest), fact);
+  Finding finding = blame(catalog, fewest, fact);
   finding.subject = fewest.front().name();
   // With all the wishes, the chain names the releases that the user would really get.
   Chain(catalog, fewest, *select_candidates(catalog, wishes, ignored), fact).write(finding);

@@ -107,6 +107,7 @@ def test_only_older_builds_fall_back_on_usr_local_lib(mac, sdk, codes):
 @pytest.mark.parametrize(
     ("path", "why"), [("/usr/bin/train", "Integrity Protection"), (APP, "hardened runtime")]
 )
+@pytest.mark.story("C12")
 def test_protected_and_hardened_programs_ignore_the_variables(mac, path, why):
     app(mac, name="/gone/libleaf.dylib", path=path)
     if path == APP:

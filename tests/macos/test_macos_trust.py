@@ -45,6 +45,7 @@ def stackmend(command: str, *arguments, status: int = 0) -> dict:
         (FORMS, "switch"),
     ],
 )
+@pytest.mark.story("B4")
 def test_b4_trust_lifts_it_and_undo_puts_it_back(tmp_path: Path, forms, target: str):
     libraries = libtorch(tmp_path / "libtorch")
     opam_switch(tmp_path / "switch", libraries, tmp_path / "libtorch/lib")

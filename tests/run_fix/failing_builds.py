@@ -1,6 +1,7 @@
 """A home folder with one project in it, in which a real build fails and `run --fix` gets it through."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -138,4 +139,10 @@ class Build:
 
 
 def each_of(*builds: Build):
-    return pytest.mark.parametrize("build", builds, ids=lambda build: build.name)
+    """A name such as `B3-binding` starts with its story's row."""
+    rows = (re.findall(r"^([A-D]\d+)-", build.name) for build in builds)
+    cases = [
+        pytest.param(build, id=build.name, marks=[pytest.mark.story(*row)] if row else [])
+        for build, row in zip(builds, rows, strict=True)
+    ]
+    return pytest.mark.parametrize("build", cases)

@@ -110,7 +110,7 @@ BUILDS = [
         needs="cmake",
     ),
     Build(
-        "dune-function-pointer",
+        "B3-dune-function-pointer",
         "dune build --root .",
         {
             "dune-project": "(lang dune 2.0)",

@@ -44,6 +44,7 @@ def test_a_right_binding_passes(tmp_path: Path, stubs: Path):
 
 
 @pytest.mark.parametrize("version", ["v0.16.0", "dev"])
+@pytest.mark.story("B6")
 def test_the_inverted_flag_is_found_with_and_without_a_dimension(tmp_path: Path, stubs: Path, version: str):
     inverted = ("Some dim -> [ dim; 0 ] | None -> [ 0; 1 ]", "Some dim -> [ dim; 1 ] | None -> [ 0; 0 ]")
     verdict = switch_with_binding(tmp_path, stubs, version, inverted).verify()
@@ -62,6 +63,7 @@ def test_a_binding_with_another_interface_is_not_tested(tmp_path: Path, stubs: P
     assert "its interface is not" in verdict.document["unknown"][0]["why"]
 
 
+@pytest.mark.story("B7")
 def test_debians_libtorch_trains_the_linear_model(mnist: Path):
     verdict = Stack("/usr").verify("--framework", "libtorch", "--mnist", mnist)
     assert_linear_model_is_right(verdict, "libtorch")

@@ -122,6 +122,7 @@ def test_pytorch_that_silently_stays_on_the_cpu_fails(tmp_path: Path):
 
 
 @large
+@pytest.mark.story("A1")
 def test_chainer_with_its_gpu_silently_off_gets_the_root_cause():
     verdict = stack_of("story-a").verify("--framework", "chainer", "--gpu", "V100", "--driver", "455.32")
     assert verdict.errors[0]["code"] == "api-drift" and "cupy.util" in verdict.errors[0]["summary"]

@@ -57,6 +57,7 @@ def test_a_cpu_build_cannot_use_the_card_that_is_asked_for(scientific: Stack):
 @pytest.mark.parametrize(
     ("environment", "framework"), [("jax", "jax"), pytest.param("torch-cuda", "torch", marks=large)]
 )
+@pytest.mark.story("B8")
 def test_it_says_whether_this_build_and_os_can_have_apples_gpu(environment: str, framework: str):
     verdict = stack_of(environment).verify("--framework", framework, "--device", "mps")
     assert verdict.document["checks"] == []
@@ -101,20 +102,31 @@ def test_a_terminal_gets_a_progress_line_a_curve_and_the_speed(scientific: Stack
     assert "█" in text and "GFLOP/s" in text and "training steps/s" in text
 
 
-@large
 @pytest.mark.parametrize(
     ("environment", "framework"),
     [
         ("scientific", "numpy"),
-        ("torch-cuda", "torch"),
-        ("jax", "jax"),
-        ("tensorflow", "tensorflow"),
-        ("story-a-mended", "chainer"),
+        pytest.param("torch-cuda", "torch", marks=large),
+        pytest.param("jax", "jax", marks=large),
+        pytest.param("tensorflow", "tensorflow", marks=large),
+        pytest.param("story-a-mended", "chainer", marks=large),
     ],
 )
+@pytest.mark.story("B7")
 def test_the_linear_model_gives_the_reference(environment: str, framework: str, mnist):
     verdict = stack_of(environment).verify("--framework", framework, "--mnist", mnist)
     assert_linear_model_is_right(verdict, framework)
+
+
+@large
+@pytest.mark.story("B7")
+@pytest.mark.parametrize(("model", "steps", "reference"), [("mlp", 1000, 97.44), ("conv", 5000, 99.20)])
+def test_the_two_networks_come_near_the_reference(model: str, steps: int, reference: float, mnist):
+    stack = stack_of("torch-cuda").with_variables(OMP_NUM_THREADS=os.cpu_count())
+    verdict = stack.verify("--framework", "torch", "--mnist", mnist, "--model", model)
+    verdict.assert_healthy()
+    run = verdict.checks("torch")[f"mnist {model}"]
+    assert run["steps"] == steps and run["accuracy"] == pytest.approx(reference, abs=0.4)
 
 
 @large

@@ -45,6 +45,7 @@ def zipped(files: dict[str, bytes]) -> bytes:
         ("mnist/{dashed}.gz", "download.zip", "."),
     ],
 )
+@pytest.mark.story("B5")
 def test_a_layout_is_read(empty: Stack, mnist: Path, tmp_path: Path, layout: str, archive: str, given: str):
     files = {}
     for file in mnist.glob("*.gz"):

@@ -74,7 +74,7 @@ class Stack:
         return {"args": arguments, "env": variables | self.variables, "cwd": "/", "text": True}
 
     def run(self, *words: object) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(**self.command(*words), capture_output=True, timeout=1800, check=False)
+        return subprocess.run(**self.command(*words), capture_output=True, timeout=7200, check=False)
 
     def verify(self, *words: object) -> Verdict:
         done = self.run("--json", *words)

@@ -1,4 +1,4 @@
-"""`check WHEEL` on wheels for Windows. Story row D5: the wheel built, installed and did not work."""
+"""`check WHEEL` on wheels for Windows that build, install and do not work."""
 
 import pytest
 
@@ -54,6 +54,7 @@ def test_what_windows_the_driver_and_the_dependencies_supply_is_no_fault(check_t
         ({"triton/_C/LLVM.dll": Pe(["parse"], cpu="x86")}, "wrong-architecture", "LLVM.dll"),
     ],
 )
+@pytest.mark.story("D5")
 def test_the_fault_is_named_with_a_remedy_for_the_publisher(check_triton, changes, code, words):
     report = check_triton(changes)
     assert report.codes == [f"error {code}"] and words in report.first

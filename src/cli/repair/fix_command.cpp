@@ -66,6 +66,7 @@ class Fixer {
     plan_gpu_remedies(m_task.machine, {m_task.target}, m_task.options.gpu.get(), report);
     report.findings.insert(report.findings.end(), outcome.plan.obstacles.begin(),
                            outcome.plan.obstacles.end());
+    std::ranges::stable_sort(report.findings, {}, &Finding::severity);
     report.unknown.insert(report.unknown.begin(), outcome.plan.unknown.begin(), outcome.plan.unknown.end());
     if (report.count(Severity::error) == 0) {
       outcome.why = "there is no error to repair";
@@ -163,7 +164,11 @@ int print_outcome(const RepairOutcome& outcome, const Arguments& arguments) {
   if (arguments.has("--json")) {
     write_to(Stream::output, render_repair_json(outcome));
   } else {
-    show(arguments, [&](Page& page) { render_repair_result(outcome, arguments.has("--verbose"), page); });
+    Strings undo = {"stackmend", "undo"};
+    undo.insert(undo.end(), arguments.operands.begin(), arguments.operands.end());
+    if (arguments.has("--root")) undo.insert(undo.end(), {"--root", arguments.value("--root")});
+    show(arguments,
+         [&](Page& page) { render_repair_result(outcome, arguments.has("--verbose"), undo, page); });
   }
   const bool is_settled =
       outcome.kind == RepairOutcome::Kind::repaired || outcome.kind == RepairOutcome::Kind::not_needed;

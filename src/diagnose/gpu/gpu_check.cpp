@@ -33,12 +33,15 @@ void add_cause(Finding finding, Causes& causes) {
   causes.push_back(std::move(cause));
 }
 
-// No file shows a Mac's card or driver, so what is installed is only compared with itself.
+// No file shows a Mac's card or driver, so what is installed is only compared with itself, and with
+// the card of --gpu.
 void judge_on_macos(const GpuScene& scene, Causes& causes, Report& report) {
   Report found;
   const Machine& machine = scene.system.machine();
   if (machine.os == Os::macos || machine.is_foreign) {
-    judge_cudnn(scene, find_cuda_users(scene), found);
+    const std::vector<CudaUser> users = find_cuda_users(scene);
+    judge_compiler_for_card(scene, !users.empty() || !scene.nvcc_callers().empty(), found);
+    judge_cudnn(scene, users, found);
     judge_host_compiler(scene, found);
   }
   judge_releases(scene, found);
@@ -54,6 +57,8 @@ bool is_nvcc_of_interest(const GpuScene& scene, const std::vector<CudaUser>& use
 void judge_on_linux(const GpuScene& scene, Report& found) {
   std::vector<CudaUser> users = find_cuda_users(scene);
   judge_gpu_code(scene, users, found);
+  if (found.count(Severity::error) == 0 && !scene.nvcc_callers().empty())
+    judge_compiler_for_card(scene, /*is_used=*/true, found);
   judge_driver(scene, users, found);
   judge_toolkits(scene, users, found);
   judge_cudnn(scene, users, found);

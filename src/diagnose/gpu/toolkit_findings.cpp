@@ -149,4 +149,29 @@ void judge_toolkits(const GpuScene& scene, const std::vector<CudaUser>& users, R
   say_what_fits(scene, users, report);
 }
 
+void judge_compiler_for_card(const GpuScene& scene, bool is_used, Report& report) {
+  const CudaToolkit* toolkit = scene.installs.compiler();
+  if (toolkit == nullptr || !toolkit->version || !scene.has_card()) return;
+  const GpuCard& card = scene.gpu.cards.front();
+  const CudaReleases cuda(scene.tables, scene.driver_system());
+  const CudaRelease* release = cuda.find(*toolkit->version);
+  if (release == nullptr || !card.capability || release->oldest_card <= *card.capability) return;
+  Finding finding{
+      .code = "gpu-arch-unsupported",
+      .severity = is_used ? Severity::error : Severity::warning,
+      .confidence = Confidence::likely,
+      .subject = "nvcc",
+      .summary = compose("{} in {} makes no code for {}", toolkit->label(), toolkit->folder, card.label()),
+      .effect = "nothing that it compiles runs on this card, whatever else is mended",
+      .evidence = {{compose("it needs compute capability {} or newer", release->oldest_card.text())}},
+      .remedies = {{"use the CPU"}}};
+  if (const CudaRelease* last = cuda.last_for_card(*card.capability)) {
+    finding.remedies.front().summary += compose(
+        ", or CUDA {}, the last toolkit for this card; `stackmend plan` says whether your packages run on "
+        "that",
+        last->version.text());
+  }
+  report.findings.push_back(std::move(finding));
+}
+
 }  // namespace stackmend

@@ -94,6 +94,7 @@ def test_the_libraries_that_were_loaded_are_listed(site: Site):
     assert str(library) in site.run(f"import ctypes; ctypes.CDLL('{library}')").document["libraries"]
 
 
+@pytest.mark.story("C9")
 def test_c9_a_crash_names_the_import_and_the_library(site: Site):
     site.compile("gpu/libdevice.so", "__attribute__((constructor)) void f(void) { *(volatile int*)0 = 1; }")
     site.compile("gpu/_driver.so", "int g;", "-Wl,--no-as-needed,-rpath,$ORIGIN", "-ldevice")
@@ -104,6 +105,7 @@ def test_c9_a_crash_names_the_import_and_the_library(site: Site):
     assert answer.status == 139
 
 
+@pytest.mark.story("C9")
 def test_c9_a_crash_in_a_call_names_the_import_and_the_likely_library(site: Site):
     library = site.compile("gpu/libdriver.so", "void init(void) { *(volatile int*)0 = 1; }")
     site.add("gpu/__init__.py")

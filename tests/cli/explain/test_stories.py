@@ -1,10 +1,11 @@
 """The rows of the four stories that a log can show. The logs are model-written after those accounts."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from explaining import explain, run
+from explaining import ROOT, explain, run, stackmend
 
 japanese = pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
 
@@ -29,6 +30,7 @@ def opam_failure(home: Path) -> str:
     )
 
 
+@pytest.mark.story("B3")
 def test_b3_the_error_is_only_in_opams_output_file(tmp_path: Path):
     summary = tmp_path / "summary.txt"
     summary.write_text(opam_failure(tmp_path))
@@ -41,12 +43,14 @@ def test_b3_the_error_is_only_in_opams_output_file(tmp_path: Path):
     assert watched.status == 31
 
 
+@pytest.mark.story("B3")
 def test_b3_on_another_machine_the_missing_file_is_named(tmp_path: Path):
     answer = explain(opam_failure(tmp_path), env={"HOME": "/nonexistent"})
     assert not answer.errors
     assert any("torch-77-a1b2.out" in each["what"] for each in answer.document["unknown"])
 
 
+@pytest.mark.story("C2")
 def test_c2_nvcc_refuses_apple_clang():
     log = "nvcc fatal   : The version ('70300') of the host compiler ('Apple clang') is not supported\n"
     assert explain(log).says("host-compiler-unsupported", "70300", "Xcode 7.2")
@@ -60,10 +64,12 @@ def test_c2_nvcc_refuses_apple_clang():
         "error: option --with-pyton not recognized",
     ],
 )
+@pytest.mark.story("C4")
 def test_c4_a_misspelt_option(log: str):
     assert explain(log).says("bad-option", "--with-pyton", "did you mean --with-python?")
 
 
+@pytest.mark.story("C5")
 def test_c5_the_linker_may_not_write():
     log = (
         "ld: can't open output file for writing: deviceQuery, errno=13 for architecture x86_64\n"
@@ -72,6 +78,7 @@ def test_c5_the_linker_may_not_write():
     assert explain(log).says("permission-denied", "deviceQuery", "that you own")
 
 
+@pytest.mark.story("C6")
 def test_c6_the_cuda_runtime_is_not_linked():
     log = (
         'Undefined symbols for architecture x86_64:\n  "_cudaDriverGetVersion", referenced from:\n'
@@ -83,6 +90,7 @@ def test_c6_the_cuda_runtime_is_not_linked():
     assert len(answer.errors) == 1
 
 
+@pytest.mark.story("C7")
 def test_c7_sudo_hides_nvcc(tmp_path: Path):
     log = "$ sudo python setup.py install\n*** WARNING: nvcc not in path.\nFinished processing dependencies\n"
     assert explain(log).says("toolkit-not-found", "sudo", severity="warning")
@@ -96,6 +104,7 @@ def test_c7_sudo_hides_nvcc(tmp_path: Path):
     assert answer.status == 0
 
 
+@pytest.mark.story("C8")
 def test_c8_python_started_in_the_source_folder():
     log = (
         '>>> import pycuda.autoinit\nTraceback (most recent call last):\n  File "<stdin>", line 1, in <module>\n'
@@ -106,11 +115,13 @@ def test_c8_python_started_in_the_source_folder():
     assert explain(log).says("source-tree-shadowing", "pycuda", "_driver")
 
 
+@pytest.mark.story("C11")
 def test_c11_h5py_without_hdf5():
     log = "h5py/api_compat.h:27:10: fatal error: 'hdf5.h' file not found\nerror: command 'cc' failed\n"
     assert explain(log).says("header-not-found", "hdf5.h", "HDF5_DIR")
 
 
+@pytest.mark.story("C11")
 def test_c11_configure_wants_fortran():
     log = (
         "$ ./configure --prefix=/usr/local/hdf5 --enable-fortran --enable-cxx\n"
@@ -120,6 +131,7 @@ def test_c11_configure_wants_fortran():
     assert explain(log).says("tool-missing", "drop --enable-fortran")
 
 
+@pytest.mark.story("D1")
 def test_d1_no_triton_wheel_for_windows():
     log = (
         "C:\\work> pip install triton\n"
@@ -138,6 +150,7 @@ def test_d1_no_triton_wheel_for_windows():
         "'llvm::ArrayRef<int64_t>' へ変換できません。",
     ],
 )
+@pytest.mark.story("D2")
 def test_d2_long_is_not_int64(message: str, encoding: str):
     answer = explain(f"  Dialect.cpp\r\nC:\\t\\Dialect.cpp(88,5): {message}\r\n".encode(encoding))
     assert answer.says("data-model", "long", "int64_t"), answer
@@ -152,6 +165,7 @@ NO_WALK = "C:\\t\\Pass.cpp(40,8): error C2672: 'mlir::OpState::walk': 一致す�
 
 
 @japanese
+@pytest.mark.story("D3")
 def test_d3_the_header_is_in_another_folder(tmp_path: Path, encoding: str):
     (tmp_path / "include/mlir/IR").mkdir(parents=True)
     (tmp_path / "include/mlir/IR/FunctionInterfaces.h").touch()
@@ -161,6 +175,7 @@ def test_d3_the_header_is_in_another_folder(tmp_path: Path, encoding: str):
 
 
 @japanese
+@pytest.mark.story("D3")
 def test_d3_another_commit_has_no_such_overload(encoding: str):
     assert explain(NO_WALK.encode(encoding)).says("source-mismatch", "walk", "pins")
     assert explain((MOVED_HEADER + NO_WALK).encode(encoding)).says("source-mismatch", "FunctionInterfaces.h")
@@ -187,5 +202,40 @@ def test_d3_another_commit_has_no_such_overload(encoding: str):
         ),
     ],
 )
+@pytest.mark.story("D4")
 def test_d4_what_setup_needs(log: str, code: str, word: str, encoding: str):
     assert explain(log.encode(encoding)).says(code, word)
+
+
+@pytest.mark.story("B3")
+def test_b3_the_report_ends_with_the_command_that_gets_it_through(tmp_path: Path):
+    (tmp_path / "a.c").write_text("int main(void) { int unused; }\n")
+    command = ["gcc", "-Wall", "-Werror", "-fsyntax-only", "a.c"]
+    log = stackmend("run", "--", *command, cwd=tmp_path).stderr
+    assert log.split()[-9:] == [word.encode() for word in ("stackmend", "run", "--fix", "--", *command)]
+    assert b"stackmend run --fix -- YOUR-COMMAND" in stackmend("explain", input=log).stdout
+
+
+@pytest.mark.story("B6")
+def test_b6_the_examples_message_leads_to_verify():
+    message = "The size of tensor a (10) must match the size of tensor b (10000) at non-singleton dimension 0"
+    assert explain(f'Fatal error: exception Failure("{message}")').says(
+        "program-error", "argmax", "verify", severity="note"
+    )
+    assert "argmax" not in repr(explain(f"RuntimeError: {message}"))
+
+
+@pytest.mark.story("C10")
+def test_c10_the_warning_alone_leaves_the_cause_to_check():
+    (finding,) = explain("UserWarning: cuDNN is not enabled.").findings
+    assert (finding["code"], finding["confidence"]) == ("cudnn-mismatch", "likely")
+    assert finding["remedies"][0]["commands"] == [["stackmend", "check"]]
+
+
+@pytest.mark.story("C12")
+def test_c12_no_message_or_table_holds_a_way_to_turn_off_system_integrity_protection():
+    advice = rb"(?i)csrutil|(disabl|turn\w* off|switch\w* off)[^\n.]{0,20}(System Integrity|\bSIP\b)"
+    files = [*(ROOT / "src").rglob("*.cpp"), *(ROOT / "data").rglob("*.toml")]
+    texts = [path.read_bytes() for path in files]
+    assert any(b"System Integrity Protection" in text for text in texts)
+    assert not [path for path, text in zip(files, texts, strict=True) if re.search(advice, text)]

@@ -182,6 +182,7 @@ def check_macbook(macbook: Path) -> Document:
     return report("check", "--root", macbook, "/usr/local/bin/python")
 
 
+@pytest.mark.story("C2")
 def test_nvcc_7_5_refuses_xcode_7_3_and_takes_7_2(macbook: Path) -> None:
     refusal = finding(check_macbook(macbook), "host-compiler-unsupported")
     assert refusal["severity"] == "error" and "70300" in refusal["summary"]
@@ -191,6 +192,7 @@ def test_nvcc_7_5_refuses_xcode_7_3_and_takes_7_2(macbook: Path) -> None:
     assert "host-compiler-unsupported" not in errors(check_macbook(macbook))
 
 
+@pytest.mark.story("C10")
 def test_a_hand_copied_cudnn_is_compared_with_itself_and_with_the_build(macbook: Path) -> None:
     mixed = finding(check_macbook(macbook), "cudnn-mismatch")
     assert mixed["severity"] == "error"
@@ -216,6 +218,7 @@ def test_a_cudnn_under_another_versions_name_is_known_by_its_soname(root: Path) 
     )
 
 
+@pytest.mark.story("B6")
 def test_an_opam_switch_is_warned_of_the_argmax_defect(tmp_path: Path) -> None:
     state = 'installed: ["ocaml.4.14.1" "libtorch.1.13.0" "torch.{}"]\n'
     write(tmp_path, {".opam-switch/switch-state": state.format("v0.16.0")})

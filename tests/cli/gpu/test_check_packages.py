@@ -13,6 +13,7 @@ from gpu_support import (
     install,
     library,
     report,
+    run,
     venv,
     write,
 )
@@ -149,3 +150,27 @@ def test_onnx_runtime_takes_the_wheels_cudnn_before_the_systems(site: Path, tmp_
     install_cudnn(site / "nvidia/cudnn", "9.10.2", "sm_70")
     install(site, "nvidia", "1.0", {})
     assert errors(check(site, "V100", LD_LIBRARY_PATH=system.parent)) == []
+
+
+def test_explain_settles_a_message_of_the_gpu_from_the_environment(site: Path, tmp_path: Path) -> None:
+    install_torch(site)
+    write(
+        tmp_path,
+        {"log": "RuntimeError: CUDA error: no kernel image is available for execution on the device\n"},
+    )
+    words = ("explain", tmp_path / "log", "--env", site.parents[2], "--driver", "570.86", "--gpu")
+    settled = finding(report(*words, "GTX 1080 Ti"), "gpu-arch-unsupported")
+    assert "torch 2.8.0 has no code" in settled["summary"] and "torch==2.8.0+cu126" in str(
+        settled["remedies"]
+    )
+    assert "do not show this fault" in str(report(*words, "A100")["unknown"])
+    pasted = run(*words, "GTX 1080 Ti", "--markdown").stdout
+    assert pasted.startswith("### stackmend explain") and "torch 2.8.0 has no code" in pasted
+
+
+def test_a_package_that_calls_nvcc_needs_a_toolkit_that_knows_the_card(site: Path, tmp_path: Path) -> None:
+    toolkit = write(tmp_path / "cuda", {"bin/nvcc": "", "version.txt": "CUDA Version 13.0.1\n"})
+    assert errors(check(site, "GTX 1080 Ti", CUDA_HOME=toolkit)) == []
+    install(site, "pycuda", "2025.1", {})
+    assert errors(check(site, "GTX 1080 Ti", CUDA_HOME=toolkit)) == ["gpu-arch-unsupported"]
+    assert errors(check(site, "A100", CUDA_HOME=toolkit)) == []

@@ -43,6 +43,7 @@ def test_a_public_report_gets_the_plan_that_it_ended_with(case: Document, tmp_pa
         assert not plan_for(case["machine"], case["failed"], tmp_path)["feasible"]
 
 
+@pytest.mark.story("A4")
 def test_chainer_gets_the_last_cupy_that_has_its_modules(tmp_path: Path) -> None:
     toolkit = write(tmp_path / "odd/place", {"version.txt": "CUDA Version 11.0.228\n"})
     result = plan(
@@ -52,6 +53,7 @@ def test_chainer_gets_the_last_cupy_that_has_its_modules(tmp_path: Path) -> None
     assert [command[-1] for command in result["commands"]] == ["cupy-cuda110==7.8.0"]
 
 
+@pytest.mark.story("B1")
 def test_ocaml_torch_on_apple_silicon_takes_libtorch_from_the_wheel() -> None:
     result = plan("ocaml-torch", *APPLE_SILICON, "--ocaml", "4.14.1")
     assert versions(result) == {"ocaml-torch": "v0.16.0", "libtorch": "1.13.1"}
@@ -61,6 +63,7 @@ def test_ocaml_torch_on_apple_silicon_takes_libtorch_from_the_wheel() -> None:
     assert opam == ["opam", "install", "torch.v0.16.0", "--ignore-constraints-on", "libtorch"]
 
 
+@pytest.mark.story("B6")
 def test_the_argmax_defect_is_warned_of_until_ocaml_5_mends_it() -> None:
     warning = finding(plan("ocaml-torch", *APPLE_SILICON, "--ocaml", "4.14.1"), "known-bad-release")
     assert warning["severity"] == "warning" and "argmax" in warning["summary"]
@@ -84,11 +87,13 @@ def test_the_argmax_defect_is_warned_of_until_ocaml_5_mends_it() -> None:
         ("torch==1.13.1", "12.3", True),
     ],
 )
+@pytest.mark.story("B8")
 def test_the_plan_says_whether_apples_gpu_can_be_used(wish: str, macos: str, usable: bool) -> None:
     assert plan(wish, *APPLE_SILICON, "--os-version", macos)["apple_gpu"] is usable
 
 
 @pytest.mark.parametrize("machine", [(), ("--os", "macos", "--os-version", "10.11.4", "--python", "2.7.11")])
+@pytest.mark.story("C1")
 def test_a_card_that_could_never_work_is_refused_with_the_cpu_route(machine: tuple[str, ...]) -> None:
     result = plan("chainer==1.8.0", "cudnn", "--gpu", "GeForce 9400M", *machine)
     assert not result["feasible"] and errors(result) == ["gpu-arch-unsupported"]
@@ -102,6 +107,7 @@ def test_a_card_that_could_never_work_is_refused_with_the_cpu_route(machine: tup
 @pytest.mark.parametrize(
     ("torch", "triton"), [("2.5.1+cu124", "3.1."), ("2.6.0+cu126", "3.2."), ("2.8.0+cu128", "3.4.")]
 )
+@pytest.mark.story("D1")
 def test_triton_on_windows_follows_the_torch_in_use(torch: str, triton: str, tmp_path: Path) -> None:
     install(venv(tmp_path), "torch", torch, {})
     result = plan("triton", "--os", "windows", "--gpu", "RTX 4090", VIRTUAL_ENV=tmp_path)
@@ -181,3 +187,20 @@ def test_a_folder_or_an_index_limits_the_choice(tmp_path: Path) -> None:
     for result in (from_index, plan("jax", *OLD_CARD, "--find-links", tmp_path)):
         assert versions(result)["jax"] == "0.6.1"
         assert "jaxlib 99.0" in str(result["unknown"])
+
+
+def test_what_was_assumed_and_what_pip_would_refuse_are_said(tmp_path: Path) -> None:
+    assert "--arch arm64" in str(plan("torch", "--os", "macos")["advice"])
+    assert "--arch" not in str(plan("torch", "--os", "macos", "--arch", "x86_64")["advice"])
+    assert "make a venv" in str(plan("torch", "--env", "/usr/bin/python3")["advice"])
+    venv(tmp_path)
+    assert plan("torch", "--env", tmp_path, "--gpu", "none")["advice"] == []
+
+
+@pytest.mark.story("D1")
+def test_a_torch_that_no_triton_for_windows_fits_is_not_told_that_there_is_none() -> None:
+    (refusal,) = plan("triton", "torch==2.1.2", "--os", "windows", "--python", "3.10", "--gpu", "8.6")[
+        "findings"
+    ]
+    assert "together" in refusal["summary"] and "no way out" not in str(refusal)
+    assert "triton-windows" in refusal["remedies"][0]["summary"]

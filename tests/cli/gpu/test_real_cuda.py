@@ -187,6 +187,7 @@ def test_torch_names_the_same_architectures_itself(name: str) -> None:
 
 
 @pytest.mark.parametrize(("name", "cupy"), [("story-a", "8.5.0"), ("story-a-mended", "7.8.0")])
+@pytest.mark.story("A2")
 def test_the_toolkit_and_cudnn_under_chainer_are_said_to_fit(name: str, cupy: str) -> None:
     folder = corpus_environment(name)
     toolkit = folder.parent / "base-cuda-11.0"
@@ -198,6 +199,7 @@ def test_the_toolkit_and_cudnn_under_chainer_are_said_to_fit(name: str, cupy: st
     assert f"cuDNN 8.0.5 in {toolkit}/lib fits cupy-cuda110 {cupy}" in result["examined"]
 
 
+@pytest.mark.story("B1")
 def test_the_libtorch_for_apple_silicon_is_whole(tmp_path: Path) -> None:
     fetch = report("plan", "ocaml-torch", "--os", "macos", "--arch", "arm64", "--ocaml", "4.14.1")[
         "commands"
