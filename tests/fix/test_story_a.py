@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from best_repairs import REPAIRS
-from fixing import STACKMEND, Bench, changes
+from fixing import Bench, changes
 from gpu_support import cudnn_header, fat_binary, library, write
 from loopback_index import loopback_index
+from programs import STACKMEND
 from real_copy import CASES, Copy, wheel_of
 from reports import parse_report
 

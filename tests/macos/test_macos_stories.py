@@ -3,8 +3,9 @@
 import pytest
 
 from mac_workshop import QUARANTINE, Mac, bundle, calling, defining, dylib, libtorch, opam_switch, quarantine
+from programs import STACKMEND
 from reports import parse_report
-from workshop import STACKMEND, check, run
+from workshop import check, run
 
 SWITCH = "/Users/me/.opam/4.14.1"
 LIBTORCH = "/Users/me/libtorch"

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from programs import STACKMEND
 from reports import parse_report, schema_faults
-from workshop import STACKMEND, Venv, run
+from workshop import Venv, run
 
 REPOSITORY = Path(__file__).parents[2]
 
