@@ -1,4 +1,4 @@
-"""Times `stackmend snapshot` beside `check`, and shows how `diff` grows with the number of nodes.
+"""Times `stackmend snapshot` and `check` on its result beside `check`, and how `diff` grows with the nodes.
 
 usage: python3 benchmarks/snapshot.py ENVIRONMENT    (a venv with PyTorch)
 """
@@ -18,15 +18,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "saved.json.gz")
         compare(
-            {"check": [STACKMEND, "check", prefix], "snapshot": [STACKMEND, "snapshot", prefix, "-o", saved]}
+            {
+                "check": [STACKMEND, "check", prefix],
+                "snapshot": [STACKMEND, "snapshot", prefix, "-o", saved],
+                "check, the snapshot": [STACKMEND, "check", saved],
+            }
         )
-        packed = saved.read_bytes()
-        text = gzip.decompress(packed)
-        print(f"the snapshot has {len(text)} bytes, and {len(packed)} packed")
+        text = gzip.decompress(saved.read_bytes())
+        print(f"the snapshot has {len(text)} bytes, and {saved.stat().st_size} packed")
         nodes = [Path(folder, f"node{number}.json.gz") for number in range(1000)]
+        odd = nodes[17]
+        odd.write_bytes(text.replace(b'"glibc": "', b'"glibc": "1'))
         for node in nodes:
-            node.write_bytes(packed)
-        nodes[17].write_bytes(text.replace(b'"glibc": "', b'"glibc": "1'))
+            # Links, because a thousand copies would fill gigabytes.
+            if node != odd:
+                node.hardlink_to(saved)
         runs: dict[str, Command] = {
             f"diff, {count} nodes": [STACKMEND, "diff", *nodes[:count]] for count in (100, 1000)
         }

@@ -32,6 +32,12 @@ size_t NameSet::slot_of(std::string_view name) const {
   }
 }
 
+std::string NameSet::joined(char separator) const {
+  std::string text = m_text;
+  std::replace(text.begin(), text.end(), '\0', separator);
+  return text;
+}
+
 Strings NameSet::sorted() const {
   const std::vector<std::string_view> parts = split(m_text, '\0');
   Strings names(parts.begin(), parts.end() - 1);

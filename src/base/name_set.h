@@ -16,6 +16,8 @@ class NameSet {
   bool contains(std::string_view name) const { return m_size > 0 && m_slots[slot_of(name)] != 0; }
   size_t size() const { return m_size; }
   Strings sorted() const;
+  // In the order in which they were given, each with the separator after it.
+  std::string joined(char separator) const;
 
  private:
   size_t slot_of(std::string_view name) const;

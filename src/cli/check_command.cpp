@@ -7,6 +7,7 @@
 #include "cli/platform_options.h"
 #include "cli/release_options.h"
 #include "cli/repair/fix_hint.h"
+#include "cli/snapshot_check.h"
 #include "cli/snapshots.h"
 #include "cli/wheel_report.h"
 #include "diagnose/check.h"

@@ -21,12 +21,16 @@ Strings imports_of(const Arguments& arguments) {
   return modules;
 }
 
-CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
-                               const Arguments& arguments) {
+void require_python_for(const Strings& imports, const std::vector<Target>& targets) {
   for (const Target& target : targets) {
     if (!imports.empty() && target.kind != Target::Kind::python)
       throw InputError(compose("--import needs a Python environment, and {} is none", target.path));
   }
+}
+
+CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
+                               const Arguments& arguments) {
+  require_python_for(imports, targets);
   const auto gather = [&] {
     GpuFacts facts = gather_gpu_facts(machine, targets, arguments);
     prepare_gpu_check(facts.tables);

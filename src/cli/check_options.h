@@ -3,11 +3,13 @@
 #include "cli/command.h"
 #include "diagnose/check.h"
 
-// What every command that runs `check` reads from its arguments. Both throw InputError.
+// What every command that runs `check` reads from its arguments. All throw InputError.
 namespace stackmend {
 
 // The modules that --import names.
 Strings imports_of(const Arguments& arguments);
+
+void require_python_for(const Strings& imports, const std::vector<Target>& targets);
 
 // With the GPU's facts on their way: nvidia-smi may take seconds, which the simulation can use. The machine,
 // the targets and the arguments must outlive the answer.

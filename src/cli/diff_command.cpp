@@ -14,8 +14,8 @@ int run_diff(const Arguments& arguments) {
         "diff takes two or more snapshots or environments, as in `stackmend diff good.json.gz .venv`");
   SnapshotGrouper grouper;
   for (const std::string& name : arguments.operands) {
-    std::optional<Snapshot> saved = read_snapshot(name);
-    grouper.add(name, saved ? std::move(*saved) : take_snapshot({name}, arguments));
+    std::optional<Snapshot> saved = read_snapshot(name, SnapshotParts::summary);
+    grouper.add(name, saved ? std::move(*saved) : take_snapshot({name}, arguments, SnapshotParts::summary));
   }
   const Comparison comparison = grouper.compare();
   Page page = page_for(Stream::output, Os::linux);

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/format.h"
+#include "base/identifier.h"
 #include "base/path.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
@@ -9,6 +10,7 @@
 #include "cli/release_options.h"
 #include "cli/repair/fix_hint.h"
 #include "cli/snapshots.h"
+#include "diagnose/recorded_verdict.h"
 #include "diagnose/settle_log.h"
 #include "host/input_stream.h"
 #include "host/this_system.h"
@@ -69,20 +71,50 @@ struct Surroundings {
   std::optional<Target> target;
 };
 
+std::string prefix_of(const Target& target) {
+  if (target.python) return target.python->interpreter.prefix;
+  return target.kind == Target::Kind::binary ? std::string(parent_path(target.path)) : target.path;
+}
+
 // Any folder will do for a header or a tool, even one that `check` has no use for.
 std::optional<Surroundings> surroundings_of(const Arguments& arguments, const Machine& machine) {
   if (!arguments.has("--env")) return std::nullopt;
   const std::string path = normal_path(join_path(machine.working_folder, arguments.value("--env")));
   try {
     Target target = probe_target(machine, arguments.value("--env"));
-    const std::string prefix = target.python                         ? target.python->interpreter.prefix
-                               : target.kind == Target::Kind::binary ? std::string(parent_path(target.path))
-                                                                     : target.path;
+    const std::string prefix = prefix_of(target);
     return Surroundings{prefix, std::move(target)};
   } catch (const InputError&) {
     if (!machine.files.is_folder(path)) throw;
     return Surroundings{path};
   }
+}
+
+// What a snapshot does not record could pass for absent, so with a gap the log stays as it is.
+void settle_from_snapshot(LogDiagnosis& diagnosis, const std::string& name, const Snapshot& snapshot, const Arguments& arguments) {
+  const RecordedMachine recorded(snapshot);
+  const Target target = recorded_target(name, recorded);
+  Strings imports = {diagnosis.entry};
+  for (const LogFinding& fault : diagnosis.findings)
+    imports.insert(imports.end(), {fault.entry, fault.finding.subject});
+  std::erase_if(imports, [](const std::string& each) { return !is_module_name(each); });
+  recorded.expect_imports(target, imports);
+  LogDiagnosis settled = diagnosis;
+  settle_log(settled, recorded.machine(), target, {prefix_of(target)}, recorded_gpu(snapshot, recorded, target, arguments));
+  const SnapshotGaps gaps = recorded.gaps();
+  if (gaps.are_only_details) diagnosis = std::move(settled);
+  if (!gaps.paths.empty()) diagnosis.unknown.push_back(unknown_for_gaps(gaps));
+}
+
+std::optional<Snapshot> snapshot_for(const Arguments& arguments) {
+  const std::string name = arguments.value("--env");
+  std::optional<Snapshot> snapshot =
+      arguments.has("--root") ? std::nullopt : read_snapshot(name, SnapshotParts::all);
+  if (snapshot && names_releases(arguments))
+    throw InputError(compose("releases are tried on an environment, and {} is a snapshot", name));
+  if (snapshot && snapshot->files.empty())
+    throw InputError(compose("{} holds only the findings; take the snapshot again", name));
+  return snapshot;
 }
 
 // What was checked to find the fault in the environment's files. Nothing if they do not show it.
@@ -101,13 +133,16 @@ int run_explain(const Arguments& arguments) {
   const std::string name = path == "-" ? "standard input" : path;
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
   const Machine& machine = examined.machine();
-  const std::optional<Surroundings> surroundings = surroundings_of(arguments, machine);
+  const std::optional<Snapshot> snapshot = snapshot_for(arguments);
+  const std::optional<Surroundings> surroundings =
+      snapshot ? std::nullopt : surroundings_of(arguments, machine);
   std::vector<Target> environments;
   if (surroundings && surroundings->target) environments.push_back(*surroundings->target);
   const std::shared_future<GpuFacts> gpu =
       std::async(std::launch::deferred, [&] { return gather_gpu_facts(machine, environments, arguments); });
   // A card that nobody knows is refused whatever the log holds.
-  if (arguments.has("--gpu") || arguments.has("--driver") || arguments.has("--tables")) gpu.get();
+  if (!snapshot && (arguments.has("--gpu") || arguments.has("--driver") || arguments.has("--tables")))
+    gpu.get();
 
   ReadLog log = read_log(path, name, size_limit(arguments, path));
   Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};
@@ -115,12 +150,15 @@ int run_explain(const Arguments& arguments) {
   LogDiagnosis diagnosis = explain_log(std::move(log.facts), {name, folder}, machine);
   if (!log.why_incomplete.empty())
     diagnosis.unknown.insert(diagnosis.unknown.begin(), {"the rest of the log", log.why_incomplete});
-  if (surroundings) {
+  if (snapshot) {
+    targets.push_back("with the snapshot " + arguments.value("--env"));
+    settle_from_snapshot(diagnosis, arguments.value("--env"), *snapshot, arguments);
+  } else if (surroundings) {
     targets.push_back("with the files of " + surroundings->prefix);
     settle_log(diagnosis, machine, surroundings->target, {surroundings->prefix}, gpu);
   }
 
-  const std::optional<Strings> imports = checked_imports(diagnosis);
+  const std::optional<Strings> imports = surroundings ? checked_imports(diagnosis) : std::nullopt;
   Report report = report_of("explain", targets, std::move(diagnosis));
   if (imports) {
     plan_gpu_remedies(machine, environments, gpu.get(), report);

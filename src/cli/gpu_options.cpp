@@ -31,6 +31,20 @@ Version driver_version(const std::string& text) {
               version ? "; the \"CUDA Version\" beside it in nvidia-smi is another number" : ""));
 }
 
+GpuWhatIf read_gpu_what_if(const StackTables& tables, const Arguments& arguments) {
+  GpuWhatIf what_if;
+  if (arguments.has("--gpu")) what_if.cards.emplace();
+  for (const std::string& text : arguments.values("--gpu")) {
+    if (is_of_another_maker(text)) {
+      what_if.other_cards.push_back(text);
+    } else if (!means_no_nvidia_card(text)) {
+      what_if.cards->push_back(described_card(tables, text));
+    }
+  }
+  if (arguments.has("--driver")) what_if.driver = driver_version(arguments.value("--driver"));
+  return what_if;
+}
+
 }  // namespace
 
 std::vector<Option> with_gpu_options(std::vector<Option> options) {
@@ -66,16 +80,7 @@ StackTables read_tables(const Arguments& arguments) {
 }
 
 GpuMachine read_gpu(const Machine& machine, const StackTables& tables, const Arguments& arguments) {
-  GpuWhatIf what_if;
-  if (arguments.has("--gpu")) what_if.cards.emplace();
-  for (const std::string& text : arguments.values("--gpu")) {
-    if (is_of_another_maker(text)) {
-      what_if.other_cards.push_back(text);
-    } else if (!means_no_nvidia_card(text)) {
-      what_if.cards->push_back(described_card(tables, text));
-    }
-  }
-  if (arguments.has("--driver")) what_if.driver = driver_version(arguments.value("--driver"));
+  const GpuWhatIf what_if = read_gpu_what_if(tables, arguments);
   const std::vector<DisplayAdapter> adapters =
       machine.is_foreign ? std::vector<DisplayAdapter>() : display_adapters();
   GpuMachine gpu = probe_gpu_machine(machine, tables, {}, what_if, adapters);
@@ -84,6 +89,10 @@ GpuMachine read_gpu(const Machine& machine, const StackTables& tables, const Arg
   return smi.kind == SmiAnswer::Kind::not_installed
              ? gpu
              : probe_gpu_machine(machine, tables, smi, what_if, adapters);
+}
+
+GpuMachine with_given_gpu(GpuMachine saved, const StackTables& tables, const Arguments& arguments) {
+  return with_what_if(std::move(saved), read_gpu_what_if(tables, arguments));
 }
 
 }  // namespace stackmend

@@ -6,7 +6,7 @@
 #include "cli/output.h"
 #include "cli/plan_wishes.h"
 #include "cli/release_options.h"
-#include "cli/snapshots.h"
+#include "cli/snapshot_file.h"
 #include "host/disk_view.h"
 #include "probe/plan_machine.h"
 #include "probe/target.h"
@@ -104,22 +104,6 @@ std::unique_ptr<IndexClient> limiting_releases(const Machine& machine, const Pyt
   return arguments.has("--index-url") || arguments.has("--offline") ? std::move(releases) : nullptr;
 }
 
-// A snapshot's GPU, but for what --gpu and --driver say.
-GpuMachine with_given_parts(GpuMachine gpu, const GpuMachine& given) {
-  if (given.cards_given) {
-    gpu.cards = given.cards;
-    gpu.cards_given = true;
-    gpu.hidden_cards.clear();
-    gpu.other_cards = given.other_cards;
-    gpu.unknown = given.unknown;
-  }
-  if (given.driver == GpuMachine::Driver::given) {
-    gpu.driver = given.driver;
-    gpu.driver_version = given.driver_version;
-  }
-  return gpu;
-}
-
 std::string describe(const PlanMachine& plan) {
   Strings parts = {plan.os + (plan.os_version ? " " + plan.os_version->text() : "") + " " +
                    plan.architecture};
@@ -150,7 +134,7 @@ int run_plan(const Arguments& arguments) {
   const StackTables tables = read_tables(arguments);
   const ExaminedMachine examined(arguments);
   Machine machine = examined.machine();
-  const std::optional<Snapshot> saved = read_snapshot(arguments.value("--env"));
+  const std::optional<Snapshot> saved = read_snapshot(arguments.value("--env"), SnapshotParts::summary);
   const std::optional<PythonEnvironment> environment =
       saved ? std::nullopt : enter_environment(machine, arguments);
   PlanMachine described =
@@ -162,7 +146,7 @@ int run_plan(const Arguments& arguments) {
   const Machine elsewhere{.files = nowhere, .is_foreign = true};
   const bool is_detected = described.platform() == detected;
   described.gpu = read_gpu(is_detected && !saved ? machine : elsewhere, tables, arguments);
-  if (is_detected && saved) described.gpu = with_given_parts(saved->machine.gpu, described.gpu);
+  if (is_detected && saved) described.gpu = with_given_gpu(saved->machine.gpu, tables, arguments);
   const std::vector<Wish> wishes = read_wishes(arguments, tables, described);
   for (const std::string& word : installer_options_for(arguments))
     described.installer_options.push_back(word);

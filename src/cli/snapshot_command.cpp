@@ -1,5 +1,3 @@
-#include <random>
-
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -8,11 +6,9 @@
 #include "cli/output.h"
 #include "cli/platform_options.h"
 #include "cli/snapshots.h"
-#include "formats/inflate.h"
 #include "host/file_change.h"
 #include "host/this_system.h"
 #include "report/json_report.h"
-#include "report/snapshot_json.h"
 
 namespace stackmend {
 namespace {
@@ -38,19 +34,13 @@ std::string snapshot_path(std::string pattern) {
   return path;
 }
 
-// A folder takes one draft at a time, and all the nodes of a cluster write into the same one.
-void save_snapshot(const std::string& path, const std::string& text) {
-  const std::string own_folder = compose("{}.{:08x}", path, std::random_device()());
-  const std::string draft = join_path(own_folder, file_name(path));
+void save_snapshot(const std::string& path, const std::string& bytes) {
   try {
-    make_folders(own_folder);
-    write_whole_file(draft, path.ends_with(".gz") ? gzip(text) : text);
-    move_file(draft, path);
+    make_folders(std::string(parent_path(path)));
+    write_whole_file(path, bytes);
   } catch (const FileError& error) {
-    remove_tree(own_folder);
     throw InputError(compose("{} cannot be saved: {}", path, error.what()));
   }
-  remove_tree(own_folder);
 }
 
 int run_snapshot(const Arguments& arguments) {
@@ -58,15 +48,13 @@ int run_snapshot(const Arguments& arguments) {
   if (output.empty()) throw InputError("say where to save it, as in `stackmend snapshot -o machine.json.gz`");
   if (arguments.operands.size() > 1) throw InputError("a snapshot is of one target");
   const std::string path = output == "-" ? "" : snapshot_path(output);
-  Snapshot snapshot = take_snapshot(arguments.operands, arguments);
-  const std::string text = snapshot_text(snapshot);
-  if (text.size() > k_largest_snapshot)
-    throw InputError("the snapshot would be too large to be read again; narrow it with --import");
+  Snapshot snapshot = take_snapshot(arguments.operands, arguments, SnapshotParts::all);
+  const std::string bytes = snapshot_bytes(snapshot, path.ends_with(".gz") ? Packing::gzip : Packing::none);
   if (path.empty()) {
-    write_to(Stream::output, text);
+    write_to(Stream::output, bytes);
     return 0;
   }
-  save_snapshot(path, text);
+  save_snapshot(path, bytes);
   Report& report = snapshot.report;
   report.command = "snapshot";
   report.examined.push_back("saved as " + path);

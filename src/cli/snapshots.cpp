@@ -1,21 +1,21 @@
 #include "cli/snapshots.h"
 
-#include "base/encoding.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "cli/check_options.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_check_support.h"
+#include "cli/gpu_options.h"
 #include "cli/output.h"
 #include "cli/platform_options.h"
 #include "diagnose/check.h"
-#include "formats/inflate.h"
 #include "host/this_system.h"
+#include "probe/gpu/cuda_installs.h"
 #include "probe/plan_machine.h"
-#include "probe/snapshot_facts.h"
+#include "probe/snapshot/recording_view.h"
+#include "probe/snapshot/snapshot_facts.h"
 #include "report/mask.h"
-#include "report/snapshot_json.h"
 #include "report/snapshot_report.h"
 
 namespace stackmend {
@@ -54,30 +54,21 @@ PlanMachine machine_of_target(const Machine& machine, const Target& target) {
   return described;
 }
 
-bool looks_like_snapshot(std::string_view name, std::string_view bytes) {
-  constexpr size_t k_start = 64;
-  if (name.ends_with(".json") || name.ends_with(".json.gz")) return true;
-  if (is_gzip(bytes)) return !name.ends_with(".tar.gz") && !name.ends_with(".tgz");
-  return trim(decode_text(std::string(bytes.substr(0, k_start)))).starts_with('{');
-}
-
-std::string unpacked_snapshot(std::string_view bytes) {
-  const std::string limit = compose("{} MB, the most that a snapshot may have", k_largest_snapshot >> 20);
-  if (bytes.size() > k_largest_snapshot) throw InputError("has more than " + limit);
-  std::optional<std::string> text = is_gzip(bytes) ? gunzip(bytes, k_largest_snapshot) : std::string(bytes);
-  if (!text) throw InputError("is cut short or damaged, or unpacks to more than " + limit);
-  return decode_text(std::move(*text));
-}
-
-}  // namespace
-
-Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report,
-                     const std::set<std::string>& mapped_files) {
+// Not yet masked. `mapped_files` are those that the check which made the report has mapped.
+Snapshot summary_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report,
+                    const std::set<std::string>& mapped_files) {
   Snapshot snapshot{
       .made_by = k_maker, .machine = machine_of_target(machine, target), .report = std::move(report)};
   snapshot.machine.gpu = gpu.gpu;
   snapshot.facts =
       gather_snapshot_facts(machine, target, snapshot.machine, gpu.installs.at(target.path), mapped_files);
+  return snapshot;
+}
+
+}  // namespace
+
+Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report) {
+  Snapshot snapshot = summary_of(machine, target, gpu, std::move(report), {});
   mask_snapshot(snapshot, personal_details_of(machine));
   return snapshot;
 }
@@ -88,47 +79,43 @@ Snapshot snapshot_of(const Machine& machine, Report report) {
   return snapshot;
 }
 
-Snapshot take_snapshot(const Strings& names, const Arguments& arguments) {
+Snapshot take_snapshot(const Strings& names, const Arguments& arguments, SnapshotParts parts) {
+  if (includes(names, "")) throw InputError("the target is an empty word; is a shell variable unset?");
+  const CheckRequest request{names.empty() ? "" : names.front(), names.empty() ? process_executable() : "",
+                             imports_of(arguments)};
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
-  const Machine& machine = examined.machine();
-  const std::vector<Target> targets = examined.targets(names);
-  const CheckOptions options = check_options_for(machine, targets, imports_of(arguments), arguments);
-  const MappingNotes notes(machine.files);
-  Report report = check(machine.with_files(notes), targets, options);
-  plan_gpu_remedies(machine, targets, options.gpu.get(), report);
-  return snapshot_of(machine, targets.front(), options.gpu.get(), std::move(report), notes.paths());
+  RecordingView recorder(examined.machine().files);
+  const Machine machine = examined.machine().with_files(recorder);
+  std::vector<Target> targets;
+  targets.push_back(request.probe(machine));
+  const CheckOptions options = check_options_for(machine, targets, request.imports, arguments);
+  Report report = check(machine, targets, options);
+  const GpuFacts& gpu = options.gpu.get();
+  plan_gpu_remedies(machine, targets, gpu, report);
+  Snapshot snapshot = summary_of(machine, targets.front(), gpu, std::move(report), recorder.mapped_paths());
+  if (parts == SnapshotParts::all) {
+    snapshot.files = recorder.take_answers(targets.front());
+    snapshot.files.push_back(process_answers(machine, request));
+  }
+  mask_snapshot(snapshot, personal_details_of(examined.machine()));
+  return snapshot;
 }
 
-std::optional<Snapshot> read_snapshot(const std::string& name) {
-  const std::optional<MappedFile> file = DiskView().map(join_path(process_working_folder(), name));
-  if (!file || !looks_like_snapshot(name, file->bytes)) return std::nullopt;
+Target recorded_target(const std::string& name, const RecordedMachine& recorded) {
   try {
-    return parse_snapshot(unpacked_snapshot(file->bytes));
+    return recorded.request().probe(recorded.machine());
   } catch (const InputError& error) {
-    throw InputError(compose("{} {}", name, error.what()));
+    throw InputError(compose("{} is damaged: by its answers, {}", name, error.what()));
   }
 }
 
-std::optional<int> check_snapshot(const Arguments& arguments) {
-  for (const std::string& name : arguments.operands) {
-    std::optional<Snapshot> snapshot = read_snapshot(name);
-    if (!snapshot) continue;
-    if (arguments.operands.size() > 1)
-      throw InputError(
-          compose("{} is a snapshot, which `check` takes alone; `stackmend diff` takes several", name));
-    for (const auto& [option, values] : arguments.options) {
-      if (is_one_of(option, {"--json", "--verbose", "--markdown", "--offline"})) continue;
-      throw InputError(
-          compose("{} needs the machine's files, and a snapshot does not hold them; `stackmend snapshot` "
-                  "takes --import, --gpu and --driver there, and `stackmend plan --env {}` any what-if",
-                  option, name));
-    }
-    if (arguments.has("--markdown")) return print_markdown(*snapshot, arguments);
-    for (std::string& target : snapshot->report.targets)
-      target += compose(", as {} saved it in {}", snapshot->made_by, name);
-    return print_report(snapshot->report, arguments);
-  }
-  return std::nullopt;
+std::shared_future<GpuFacts> recorded_gpu(const Snapshot& snapshot, const RecordedMachine& recorded, const Target& target, const Arguments& arguments) {
+  GpuFacts facts{.tables = read_tables(arguments)};
+  facts.gpu = with_given_gpu(snapshot.machine.gpu, facts.tables, arguments);
+  facts.installs[target.path] = find_cuda_installs(recorded.machine(), target.python ? &*target.python : nullptr);
+  std::promise<GpuFacts> known;
+  known.set_value(std::move(facts));
+  return known.get_future();
 }
 
 int print_markdown(const Snapshot& snapshot, const Arguments& arguments) {

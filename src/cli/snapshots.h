@@ -1,29 +1,30 @@
 #pragma once
 
-#include <set>
+#include <future>
 
 #include "cli/command.h"
+#include "cli/snapshot_file.h"
 #include "diagnose/gpu/gpu_scene.h"
 #include "model/snapshot.h"
+#include "probe/snapshot/recorded_machine.h"
 
 // What the commands that make or read snapshots share. All throw InputError.
 namespace stackmend {
 
-// Masked. `mapped_files` are those that the check which made the report has mapped.
-Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report,
-                     const std::set<std::string>& mapped_files = {});
+// Masked. Only the summary.
+Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report);
 
 // For a report that does not depend on this machine, such as a wheel's.
 Snapshot snapshot_of(const Machine& machine, Report report);
 
 // Checks the target of that name, or the default one.
-Snapshot take_snapshot(const Strings& names, const Arguments& arguments);
+Snapshot take_snapshot(const Strings& names, const Arguments& arguments, SnapshotParts parts);
 
-// Nothing if the name is not that of a file which looks like a snapshot.
-std::optional<Snapshot> read_snapshot(const std::string& name);
+// The target of the snapshot with this name.
+Target recorded_target(const std::string& name, const RecordedMachine& recorded);
 
-// `check` for a snapshot. Nothing if no operand is one, or else the exit status.
-std::optional<int> check_snapshot(const Arguments& arguments);
+// The snapshot's cards and driver, unless the options give others.
+std::shared_future<GpuFacts> recorded_gpu(const Snapshot& snapshot, const RecordedMachine& recorded, const Target& target, const Arguments& arguments);
 
 // Returns the exit status.
 int print_markdown(const Snapshot& snapshot, const Arguments& arguments);

@@ -1,4 +1,5 @@
 // The part of load_causes.h for a library that is absent.
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/system_advice.h"
@@ -17,7 +18,7 @@ Strings searched_folders(const LoadFault& fault) {
 }
 
 // Files in the places where libraries get installed without the loader being told.
-Strings look_around(const std::string& pattern, const LoadFault& fault, const LoadContext& context) {
+Strings copies_nearby(const std::string& pattern, const LoadFault& fault, const LoadContext& context) {
   const Machine& machine = context.system.machine();
   Strings folders;
   // The exact name is known to be in none of the searched folders.
@@ -32,11 +33,28 @@ Strings look_around(const std::string& pattern, const LoadFault& fault, const Lo
   for (std::string& folder : advice_for(context.system.os()).likely_folders(fault, context))
     folders.push_back(std::move(folder));
   Strings found;
-  for (const std::string& folder : context.looks_around ? folders : Strings()) {
+  for (const std::string& folder : folders) {
     for (const std::string& path :
          folder.starts_with('/') ? machine.files.glob(join_path(folder, pattern)) : Strings())
       add_once(found, path);
   }
+  return found;
+}
+
+// The same and the packages' own, as far as they fit.
+Strings look_around(const std::string& pattern, const LoadFault& fault, const LoadContext& context) {
+  const auto write = [](const Strings& paths) { return join(paths, "\n"); };
+  const auto read = [](std::string_view text) {
+    const std::vector<std::string_view> paths = split_lines(text);
+    return Strings(paths.begin(), paths.end());
+  };
+  Strings found =
+      !context.looks_around
+          ? Strings()
+          : ask(
+                context.system.machine().files, fault.requester != nullptr ? fault.requester->path : "/",
+                {"is near", pattern, /*is_detail=*/true},
+                [&] { return copies_nearby(pattern, fault, context); }, write, read);
   if (context.advisor != nullptr) {
     for (const PackageIndex::Claim& claim : context.advisor->packages().libraries_matching(pattern))
       add_once(found, claim.file->path);

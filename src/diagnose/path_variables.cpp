@@ -1,8 +1,10 @@
 #include "diagnose/path_variables.h"
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/spelling.h"
+#include "base/text_rows.h"
 #include "formats/shell_profile.h"
 #include "knowledge/table.h"
 
@@ -56,6 +58,31 @@ std::string without_optional_parts(std::string value) {
     }
   }
   return value;
+}
+
+using Profile = std::optional<std::vector<ProfileStatement>>;
+
+// A snapshot gets the statements about paths, and none of the others. After a first row, each has its line,
+// its variable, its value and "guarded".
+std::string profile_text(const Profile& profile) {
+  if (!profile) return "";
+  std::string rows;
+  add_row(rows, {"profile"});
+  for (const ProfileStatement& each : *profile) {
+    const bool runs_command = contains(each.value, "$(") || contains(each.value, "`");
+    if (!runs_command && (each.variable.empty() || holds_paths(each.variable)))
+      add_row(rows, {each.line, each.variable, each.value, each.is_guarded ? "guarded" : ""});
+  }
+  return rows;
+}
+
+Profile profile_from_text(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  std::vector<ProfileStatement> statements;
+  for (const TextRow& row : text_rows(after(text, "\n")))
+    statements.push_back(
+        {static_cast<size_t>(row.number(0)), "", row.text(1), row.text(2), row.marks(3, "guarded")});
+  return statements;
 }
 
 class PathCheck {
@@ -112,16 +139,31 @@ class PathCheck {
     return result;
   }
 
+  // The same with an empty text for nothing. A snapshot keeps the outcome, and not the variables behind it.
+  std::string expand_at(const Evidence& where, std::string_view text) const {
+    if (!contains(text, "$")) return expand(text).value_or("");
+    return ask_text(m_machine.files, where.path, {"path", compose("{} on line {}", text, where.line)},
+                    [&] { return expand(text).value_or(""); });
+  }
+
+  Profile read_profile(const std::string& path) const {
+    const auto read = [&] {
+      const std::optional<std::string> text = m_machine.files.read_text(path);
+      return text ? Profile(parse_shell_profile(*text)) : std::nullopt;
+    };
+    return ask(m_machine.files, path, {"statements"}, read, profile_text, profile_from_text);
+  }
+
   bool check_profile(const std::string& path, int depth) {
     constexpr int k_deepest_source = 4;
-    const std::optional<std::string> text =
-        includes(m_read, path) || depth > k_deepest_source ? std::nullopt : m_machine.files.read_text(path);
-    if (!text) return false;
+    const Profile profile =
+        includes(m_read, path) || depth > k_deepest_source ? std::nullopt : read_profile(path);
+    if (!profile) return false;
     m_read.push_back(path);
-    for (const ProfileStatement& statement : parse_shell_profile(*text)) {
+    for (const ProfileStatement& statement : *profile) {
       const Evidence where{.path = path, .line = statement.line, .excerpt = statement.text};
       if (statement.variable.empty()) {
-        const std::string file = expand(statement.value).value_or("");
+        const std::string file = expand_at(where, statement.value);
         check_entry("source", file, where, statement.is_guarded);
         // Scripts that installers keep elsewhere are not the user's to edit.
         if (parent_path(file) == m_known.at("HOME")) check_profile(file, depth + 1);
@@ -142,8 +184,7 @@ class PathCheck {
         marked.highlight = entry;
         if (entry.starts_with('$') && variable_at(entry).second == entry.size())
           check_extension(statement, variable_at(entry).first, marked);
-        if (const std::optional<std::string> path = expand(entry))
-          check_entry(name, *path, marked, statement.is_guarded);
+        check_entry(name, expand_at(where, entry), marked, statement.is_guarded);
       }
     }
     if (name == "HOME" || is_search_path(name)) return;
@@ -199,8 +240,11 @@ class PathCheck {
     }
   }
 
-  void add(Severity severity, const std::string& subject, std::string summary, const Evidence& where,
+  void add(Severity severity, const std::string& subject, std::string summary, Evidence where,
            const std::string& advice, const std::string& entry) {
+    if (!where.path.empty())
+      where.excerpt = ask_text(m_machine.files, where.path, {"line", std::to_string(where.line)},
+                               [&] { return where.excerpt; });
     const std::string place = where.path.empty() ? "" : compose(", in {} at line {}", where.path, where.line);
     m_causes.push_back({.finding = {.code = "env-path-invalid",
                                     .severity = severity,

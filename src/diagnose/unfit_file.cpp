@@ -20,10 +20,10 @@ std::string defect_of(const LibraryFile& file, Os os) {
   if (bytes.empty()) return "is empty";
   if (file.is_sound()) return compose("was replaced by {}", file.library->own_name());
   if (defect == BinaryDefect::truncated)
-    return compose("is cut short: it has {} bytes, and needs at least {}", bytes.size(),
+    return compose("is cut short: it has {} bytes, and needs at least {}", file.size,
                    file.library->needed_size());
   if (os_of_binary(bytes) == os)
-    return defect == BinaryDefect::too_short ? compose("is cut short: it has {} bytes", bytes.size())
+    return defect == BinaryDefect::too_short ? compose("is cut short: it has {} bytes", file.size)
                                              : compose("has damaged {} headers", format_name(os));
   if (bytes.starts_with("version https://git-lfs")) return "is a Git LFS pointer, not the library itself";
   return trim(bytes.substr(0, 64)).starts_with('<')

@@ -1,3 +1,4 @@
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/windows_path.h"
@@ -111,7 +112,9 @@ std::optional<LoadCause> describe_rewritten(const LibraryFile& file, const LoadC
       file.library->defect() != BinaryDefect::malformed)
     return std::nullopt;
   const std::string& prefix = context.advisor->environment().interpreter.base_prefix;
-  if (prefix.empty() || !contains(file.library->bytes(), prefix)) return std::nullopt;
+  const auto holds_it = [&] { return contains(file.library->bytes(), prefix); };
+  if (prefix.empty() || !ask_if(context.system.machine().files, file.path, {"holds the prefix"}, holds_it))
+    return std::nullopt;
   LoadCause cause = describe_unfit_file(file, context);
   cause.never_worked = true;
   cause.finding.summary += ": conda, run on another system, wrote the prefix into it";

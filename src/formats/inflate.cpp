@@ -70,7 +70,7 @@ std::optional<std::string> inflate_raw(std::string_view packed, uint64_t most) {
 std::string gzip(std::string_view bytes) {
   constexpr int k_usual_memory_level = 8;
   z_stream stream{};
-  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, k_gzip_window, k_usual_memory_level,
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, k_gzip_window, k_usual_memory_level,
                    Z_DEFAULT_STRATEGY) != Z_OK)
     throw std::bad_alloc();
   std::string packed(deflateBound(&stream, bytes.size()), '\0');

@@ -10,8 +10,11 @@
 // that exists: it may be a hard link that another environment shares.
 namespace stackmend {
 
-// What a kill may leave beside a file that was being written.
+// What a kill may leave beside a file that was being written has a name that starts so.
 inline constexpr std::string_view k_draft_name = ".stackmend-draft";
+
+// With a random end.
+std::string unique_draft_name();
 
 // The message names the operation, the path and the cause.
 class FileError : public std::runtime_error {
@@ -51,6 +54,7 @@ bool try_hard_link(const std::string& existing, const std::string& path);
 // Null, with errno set, on failure.
 std::FILE* open_new_file(const std::string& path);
 // Each of these three puts the whole file at its path or nothing, whatever was there.
+// Many processes may write into one folder at once with the first.
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode = 0644);
 void copy_whole_file(const std::string& source, const std::string& path);  // with its mode, owner and time
 void move_file(const std::string& source, const std::string& path);
@@ -61,6 +65,7 @@ bool remove_if_empty(const std::string& folder);
 
 // These fail silently.
 void remove_tree(const std::string& path);
+void remove_drafts(const std::string& folder);
 void touch_file(const std::string& path);
 // Makes the folder's names survive a power cut.
 void flush_folder(const std::string& folder);

@@ -39,8 +39,8 @@ int64_t nanoseconds_of(const timespec& time) { return time.tv_sec * k_nanosecond
 // A file beside its destination, which takes the destination's name only once it is whole.
 class DraftFile {
  public:
-  explicit DraftFile(const std::string& destination)
-      : m_destination(destination), m_path(join_path(parent_path(destination), k_draft_name)) {
+  DraftFile(const std::string& destination, std::string_view name)
+      : m_destination(destination), m_path(join_path(parent_path(destination), name)) {
     ::unlink(m_path.c_str());
     m_file = Descriptor(::open(m_path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     if (m_file.get() < 0) fail_to("write", m_destination);
@@ -150,7 +150,7 @@ bool try_hard_link(const std::string& existing, const std::string& path) {
 std::FILE* open_new_file(const std::string& path) { return std::fopen(path.c_str(), "wbx"); }
 
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode) {
-  DraftFile draft(path);
+  DraftFile draft(path, unique_draft_name());
   draft.add(bytes);
   ::chmod(draft.path().c_str(), mode);
   draft.finish();
@@ -160,7 +160,7 @@ void copy_whole_file(const std::string& source, const std::string& path) {
   const Descriptor file(::open(source.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status {};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail_to("read", source);
-  DraftFile draft(path);
+  DraftFile draft(path, k_draft_name);
   std::string buffer(size_t{1} << 18, '\0');
   while (const ssize_t count = ::read(file.get(), buffer.data(), buffer.size())) {
     if (count < 0 && errno != EINTR) fail_to("read", source);

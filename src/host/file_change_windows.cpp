@@ -66,8 +66,9 @@ bool try_remove(const std::string& path) {
 }
 
 // `fill` makes a file beside the destination, which takes the destination's name only once it is whole.
-void place_whole(const std::string& path, const std::function<bool(const std::string&)>& fill) {
-  const std::string draft = join_path(parent_path(path), k_draft_name);
+void place_whole(const std::string& path, std::string_view draft_name,
+                 const std::function<bool(const std::string&)>& fill) {
+  const std::string draft = join_path(parent_path(path), draft_name);
   try_remove(draft);
   const bool is_written = fill(draft);
   if (is_written && rename_over(draft, path)) return;
@@ -156,7 +157,7 @@ bool try_hard_link(const std::string& existing, const std::string& path) {
 std::FILE* open_new_file(const std::string& path) { return ::_wfopen(wide_path(path).c_str(), L"wbxN"); }
 
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode) {
-  place_whole(path, [&](const std::string& draft) {
+  place_whole(path, unique_draft_name(), [&](const std::string& draft) {
     const Handle file = open_path(draft, GENERIC_WRITE, CREATE_NEW);
     return file && write_handle(file.get(), bytes) && ::FlushFileBuffers(file.get()) != 0;
   });
@@ -168,7 +169,7 @@ void copy_whole_file(const std::string& source, const std::string& path) {
   if (::GetFileInformationByHandleEx(open_itself(source, FILE_READ_ATTRIBUTES).get(), FileBasicInfo,
                                      &original, sizeof original) == 0)
     fail_to("read", source);
-  place_whole(path, [&](const std::string& draft) {
+  place_whole(path, k_draft_name, [&](const std::string& draft) {
     if (::CopyFileW(wide_path(source).c_str(), wide_path(draft).c_str(), TRUE) == 0) return false;
     set_read_only(wide_path(draft), false);
     const Handle file = open_path(draft, GENERIC_WRITE);

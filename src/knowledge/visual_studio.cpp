@@ -1,5 +1,6 @@
 #include "knowledge/visual_studio.h"
 
+#include "base/answer_book.h"
 #include "base/path.h"
 #include "base/windows_path.h"
 
@@ -16,8 +17,10 @@ Strings visual_studios(const Machine& machine) {
   for (const std::string& path :
        machine.files.glob(folder_in("PROGRAMDATA", "/ProgramData") +
                           "/Microsoft/VisualStudio/Packages/_Instances/*/state.json")) {
-    const std::string state = machine.files.read_text(path).value_or("");
-    const std::string_view quoted = before(after(after(state, "\"installationPath\""), "\""), "\"");
+    const std::string quoted = ask_text(machine.files, path, {"installation"}, [&] {
+      const std::string state = machine.files.read_text(path).value_or("");
+      return std::string(before(after(after(state, "\"installationPath\""), "\""), "\""));
+    });
     if (!quoted.empty()) add_once(folders, from_windows_path(replace_all(quoted, "\\\\", "\\")));
   }
   for (const std::string& programs : {folder_in("PROGRAMFILES(X86)", "/Program Files (x86)"),

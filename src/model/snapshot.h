@@ -1,8 +1,16 @@
 #pragma once
 
+#include <set>
+
 #include "model/plan.h"
 
 namespace stackmend {
+
+// What was asked about one path, with the answers; see base/answer_book.h.
+struct FileAnswers {
+  std::string path;
+  std::map<std::string, std::string> answers;
+};
 
 // What another person needs to know about a machine. Personal details are masked in all of it.
 struct Snapshot {
@@ -13,6 +21,14 @@ struct Snapshot {
   Facts facts;
   PlanMachine machine;
   Report report;  // of `check`, there
+  // All that this check asked. The rest is the summary, which may be read without them.
+  std::vector<FileAnswers> files;
+};
+
+// What a new diagnosis asked, and the snapshot does not say.
+struct SnapshotGaps {
+  std::set<std::string> paths;
+  bool are_only_details = true;  // so that no finding rests on them
 };
 
 // The action that prints as this command. It is only ever shown: a snapshot is another person's word.

@@ -1,5 +1,6 @@
 #include "probe/interpreter.h"
 
+#include "base/answer_book.h"
 #include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -113,10 +114,7 @@ std::string pyenv_versions(const Machine& machine, const std::string& root) {
   return machine.files.read_text(root + "/version").value_or("");
 }
 
-}  // namespace
-
-std::string conda_program(const Machine& machine, const std::string& prefix) {
-  const std::string history = machine.files.read(prefix + "/conda-meta/history").value_or("");
+std::string last_program_in(std::string_view history) {
   std::string program = "conda";
   for (const std::string_view line : split_lines(history)) {
     if (!line.starts_with("# cmd:")) continue;
@@ -126,6 +124,16 @@ std::string conda_program(const Machine& machine, const std::string& prefix) {
                                                  : "conda";
   }
   return program;
+}
+
+}  // namespace
+
+std::string conda_program(const Machine& machine, const std::string& prefix) {
+  const std::string path = prefix + "/conda-meta/history";
+  const std::string program = ask_text(machine.files, path, {"last program"}, [&] {
+    return last_program_in(machine.files.read(path).value_or(""));
+  });
+  return is_one_of(program, {"mamba", "micromamba"}) ? program : "conda";
 }
 
 bool is_python_name(std::string_view file) {

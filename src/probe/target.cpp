@@ -1,5 +1,6 @@
 #include "probe/target.h"
 
+#include "base/answer_book.h"
 #include "base/drive_path.h"
 #include "base/error.h"
 #include "base/format.h"
@@ -205,7 +206,10 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
       if (folder.starts_with('/') && files.is_file(interpreter)) candidates.emplace_back("PATH", interpreter);
     }
   }
-  for (const std::string& interpreter : machine.is_foreign ? Strings() : registered_pythons())
+  const std::string registered = machine.is_foreign ? "" : ask_text(files, "registry", {"Pythons"}, [] {
+    return join(registered_pythons(), "\n");
+  });
+  for (const std::string_view interpreter : split_lines(registered))
     candidates.emplace_back("the registry", interpreter);
   for (const auto& [chosen_by, candidate] : candidates) {
     const std::string interpreter = below_uv_overlay(files, candidate, own_executable);

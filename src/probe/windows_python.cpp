@@ -3,6 +3,7 @@
 // sys.path.
 #include "probe/windows_python.h"
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/windows_path.h"
@@ -101,7 +102,10 @@ class WindowsPythonProbe {
     for (const std::string& name : embedded_table("standard_modules.toml").list("modules")) {
       const bool is_c_module =
           includes(python_facts().list("c_modules"), name) && !is_for_other_system(name, Os::windows);
-      if (is_c_module || contains(directory, name + ".py") || contains(directory, name + "/__init__.py"))
+      const auto is_listed = [&] {
+        return contains(directory, name + ".py") || contains(directory, name + "/__init__.py");
+      };
+      if (is_c_module || ask_if(m_files, zip, {"lists", name}, is_listed))
         m_python.builtin_modules.push_back(name);
     }
   }

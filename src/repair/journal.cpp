@@ -202,7 +202,7 @@ void Journal::forget(const RepairRecord& record) const {
   remove_file(state_file(record));
   drop_saved_files(record);
   remove_tree(path_of(record, "journal.json"));
-  remove_tree(path_of(record, k_draft_name));
+  remove_drafts(path_of(record, ""));
   remove_if_empty(path_of(record, ""));
 }
 

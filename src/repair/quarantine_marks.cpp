@@ -73,7 +73,7 @@ UndoPlan plan_to_put_marks_back(const Journal& journal, const RepairRecord& reco
 
 void put_marks_back(const UndoPlan& plan, const Journal& journal, const RepairRecord& record) {
   for (const LiftedMark& mark : record.marks)
-    remove_tree(join_path(parent_path(join_path(journal.environment(), mark.holder)), k_draft_name));
+    remove_drafts(std::string(parent_path(join_path(journal.environment(), mark.holder))));
   for (const size_t i : plan.marks) {
     const LiftedMark& mark = record.marks[i];
     const std::string path = join_path(journal.environment(), mark.holder);

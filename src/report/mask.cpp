@@ -1,6 +1,11 @@
 #include "report/mask.h"
 
+#include <array>
 #include <functional>
+#include <set>
+
+#include "base/path.h"
+#include "base/task_queue.h"
 
 namespace stackmend {
 namespace {
@@ -12,14 +17,56 @@ bool is_in_name(std::string_view text, size_t at) {
   return at < text.size() && (is_letter(text[at]) || is_digit(text[at]));
 }
 
-// `name` is in lower case, and matches in any.
-void replace_name(std::string& text, const std::string& name, std::string_view stand_in) {
+struct MaskedName {
+  std::string name;  // in lower case, and matches in any
+  std::string stand_in;
+  size_t kept = 0;  // the length of a start that stays as it is spelt, such as "/home/"
+};
+
+void replace_name(std::string& text, const MaskedName& masked) {
+  const std::string& name = masked.name;
   const std::string plain = lower(text);
-  for (size_t at = plain.size(); at > 0 && (at = plain.rfind(name, at - 1)) != k_nowhere;) {
+  std::string result;
+  size_t done = 0;
+  for (size_t at = 0; (at = plain.find(name, std::max(at, done))) != k_nowhere; ++at) {
     if ((is_in_name(name, 0) && is_in_name(plain, at - 1)) || is_in_name(plain, at + name.size())) continue;
-    if (lower(text.substr(at, name.size())) == name) text.replace(at, name.size(), stand_in);
+    result.append(text, done, at + masked.kept - done).append(masked.stand_in);
+    done = at + name.size();
   }
+  if (done > 0) text = result.append(text, done);
 }
+
+// Tells in one pass whether a text has any of some words, in any case. Most of a snapshot has none.
+class WordScreen {
+ public:
+  void add(std::string_view word) {
+    m_words.push_back(lower(word));
+    m_starts[start_at(word, 0)] = true;
+  }
+
+  bool finds_any_in(std::string_view text) const {
+    for (size_t at = 0; at + 2 < text.size(); ++at) {
+      if (m_starts[start_at(text, at)] && is_word_at(text, at)) return true;
+    }
+    return false;
+  }
+
+ private:
+  // Of three characters, the bits that do not tell a letter's case.
+  static size_t start_at(std::string_view text, size_t at) {
+    return static_cast<size_t>((text[at] & 31) << 10 | (text[at + 1] & 31) << 5 | (text[at + 2] & 31));
+  }
+
+  bool is_word_at(std::string_view text, size_t at) const {
+    const auto is_same = [](char plain, char c) { return plain == (is_letter(c) ? c | ' ' : c); };
+    return std::ranges::any_of(m_words, [&](const std::string& word) {
+      return std::ranges::equal(word, text.substr(at, word.size()), is_same);
+    });
+  }
+
+  Strings m_words;  // each of three characters or more
+  std::array<bool, 1 << 15> m_starts{};
+};
 
 // Where the first of `stops` lies from `start` on, or else the end.
 size_t end_of_part(std::string_view text, size_t start, std::string_view stops) {
@@ -54,8 +101,8 @@ void cut_assignments(std::string& text, const std::function<bool(std::string_vie
     const size_t value = std::min(text.find_first_not_of(' ', at + 1), text.size());
     if (at == 0 || value == text.size() || text[value] == '=' || !is_chosen(left.substr(name))) continue;
     const bool is_quoted = text[value] == '"' || text[value] == '\'';
-    const size_t end = is_quoted ? end_of_part(text, value + 1, text.substr(value, 1)) + 1
-                                 : end_of_part(text, value, " \t;");
+    const size_t end = is_quoted ? end_of_part(text, value + 1, text.substr(value, 1) + "\n") + 1
+                                 : end_of_part(text, value, " \t\n;");
     text.replace(value, end - value, k_cut_secret);
   }
 }
@@ -118,22 +165,32 @@ class Mask {
     }
     for (const std::string& user : details.users) add_user(user);
     for_each_text(snapshot, [&](const std::string& text) { add_owners_of_homes(text); });
+    for (const FileAnswers& file : snapshot.files) add_owners_of_homes(file);
     for (const std::string& host : details.hosts) {
       for (const std::string& name : {lower(host), lower(before(host, "."))}) {
-        if (is_telling(name)) add_name(name, "HOST");
+        if (is_telling(name)) add_name({name, "HOST"});
       }
     }
     // "alice-laptop" goes before "alice".
     std::stable_sort(m_names.begin(), m_names.end(), [](const auto& left, const auto& right) {
-      return left.first.size() > right.first.size();
+      return left.name.size() > right.name.size();
     });
+    for (const MaskedName& each : m_names) m_screen.add(each.name);
+    for (const std::string& secret : m_secrets) m_screen.add(secret);
+    m_screen.add("://");
+  }
+
+  // Enough for lists of files, symbols and imports, in which `auth=1` may well be a package and its version.
+  void apply_to_list(std::string& text) const {
+    if (!m_screen.finds_any_in(text)) return;
+    for (const std::string& secret : m_secrets) text = replace_all(text, secret, k_cut_secret);
+    cut_url_credentials(text);
+    for (const MaskedName& each : m_names) replace_name(text, each);
   }
 
   void apply(std::string& text) const {
-    for (const std::string& secret : m_secrets) text = replace_all(text, secret, k_cut_secret);
-    cut_url_credentials(text);
+    apply_to_list(text);
     cut_assignments(text, [&](std::string_view name) { return is_secret_name(name); });
-    for (const auto& [name, stand_in] : m_names) replace_name(text, name, stand_in);
     // A card's serial number, in CUDA_VISIBLE_DEVICES.
     for (size_t at = 0; (at = text.find("GPU-", at)) != k_nowhere; at += 4) {
       const size_t size = std::min(text.find_first_not_of("0123456789abcdef-", at + 4), text.size()) - at - 4;
@@ -150,7 +207,41 @@ class Mask {
     });
   }
 
+  // Alike in paths, questions and answers, so that they still refer to each other.
+  void apply(FileAnswers& file) const {
+    const bool holds_homes = is_folder_of_homes(file.path);
+    std::map<std::string, std::string> masked;
+    for (auto& [question, answer] : file.answers) {
+      const bool is_of_folder = is_one_of(question, {"listing", "statuses", "links"});
+      if (is_of_folder && holds_homes) answer = with_masked_homes(answer);
+      const bool is_list = is_of_folder || is_one_of(before(question, " "), {"plan", "binary", "extract"});
+      is_list ? apply_to_list(answer) : apply(answer);
+      if (question.starts_with("line ")) cut_other_variables(answer);
+      std::string key = question;
+      apply_to_list(key);
+      masked.emplace(std::move(key), std::move(answer));
+    }
+    file.answers = std::move(masked);
+    apply(file.path);
+  }
+
  private:
+  static bool is_folder_of_homes(std::string_view path) {
+    return is_one_of(lower(file_name(path)), {"home", "users"});
+  }
+
+  // Each row starts with a name, which is known as a user's only by its folder.
+  std::string with_masked_homes(std::string_view rows) const {
+    constexpr std::string_view k_homes = "/home/";
+    std::string masked;
+    for (const std::string_view row : split_lines(rows)) {
+      std::string path = std::string(k_homes).append(row);
+      apply_to_list(path);
+      masked.append(after(path.substr(1), "/")) += '\n';
+    }
+    return masked;
+  }
+
   bool is_secret_name(std::string_view name) const {
     const std::string plain = lower(name);
     const std::vector<std::string_view> words = split(plain, '_');
@@ -163,18 +254,42 @@ class Mask {
     return name.size() > 2 && !includes(m_details.impersonal_names, name) && !m_packages.contains(name);
   }
 
-  void add_name(const std::string& name, const std::string& stand_in) {
-    add_once(m_names, std::pair(name, stand_in));
+  void add_name(MaskedName masked) {
+    if (std::ranges::find(m_names, masked.name, &MaskedName::name) == m_names.end())
+      m_names.push_back(std::move(masked));
   }
 
-  // A name that is only guessed from a path is replaced only in such paths.
+  // A name that is only guessed from a path is replaced only in such paths. Each gets a stand-in of its own,
+  // because two homes under one name would be one folder to a new diagnosis.
   void add_user(std::string_view user, bool is_guess = false) {
     const std::string name = lower(user);
-    if (name.empty() || includes(m_details.impersonal_names, name)) return;
-    if (is_telling(name) && !is_guess) return add_name(name, "USER");
-    add_name("/home/" + name, "/home/USER");
-    add_name("/users/" + name, "/Users/USER");
-    add_name("\\users\\" + name, "\\Users\\USER");
+    if (name.empty() || includes(m_details.impersonal_names, name) || !m_users.insert(name).second) return;
+    m_people = is_guess ? m_people + 1 : 1;
+    if (is_telling(name) && !is_guess) return add_name({name, "USER"});
+    for (const std::string homes : {"/home/", "/users/", "\\users\\"})
+      add_name({homes + name, m_people > 1 ? "USER" + std::to_string(m_people) : "USER", homes.size()});
+  }
+
+  // Only at the start of a path: a package may have a folder named `home` too.
+  void add_owners_of_homes(const FileAnswers& file) {
+    const auto add_owner = [&](std::string_view path) {
+      path.remove_prefix(path.size() > 3 && path[2] == ':' ? 3 : 0);
+      if (path.starts_with("/home/") || path.starts_with("/Users/"))
+        add_owners_of_homes(std::string(path.substr(0, end_of_part(path, 7, "/\t\n:"))) + "/");
+    };
+    add_owner(file.path);
+    for (const auto& [question, answer] : file.answers) {
+      const bool lists_homes = question == "statuses" && is_folder_of_homes(file.path);
+      for (const std::string_view row : lists_homes ? split_lines(answer) : std::vector<std::string_view>())
+        add_owner(join_path(file.path, before(row, "\t")));
+      // A library's search path and a file's settings come first.
+      constexpr size_t k_start = 2048;
+      const std::string_view start =
+          std::string_view(answer).substr(0, question == "ld cache" ? k_nowhere : k_start);
+      for (size_t at = 0; (at = start.find('/', at)) != k_nowhere; ++at) {
+        if (at == 0 || contains("\t\n :=\"'", start.substr(at - 1, 1))) add_owner(start.substr(at));
+      }
+    }
   }
 
   void add_owners_of_homes(std::string_view text) {
@@ -191,7 +306,10 @@ class Mask {
   const PersonalDetails& m_details;
   const std::map<std::string, std::string>& m_packages;
   Strings m_secrets;
-  std::vector<std::pair<std::string, std::string>> m_names;
+  std::vector<MaskedName> m_names;
+  std::set<std::string> m_users;
+  size_t m_people = 0;
+  WordScreen m_screen;
 };
 
 }  // namespace
@@ -202,6 +320,10 @@ void mask_snapshot(Snapshot& snapshot, const PersonalDetails& details) {
   for (Finding& finding : snapshot.report.findings) {
     for (Evidence& evidence : finding.evidence) mask.cut_other_variables(evidence.excerpt);
   }
+  constexpr size_t k_shares = 16;
+  parallel_for(snapshot.files.empty() ? 0 : k_shares, [&](size_t share) {
+    for (size_t i = share; i < snapshot.files.size(); i += k_shares) mask.apply(snapshot.files[i]);
+  });
 }
 
 }  // namespace stackmend

@@ -2,9 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/byte_block.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "report/json_report.h"
+#include "report/snapshot_answers.h"
 
 namespace stackmend {
 namespace {
@@ -84,18 +86,35 @@ Document check_document(const Report& report) {
   return document;
 }
 
-// Before the parser builds anything of it.
-void refuse_deep_nesting(std::string_view text) {
+struct SnapshotText {
+  std::string summary;
+  std::string_view answers;  // empty if there are none
+};
+
+// Also holds the text to the limits, before the parser builds anything of it.
+SnapshotText take_apart(std::string_view text) {
   int depth = 0;
-  bool is_in_string = false;
+  std::string_view last_string;
+  size_t start = text.size();
+  size_t end = text.size();
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (c == '"') is_in_string = !is_in_string;
-    if (is_in_string && c == '\\') ++i;
-    if (!is_in_string) depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+    if (c == '"') {
+      const size_t first = i + 1;
+      for (i = first; (i = find_any<'"', '\\'>(text, i)) < text.size() && text[i] != '"';) i += 2;
+      last_string = text.substr(first, i - first);
+    }
+    if (c == '{' && depth == 1 && last_string == "answers" && start == text.size()) start = i;
+    depth += (c == '{' || c == '[') - (c == '}' || c == ']');
+    if (depth == 1 && i > start && end == text.size()) end = i + 1;
     if (depth > k_deepest_snapshot)
       throw InputError(compose("is nested more than {} deep, and no snapshot is", k_deepest_snapshot));
   }
+  if (text.size() - (end - start) > k_largest_summary + k_snapshot_end.size())
+    throw InputError(
+        compose("has more than {} MB beside its answers, and no snapshot has", k_largest_summary >> 20));
+  return {compose("{}{}{}", text.substr(0, start), start < end ? "null" : "", text.substr(end)),
+          text.substr(start, end - start)};
 }
 
 [[noreturn]] void refuse_field(const char* key) {
@@ -248,18 +267,7 @@ Document value_document(const std::optional<std::string>& value) {
   return value ? Document(*value) : Document();
 }
 
-}  // namespace
-
-std::string snapshot_text(const Snapshot& snapshot) {
-  return json_text({{"stackmend_snapshot", k_snapshot_format},
-                    {"made_by", snapshot.made_by},
-                    {"facts", snapshot.facts},
-                    {"machine", machine_document(snapshot.machine)},
-                    {"check", check_document(snapshot.report)}});
-}
-
-Snapshot parse_snapshot(std::string_view text) {
-  refuse_deep_nesting(text);
+Snapshot summary_in(const std::string& text) {
   const Parsed document = Parsed::parse(text, nullptr, /*allow_exceptions=*/false);
   if (document.is_discarded()) throw InputError("is cut short or damaged: it is not whole JSON");
   if (!document.contains("stackmend_snapshot"))
@@ -273,6 +281,31 @@ Snapshot parse_snapshot(std::string_view text) {
                     machine_in(field(document, "machine", Parsed::value_t::object)),
                     report_in(field(document, "check", Parsed::value_t::object))};
   if (snapshot.facts.contains("package")) snapshot.machine.installed = snapshot.facts["package"];
+  if (document.contains("answers") && !document.at("answers").is_null()) refuse_field("answers");
+  return snapshot;
+}
+
+}  // namespace
+
+Strings snapshot_pieces(const Snapshot& snapshot) {
+  std::string summary = json_text({{"stackmend_snapshot", k_snapshot_format},
+                                   {"made_by", snapshot.made_by},
+                                   {"facts", snapshot.facts},
+                                   {"machine", machine_document(snapshot.machine)},
+                                   {"check", check_document(snapshot.report)}});
+  summary.resize(summary.rfind("\n}"));
+  Strings pieces = answers_text(snapshot.files);
+  pieces.insert(pieces.begin(), summary.append(k_answers_start));
+  pieces.emplace_back(k_snapshot_end);
+  return pieces;
+}
+
+Snapshot parse_summary(std::string_view text) { return summary_in(take_apart(text).summary); }
+
+Snapshot parse_snapshot(std::string_view text) {
+  const SnapshotText parts = take_apart(text);
+  Snapshot snapshot = summary_in(parts.summary);
+  if (!parts.answers.empty()) snapshot.files = parse_answers(parts.answers);
   return snapshot;
 }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from programs import STACKMEND
 from reports import parse_report
+from snapshot_twin import assert_snapshot_agrees, is_sampled
 
 SYSTEM_PYTHON = "/usr/bin/python3"
 
@@ -43,6 +44,8 @@ class Report:
 def check(*arguments: str | Path, program: Path = STACKMEND, **options) -> Report:
     done = run(program, "check", "--json", *arguments, **options)
     assert done.returncode in (0, 1), done.stderr
+    if is_sampled():
+        assert_snapshot_agrees(lambda *words: run(program, *words, **options), arguments, done)
     document = parse_report(done.stdout)
     return Report(done.returncode, document["findings"], document["unknown"])
 

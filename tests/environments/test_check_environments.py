@@ -1,9 +1,6 @@
 """Bare `stackmend check` on each environment."""
 
 from dataclasses import dataclass
-from pathlib import Path
-
-import pytest
 
 from cases.case import Broken, Case, Faulty, Healthy
 from programs import STACKMEND
@@ -28,8 +25,8 @@ class Report:
         return "\n".join((f"exit status {self.status}", *lines))
 
 
-def check(case: Case, snapshot: Path | None = None) -> Report:
-    done = case.run(STACKMEND, "check", snapshot or case.target, "--json")
+def check(case: Case) -> Report:
+    done = case.run(STACKMEND, "check", case.target, "--json")
     assert done.returncode in (0, 1), f"exit status {done.returncode}\n{done.stdout}{done.stderr}"
     return Report(done.returncode, parse_report(done.stdout)["findings"])
 
@@ -52,22 +49,3 @@ def test_check_reports_the_fault_somewhere(with_unranked_findings: Faulty):
     report = check(with_unranked_findings)
     for expected in with_unranked_findings.anywhere:
         assert any(expected.matches(found) for found in report.findings), f"expected {expected}\n{report}"
-
-
-def assert_its_snapshot_says_the_same(case: Case, saved: Path):
-    assert case.run(STACKMEND, "snapshot", case.target, "-o", saved).returncode == 0
-    live, again = check(case), check(case, saved)
-    # Only the cache's own path can hold a name that is masked.
-    if "USER" not in saved.read_text() and "HOST" not in saved.read_text():
-        assert again == live
-    assert [each["code"] for each in again.findings] == [each["code"] for each in live.findings]
-
-
-@pytest.mark.full
-def test_the_snapshot_of_a_healthy_one_says_the_same(healthy: Healthy, tmp_path: Path):
-    assert_its_snapshot_says_the_same(healthy, tmp_path / "saved.json")
-
-
-@pytest.mark.full
-def test_the_snapshot_of_a_faulty_one_says_the_same(faulty: Faulty, tmp_path: Path):
-    assert_its_snapshot_says_the_same(faulty, tmp_path / "saved.json")

@@ -9,7 +9,7 @@ import socket
 
 import pytest
 
-from snapshot_support import FORMAT_1, break_by_upgrade, document_of, install, save, working_venv
+from snapshot_support import FORMAT_1, WITH_ANSWERS, break_by_upgrade, document_of, install, save, working_venv
 from workshop import STACKMEND, run
 
 
@@ -41,14 +41,6 @@ def test_plan_is_made_for_the_machine_in_the_snapshot(broken, tmp_path):
     assert document_of("plan", "torch", "--env", saved, *other) == document_of(
         "plan", "torch", "--env", broken.prefix, *other, *card[2:]
     )
-
-
-def test_an_import_is_chosen_when_it_is_saved_and_not_later(broken, tmp_path):
-    saved = save(broken.prefix, tmp_path / "saved.json", "--import", "anchor")
-    assert document_of("check", saved)["status"] == 0
-    for option in (("--import", "trainer"), ("--live",), ("--gpu", "8.6")):
-        done = run(STACKMEND, "check", saved, *option)
-        assert done.returncode == 2 and f"{option[0]} needs the machine's files" in done.stderr
 
 
 def test_a_snapshot_of_format_1_is_still_read():
@@ -95,7 +87,7 @@ def test_no_secret_and_no_name_leaves_the_machine(tmp_path, form):
     for kept in (
         "people/USER/env",
         "https://index.example/simple",
-        "/scratch/USER/HOST:/home/USER/lib",
+        "/scratch/USER/HOST:/home/USER2/lib",
         "CUDA_HOME=/nowhere",
     ):
         assert kept in text
@@ -143,8 +135,10 @@ BAD_FILES = {
     "newer": (lambda: b'{"stackmend_snapshot": 2, "all": "new"}', "has format 2"),
     "a report": (lambda: b'{"schema": 1, "findings": []}', "is no snapshot"),
     "deep": (lambda: b'{"a":' + b"[" * 10**6, "nested more than 16 deep"),
-    "large": (lambda: b"{" + b" " * (9 << 20), "more than 8 MB"),
-    "bomb": (lambda: gzip.compress(b" " * (1 << 20)) * 4000, "more than 8 MB"),
+    "cut answers": (lambda: WITH_ANSWERS["linux"].read_bytes()[:-300], "cut short"),
+    "large summary": (lambda: b"{" + b" " * (9 << 20), "more than 8 MB"),
+    "bomb": (lambda: gzip.compress(b" " * (1 << 20)) * 4000, "more than 128 MB"),
+    "answers of another type": (lambda: edited(lambda it: it.update(answers=[])), "`answers`"),
     "wrong type": (lambda: edited(lambda it: it["check"].update(findings=3)), "`findings`"),
     "odd severity": (
         lambda: edited(lambda it: it["check"]["findings"][0].update(severity="x")),
@@ -164,12 +158,48 @@ def test_a_bad_snapshot_is_refused_with_its_cause(tmp_path, name):
         assert done.returncode == 2 and f"{path} " in done.stderr and cause in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("answers", "cause"),
+    [
+        ({"/": {"listing": 1}}, "`answers`"),
+        ({"/": {"listing": "\n" * 4_000_001}}, "more than 4000000 rows"),
+        ({"process": {"target": "/nowhere"}}, "is damaged: by its answers, /nowhere does not exist"),
+    ],
+    ids=["a number", "too many", "no target"],
+)
+def test_bad_answers_are_refused_by_check_and_not_read_by_diff(tmp_path, answers, cause):
+    path = tmp_path / "bad.json"
+    path.write_bytes(edited(lambda it: it.update(answers=answers)))
+    done = run(STACKMEND, "check", path)
+    assert done.returncode == 2 and cause in done.stderr
+    assert document_of("diff", FORMAT_1, path)["differences"] == []
+
+
+def test_a_packed_one_that_is_cut_short_is_refused_by_diff_too(broken, tmp_path):
+    saved = save(broken.prefix, tmp_path / "saved.json.gz")
+    saved.write_bytes(saved.read_bytes()[:-200])
+    done = run(STACKMEND, "diff", FORMAT_1, saved)
+    assert done.returncode == 2 and "cut short" in done.stderr
+
+
 def test_no_path_in_a_snapshot_is_opened_and_no_command_run(tmp_path):
-    text = re.sub(r"/(home|usr|opt)/", "/planted/", FORMAT_1.read_text())
-    assert "/planted/" in text
-    (tmp_path / "saved.json").write_text(text)
     saved, log = tmp_path / "saved.json", tmp_path / "calls"
-    for command in (("check", saved), ("diff", saved, FORMAT_1), ("plan", "chainer==7.7.0", "--env", saved)):
+    saved.write_text(re.sub(r"/(home|usr|opt)/", "/planted/", FORMAT_1.read_text()))
+    # Taking this one runs its compiler and its nvidia-smi.
+    tools = tmp_path / "planted/bin"
+    venv = break_by_upgrade(working_venv(tmp_path / "planted/env"))
+    tools.mkdir()
+    for name in ("nvcc", "gcc", "nvidia-smi"):
+        (tools / name).write_text("#!/bin/sh\necho 'gcc (GCC) 99.1.0'\n")
+        (tools / name).chmod(0o755)
+    full = save(venv.prefix, tmp_path / "full.json", PATH=str(tools))
+    assert '"--version": "99.1.0"' in full.read_text()
+    for command in (
+        ("check", saved),
+        ("diff", saved, FORMAT_1),
+        ("plan", "chainer==7.7.0", "--env", saved),
+        ("check", full, "--json", "--gpu", "8.6", "--import", "trainer"),
+    ):
         done = run("/usr/bin/strace", "-f", "-e", "trace=%file", "-o", log, STACKMEND, *command)
         assert "/planted/" in done.stdout
         assert "planted" not in log.read_text() and log.read_text().count("execve(") == 1

@@ -2,9 +2,10 @@
 
 #include <set>
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
-#include "formats/fat_binary.h"
+#include "diagnose/gpu/gpu_code_reading.h"
 #include "knowledge/patterns.h"
 
 namespace stackmend {
@@ -18,10 +19,19 @@ std::optional<Version> cuda_of_soname(std::string_view name) {
   return version && version->part(0) >= 11 ? Version::parse(std::to_string(version->part(0))) : version;
 }
 
-// Through a mapping of its own, so that the pages of the section headers do not stay resident.
-bool has_gpu_code(const FileView& files, const LibraryFile& file) {
-  const std::optional<MappedFile> mapped = files.map(file.path);
-  return mapped && !fat_binary_section(mapped->bytes).empty();
+// The forms are `cuda: Optional[str] = '12.1'`, `('cuda_version', '12.3')` and `'cuda_version': '10.1'`.
+std::string setting_in(const std::string& file, std::string_view name) {
+  const std::string text = "\n" + replace_all(file, "\"", "'");
+  std::string_view rest;
+  for (const char* follower : {" ", ":", "="}) {
+    if (rest.empty()) rest = after(text, compose("\n{}{}", name, follower));
+  }
+  rest = before(rest, "\n");
+  if (contains(rest, "=")) rest = after(rest, "=");
+  for (const char* follower : {",", ":"}) {
+    if (rest.empty() && name != "cuda") rest = after(text, compose("'{}'{}", name, follower));
+  }
+  return replace_all(trim(rest.substr(0, rest.find_first_of(",)}\n#"))), "'", "");
 }
 
 class UserFinder {
@@ -107,7 +117,7 @@ class UserFinder {
       cuda = std::max(cuda, cuda_of_soname(name));
       if (name.starts_with("libcudnn.so.")) cudnn = parse_number(after(name, ".so."));
     }
-    const bool gpu_code = m_scene.has_card() && has_gpu_code(m_scene.files(), file);
+    const bool gpu_code = m_scene.has_card() && has_gpu_code(m_scene.files(), file.path);
     if (!cuda && !cudnn && !gpu_code) return;
     CudaUser& user = user_for(m_scene.owner_of(file.path), file.path);
     user.files.push_back(&file);
@@ -221,23 +231,12 @@ const LibraryFile* CudaUser::loads(std::string_view stem) const {
   return found == nvidia.end() ? nullptr : *found;
 }
 
-// The forms are `cuda: Optional[str] = '12.1'`, `('cuda_version', '12.3')` and `'cuda_version': '10.1'`.
 std::string build_setting(const GpuScene& scene, const Table& framework, const Package& package,
                           std::string_view name) {
   if (!framework.has("build_file")) return "";
-  const std::string file =
-      scene.files().read_text(join_path(package.folder, framework.text("build_file"))).value_or("");
-  const std::string text = "\n" + replace_all(file, "\"", "'");
-  std::string_view rest;
-  for (const char* follower : {" ", ":", "="}) {
-    if (rest.empty()) rest = after(text, compose("\n{}{}", name, follower));
-  }
-  rest = before(rest, "\n");
-  if (contains(rest, "=")) rest = after(rest, "=");
-  for (const char* follower : {",", ":"}) {
-    if (rest.empty() && name != "cuda") rest = after(text, compose("'{}'{}", name, follower));
-  }
-  return replace_all(trim(rest.substr(0, rest.find_first_of(",)}\n#"))), "'", "");
+  const std::string path = join_path(package.folder, framework.text("build_file"));
+  return ask_text(scene.files(), path, {"setting", name},
+                  [&] { return setting_in(scene.files().read_text(path).value_or(""), name); });
 }
 
 std::vector<CudaUser> find_cuda_users(const GpuScene& scene) { return UserFinder(scene).find(); }

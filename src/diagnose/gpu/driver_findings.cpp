@@ -1,5 +1,6 @@
 #include "diagnose/gpu/driver_findings.h"
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/gpu/dropped_cards.h"
@@ -153,9 +154,10 @@ class DriverJudge {
     const std::optional<Version> version = Version::parse(after(file_name(real), ".so."));
     const bool is_numbered = version && version->part(0) >= 100;
     // The real library has tens of megabytes. WSL's is a small shim.
-    const bool is_tiny =
-        library.library->bytes().size() < (1 << 20) && !is_numbered && !contains(real, "/wsl/");
-    if (contains(real, "/stubs/") || (is_tiny && contains(library.library->bytes(), "stub"))) {
+    const bool is_tiny = library.size < (1 << 20) && !is_numbered && !contains(real, "/wsl/");
+    const auto says_stub = [&] { return contains(library.library->bytes(), "stub"); };
+    if (contains(real, "/stubs/") ||
+        (is_tiny && ask_if(m_scene.files(), library.path, {"calls itself a stub"}, says_stub))) {
       return report_stub(library);
     }
     if (!is_numbered) return true;

@@ -1,5 +1,6 @@
 #include "diagnose/gpu/gpu_check.h"
 
+#include "base/answer_book.h"
 #include "diagnose/gpu/cudnn_findings.h"
 #include "diagnose/gpu/driver_findings.h"
 #include "diagnose/gpu/gpu_code.h"
@@ -103,6 +104,27 @@ void judge(const GpuScene& scene, Causes& causes, Report& report) {
   for (const std::string& each : found.examined) add_once(report.examined, each);
 }
 
+// A snapshot must answer for other cards and drivers too, so its view gets to hear what those would ask.
+void rehearse_for_snapshot(const GpuScene& real) {
+  if (!is_being_recorded(real.files())) return;
+  const GpuMachine with_card = {.cards = {{.capability = ComputeCapability{8, 0}}},
+                                .cards_given = true,
+                                .driver = GpuMachine::Driver::given,
+                                .driver_version = Version::parse("999")};
+  GpuMachine with_own_driver = real.gpu;
+  with_own_driver.cards = with_card.cards;
+  with_own_driver.cards_given = true;
+  GpuMachine with_old_driver = with_card;
+  with_old_driver.driver_version = Version::parse("100");
+  for (const GpuMachine& gpu : {with_card, with_own_driver, with_old_driver, GpuMachine()}) {
+    Causes causes;
+    Report report;
+    judge({real.target, real.tables, gpu, real.installs, real.system, real.packages, real.processes,
+           real.examined, real.covers_everything},
+          causes, report);
+  }
+}
+
 // What is loaded comes before what was only tried.
 std::vector<const LibraryFile*> libraries_of(const python::ImportProcess& process) {
   std::vector<const LibraryFile*> libraries;
@@ -143,6 +165,7 @@ void check_gpu(const GpuFacts& facts, const Target& target, const python::Simula
       scene.examined.push_back(&package);
   }
   judge(scene, causes, report);
+  rehearse_for_snapshot(scene);
 }
 
 void check_gpu(const GpuFacts& facts, const Target& target, const Loader& system,
@@ -150,6 +173,7 @@ void check_gpu(const GpuFacts& facts, const Target& target, const Loader& system
   GpuScene scene{target, facts.tables, facts.gpu, facts.installs.at(target.path), system};
   scene.processes.push_back({nullptr, std::move(libraries)});
   judge(scene, causes, report);
+  rehearse_for_snapshot(scene);
 }
 
 }  // namespace stackmend

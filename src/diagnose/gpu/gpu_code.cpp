@@ -4,12 +4,10 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/gpu/gpu_code_reading.h"
 
 namespace stackmend {
 namespace {
-
-// Each header makes up to 64 KiB resident until the file is mapped anew.
-constexpr size_t k_headers_for_each_mapping = 48;
 
 // The code that stands or falls together: all of a user's own files, or one of NVIDIA's libraries.
 struct CodeGroup {
@@ -209,22 +207,6 @@ class CodeJudge {
 };
 
 }  // namespace
-
-FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
-                            const std::vector<GpuCard>& cards) {
-  FatBinaryWalk walk;
-  const auto is_served = [&](const GpuCard& card) {
-    return !card.capability || best_fit(walk.targets, *card.capability) == GpuFit::by_cubin;
-  };
-  // One container settles it for most files.
-  for (size_t most = 1; walk.state == FatBinaryWalk::State::unfinished; most = k_headers_for_each_mapping) {
-    const std::optional<MappedFile> mapped = files.map(path);
-    if (!mapped) return {.state = FatBinaryWalk::State::damaged};
-    walk.advance(fat_binary_section(mapped->bytes), most);
-    if (std::all_of(cards.begin(), cards.end(), is_served)) break;
-  }
-  return walk;
-}
 
 void judge_gpu_code(const GpuScene& scene, std::vector<CudaUser>& users, Report& report) {
   if (!scene.has_card()) return;

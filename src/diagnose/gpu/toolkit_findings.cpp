@@ -80,8 +80,7 @@ bool report_split_cublas(const GpuScene& scene, const CudaUser& user, Report& re
       cublas != nullptr ? user.loads(replace_all(file_name(cublas->path), "cublas", "cublasLt")) : nullptr;
   if (half == nullptr || real_folder(scene, *cublas) == real_folder(scene, *half)) return false;
   const std::string own = replace_all(cublas->path, "/libcublas.so", "/libcublasLt.so");
-  if (!scene.files().is_file(own) || scene.files().status(own).size == half->library->bytes().size())
-    return false;
+  if (!scene.files().is_file(own) || scene.files().status(own).size == half->size) return false;
   report.findings.push_back(
       {.code = "toolkit-mismatch",
        .severity = scene.has_card() ? Severity::error : Severity::warning,

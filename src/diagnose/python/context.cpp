@@ -1,5 +1,6 @@
 #include "diagnose/python/context.h"
 
+#include "base/answer_book.h"
 #include "base/path.h"
 
 namespace stackmend::python {
@@ -23,11 +24,12 @@ std::string Context::label_of(const Module& module) const {
 
 Evidence Context::quote(const std::string& path, size_t line, std::string text, std::string highlight) const {
   constexpr size_t k_longest_excerpt = 200;
-  const std::string source = files().read_text(path).value_or("");
-  const std::vector<std::string_view> lines = split_lines(source);
-  const std::string_view excerpt =
-      line > 0 && line <= lines.size() ? lines[line - 1].substr(0, k_longest_excerpt) : "";
-  return {std::move(text), path, line, std::string(excerpt), std::move(highlight)};
+  std::string excerpt = ask_text(files(), path, {"line", std::to_string(line), /*is_detail=*/true}, [&] {
+    const std::string source = files().read_text(path).value_or("");
+    const std::vector<std::string_view> lines = split_lines(source);
+    return std::string(line > 0 && line <= lines.size() ? lines[line - 1].substr(0, k_longest_excerpt) : "");
+  });
+  return {std::move(text), path, line, std::move(excerpt), std::move(highlight)};
 }
 
 bool Context::is_in_scope(const Package& package) const {

@@ -2,6 +2,7 @@
 // its mark in the binary: both versions hold its error messages, and only NumPy 2's names `numpy._core`.
 #include <cstring>
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -45,7 +46,10 @@ Strings find_builds_for_older_numpy(const Context& context) {
   }
   const std::vector<std::pair<std::string, const Library*>> files(loaded.begin(), loaded.end());
   std::vector<char> is_old(files.size());
-  parallel_for(files.size(), [&](size_t i) { is_old[i] = is_built_for_numpy_1(*files[i].second) ? 1 : 0; });
+  parallel_for(files.size(), [&](size_t i) {
+    const auto look = [&] { return is_built_for_numpy_1(*files[i].second); };
+    is_old[i] = ask_if(context.files(), files[i].first, {"built for NumPy 1"}, look) ? 1 : 0;
+  });
   Strings paths;
   for (size_t i = 0; i < files.size(); ++i) {
     if (is_old[i] != 0) paths.push_back(files[i].first);

@@ -1,5 +1,6 @@
 // Intel's and LLVM's OpenMP runtimes abort when a second copy starts in one process. Two copies being
 // loaded is not enough: where one is in the global scope every user binds to it, and the other never starts.
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -65,10 +66,14 @@ std::string who_allows_duplicates(const Context& context, const Use& first, cons
   for (const Use* use : {&first, &second}) {
     const Package* owner = context.packages().owner_of(use->user->file().path);
     for (const std::string& name : owner != nullptr ? owner->top_level : Strings()) {
-      const std::string source = context.files().read(context.world.finder.find(name).path).value_or("");
-      for (const std::string_view line : split_lines(source)) {
-        if (line.starts_with("os.environ") && contains(line, "KMP_DUPLICATE_LIB_OK")) return owner->label();
-      }
+      const std::string& path = context.world.finder.find(name).path;
+      const auto allows = [&] {
+        const std::string source = context.files().read(path).value_or("");
+        return std::ranges::any_of(split_lines(source), [](std::string_view line) {
+          return line.starts_with("os.environ") && contains(line, "KMP_DUPLICATE_LIB_OK");
+        });
+      };
+      if (ask_if(context.files(), path, {"allows two OpenMP runtimes"}, allows)) return owner->label();
     }
   }
   return "";

@@ -1,4 +1,5 @@
 // Files that a package recorded, and that are gone or cut short.
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/windows_path.h"
@@ -55,8 +56,10 @@ bool is_cut_short(const Context& context, const RecordedFile& file, uint64_t siz
     // Windows passes over a DLL for another CPU, so no load may have named it.
     return !context.world.system.accepts(library) || is_another_dll(library);
   }
-  const std::string source = size < file.size ? context.files().read(file.path).value_or("\n") : "\n";
-  return !source.ends_with('\n') || parse(source).error_line != 0;
+  return size < file.size && ask_if(context.files(), file.path, {"is cut short"}, [&] {
+           const std::string source = context.files().read(file.path).value_or("\n");
+           return !source.ends_with('\n') || parse(source).error_line != 0;
+         });
 }
 
 // A whole library, which Python imports and which is not that module. Stripping leaves the entry point in.

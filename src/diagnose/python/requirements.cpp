@@ -1,5 +1,6 @@
 // Requirements that the environment does not meet. Where the files show the failure itself, the unmet
 // requirement becomes that finding's evidence, and gives its remedy the exact bound.
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "diagnose/python/context.h"
 #include "formats/conda_spec.h"
@@ -112,10 +113,12 @@ bool explains(const Unmet& unmet, const Cause& cause) {
 // Whether the user's source imports the package anywhere, also in a function.
 bool is_imported_by(const Context& context, const Unmet& unmet) {
   const std::string module = module_for_package(normal_package_name(unmet.name));
-  return std::any_of(unmet.user->files.begin(), unmet.user->files.end(), [&](const RecordedFile& file) {
+  const auto imports_it = [&](const RecordedFile& file) {
     const std::string source = file.path.ends_with(".py") ? context.files().read(file.path).value_or("") : "";
     return contains_word(source, "import " + module) || contains_word(source, "from " + module);
-  });
+  };
+  return ask_if(context.files(), unmet.user->record, {"imports", module},
+                [&] { return std::ranges::any_of(unmet.user->files, imports_it); });
 }
 
 Cause describe(const Context& context, const std::vector<Unmet>& group) {

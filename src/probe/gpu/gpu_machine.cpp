@@ -9,6 +9,8 @@
 namespace stackmend {
 namespace {
 
+constexpr const char* k_driver_state = "the state of the driver";
+
 std::string read_trimmed(const FileView& files, const std::string& path) {
   return std::string(trim(files.read(path).value_or("")));
 }
@@ -158,7 +160,7 @@ void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) 
   if (!gpu.driver_version) gpu.driver_version = kernel_module_version(machine.files);
   if (!gpu.driver_version) gpu.driver_version = smi.driver;
   if (smi.kind == SmiAnswer::Kind::complained) gpu.smi_complaint = smi.problem;
-  if (smi.kind == SmiAnswer::Kind::unusable) gpu.unknown.push_back({"the state of the driver", smi.problem});
+  if (smi.kind == SmiAnswer::Kind::unusable) gpu.unknown.push_back({k_driver_state, smi.problem});
   // An answer shows that the devices can be reached, whatever their files are called.
   gpu.has_device_files |= smi.kind == SmiAnswer::Kind::answered;
   if (machine.os == Os::windows) return read_windows_driver(machine.files, gpu);
@@ -170,6 +172,17 @@ void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) 
   } else if (smi.kind == SmiAnswer::Kind::unusable || has_no_proc || hidden_by_wsl ||
              contains(gpu.smi_complaint, "version mismatch")) {
     gpu.driver = GpuMachine::Driver::unreadable;
+  }
+}
+
+void note_unjudged_cards(GpuMachine& gpu) {
+  for (const GpuCard& card : gpu.cards) {
+    if (card.capability) continue;
+    gpu.unknown.push_back(
+        {"the compute capability of " + card.name, "the tables lack the card; give it with --gpu"});
+  }
+  for (const std::string& card : gpu.other_cards) {
+    gpu.unknown.push_back({card, "only NVIDIA's cards are judged so far"});
   }
 }
 
@@ -203,14 +216,26 @@ GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, 
   } else if (!what_if.is_complete()) {
     read_driver(machine, smi, gpu);
   }
-  for (const GpuCard& card : gpu.cards) {
-    if (card.capability) continue;
-    gpu.unknown.push_back(
-        {"the compute capability of " + card.name, "the tables lack the card; give it with --gpu"});
+  note_unjudged_cards(gpu);
+  return gpu;
+}
+
+GpuMachine with_what_if(GpuMachine gpu, const GpuWhatIf& what_if) {
+  const bool replaces_driver = what_if.driver || what_if.is_complete();
+  std::erase_if(gpu.unknown,
+                [&](const Unknown& each) { return replaces_driver || each.what != k_driver_state; });
+  if (what_if.cards) {
+    gpu.cards = *what_if.cards;
+    gpu.cards_given = true;
+    gpu.hidden_cards.clear();
+    gpu.other_cards = what_if.other_cards;
   }
-  for (const std::string& card : gpu.other_cards) {
-    gpu.unknown.push_back({card, "only NVIDIA's cards are judged so far"});
+  if (replaces_driver) {
+    gpu.driver = what_if.driver ? GpuMachine::Driver::given : GpuMachine::Driver::absent;
+    gpu.driver_version = what_if.driver;
+    gpu.smi_complaint.clear();
   }
+  note_unjudged_cards(gpu);
   return gpu;
 }
 

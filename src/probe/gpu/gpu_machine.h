@@ -20,6 +20,9 @@ struct GpuWhatIf {
 GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
                              const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters = {});
 
+// What probe_gpu_machine would have found with this what-if, from what it found before.
+GpuMachine with_what_if(GpuMachine gpu, const GpuWhatIf& what_if);
+
 // Whether /sys and /proc left nothing for nvidia-smi to add, which takes seconds on some machines.
 bool is_fully_known(const GpuMachine& gpu);
 

@@ -1,5 +1,6 @@
 #include "probe/gpu/nvcc_host.h"
 
+#include "base/answer_book.h"
 #include "base/path.h"
 #include "base/windows_path.h"
 #include "formats/property_list.h"
@@ -33,13 +34,16 @@ bool lies_in_an_environment(const FileView& files, const std::string& path) {
 std::optional<Version> version_by_running(const Machine& machine, const std::string& path) {
   if (machine.is_foreign || lies_in_an_environment(machine.files, machine.files.real_path(path)))
     return std::nullopt;
-  const ChildResult result = run_child({.arguments = {path, "--version"},
-                                        .variables = machine.variables,
-                                        .time_limit = std::chrono::seconds(2)});
-  const std::string_view line = before(result.output, "\n");
-  // gcc puts its packager's version in brackets before its own.
-  const std::string_view rest = contains(line, "version ") ? after(line, "version ") : after(line, ") ");
-  return Version::parse(before(before(rest, " "), "-"));
+  // For a snapshot nothing runs: it has the answer.
+  return Version::parse(ask_text(machine.files, path, {"--version"}, [&] {
+    const ChildResult result = run_child({.arguments = {path, "--version"},
+                                          .variables = machine.variables,
+                                          .time_limit = std::chrono::seconds(2)});
+    const std::string_view line = before(result.output, "\n");
+    // gcc puts its packager's version in brackets before its own.
+    const std::string_view rest = contains(line, "version ") ? after(line, "version ") : after(line, ") ");
+    return std::string(before(before(rest, " "), "-"));
+  }));
 }
 
 NvccHost host_at(const Machine& machine, const std::string& path) {

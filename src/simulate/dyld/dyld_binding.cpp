@@ -2,6 +2,7 @@
 // may be in any image, the system's included, whose symbols no file shows.
 #include <map>
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/cxx_symbol.h"
@@ -160,7 +161,13 @@ const LoadFault* DyldProcess::missing_symbols(const Image& image, int ordinal, c
     if (provider == nullptr) return fault;
     blame(fault, image, static_cast<size_t>(ordinal) - 1,
           [&](const MachOImage& copy) { return copy.find_export(symbols.front()->name).has_value(); });
-    fault.nearest = overload_in(macho_of(*provider), fault.missing);
+    using Pair = std::pair<std::string, std::string>;
+    fault.nearest = ask(
+        m_system.machine().files, provider->file().path,
+        {"overload for", compose("{} of {}", fault.missing.front(), fault.missing.size())},
+        [&] { return overload_in(macho_of(*provider), fault.missing); },
+        [](const Pair& found) { return found.first + " " + found.second; },
+        [](std::string_view text) { return Pair(before(text, " "), after(text, " ")); });
     return fault;
   });
 }

@@ -1,4 +1,5 @@
 // The part of DyldSystem for what macOS refuses: by quarantine, by signatures and by its own version.
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "base/sha256.h"
@@ -102,7 +103,9 @@ Refusal DyldSystem::judge(const LibraryFile& file) const {
   const CodeSignature signature = as_macho(*file.library).signature();
   if (is_quarantined(file)) return Refusal::quarantined;
   if (m_cpu == "aarch64" && !signature.is_present) return Refusal::not_signed;
-  if (m_cpu == "aarch64" && is_first_page_changed(image, signature)) return Refusal::changed_after_signing;
+  const auto is_changed = [&] { return is_first_page_changed(image, signature); };
+  if (m_cpu == "aarch64" && ask_if(m_machine.files, file.path, {"changed after signing"}, is_changed))
+    return Refusal::changed_after_signing;
   if (m_required_team && signature.team != *m_required_team) return Refusal::other_signer;
   if (refuses_duplicate_rpath_in(image)) return Refusal::duplicate_rpath;
   if (m_os_version == 0 || macos_release_of(image.minimum_os) <= m_os_version) return Refusal::none;

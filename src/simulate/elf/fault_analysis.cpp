@@ -1,7 +1,9 @@
 #include "simulate/elf/fault_analysis.h"
 
+#include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "base/text_rows.h"
 #include "formats/cxx_symbol.h"
 #include "knowledge/native_facts.h"
 
@@ -80,6 +82,28 @@ Resemblance resemblance(const ElfFile& library, const Imports& missing) {
     result.shares_namespace |= probe.best >= (probe.scope.empty() ? k_c_prefix : outermost);
   }
   return result;
+}
+
+// A snapshot keeps the outcome, and not every export.
+Resemblance ask_for_resemblance(const FileView& files, const LoadedObject& library, const Imports& missing) {
+  const auto write = [](const Resemblance& found) {
+    std::string row;
+    add_row(row,
+            {found.score,
+             marks_for({{found.shares_namespace, "namespace"}, {found.is_string_abi_clash, "string_abi"}}),
+             found.same_function.first, found.same_function.second});
+    return row;
+  };
+  const auto read = [](std::string_view text) {
+    const TextRow row(before(text, "\n"));
+    return Resemblance{static_cast<size_t>(row.number(0)),
+                       row.marks(1, "namespace"),
+                       row.marks(1, "string_abi"),
+                       {row.text(2), row.text(3)}};
+  };
+  return ask(
+      files, library.file().path, {"resembles", compose("{} of {}", missing.front()->name, missing.size())},
+      [&] { return resemblance(elf_of(library), missing); }, write, read);
 }
 
 std::string name_asked_for(const LoadedObject& requester, const LoadedObject& provider) {
@@ -196,7 +220,7 @@ const LoadFault* FaultAnalysis::missing_symbols(const LoadedObject& requester, c
     for (const LoadedObject* suspect : suspects) {
       LoadFault blamed = unblamed;
       blame(blamed, requester, *suspect, fits);
-      const Resemblance likeness = resemblance(elf_of(*suspect), symbols);
+      const Resemblance likeness = ask_for_resemblance(m_system.machine().files, *suspect, symbols);
       blamed.nearest = likeness.same_function;
       blamed.is_string_abi_clash = likeness.is_string_abi_clash;
       const bool is_settled =

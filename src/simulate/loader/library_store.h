@@ -44,6 +44,7 @@ struct LibraryFile {
   std::string path;  // without `..` where that names the same file
   FileKind kind = FileKind::absent;
   const Library* library = nullptr;  // null unless it is a readable file
+  uint64_t size = 0;                 // of the file, which a snapshot's stand-in does not have
 
   bool is_sound() const { return library != nullptr && library->defect() == BinaryDefect::none; }
 };

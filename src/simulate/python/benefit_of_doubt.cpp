@@ -1,5 +1,6 @@
 #include "simulate/python/benefit_of_doubt.h"
 
+#include "base/answer_book.h"
 #include "base/path.h"
 
 namespace stackmend::python {
@@ -19,6 +20,12 @@ bool is_quoted_in(std::string_view source, const std::string& name) {
   return contains(source, "'" + name + "'") || contains(source, "\"" + name + "\"");
 }
 
+template <typename Test>
+bool ask_of_source(const World& world, const Module& module, Question question, const Test& test) {
+  const FileView& files = world.machine.files;
+  return ask_if(files, module.path, question, [&] { return test(files.read(module.path).value_or("")); });
+}
+
 bool may_supply_package(const ImportFault& fault, const Module& module, const World& world) {
   const ModulePlan& plan = world.finder.plan_of(module);
   const bool is_importers_package =
@@ -26,11 +33,14 @@ bool may_supply_package(const ImportFault& fault, const Module& module, const Wo
   if (plan.edits_sys_path_on_import && is_importers_package) return true;
   if (plan.edits_sys_path && vendors(world, module, std::string(before(fault.name, ".")))) return true;
   if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
-  const std::string source = world.machine.files.read(module.path).value_or("");
-  return contains(source, "modules['" + fault.name + "'] =") ||
-         contains(source, "modules[\"" + fault.name + "\"] =") ||
+  const auto registers = [&](const std::string& source) {
+    return contains(source, "modules['" + fault.name + "'] =") ||
+           contains(source, "modules[\"" + fault.name + "\"] =");
+  };
+  const auto quotes = [&](const std::string& source) { return is_quoted_in(source, fault.name); };
+  return ask_of_source(world, module, {"registers", fault.name}, registers) ||
          ((plan.redirects_imports || plan.replaces_itself) && is_importers_package &&
-          is_quoted_in(source, fault.name));
+          ask_of_source(world, module, {"quotes", fault.name}, quotes));
 }
 
 // A package that is little but an import of its own finder gets all its contents from that.
@@ -52,16 +62,22 @@ bool may_supply_part(const ImportFault& fault, const Module& module, const World
     // An extension's module name is in its bytes, even if it only registers that module.
     const Library* extension =
         module.kind == Module::Kind::extension ? world.libraries.open(module.path).library : nullptr;
-    if (extension != nullptr) return contains(extension->constants(), fault.name + std::string(1, '\0'));
+    if (extension != nullptr) {
+      return ask_if(world.machine.files, module.path, {"has the string", fault.name},
+                    [&] { return contains(extension->constants(), fault.name + '\0'); });
+    }
     if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
-    const std::string source = world.machine.files.read(module.path).value_or("");
-    return is_quoted_in(source, fault.name) || is_quoted_in(source, last) || is_quoted_in(source, "." + last);
+    return ask_of_source(world, module, {"quotes the end of", fault.name}, [&](const std::string& source) {
+      return is_quoted_in(source, fault.name) || is_quoted_in(source, last) ||
+             is_quoted_in(source, "." + last);
+    });
   }
   if (module.kind != Module::Kind::source) return false;
-  const std::string source = world.machine.files.read(module.path).value_or("");
   const std::string holder(fault.provider->last_name());
-  return contains(source, holder + "." + last + " = ") ||
-         (contains(source, "setattr(" + holder) && is_quoted_in(source, last));
+  return ask_of_source(world, module, {"assigns", holder + "." + last}, [&](const std::string& source) {
+    return contains(source, holder + "." + last + " = ") ||
+           (contains(source, "setattr(" + holder) && is_quoted_in(source, last));
+  });
 }
 
 // Other extensions have its name in their bytes because they import it.

@@ -1,5 +1,6 @@
 #include "simulate/python/import_graph.h"
 
+#include "base/answer_book.h"
 #include "knowledge/python_facts.h"
 
 namespace stackmend::python {
@@ -97,9 +98,12 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
                                  m_finder.module_names_in(ancestor->folders.front()).size() < k_few_modules))
       return true;
     if (!plan.writes_sys_modules) continue;
-    const std::string source = m_finder.files().read(ancestor->path).value_or("");
-    if (contains_word(source, name) || contains(source, "walk_packages") || contains(source, "iter_modules"))
-      return true;
+    const auto names_it = [&] {
+      const std::string source = m_finder.files().read(ancestor->path).value_or("");
+      return contains_word(source, name) || contains(source, "walk_packages") ||
+             contains(source, "iter_modules");
+    };
+    if (ask_if(m_finder.files(), ancestor->path, {"may register", name}, names_it)) return true;
   }
   return false;
 }
@@ -165,10 +169,12 @@ void ImportGraph::link_attribute(const Module& importer, LinkedStep& linked) con
   const auto [provider, name] = m_names.first_missing(dotted_name);
   if (provider == nullptr) return;
   // A file that spells the name as a string, or assigns it, has probed for it or supplied it.
-  const std::string source = m_finder.files().read(importer.path).value_or("");
-  for (const std::string& sign : {"'" + name + "')", "\"" + name + "\")", "." + name + " = "}) {
-    if (contains(source, sign)) return;
-  }
+  const auto spells_it = [&, &missing = name] {
+    const std::string source = m_finder.files().read(importer.path).value_or("");
+    return contains(source, "'" + missing + "')") || contains(source, "\"" + missing + "\")") ||
+           contains(source, "." + missing + " = ");
+  };
+  if (ask_if(m_finder.files(), importer.path, {"probes for", name}, spells_it)) return;
   linked.faults.push_back({.kind = ImportFault::Kind::missing_name,
                            .importer = &importer,
                            .line = linked.step->line,

@@ -2,8 +2,10 @@
 // without an __init__ is a portion of a namespace package, which loses to any real module further on.
 #include "simulate/python/module_finder.h"
 
+#include "base/answer_book.h"
 #include "base/path.h"
 #include "knowledge/python_facts.h"
+#include "simulate/python/plan_text.h"
 
 namespace stackmend::python {
 namespace {
@@ -76,8 +78,10 @@ bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view na
   if (!entries) {
     // A zip's directory holds its members' names as plain text.
     const std::optional<MappedFile> zip = files().map(folder);
-    const bool holds_it = zip && (contains(zip->bytes, std::string(name) + "/") ||
-                                  contains(zip->bytes, std::string(name) + ".py"));
+    const bool holds_it = zip && ask_if(files(), folder, {"holds", name}, [&] {
+                            return contains(zip->bytes, std::string(name) + "/") ||
+                                   contains(zip->bytes, std::string(name) + ".py");
+                          });
     if (holds_it || (!zip && module.parent != nullptr)) module.kind = Module::Kind::opaque;
     return module.kind == Module::Kind::opaque;
   }
@@ -111,7 +115,8 @@ bool ModuleFinder::is_hooked(const std::string& name, bool by_editable_install) 
       for (const PathEntry& entry : m_environment.search_path) {
         if (find_in_folder(entry.folder, before(hook, "."), module)) break;
       }
-      return files().read(module.path).value_or("");
+      return ask_text(files(), module.path, {"quoted names"},
+                      [&] { return quoted_names_in(files().read(module.path).value_or("")); });
     });
     if (contains(source, "'" + name + "'") || contains(source, "\"" + name + "\"")) return true;
   }
@@ -195,12 +200,15 @@ const Module& ModuleFinder::find(const std::string& name) const {
 const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
   static const ModulePlan unread{.space = {.is_open = true}};
   if (module.kind != Module::Kind::source) return unread;
-  return m_plans.get(module.number, [&] {
+  const auto read_and_plan = [&] {
     thread_local std::string buffer;
     const std::optional<std::string_view> source = files().read_into(module.path, buffer);
     if (!source) return ModulePlan{.space = unread.space, .is_unreadable = true};
     const std::string_view text = source->substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
     return plan_module(text, {module.name, module.path, module.is_package()}, m_runtime);
+  };
+  return m_plans.get(module.number, [&] {
+    return ask(files(), module.path, {"plan of", module.name}, read_and_plan, plan_text, plan_from_text);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "simulate/python/name_resolver.h"
 
+#include "base/answer_book.h"
 #include "base/path.h"
 
 namespace stackmend::python {
@@ -62,7 +63,7 @@ NameState NameResolver::look_up_in_stars(const Module& module, const std::string
 
 // Cython keeps every name of a module as a string, unless it compresses them or imports `*`.
 bool NameResolver::cython_module_lacks(const Module& module, const std::string& name) const {
-  const std::string_view strings = m_cython_strings.get(&module, [&] {
+  const auto read_strings = [&] {
     constexpr size_t k_largest = 8 << 20;
     const LibraryFile& file = m_libraries.open(module.path);
     const std::string_view constants =
@@ -75,8 +76,11 @@ bool NameResolver::cython_module_lacks(const Module& module, const std::string& 
     return is_lazy || contains(constants, "decompress") || contains(constants, "from-import-*")
                ? std::string_view()
                : constants;
-  });
-  return !strings.empty() && !contains(strings, name);
+  };
+  const FileView& files = m_finder.files();
+  const auto strings = [&] { return m_cython_strings.get(&module, read_strings); };
+  return ask_if(files, module.path, {"lists Cython's names"}, [&] { return !strings().empty(); }) &&
+         ask_if(files, module.path, {"lacks", name}, [&] { return !contains(strings(), name); });
 }
 
 // A top-level stub, or a lazy package's list under TYPE_CHECKING, closes a module that is otherwise open.
@@ -84,17 +88,20 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
   if (module.parent != nullptr || module.kind != Module::Kind::source || !module.is_package() ||
       name.starts_with('_') || module.is_standard())
     return false;
-  const std::string& listing = m_listings.get(&module, [&] {
-    const FileView& files = m_finder.files();
+  const FileView& files = m_finder.files();
+  const auto read_listing = [&] {
     const std::optional<std::string> stub = files.read(module.path + "i");
     const Namespace& space = m_finder.plan_of(module).space;
     const bool is_closed = stub ? !contains(*stub, "\ndef __getattr__") && !contains(*stub, "import *")
                                 : space.lists_lazy_names && space.stars.empty();
     return is_closed ? stub.value_or("") + files.read(module.path).value_or("") : "";
-  });
+  };
+  const auto listing = [&]() -> const std::string& { return m_listings.get(&module, read_listing); };
   // An extension may put a name together from parts, as in cv2.cuda_GpuMat.
   const std::string last_part = name.substr(name.rfind('_') + 1);
-  return !listing.empty() && !contains_word(listing, name) && !main_extension_has(module, last_part);
+  return ask_if(files, module.path, {"lists its names"}, [&] { return !listing().empty(); }) &&
+         ask_if(files, module.path, {"lacks", name}, [&] { return !contains_word(listing(), name); }) &&
+         !main_extension_has(module, last_part);
 }
 
 // An extension directly in a package's folder may fill the package's modules, as OpenCV's does.
@@ -105,7 +112,9 @@ bool NameResolver::main_extension_has(const Module& module, const std::string& n
   return listing && std::any_of(listing->begin(), listing->end(), [&](const FolderEntry& entry) {
            if (m_finder.extension_name(entry.name).empty()) return false;
            const LibraryFile& file = m_libraries.open(join_path(top.folders.front(), entry.name));
-           return !file.is_sound() || contains(file.library->constants(), name + '\0');
+           return !file.is_sound() || ask_if(m_finder.files(), file.path, {"has the string", name}, [&] {
+             return contains(file.library->constants(), name + '\0');
+           });
          });
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from programs import STACKMEND
 from reports import parse_report
+from snapshot_twin import assert_snapshot_agrees, is_sampled
 
 REPOSITORY = Path(__file__).parents[3]
 
@@ -25,6 +26,8 @@ def report(*arguments: object, **variables: object) -> Document:
     result = run(*arguments, "--json", **variables)
     document: Document = parse_report(result.stdout)
     assert result.returncode == (1 if errors(document) else 0), result.stderr
+    if arguments[0] == "check" and is_sampled():
+        assert_snapshot_agrees(lambda *words: run(*words, **variables), arguments[1:], result)
     return document
 
 

@@ -1,4 +1,4 @@
-#include "probe/snapshot_facts.h"
+#include "probe/snapshot/snapshot_facts.h"
 
 #include "base/format.h"
 #include "base/path.h"
@@ -138,13 +138,6 @@ class FactGatherer {
 };
 
 }  // namespace
-
-std::optional<MappedFile> MappingNotes::map(const std::string& path) const {
-  std::optional<MappedFile> mapped = m_files.map(path);
-  const std::lock_guard lock(m_mutex);
-  if (mapped) m_paths.insert(path);
-  return mapped;
-}
 
 Strings saved_variable_names() {
   Strings names = embedded_table("snapshot.toml").list("variables");

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/file_view.h"
+#include "formats/fat_binary.h"
+#include "model/gpu.h"
+
+namespace stackmend {
+
+bool has_gpu_code(const FileView& files, const std::string& path);
+
+// Reads on only until there is a cubin for each card.
+FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
+                            const std::vector<GpuCard>& cards);
+
+}  // namespace stackmend

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <unordered_map>
+
+#include "base/answer_book.h"
+#include "model/environment.h"
+#include "model/snapshot.h"
+
+namespace stackmend {
+
+// Passes another view on, and writes down what a snapshot needs to give the same answers.
+class RecordingView : public AnswerBook {
+ public:
+  explicit RecordingView(const FileView& files) : m_files(files) {}
+
+  FileStatus status(const std::string& path) const override;
+  std::optional<Listing> list(const std::string& folder) const override;
+  std::optional<std::string> read(const std::string& path) const override;
+  std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
+  std::optional<MappedFile> map(const std::string& path) const override;
+  std::optional<std::string> link_target(const std::string& path) const override;
+  std::vector<FileStatus> statuses(const std::string& folder,
+                                   const std::vector<std::string_view>& names) const override;
+  std::optional<std::string> attribute(const std::string& path, const std::string& name) const override {
+    return m_files.attribute(path, name);
+  }
+
+  bool is_recording() const override { return true; }
+  const std::string& answer(const std::string& path, const Question& question,
+                            const std::function<std::string()>& work_out) const override;
+
+  // Both are for when no thread uses the view any more.
+  std::set<std::string> mapped_paths() const;
+  // Sorted by path, and not yet masked. This ends the recording.
+  std::vector<FileAnswers> take_answers(const Target& target);
+
+ private:
+  using AnswersByQuestion = std::map<std::string, std::string>;
+
+  const std::string& keep(const std::string& path, const std::string& question, std::string answer) const;
+  void keep_rows(std::string_view folder, const char* question, std::string_view rows) const;
+  void note_contents(const std::string& path, std::optional<std::string_view> bytes) const;
+  void note_failure(const std::string& path, FileKind expected) const;
+  void describe_mapped_files();
+  void withhold_names(const Target& target);
+
+  const FileView& m_files;
+  mutable std::mutex m_mutex;
+  mutable std::unordered_map<std::string, AnswersByQuestion> m_answers;
+  // Held to the end, because the pages that the loaders read are those that get described.
+  mutable std::map<std::string, MappedFile> m_mapped;
+};
+
+}  // namespace stackmend

@@ -1,0 +1,65 @@
+"""Holds `check` on a snapshot to `check` on what it was taken of."""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import zlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+# Runs stackmend with these arguments, as the user of the checked machine.
+Runner = Callable[..., subprocess.CompletedProcess[str]]
+
+WHAT_IFS = ("--import", "--gpu", "--driver", "--tables")
+FOR_THE_SNAPSHOT = ("--root", "--os", "--os-version", "--arch", "--python")
+
+
+def is_sampled() -> bool:
+    """Every test of a full run, and always the same sixth of the others."""
+    name = os.environ.get("PYTEST_CURRENT_TEST", "").partition("::")[2]
+    return os.environ.get("STACKMEND_TEST_FULL") == "1" or zlib.crc32(name.encode()) % 6 == 0
+
+
+def diagnosis_in(done: subprocess.CompletedProcess[str]) -> dict:
+    """Without the names of homes and cards, which a snapshot masks."""
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    text = re.sub(r"(/home/|/Users/|\\\\Users\\\\)\w+", r"\1", done.stdout)
+    document = json.loads(re.sub(r"GPU-[-\w]+", "GPU", text))
+    return {"status": done.returncode, "findings": document["findings"], "unknown": document["unknown"]}
+
+
+def assert_same_diagnosis(
+    from_snapshot: subprocess.CompletedProcess[str],
+    live: subprocess.CompletedProcess[str],
+    what_ifs: list[str],
+):
+    again, expected = diagnosis_in(from_snapshot), diagnosis_in(live)
+    # A fault that only --import meets has no quoted line in the snapshot, which says so.
+    if "--import" in what_ifs and again["unknown"][-1]["what"].startswith("more evidence about"):
+        again["unknown"].pop()
+        for finding in again["findings"] + expected["findings"]:
+            del finding["evidence"]
+    assert again == expected, (
+        f"with {what_ifs} the snapshot says\n{json.dumps(again)}\nnot\n{json.dumps(expected)}"
+    )
+
+
+def assert_snapshot_agrees(run: Runner, arguments: Iterable[object], live: subprocess.CompletedProcess[str]):
+    """The snapshot is taken without the what-ifs among the arguments, and checked with them."""
+    words = iter(map(str, arguments))
+    targets, options, what_ifs = [], [], []
+    for word in words:
+        if word in WHAT_IFS + FOR_THE_SNAPSHOT:
+            (what_ifs if word in WHAT_IFS else options).extend((word, next(words)))
+        else:
+            targets.append(word)
+    if len(targets) > 1 or any(word.startswith("-") or word.endswith(".whl") for word in targets):
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o777)
+        saved = Path(folder, "saved.json.gz")
+        taken = run("snapshot", *targets, *options, "-o", saved)
+        assert taken.returncode == 0, taken.stderr
+        assert_same_diagnosis(run("check", saved, "--json", *what_ifs), live, what_ifs)
