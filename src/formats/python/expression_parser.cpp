@@ -58,7 +58,7 @@ bool ExpressionParser::starts_expression() const {
   if (token().kind == TokenKind::name) return !at("in") && !at("for");
   if (token().kind == TokenKind::symbol)
     return is_one_of(token().text, {"(", "[", "{", "-", "+", "~", "*", "`", "."});
-  return token().kind == TokenKind::number || token().kind == TokenKind::string;
+  return token().kind == TokenKind::number || token().kind == TokenKind::string || token().kind == TokenKind::table;
 }
 
 Node* ExpressionParser::list_of(Node* (ExpressionParser::*element)()) {
@@ -256,6 +256,11 @@ Node* ExpressionParser::atom() {
     Node* text = make(NodeKind::string, advance().text);
     while (token().kind == TokenKind::string) text->add(make(NodeKind::string, advance().text));
     return text;
+  }
+  if (token().kind == TokenKind::table) {
+    Node* table = make(NodeKind::table, token().text);
+    advance();
+    return table;
   }
   if (at("(")) return bracketed(")");
   if (at("[")) return bracketed("]");

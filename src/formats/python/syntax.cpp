@@ -181,6 +181,7 @@ class StatementParser : ExpressionParser {
     }
     skip_type_parameters();
     if (take("(")) arguments(evaluated);
+    if (token(1).kind == TokenKind::body && take(":")) return result->add(unparsed(TokenKind::body, NodeKind::body));
     return result->add(suite(indent));
   }
 
@@ -293,6 +294,7 @@ SyntaxTree parse_with(Node* (StatementParser::*rule)(), std::string_view source,
   Tokens tokens = tokenise(source, first_line, buffer);
   // Most files have a little less than a node for each token.
   SyntaxTree tree{
+      .members = std::move(tokens.members),
       .markers = std::move(tokens.markers),
       .error_line = tokens.error_line,
       .memory = std::make_unique<std::pmr::monotonic_buffer_resource>(tokens.tokens.size() * sizeof(Node))};
@@ -308,8 +310,8 @@ SyntaxTree parse(std::string_view source, uint32_t first_line) {
   return tree;
 }
 
-SyntaxTree parse_signature(const Node& signature) {
-  SyntaxTree tree = parse_with(&StatementParser::signature, signature.text, signature.line);
+SyntaxTree parse_signature(std::string_view source, uint32_t first_line) {
+  SyntaxTree tree = parse_with(&StatementParser::signature, source, first_line);
   if (tree.error_line != 0)
     tree.root = tree.make(NodeKind::signature)
                     ->add(tree.make(NodeKind::sequence))

@@ -28,6 +28,7 @@ enum class NodeKind : uint8_t {
   logical,        // "and" or "or"; the operands
   conditional,    // ; the value, the test, the other value
   walrus,         // the name; the value
+  table,          // its source, to be parsed if its value is needed
   // Statements.
   block,           // ; the statements
   import,          // ; aliases
@@ -46,8 +47,8 @@ enum class NodeKind : uint8_t {
   function,        // the name; a sequence of decorators, the signature, the body
   signature,       // its source; only from parse_signature, a sequence of parameters and one of annotations
   parameter,       // the name; the default if any
-  body,            // the source of a function's body
-  class_def,       // the name; a sequence of decorators and bases, a block
+  body,            // the source of a function's or a class's body
+  class_def,       // the name; a sequence of decorators and bases, a block or a body
   keyword_statement,  // "raise", "return", "del", "assert", "break", "continue", "exec"; the operand if any
 };
 
@@ -94,6 +95,7 @@ struct Node {
 // The statements that run when a file is imported. Refers to the source and must not outlive it.
 struct SyntaxTree {
   const Node* root = nullptr;  // a block; empty if there is an error
+  std::vector<Member> members;  // of the classes whose bodies are not parsed
   Markers markers;
   uint32_t error_line = 0;
   std::vector<std::string_view> walrus_names;  // what `:=` binds, at any depth of an expression
@@ -106,7 +108,7 @@ struct SyntaxTree {
 
 SyntaxTree parse(std::string_view source, uint32_t first_line = 1);
 // The root is the signature with its children, which are empty if there is an error.
-SyntaxTree parse_signature(const Node& signature);
+SyntaxTree parse_signature(std::string_view source, uint32_t first_line);
 
 // What stands between a literal's quotes, with escapes left as they are written.
 std::string_view string_contents(std::string_view literal);

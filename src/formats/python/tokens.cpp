@@ -1,6 +1,7 @@
 #include "formats/python/tokens.h"
 
 #include <array>
+#include <utility>
 
 #include "base/byte_block.h"
 #include "base/text.h"
@@ -46,7 +47,7 @@ class Tokeniser {
 
   Tokens run() {
     while (m_result.error_line == 0 && find_line_with_code()) logical_line();
-    add(TokenKind::end, m_source.size(), m_source.size(), m_line);
+    add(TokenKind::end, m_source.substr(m_source.size()), m_line);
     m_result.tokens = {m_buffer.data(), m_next};
     return std::move(m_result);
   }
@@ -67,13 +68,17 @@ class Tokeniser {
     m_limit = m_buffer.data() + m_buffer.size();
   }
 
-  [[gnu::always_inline]] void add(TokenKind kind, size_t start, size_t end, uint32_t line) {
+  [[gnu::always_inline]] std::string_view text_from(size_t start) const {
+    return {m_source.data() + start, std::min(m_at, m_source.size()) - start};
+  }
+
+  [[gnu::always_inline]] void add(TokenKind kind, std::string_view text, uint32_t line) {
     if (m_next == m_limit) grow_buffer();
-    *m_next++ = {{m_source.data() + start, end - start}, line, kind};
+    *m_next++ = {text, line, kind};
   }
 
   [[gnu::always_inline]] void emit(TokenKind kind, size_t start, uint32_t line) {
-    add(kind, start, std::min(m_at, m_source.size()), line);
+    add(kind, text_from(start), line);
   }
 
   void note_bracket(size_t at) {
@@ -111,6 +116,9 @@ class Tokeniser {
     emit(TokenKind::line, m_line_start, m_line);
     if (take_keyword("async")) skip_blanks();
     if (take_keyword("def")) return function(indentation);
+    const bool is_top_class = indentation == 0 && take_keyword("class");
+    // A star import needs this list.
+    const bool may_hold_table = !m_source.substr(m_at).starts_with("__all__");
     int depth = 0;
     for (plain_tokens(); !at_end(); plain_tokens()) {
       const char c = m_source[m_at];
@@ -119,7 +127,7 @@ class Tokeniser {
       } else if (c == '\n') {
         ++m_at;
         ++m_line;
-        if (depth == 0) return;
+        if (depth == 0) return is_top_class && m_next[-1].text == ":" ? class_body() : void();
         m_at = after_spaces(m_source, m_at);
       } else if (c == '#') {
         skip_comment();
@@ -129,7 +137,7 @@ class Tokeniser {
         string_from(m_at);
       } else if (is_name_character(c) || (c == '.' && is_digit(peek(1)))) {
         word_or_string();
-      } else {
+      } else if (!may_hold_table || !take_table()) {
         symbol(depth);
       }
     }
@@ -145,12 +153,12 @@ class Tokeniser {
       if (c == ' ') {
         ++at;
       } else if (c == ',' || (c == '.' && at + 1 < source.size() && !is_digit(source[at + 1]))) {
-        add(TokenKind::symbol, at, at + 1, m_line);
+        add(TokenKind::symbol, {source.data() + at, 1}, m_line);
         ++at;
       } else if (c >= 'A' && is_name_character(c)) {
         const size_t end = end_of_name(source, at);
         if (end < source.size() && (source[end] == '"' || source[end] == '\'')) break;
-        add(TokenKind::name, at, end, m_line);
+        add(TokenKind::name, {source.data() + at, end - at}, m_line);
         at = end;
       } else {
         break;
@@ -159,11 +167,16 @@ class Tokeniser {
     m_at = at;
   }
 
-  [[gnu::always_inline]] bool take_keyword(std::string_view keyword) {
+  [[gnu::always_inline]] bool skip_keyword(std::string_view keyword) {
     if (peek() != keyword[0] || m_source.substr(m_at, keyword.size()) != keyword ||
         is_name_character(peek(keyword.size())))
       return false;
     m_at += keyword.size();
+    return true;
+  }
+
+  [[gnu::always_inline]] bool take_keyword(std::string_view keyword) {
+    if (!skip_keyword(keyword)) return false;
     emit(TokenKind::name, m_at - keyword.size(), m_line);
     return true;
   }
@@ -175,19 +188,105 @@ class Tokeniser {
     }
   }
 
-  void function(size_t indentation) {
+  // After `def`, up to and with the colon.
+  std::optional<Member> function_head() {
     skip_blanks();
-    if (!is_name_character(peek())) return fail(m_line);
-    word_or_string();
+    const size_t name_start = m_at;
+    m_at = end_of_name(m_source, m_at);
+    const std::string_view name = text_from(name_start);
     skip_blanks();
     const size_t start = m_at;
     const uint32_t line = m_line;
-    if (peek() != '(' && peek() != '[') return fail(line);
-    skip_logical_line<':'>();
-    if (peek() != ':') return fail(line);
-    emit(TokenKind::signature, start, line);
-    ++m_at;
-    function_body(indentation);
+    if (!name.empty() && (peek() == '(' || peek() == '[')) skip_logical_line<':'>();
+    if (m_at == start || peek() != ':') {
+      fail(line);
+      return std::nullopt;
+    }
+    return Member{name, m_source.substr(start, m_at++ - start), line, Member::Kind::method};
+  }
+
+  void function(size_t indentation) {
+    const std::optional<Member> head = function_head();
+    if (!head) return;
+    add(TokenKind::name, head->name, head->line);
+    add(TokenKind::signature, head->code, head->line);
+    const size_t start = m_at;
+    const uint32_t line = m_line;
+    skip_function_body(indentation);
+    emit(TokenKind::body, start, line);
+  }
+
+  void class_body() {
+    const size_t start = m_at;
+    const uint32_t line = m_line;
+    while (find_line_with_code() && m_at > m_line_start) member(m_at - m_line_start);
+    emit(TokenKind::body, start, line);
+  }
+
+  void member(size_t indentation) {
+    if (skip_keyword("async")) skip_blanks();
+    if (skip_keyword("def")) {
+      const std::optional<Member> head = function_head();
+      if (head) m_result.members.push_back(*head);
+      return skip_function_body(indentation);
+    }
+    const bool is_decorator = peek() == '@';
+    const size_t start = is_decorator ? m_at + 1 : m_at;
+    const uint32_t line = m_line;
+    const size_t name_end = end_of_name(m_source, m_at);
+    const std::string_view name = m_source.substr(m_at, name_end - m_at);
+    m_at = std::min(m_source.find_first_not_of(' ', name_end), m_source.size());
+    const char after_name = peek();
+    m_at = name_end;
+    skip_logical_line();
+    const bool is_docstring = name.size() <= 1 && (after_name == '"' || after_name == '\'');
+    if (is_docstring || name == "pass" || (name.empty() && after_name == '.')) return;
+    const bool assigns = after_name == '=' || (after_name == ':' && name != "try");
+    m_result.members.push_back(
+        {name, text_from(start), line, is_decorator || assigns ? Member::Kind::attribute : Member::Kind::other});
+  }
+
+  // Only a bracket that ends its line and stands as a value is tried.
+  [[gnu::always_inline]] bool take_table() {
+    if (peek(1) != '\n' || m_at < m_no_table_before || (peek() != '(' && peek() != '[' && peek() != '{') ||
+        !is_one_of(m_next[-1].text, {"=", "(", ",", ":"}))
+      return false;
+    // A short one may decide a guard.
+    constexpr size_t k_shortest_table = 400;
+    const size_t start = m_at;
+    const uint32_t line = m_line;
+    if ((skip_literals() && m_at - start >= k_shortest_table) || m_result.error_line != 0) {
+      emit(TokenKind::table, start, line);
+      return true;
+    }
+    m_no_table_before = std::exchange(m_at, start);
+    m_line = line;
+    return false;
+  }
+
+  // Past the bracket that closes this one. Gives up at an attribute, a call, a subscript or a binding.
+  bool skip_literals() {
+    for (int depth = 0; !at_end(); m_at = find_structure<'.', '='>()) {
+      const char c = m_source[m_at];
+      if (c == '"' || c == '\'') {
+        skip_string();
+      } else if (c == '#') {
+        skip_comment();
+      } else if (c == '\n') {
+        ++m_line;
+        ++m_at;
+      } else if (c == ')' || c == ']' || c == '}') {
+        ++m_at;
+        if (--depth == 0) return true;
+      } else if (c == '.' ? is_digit(peek(1))
+                          : c != '=' && c != '\\' && !is_name_character(m_source[m_at - 1])) {
+        depth += c == '.' ? 0 : 1;
+        ++m_at;
+      } else {
+        break;
+      }
+    }
+    return false;
   }
 
   void word_or_string() {
@@ -227,13 +326,11 @@ class Tokeniser {
     emit(TokenKind::symbol, start, m_line);
   }
 
-  void function_body(size_t indentation) {
-    const size_t start = m_at;
-    const uint32_t line = m_line;
-    if (const std::optional<BodyEnd> end = end_of_plain_body(m_source, start, indentation)) {
+  void skip_function_body(size_t indentation) {
+    if (const std::optional<BodyEnd> end = end_of_plain_body(m_source, m_at, indentation)) {
       m_at = end->offset;
       m_line += end->line_ends;
-      return emit(TokenKind::body, start, line);
+      return;
     }
     skip_logical_line();
     while (find_line_with_code()) {
@@ -246,7 +343,6 @@ class Tokeniser {
       }
       skip_logical_line();
     }
-    emit(TokenKind::body, start, line);
   }
 
   template <char... more>
@@ -370,6 +466,7 @@ class Tokeniser {
   std::string_view m_source;
   size_t m_at = 0;
   size_t m_line_start = 0;
+  size_t m_no_table_before = 0;  // so that nested brackets are not each tried in vain
   uint32_t m_line;
   std::vector<Token>& m_buffer;
   Token* m_next = m_buffer.data();

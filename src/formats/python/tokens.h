@@ -14,7 +14,8 @@ enum class TokenKind : uint8_t {
   string,
   symbol,
   signature,  // a function's parameters and result, not tokenised
-  body,       // the whole body of a function, not tokenised
+  body,       // the whole body of a function or of a top-level class, not tokenised
+  table,      // a long bracket of nothing but literals and names, not tokenised
   end,
 };
 
@@ -42,14 +43,29 @@ struct Markers {
   bool operator==(const Markers&) const = default;
 };
 
+// A logical line in a class's body, outside the bodies of its methods.
+struct Member {
+  enum class Kind : uint8_t {
+    method,     // `code` is the signature
+    attribute,  // an assignment, an annotation or a decorator's expression
+    other,      // anything that may import, raise or branch
+  };
+
+  std::string_view name;  // what it binds, if anything
+  std::string_view code;
+  uint32_t line = 0;
+  Kind kind = Kind::other;
+};
+
 struct Tokens {
   std::span<const Token> tokens;
+  std::vector<Member> members;  // in the order of the source
   Markers markers;
   uint32_t error_line = 0;  // where the text stopped being Python; 0 if it never did
 };
 
 // Reads Python 2.7 and 3. Function bodies are most of all source and never run at import, so they are only
-// skimmed for their end and for markers. So are signatures, which hold half of the other tokens.
+// skimmed for their end and for markers. So are signatures, classes and tables, which hold most other tokens.
 // The tokens lie in `buffer`, which serves many files in turn.
 Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer);
 

@@ -113,6 +113,8 @@ Value Evaluator::evaluate_node(const Node& node) {
     case NodeKind::sequence:
     case NodeKind::dictionary:
       return container(node);
+    case NodeKind::table:
+      return on_table(node);
     case NodeKind::comprehension:
       return comprehension(node);
     case NodeKind::unary:

@@ -46,6 +46,9 @@ class Evaluator {
   virtual std::optional<Value> on_call(const Node& call, const Value& callee,
                                        const CallArguments& arguments) = 0;
 
+  // The value of a table that was not parsed.
+  virtual Value on_table(const Node& table) = 0;
+
   Value evaluate(const Node& node);
   // The dotted name or value of an expression, without reporting it as read.
   Value resolve(const Node& node);

@@ -2,6 +2,7 @@
 // wrongly thought present costs a miss, and one wrongly thought absent a false alarm.
 #include <utility>
 
+#include "base/byte_block.h"
 #include "simulate/python/module_plan.h"
 
 namespace stackmend::python {
@@ -70,7 +71,8 @@ class NameCollector {
 
   void imports(const Node& statement) {
     const bool is_from = statement.kind == NodeKind::from_import;
-    const std::string origin = is_from ? absolute_name(statement.text, m_module) : "";
+    const bool needs_origin = is_from && (m_module.is_package || statement.first->text == "*");
+    const std::string origin = needs_origin ? absolute_name(statement.text, m_module) : "";
     for (const Node& alias : statement) {
       if (alias.text == "*") {
         m_space.stars.push_back(origin);
@@ -114,7 +116,8 @@ class NameCollector {
 
 std::string absolute_name(std::string_view written, const SourceModule& module) {
   std::string name(written);
-  std::erase_if(name, [](char c) { return c <= ' ' ? is_space(c) : c == '\\'; });
+  if (find_any<' ', '\t', '\n', '\f'>(written, 0) < written.size())
+    std::erase_if(name, [](char c) { return is_space(c) || c == '\\'; });
   const size_t dots = std::min(name.find_first_not_of('.'), name.size());
   if (dots == 0) return name;
   std::string_view base = module.name;

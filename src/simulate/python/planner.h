@@ -13,8 +13,8 @@ namespace stackmend::python {
 // and the Python version are decided; under any other condition nothing is reported, and imports are
 // only noted. Functions are entered only in a file that loads libraries, to learn which.
 //
-// planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_functions.cpp the
-// functions, planner_getattr.cpp the module's __getattr__, and planner_windows.cpp the search for DLLs.
+// planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_definitions.cpp the
+// functions and classes, planner_getattr.cpp the module's __getattr__, and planner_windows.cpp the search for DLLs.
 class Planner : public Evaluator {
  public:
   Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);
@@ -28,6 +28,7 @@ class Planner : public Evaluator {
   void on_attribute(std::string_view dotted_name, uint32_t line) override;
   std::optional<Value> on_call(const Node& call, const Value& callee,
                                const CallArguments& arguments) override;
+  Value on_table(const Node& table) override;
 
   Step& emit(Step::Kind kind, uint32_t line, std::string_view target = "");
   // Collects the steps of `walk` apart from the others.
@@ -43,8 +44,10 @@ class Planner : public Evaluator {
   void assign(const Node& target, const Value& value, uint32_t line);
   void definition(const Node& node);
   void function_definition(const Node& node);
+  void evaluate_signature(const Node& signature);
+  void class_body(const Node& body);
   bool may_read_foreign_attribute(std::string_view code) const;
-  // The parsed form of a function's signature or body.
+  // The parsed form of a signature, or of code as a block.
   const Node& parsed(const Node& part);
   Flow if_statement(const Node& node);
   Flow for_loop(const Node& node);
@@ -74,10 +77,11 @@ class Planner : public Evaluator {
   ModulePlan m_plan;
   std::vector<Step>* m_steps = &m_plan.steps;
   bool m_evaluates_annotations;
+  bool m_has_getattr = false;
   FlatMap<std::string_view, bool> m_attributes_read;
   std::unordered_set<std::string_view> m_renamed_imports;
   std::unordered_set<const char*> m_understood_loads;
-  std::unordered_map<const Node*, SyntaxTree> m_parsed;
+  std::unordered_map<const char*, SyntaxTree> m_parsed;  // by where the source starts
   size_t m_calls_made = 0;
   int m_call_depth = 0;
   int m_try_depth = 0;

@@ -66,7 +66,7 @@ bool Planner::read_getattr_block(const Node& block, std::string_view parameter, 
 }
 
 void Planner::read_getattr() {
-  if (!m_plan.space.binds("__getattr__")) return;
+  if (!m_has_getattr) return;
   const Value hook = lookup("__getattr__");
   const Node* parameter =
       hook.kind == Value::Kind::function ? parsed(*hook.definition->child(1)).first->first : nullptr;

@@ -58,6 +58,7 @@ Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runti
 
 ModulePlan Planner::plan() {
   m_plan.space = namespace_of(m_tree, m_module);
+  m_has_getattr = m_plan.space.binds("__getattr__");
   const auto is_import = [](const Node& each) {
     return each.kind == NodeKind::import || each.kind == NodeKind::from_import;
   };
@@ -228,7 +229,7 @@ void Planner::definition(const Node& node) {
   Variables members;
   Variables* const outer = std::exchange(m_locals, &members);
   const size_t first_assignment = m_assigned.size();
-  block(*node.last);
+  node.last->kind == NodeKind::body ? class_body(*node.last) : void(block(*node.last));
   m_assigned.resize(first_assignment);
   m_locals = outer;
   set(node.text, {});

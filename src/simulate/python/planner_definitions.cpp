@@ -1,4 +1,4 @@
-// A function's signature and body stay unparsed until something in them may matter.
+// Signatures, the bodies of functions and classes, and tables stay unparsed until something in them may matter.
 #include <utility>
 
 #include "simulate/python/planner.h"
@@ -6,10 +6,15 @@
 namespace stackmend::python {
 
 const Node& Planner::parsed(const Node& part) {
-  const auto [found, is_new] = m_parsed.try_emplace(&part);
-  if (is_new)
-    found->second = part.kind == NodeKind::body ? parse(part.text, part.line) : parse_signature(part);
+  const auto [found, is_new] = m_parsed.try_emplace(part.text.data());
+  if (is_new) found->second = (part.kind == NodeKind::signature ? parse_signature : parse)(part.text, part.line);
   return *found->second.root;
+}
+
+Value Planner::on_table(const Node& table) {
+  if (m_markers.load_calls.empty() && !m_has_getattr) return {};
+  const Node* value = parsed(table).first;
+  return value != nullptr ? evaluate(*value) : Value();
 }
 
 // Whether some `name.` in the code stands for a module of another package, and reads something new of it.
@@ -30,18 +35,41 @@ bool Planner::may_read_foreign_attribute(std::string_view code) const {
   return false;
 }
 
-void Planner::function_definition(const Node& node) {
-  const Node& signature = *node.child(1);
+void Planner::evaluate_signature(const Node& signature) {
   const bool has_values = m_evaluates_annotations || contains(signature.text, "=");
-  if (has_values && (!m_markers.load_calls.empty() || may_read_foreign_attribute(signature.text))) {
-    const Node& parts = parsed(signature);
-    for (const Node& parameter : *parts.first) {
-      if (parameter.first != nullptr) evaluate(*parameter.first);
-    }
-    for (const Node& annotation : *parts.last) {
-      if (m_evaluates_annotations) evaluate(annotation);
-    }
+  if (!has_values || (m_markers.load_calls.empty() && !may_read_foreign_attribute(signature.text))) return;
+  const Node& parts = parsed(signature);
+  for (const Node& parameter : *parts.first) {
+    if (parameter.first != nullptr) evaluate(*parameter.first);
   }
+  for (const Node& annotation : *parts.last) {
+    if (m_evaluates_annotations) evaluate(annotation);
+  }
+}
+
+void Planner::class_body(const Node& body) {
+  const auto first_from = [&](const char* place) {
+    return std::ranges::partition_point(m_tree.members, [&](const Member& each) { return each.code.data() < place; });
+  };
+  const std::span members(first_from(body.text.data()), first_from(body.text.data() + body.text.size()));
+  if (!m_markers.load_calls.empty() ||
+      std::ranges::any_of(members, [](const Member& each) { return each.kind == Member::Kind::other; })) {
+    block(parsed(body));
+    return;
+  }
+  for (const Member& member : members) {
+    if (member.kind == Member::Kind::method) {
+      evaluate_signature({NodeKind::signature, member.line, member.code});
+    } else if (may_read_foreign_attribute(member.code)) {
+      block(parsed({NodeKind::body, member.line, member.code}));
+    }
+    // From here on it hides the global of that name.
+    if (m_globals.contains(member.name)) set(member.name, {});
+  }
+}
+
+void Planner::function_definition(const Node& node) {
+  evaluate_signature(*node.child(1));
   // Most are methods, whose value is needed only to enter them, and to hide an earlier one.
   if (m_locals == nullptr || !m_markers.load_calls.empty() || find_variable(node.text) != nullptr)
     set(node.text, {.kind = Value::Kind::function, .definition = &node});
