@@ -13,6 +13,12 @@ std::vector<FileStatus> FileView::statuses(const std::string& folder,
   return result;
 }
 
+Listing FileView::list_matching(const std::string& folder, std::string_view pattern) const {
+  Listing listing = list(folder).value_or(Listing());
+  std::erase_if(listing, [&](const FolderEntry& entry) { return !is_named_by(pattern, entry.name); });
+  return listing;
+}
+
 std::optional<std::string_view> FileView::read_into(const std::string& path, std::string& buffer) const {
   std::optional<std::string> bytes = read(path);
   if (!bytes) return std::nullopt;
@@ -43,10 +49,8 @@ Strings FileView::glob(std::string_view pattern) const {
         next.push_back(join_path(folder, part));
         continue;
       }
-      for (const FolderEntry& entry : list(folder).value_or(Listing())) {
-        const bool leads_on = entry.kind != FileKind::file || &part == &parts.back();
-        // Patterns start with real paths, and a folder may well be called `[old]`.
-        if (leads_on && (entry.name == part || matches_glob(part, entry.name)))
+      for (const FolderEntry& entry : list_matching(folder, part)) {
+        if (entry.kind != FileKind::file || &part == &parts.back())
           next.push_back(join_path(folder, entry.name));
       }
     }
@@ -54,6 +58,11 @@ Strings FileView::glob(std::string_view pattern) const {
   }
   std::erase_if(found, [this](const std::string& path) { return status(path).kind == FileKind::absent; });
   return found;
+}
+
+bool is_named_by(std::string_view pattern, std::string_view name) {
+  // Patterns start with real paths, and a folder may well be called `[old]`.
+  return name == pattern || matches_glob(pattern, name);
 }
 
 const FolderEntry* find_entry(const Listing& listing, std::string_view name) {

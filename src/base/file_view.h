@@ -56,6 +56,9 @@ class FileView {
   virtual std::vector<FileStatus> statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const;
 
+  // The entries of list() that match a pattern, for views that pay for each link that they follow.
+  virtual Listing list_matching(const std::string& folder, std::string_view pattern) const;
+
   // As read(), into a buffer that serves many files in turn. The answer lies in the buffer.
   virtual std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const;
 
@@ -71,6 +74,9 @@ class FileView {
   // The existing paths that match a pattern with wildcards in any of its parts.
   Strings glob(std::string_view pattern) const;
 };
+
+// Whether list_matching takes this entry.
+bool is_named_by(std::string_view pattern, std::string_view name);
 
 const FolderEntry* find_entry(const Listing& listing, std::string_view name);
 

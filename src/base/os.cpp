@@ -37,6 +37,7 @@ std::string_view framework_part(std::string_view path) {
 }
 
 bool is_library_name(std::string_view path, Os os) {
+  if (os == Os::linux) return is_shared_library_name(path);
   if (file_name(path).starts_with("._")) return false;
   if (os == Os::macos && (path.ends_with(".dylib") || !framework_part(path).empty())) return true;
   if (os != Os::windows) return is_shared_library_name(path);

@@ -1,9 +1,22 @@
 #include "base/path.h"
 
+#include "base/byte_block.h"
 #include "base/drive_path.h"
 #include "base/text.h"
 
 namespace stackmend {
+namespace {
+
+size_t last_slash(std::string_view path) {
+  for (; path.size() >= sizeof(ByteBlock); path.remove_suffix(sizeof(ByteBlock))) {
+    const size_t start = path.size() - sizeof(ByteBlock);
+    if (const uint32_t bits = bits_of(load_block(path.data() + start) == '/'))
+      return start + std::bit_width(bits) - 1;
+  }
+  return path.rfind('/');
+}
+
+}  // namespace
 
 std::string join_path(std::string_view folder, std::string_view name) {
   // On Windows a name may come from the user, or from another program.
@@ -16,12 +29,12 @@ std::string join_path(std::string_view folder, std::string_view name) {
 }
 
 std::string_view parent_path(std::string_view path) {
-  const size_t slash = path.rfind('/');
+  const size_t slash = last_slash(path);
   if (slash == std::string_view::npos) return {};
   return path.substr(0, slash == 0 ? 1 : slash);
 }
 
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+std::string_view file_name(std::string_view path) { return path.substr(last_slash(path) + 1); }
 
 std::string normal_path(std::string_view path) {
   const bool absolute = path.starts_with('/');
@@ -48,10 +61,9 @@ std::string_view relative_path(std::string_view path, std::string_view folder) {
 }
 
 bool is_shared_library_name(std::string_view path) {
-  // A Mac's attributes for the library beside it.
-  if (file_name(path).starts_with("._")) return false;
   while (!path.empty() && (is_digit(path.back()) || path.back() == '.')) path.remove_suffix(1);
-  return path.ends_with(".so");
+  // `._` starts the name of a Mac's attributes for the library beside it.
+  return path.ends_with(".so") && !file_name(path).starts_with("._");
 }
 
 }  // namespace stackmend

@@ -46,15 +46,6 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-std::string_view before(std::string_view text, std::string_view separator) {
-  return text.substr(0, position_of(text, separator));
-}
-
-std::string_view after(std::string_view text, std::string_view separator) {
-  const size_t at = position_of(text, separator);
-  return at == k_none ? std::string_view() : text.substr(at + separator.size());
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (size_t at = 0; (at = text.find(separator)) != k_none; text.remove_prefix(at + 1)) {

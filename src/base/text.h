@@ -51,9 +51,16 @@ void add_once(std::vector<Item>& items, Value&& value) {
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
 // The text before or after the first `separator`; without one, all of it and nothing.
-std::string_view before(std::string_view text, std::string_view separator);
-std::string_view after(std::string_view text, std::string_view separator);
+inline std::string_view before(std::string_view text, std::string_view separator) {
+  return text.substr(0, position_of(text, separator));
+}
+
+inline std::string_view after(std::string_view text, std::string_view separator) {
+  const size_t at = position_of(text, separator);
+  return at == std::string_view::npos ? std::string_view() : text.substr(at + separator.size());
+}
 
 // Keeps empty pieces: an empty entry of a search path has a meaning.
 std::vector<std::string_view> split(std::string_view text, char separator);

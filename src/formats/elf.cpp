@@ -148,7 +148,7 @@ void ElfFile::read_dynamic(const Segment& dynamic) {
   is_dynamic = true;
   m_strings = ByteReader(m_bytes.slice(table(DT_STRTAB), number(DT_STRSZ)));
   m_symbols = table(DT_SYMTAB);
-  m_gnu_hash = table(DT_GNU_HASH);
+  if (const uint64_t offset = table(DT_GNU_HASH)) read_gnu_hash(offset);
   m_sysv_hash = table(DT_HASH);
   m_versions = table(DT_VERSYM);
   for (const auto& [tag, value] : tags) {

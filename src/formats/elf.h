@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "base/bytes.h"
 #include "base/text.h"
@@ -66,6 +67,10 @@ class ElfFile {
   std::vector<ElfImport> imports() const;
   // By glibc's rules for versions. An import without a version takes the default one.
   bool defines(const ElfImport& wanted) const;
+  // Brings into the CPU's cache what `defines` will read for these. One lookup is a chain of five misses;
+  // here those of many lookups overlap.
+  static constexpr size_t k_most_prefetched = 32;
+  void prefetch_lookups(std::span<const ElfImport* const> wanted) const;
   void for_each_export(const std::function<void(std::string_view)>& visit) const;
   // For each symbol's index. This reads every relocation, so it is for symbols that were not found.
   std::vector<ElfBinding> bindings() const;
@@ -80,6 +85,14 @@ class ElfFile {
     uint32_t name;
     uint8_t binding;
     bool defined;
+  };
+  // The parts of DT_GNU_HASH, with file offsets.
+  struct GnuHash {
+    uint32_t bucket_count = 0, first_symbol = 0, bloom_words = 0, bloom_shift = 0;
+    uint64_t bloom = 0, buckets = 0, chains = 0;
+
+    uint64_t bucket_of(uint32_t hash) const { return buckets + 4ULL * (hash % bucket_count); }
+    uint64_t hash_of(uint64_t symbol) const { return chains + 4 * (symbol - first_symbol); }
   };
   struct Relocations {
     uint64_t offset = 0, size = 0, entry_size = 0;
@@ -99,13 +112,20 @@ class ElfFile {
   void read_version_definitions(uint64_t offset, uint64_t count);
   void name_version(uint16_t index, std::string_view version, std::string_view library);
 
+  void read_gnu_hash(uint64_t offset);
   uint32_t symbol_count() const;
+  uint64_t symbol_offset(uint32_t index) const {
+    return m_symbols + uint64_t{index} * (platform.is_64_bit ? 24 : 16);
+  }
   Symbol symbol(uint32_t index) const;
   uint16_t version_entry(uint32_t index) const {
     return m_versions != 0 ? m_bytes.u16(m_versions + 2ULL * index) : 1;
   }
   ElfImport import_at(uint32_t index) const;
   bool matches(uint32_t index, const ElfImport& wanted) const;
+  bool passes_bloom_filter(uint32_t hash) const;
+  // The first symbol from this one on in its chain that has the hash; 0 if none has.
+  uint32_t next_with_hash(uint32_t index, uint32_t hash) const;
   bool find_by_gnu_hash(const ElfImport& wanted) const;
   bool find_by_sysv_hash(const ElfImport& wanted) const;
   void for_each_relocation(const Relocations& table,
@@ -115,7 +135,8 @@ class ElfFile {
   ByteReader m_strings;
   std::vector<Segment> m_segments;
   // File offsets of the dynamic tables; 0 where one is absent.
-  uint64_t m_symbols = 0, m_gnu_hash = 0, m_sysv_hash = 0, m_versions = 0;
+  uint64_t m_symbols = 0, m_sysv_hash = 0, m_versions = 0;
+  std::optional<GnuHash> m_gnu_hash;
   Relocations m_data_relocations, m_call_relocations;
   // The version's name and library for each index of the version table.
   std::vector<std::pair<std::string_view, std::string_view>> m_version_names;

@@ -3,6 +3,8 @@
 // DT_GNU_HASH: bucket count, first hashed symbol, Bloom words, Bloom shift; the Bloom filter; the
 // buckets; then one hash for each symbol, whose lowest bit ends a chain.
 // DT_HASH: bucket count, symbol count; the buckets; the next symbol for each symbol.
+#include <array>
+
 #include "formats/elf.h"
 
 namespace stackmend {
@@ -26,27 +28,40 @@ bool is_copy_relocation(uint16_t machine, uint32_t type) {
          (machine == 40 && type == 20) || (machine == 21 && type == 19);
 }
 
+void prefetch(const ByteReader& bytes, uint64_t offset) { __builtin_prefetch(bytes.slice(offset, 1).data()); }
+
 }  // namespace
 
 ElfImport ElfImport::named(std::string_view name) {
   uint32_t hash = 5381;
-  for (const char c : name) hash = hash * 33 + static_cast<unsigned char>(c);
+  const auto byte = [&](size_t at) { return uint32_t{static_cast<unsigned char>(name[at])}; };
+  size_t at = 0;
+  // Four steps of the loop below at once. C++ names are long.
+  for (; at + 4 <= name.size(); at += 4)
+    hash = hash * (33 * 33 * 33 * 33) + (byte(at) * 33 + byte(at + 1)) * (33 * 33) + byte(at + 2) * 33 +
+           byte(at + 3);
+  for (; at < name.size(); ++at) hash = hash * 33 + byte(at);
   return {.name = name, .hash = hash};
+}
+
+void ElfFile::read_gnu_hash(uint64_t offset) {
+  GnuHash table{m_bytes.u32(offset), m_bytes.u32(offset + 4), m_bytes.u32(offset + 8),
+                m_bytes.u32(offset + 12) & 31, offset + 16};
+  table.buckets = table.bloom + table.bloom_words * word_size();
+  table.chains = table.buckets + 4ULL * table.bucket_count;
+  m_gnu_hash = table;
 }
 
 uint32_t ElfFile::symbol_count() const {
   if (m_symbols == 0) return 0;
   uint64_t count = 0;
-  if (m_gnu_hash != 0) {
-    const uint32_t first = m_bytes.u32(m_gnu_hash + 4);
-    const uint64_t buckets = m_gnu_hash + 16 + m_bytes.u32(m_gnu_hash + 8) * word_size();
-    const uint64_t chains = buckets + 4ULL * m_bytes.u32(m_gnu_hash);
-    for (uint64_t at = buckets; at < chains && m_bytes.has(at, 4); at += 4) {
+  if (m_gnu_hash) {
+    const GnuHash& hashes = *m_gnu_hash;
+    for (uint64_t at = hashes.buckets; at < hashes.chains && m_bytes.has(at, 4); at += 4) {
       count = std::max<uint64_t>(count, m_bytes.u32(at));
     }
-    if (count >= first && count != 0) {
-      const auto hash_at = [&](uint64_t index) { return chains + 4 * (index - first); };
-      while (m_bytes.has(hash_at(count), 4) && (m_bytes.u32(hash_at(count)) & 1) == 0) ++count;
+    if (count >= hashes.first_symbol && count != 0) {
+      while (m_bytes.has(hashes.hash_of(count), 4) && (m_bytes.u32(hashes.hash_of(count)) & 1) == 0) ++count;
       ++count;
     } else {
       // An empty hash table does not tell how many imports there are.
@@ -63,7 +78,7 @@ uint32_t ElfFile::symbol_count() const {
 }
 
 ElfFile::Symbol ElfFile::symbol(uint32_t index) const {
-  const uint64_t at = m_symbols + uint64_t{index} * (platform.is_64_bit ? 24 : 16);
+  const uint64_t at = symbol_offset(index);
   const uint64_t info = at + (platform.is_64_bit ? 4 : 12);
   return {m_bytes.u32(at), static_cast<uint8_t>(m_bytes.u8(info) >> 4), m_bytes.u16(info + 2) != 0};
 }
@@ -79,11 +94,14 @@ ElfImport ElfFile::import_at(uint32_t index) const {
 
 std::vector<ElfImport> ElfFile::imports() const {
   std::vector<ElfImport> result;
-  uint32_t count = symbol_count();
   // Undefined symbols are not hashed, and come first. An executable also hashes those whose address it takes.
-  const uint32_t first_hashed = m_gnu_hash != 0 ? m_bytes.u32(m_gnu_hash + 4) : 0;
-  if (first_hashed > 1 && !is_executable) count = std::min(count, first_hashed);
+  const uint32_t first_hashed = m_gnu_hash && !is_executable ? m_gnu_hash->first_symbol : 0;
+  const bool ends_there = first_hashed > 1 && m_bytes.has(symbol_offset(first_hashed), 0);
+  const uint32_t count = ends_there ? first_hashed : symbol_count();
+  if (ends_there) result.reserve(count);
   for (uint32_t index = 1; index < count; ++index) {
+    constexpr uint32_t k_ahead = 8;
+    prefetch(m_strings, m_bytes.u32(symbol_offset(index + k_ahead)));
     const Symbol each = symbol(index);
     if (!each.defined && each.binding != STB_WEAK && each.binding != STB_LOCAL && each.name != 0) {
       result.push_back(import_at(index));
@@ -111,28 +129,58 @@ bool ElfFile::matches(uint32_t index, const ElfImport& wanted) const {
   return name == wanted.version || (name.empty() && !hidden);
 }
 
-bool ElfFile::find_by_gnu_hash(const ElfImport& wanted) const {
-  const uint32_t bucket_count = m_bytes.u32(m_gnu_hash);
-  const uint32_t bloom_words = m_bytes.u32(m_gnu_hash + 8);
-  if (bucket_count == 0 || bloom_words == 0) return false;
+bool ElfFile::passes_bloom_filter(uint32_t hash) const {
+  const GnuHash& table = *m_gnu_hash;
+  if (table.bucket_count == 0 || table.bloom_words == 0) return false;
   const uint32_t word_shift = platform.is_64_bit ? 6 : 5;
   const uint32_t bit_mask = (1U << word_shift) - 1;
-  const uint64_t bloom =
-      word(m_gnu_hash + 16 + (wanted.hash >> word_shift & (bloom_words - 1)) * word_size());
-  const uint32_t second_hash = wanted.hash >> (m_bytes.u32(m_gnu_hash + 12) & 31);
-  if ((bloom >> (wanted.hash & bit_mask) & bloom >> (second_hash & bit_mask) & 1) == 0) return false;
+  const uint64_t bloom = word(table.bloom + (hash >> word_shift & (table.bloom_words - 1)) * word_size());
+  return (bloom >> (hash & bit_mask) & bloom >> (hash >> table.bloom_shift & bit_mask) & 1) != 0;
+}
 
-  const uint32_t first = m_bytes.u32(m_gnu_hash + 4);
-  const uint64_t buckets = m_gnu_hash + 16 + bloom_words * word_size();
-  uint32_t index = m_bytes.u32(buckets + 4ULL * (wanted.hash % bucket_count));
-  if (index == 0 || index < first) return false;
-  for (uint64_t at = buckets + 4ULL * bucket_count + 4ULL * (index - first); m_bytes.has(at, 4);
-       at += 4, ++index) {
-    const uint32_t hash = m_bytes.u32(at);
-    if ((hash ^ wanted.hash) >> 1 == 0 && matches(index, wanted)) return true;
-    if ((hash & 1) != 0) break;
+uint32_t ElfFile::next_with_hash(uint32_t index, uint32_t hash) const {
+  const GnuHash& table = *m_gnu_hash;
+  for (; index != 0 && index >= table.first_symbol && m_bytes.has(table.hash_of(index), 4); ++index) {
+    const uint32_t entry = m_bytes.u32(table.hash_of(index));
+    if ((entry ^ hash) >> 1 == 0) return index;
+    if ((entry & 1) != 0) break;
+  }
+  return 0;
+}
+
+bool ElfFile::find_by_gnu_hash(const ElfImport& wanted) const {
+  if (!passes_bloom_filter(wanted.hash)) return false;
+  uint32_t index = m_bytes.u32(m_gnu_hash->bucket_of(wanted.hash));
+  for (; (index = next_with_hash(index, wanted.hash)) != 0; ++index) {
+    if (matches(index, wanted)) return true;
+    if ((m_bytes.u32(m_gnu_hash->hash_of(index)) & 1) != 0) break;
   }
   return false;
+}
+
+void ElfFile::prefetch_lookups(std::span<const ElfImport* const> wanted) const {
+  if (!m_gnu_hash) return;
+  std::array<std::pair<uint32_t, uint32_t>, k_most_prefetched> room;
+  size_t count = 0;
+  for (const ElfImport* import : wanted.first(std::min(wanted.size(), room.size()))) {
+    room[count].first = import->hash;
+    count += passes_bloom_filter(import->hash) ? 1 : 0;
+  }
+  const std::span lookups(room.data(), count);
+  for (auto& [hash, index] : lookups) {
+    index = m_bytes.u32(m_gnu_hash->bucket_of(hash));
+    prefetch(m_bytes, m_gnu_hash->hash_of(index));
+  }
+  for (auto& [hash, index] : lookups) {
+    index = next_with_hash(index, hash);
+    prefetch(m_bytes, symbol_offset(index));
+    prefetch(m_bytes, m_versions + 2ULL * index);
+  }
+  for (const auto& [hash, index] : lookups) {
+    const uint64_t name = m_bytes.u32(symbol_offset(index));
+    prefetch(m_strings, name);
+    prefetch(m_strings, name + 64);
+  }
 }
 
 bool ElfFile::find_by_sysv_hash(const ElfImport& wanted) const {
@@ -149,7 +197,7 @@ bool ElfFile::find_by_sysv_hash(const ElfImport& wanted) const {
 }
 
 bool ElfFile::defines(const ElfImport& wanted) const {
-  if (m_gnu_hash != 0) return find_by_gnu_hash(wanted);
+  if (m_gnu_hash) return find_by_gnu_hash(wanted);
   return m_sysv_hash != 0 && find_by_sysv_hash(wanted);
 }
 

@@ -4,23 +4,23 @@ namespace stackmend {
 namespace {
 
 // Takes one comma-separated field, which may be quoted.
-std::string take_field(std::string_view& row) {
+std::string_view take_field(std::string_view& row, std::string& unquoted) {
   if (!row.starts_with('"')) {
-    std::string field(before(row, ","));
+    const std::string_view field = before(row, ",");
     row.remove_prefix(std::min(field.size() + 1, row.size()));
     return field;
   }
-  std::string field;
+  unquoted.clear();
   for (row.remove_prefix(1); !row.empty(); row.remove_prefix(1)) {
     if (row.starts_with("\"\"")) {
       row.remove_prefix(1);
     } else if (row[0] == '"') {
       break;
     }
-    field += row[0];
+    unquoted += row[0];
   }
   row = after(row, ",");
-  return field;
+  return unquoted;
 }
 
 }  // namespace
@@ -59,25 +59,25 @@ Strings parse_requires_txt(std::string_view text) {
   return requirements;
 }
 
-std::vector<RecordRow> parse_record(std::string_view text) {
-  std::vector<RecordRow> rows;
-  const std::vector<std::string_view> lines = split_lines(text);
-  rows.reserve(lines.size());
-  for (std::string_view line : lines) {
-    const std::string_view path = line.starts_with('"') ? before(line.substr(1), "\",") : before(line, ",");
-    if (line.empty() || (path.size() < line.size() && path.ends_with(".pyc")) ||
-        (!path.ends_with(".py") && contains(path, "__pycache__")))
+void for_each_record_row(std::string_view text, const std::function<void(const RecordRow&)>& visit) {
+  std::string unquoted_path;
+  std::string unquoted_digest;
+  while (!text.empty()) {
+    std::string_view line = before(text, "\n");
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.empty()) continue;
+    RecordRow row{.path = take_field(line, unquoted_path)};
+    if (row.path.ends_with(".pyc") || (!row.path.ends_with(".py") && contains(row.path, "__pycache__")))
       continue;
-    RecordRow& row = rows.emplace_back();
-    row.path = take_field(line);
-    row.digest = take_field(line);
+    row.digest = take_field(line, unquoted_digest);
     if (const std::optional<long long> size = parse_number(line); size >= 0) row.size = *size;
+    visit(row);
   }
-  return rows;
 }
 
 std::string record_line(const RecordRow& row) {
-  return "\"" + replace_all(row.path, "\"", "\"\"") + "\"," + row.digest + "," +
+  return "\"" + replace_all(row.path, "\"", "\"\"") + "\"," + std::string(row.digest) + "," +
          (row.size ? std::to_string(*row.size) : "") + "\n";
 }
 

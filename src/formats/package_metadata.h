@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 
 #include "base/text.h"
@@ -22,25 +23,31 @@ CoreMetadata parse_core_metadata(std::string_view text);
 Strings parse_requires_txt(std::string_view text);
 
 struct RecordRow {
-  std::string path;
+  std::string_view path;
   std::optional<uint64_t> size;
-  std::string digest;
+  std::string_view digest;
 };
 
-// A dist-info's RECORD, without the rows for cached bytecode.
-std::vector<RecordRow> parse_record(std::string_view text);
+// A dist-info's RECORD, without the rows for cached bytecode. A row lasts for its visit.
+void for_each_record_row(std::string_view text, const std::function<void(const RecordRow&)>& visit);
 
 // One line of it, with its line end.
 std::string record_line(const RecordRow& row);
 
 // A file of conda-meta/.
 struct CondaRecord {
+  struct File {
+    std::string path;
+    std::optional<uint64_t> size;  // none where conda rewrote the file on installing it
+    std::string digest;
+  };
+
   std::string name;
   std::string version;
   std::string build;
   Strings depends;
   Strings constrains;
-  std::vector<RecordRow> files;  // without a size where conda rewrote the file on installing it
+  std::vector<File> files;
 };
 
 std::optional<CondaRecord> parse_conda_record(std::string_view json);

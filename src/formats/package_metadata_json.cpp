@@ -27,7 +27,7 @@ std::optional<CondaRecord> parse_conda_record(std::string_view json) {
   }
   for (std::string& path : texts_of(member(document, "files"))) {
     if (path.empty() || path.ends_with(".pyc")) continue;
-    RecordRow& row = record.files.emplace_back(RecordRow{std::move(path)});
+    CondaRecord::File& row = record.files.emplace_back(CondaRecord::File{std::move(path)});
     const auto found = details.find(row.path);
     if (found == details.end()) continue;
     const Json& entry = *found->second;

@@ -64,11 +64,10 @@ std::string Wheel::installed_path(std::string_view member, const InstallScheme& 
 // As pip writes it: the wheel's own rows, for the places that the files went to.
 std::string Wheel::installed_record(const InstallScheme& scheme) const {
   std::string record;
-  for (const RecordRow& row : parse_record(info("RECORD"))) {
-    const std::string path = installed_path(row.path, scheme);
-    if (!path.empty())
-      record += record_line({std::string(relative_path(path, scheme.site)), row.size, row.digest});
-  }
+  for_each_record_row(info("RECORD"), [&](const RecordRow& row) {
+    const std::string path = installed_path(std::string(row.path), scheme);
+    if (!path.empty()) record += record_line({relative_path(path, scheme.site), row.size, row.digest});
+  });
   return record;
 }
 

@@ -2,6 +2,12 @@
 
 namespace stackmend {
 
+std::optional<Listing> DiskView::list(const std::string& folder) const { return entries_of(folder, ""); }
+
+Listing DiskView::list_matching(const std::string& folder, std::string_view pattern) const {
+  return entries_of(folder, pattern).value_or(Listing());
+}
+
 std::optional<std::string> DiskView::read(const std::string& path) const {
   std::string buffer;
   const std::optional<std::string_view> bytes = read_into(path, buffer);

@@ -14,6 +14,7 @@ class DiskView : public FileView {
 
   FileStatus status(const std::string& path) const override;
   std::optional<Listing> list(const std::string& folder) const override;
+  Listing list_matching(const std::string& folder, std::string_view pattern) const override;
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
@@ -23,6 +24,8 @@ class DiskView : public FileView {
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override;
 
  private:
+  // An empty pattern takes every entry.
+  std::optional<Listing> entries_of(const std::string& folder, std::string_view pattern) const;
   std::string host_path(const std::string& path) const;
   // Leaves a link in the last part unresolved.
   std::string host_path_of_link(const std::string& path) const;

@@ -85,13 +85,13 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
   return result;
 }
 
-std::optional<Listing> DiskView::list(const std::string& folder) const {
+std::optional<Listing> DiskView::entries_of(const std::string& folder, std::string_view pattern) const {
   const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(host_path(folder).c_str()), ::closedir);
   if (!stream) return std::nullopt;
   Listing listing;
   while (const dirent* entry = ::readdir(stream.get())) {
     const std::string_view name = entry->d_name;
-    if (name == "." || name == "..") continue;
+    if (name == "." || name == ".." || (!pattern.empty() && !is_named_by(pattern, name))) continue;
     if (entry->d_type == DT_REG || entry->d_type == DT_DIR) {
       listing.push_back({std::string(name), entry->d_type == DT_REG ? FileKind::file : FileKind::folder});
     } else {

@@ -49,9 +49,10 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
   return FileView::statuses(folder, names);
 }
 
-std::optional<Listing> DiskView::list(const std::string& folder) const {
+std::optional<Listing> DiskView::entries_of(const std::string& folder, std::string_view pattern) const {
   Listing listing;
   const bool is_listed = for_each_entry(host_path(folder), [&](const WIN32_FIND_DATAW& found) {
+    if (!pattern.empty() && !is_named_by(pattern, narrow(found.cFileName))) return;
     const bool is_folder = (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
     FolderEntry& entry = listing.emplace_back(
         FolderEntry{narrow(found.cFileName), is_folder ? FileKind::folder : FileKind::file});

@@ -1,5 +1,6 @@
 #include "probe/packages.h"
 
+#include "base/byte_block.h"
 #include "base/path.h"
 #include "base/task_queue.h"
 #include "formats/package_metadata.h"
@@ -8,25 +9,28 @@
 namespace stackmend {
 namespace {
 
-void add_files(Package& package, std::vector<RecordRow> rows, std::string_view base) {
-  package.files.reserve(rows.size());
-  for (RecordRow& row : rows) {
-    // Some installers on Windows write its separator.
-    if (contains(row.path, "\\") && !contains(row.path, "/")) row.path = replace_all(row.path, "\\", "/");
-    std::string path = join_path(base, row.path);
-    if (row.path.starts_with('.') || contains(row.path, "../")) path = normal_path(path);
-    package.files.push_back({std::move(path), row.size, std::move(row.digest)});
-  }
+void add_file(Package& package, const RecordRow& row, std::string_view base) {
+  // Some installers on Windows write its separator.
+  const bool has_backslashes = contains(row.path, "\\") && !contains(row.path, "/");
+  std::string path =
+      has_backslashes ? join_path(base, replace_all(row.path, "\\", "/")) : join_path(base, row.path);
+  if (row.path.starts_with('.') || contains(row.path, "..")) path = normal_path(path);
+  package.files.push_back({std::move(path), row.size, std::string(row.digest)});
 }
 
 // `pip install --target` records a wheel's data folder above the target, and then moves it inside.
-void follow_moved_dlls(const FileView& files, std::vector<RecordRow>& rows, std::string_view folder) {
-  for (RecordRow& row : rows) {
-    if (row.path.starts_with("../../") && is_library_name(row.path, Os::windows) &&
-        files.is_folder(join_path(folder, parent_path(row.path.substr(6)))) &&
-        !files.is_file(join_path(folder, row.path)))
-      row.path.erase(0, 6);
-  }
+bool is_moved_dll(const FileView& files, std::string_view path, std::string_view folder) {
+  return path.starts_with("../../") && is_library_name(path, Os::windows) &&
+         files.is_folder(join_path(folder, parent_path(path.substr(6)))) &&
+         !files.is_file(join_path(folder, path));
+}
+
+void read_record(const FileView& files, Package& package, std::string_view text) {
+  package.files.reserve(std::min(count_line_ends(text), text.size() / 16));
+  for_each_record_row(text, [&](RecordRow row) {
+    if (is_moved_dll(files, row.path, package.folder)) row.path.remove_prefix(6);
+    add_file(package, row, package.folder);
+  });
 }
 
 Strings top_level_of(const Package& package) {
@@ -58,17 +62,14 @@ void read_python_package(const FileView& files, Package& package) {
   package.requirements = std::move(metadata.requirements);
   package.installer = trim(read("INSTALLER").value_or(""));
   if (is_wheel) {
-    std::vector<RecordRow> rows = parse_record(read("RECORD").value_or(""));
-    follow_moved_dlls(files, rows, package.folder);
-    add_files(package, std::move(rows), package.folder);
+    read_record(files, package, read("RECORD").value_or(""));
     package.editable_project = parse_editable_project(read("direct_url.json").value_or(""));
   } else {
     if (package.requirements.empty())
       package.requirements = parse_requires_txt(read("requires.txt").value_or(""));
-    std::vector<RecordRow> rows = parse_record(read("installed-files.txt").value_or(""));
-    std::erase_if(rows,
-                  [](const RecordRow& row) { return row.path.ends_with(".pyc") || row.path.ends_with('/'); });
-    add_files(package, std::move(rows), package.record);
+    for_each_record_row(read("installed-files.txt").value_or(""), [&](const RecordRow& row) {
+      if (!row.path.ends_with('/')) add_file(package, row, package.record);
+    });
   }
   package.top_level = top_level_of(package);
   if (package.files.empty() || !package.editable_project.empty()) {
@@ -89,7 +90,9 @@ void read_conda_package(const FileView& files, Package& package) {
   package.requirements = std::move(record->depends);
   package.constraints = std::move(record->constrains);
   package.installer = "conda";
-  add_files(package, std::move(record->files), package.folder);
+  package.files.reserve(record->files.size());
+  for (const CondaRecord::File& file : record->files)
+    add_file(package, {file.path, file.size, file.digest}, package.folder);
 }
 
 std::vector<Package> find_records(const FileView& files, PythonEnvironment& environment) {
@@ -170,10 +173,19 @@ void mark_shadowed(std::vector<Package>& packages) {
 
 void probe_packages(const FileView& files, PythonEnvironment& environment) {
   std::vector<Package> packages = find_records(files, environment);
-  parallel_for(packages.size(), [&](size_t i) {
-    packages[i].kind == Package::Kind::conda ? read_conda_package(files, packages[i])
-                                             : read_python_package(files, packages[i]);
-  });
+  TaskQueue queue;
+  for (Package& package : packages) {
+    const bool is_conda = package.kind == Package::Kind::conda;
+    const auto read = [&files, &package, is_conda] {
+      is_conda ? read_conda_package(files, package) : read_python_package(files, package);
+    };
+    // One framework's record can be half of all, and must not be the last to start.
+    constexpr uint64_t k_long_record = 256 << 10;
+    files.status(is_conda ? package.record : package.record + "/RECORD").size > k_long_record
+        ? queue.add(read)
+        : queue.add_spare(read);
+  }
+  queue.run();
   for (Package& package : packages) {
     if (package.name.empty()) {
       environment.unknown.push_back({package.record, "this package's metadata cannot be read"});

@@ -36,9 +36,6 @@ const Package* find_in(const Map& map, const std::string& key) {
 
 PackageIndex::PackageIndex(const FileView& files, const PythonEnvironment& environment)
     : m_files(files), m_environment(environment), m_markers(marker_variables(environment.interpreter)) {
-  size_t file_count = 0;
-  for (const Package& package : packages()) file_count += package.files.size();
-  m_claims.reserve(file_count);
   for (const Package& package : packages()) {
     const bool is_conda = package.kind == Package::Kind::conda;
     const Package*& known = (is_conda ? m_conda : m_python)[package.key];
@@ -50,25 +47,34 @@ PackageIndex::PackageIndex(const FileView& files, const PythonEnvironment& envir
       if (package.files.empty() || !package.editable_project.empty()) m_by_top_level.emplace(name, &package);
     }
   }
-  for (const Package& package : packages()) {
-    const Package* current = package.kind == Package::Kind::conda ? &package : find(package.key);
-    const bool is_leftover = package.kind == Package::Kind::conda
-                                 ? package.superseded
-                                 : current != &package && !package.superseded;
-    if (!is_leftover) add_claims(package);
-  }
 }
 
-void PackageIndex::add_claims(const Package& package) {
+const PackageIndex::Claims& PackageIndex::claims() const {
+  return m_claims.get([&] {
+    Claims all;
+    size_t file_count = 0;
+    for (const Package& package : packages()) file_count += package.files.size();
+    all.by_path.reserve(file_count);
+    for (const Package& package : packages()) {
+      const bool is_leftover = package.kind == Package::Kind::conda
+                                   ? package.superseded
+                                   : find(package.key) != &package && !package.superseded;
+      if (!is_leftover) add_claims(package, all);
+    }
+    return all;
+  });
+}
+
+void PackageIndex::add_claims(const Package& package, Claims& claims) const {
   for (const RecordedFile& file : package.files) {
     const Claim claim = {&package, &file};
-    const auto [earlier, is_first] = m_claims.insert(file.path, claim);
+    const auto [earlier, is_first] = claims.by_path.insert(file.path, claim);
     if (!is_first && earlier->package != &package) {
-      m_double_claims.emplace_back(*earlier, claim);
-      m_claimed_twice.insert(file.path);
+      claims.pairs.emplace_back(*earlier, claim);
+      claims.claimed_twice.insert(file.path);
     }
     if (is_library_name(file.path, m_environment.interpreter.os))
-      m_libraries.emplace(file_name(file.path), claim);
+      claims.libraries.emplace(file_name(file.path), claim);
   }
 }
 
@@ -88,7 +94,7 @@ const Package* PackageIndex::conda_side(const Package* package) const {
 }
 
 PackageIndex::Claim PackageIndex::claim_on(std::string_view path) const {
-  const Claim* found = m_claims.find(path);
+  const Claim* found = claims().by_path.find(path);
   return found == nullptr ? Claim() : *found;
 }
 
@@ -112,20 +118,20 @@ const Package* PackageIndex::owner_of(const std::string& path) const {
 
 std::vector<PackageIndex::Claim> PackageIndex::libraries_named(std::string_view name) const {
   if (m_environment.interpreter.os == Os::windows) return libraries_matching(lower(name));
-  std::vector<Claim> claims;
-  const auto [first, last] = m_libraries.equal_range(name);
-  for (auto each = first; each != last; ++each) claims.push_back(each->second);
-  return claims;
+  std::vector<Claim> found;
+  const auto [first, last] = claims().libraries.equal_range(name);
+  for (auto each = first; each != last; ++each) found.push_back(each->second);
+  return found;
 }
 
 std::vector<PackageIndex::Claim> PackageIndex::libraries_matching(std::string_view pattern) const {
   const bool ignores_case = m_environment.interpreter.os == Os::windows;
-  std::vector<Claim> claims;
-  for (const auto& [name, claim] : m_libraries) {
+  std::vector<Claim> found;
+  for (const auto& [name, claim] : claims().libraries) {
     if (ignores_case ? matches_glob(lower(pattern), lower(name)) : matches_glob(pattern, name))
-      claims.push_back(claim);
+      found.push_back(claim);
   }
-  return claims;
+  return found;
 }
 
 const std::vector<Requirement>& PackageIndex::requirements_of(const Package& package) const {

@@ -33,12 +33,12 @@ class PackageIndex {
   // hand.
   const Package* owner_of(const std::string& path) const;
   // Pairs of claims on one path.
-  const std::vector<std::pair<Claim, Claim>>& double_claims() const { return m_double_claims; }
+  const std::vector<std::pair<Claim, Claim>>& double_claims() const { return claims().pairs; }
   // The recorded shared libraries with this file name, whether they still exist or not.
   std::vector<Claim> libraries_named(std::string_view name) const;
 
   std::vector<Claim> libraries_matching(std::string_view pattern) const;
-  bool is_claimed_twice(const std::string& path) const { return m_claimed_twice.contains(path); }
+  bool is_claimed_twice(const std::string& path) const { return claims().claimed_twice.contains(path); }
 
   // Those that apply here, with no extra.
   const std::vector<Requirement>& requirements_of(const Package& package) const;
@@ -53,16 +53,22 @@ class PackageIndex {
   std::optional<bool> python_meets(std::string_view specifier) const;
 
  private:
-  void add_claims(const Package& package);
+  struct Claims {
+    FlatMap<std::string_view, Claim> by_path;
+    std::multimap<std::string_view, Claim> libraries;  // by the file's name
+    std::unordered_set<std::string_view> claimed_twice;
+    std::vector<std::pair<Claim, Claim>> pairs;
+  };
+
+  // Made on first use, by which time another core has other work.
+  const Claims& claims() const;
+  void add_claims(const Package& package, Claims& claims) const;
 
   const FileView& m_files;
   const PythonEnvironment& m_environment;
   std::vector<MarkerVariables> m_markers;
   std::unordered_map<std::string, const Package*> m_python, m_conda, m_by_top_level;
-  FlatMap<std::string_view, Claim> m_claims;
-  std::multimap<std::string_view, Claim> m_libraries;
-  std::unordered_set<std::string_view> m_claimed_twice;
-  std::vector<std::pair<Claim, Claim>> m_double_claims;
+  Lazy<Claims> m_claims;
   Memo<std::vector<Requirement>, const Package*> m_requirements;
 };
 

@@ -1,8 +1,7 @@
 // NumPy 2 refuses every extension that was compiled against NumPy 1. The headers' import_array() leaves
 // its mark in the binary: both versions hold its error messages, and only NumPy 2's names `numpy._core`.
-#include <cstring>
-
 #include "base/answer_book.h"
+#include "base/byte_block.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -10,12 +9,18 @@
 namespace stackmend::python {
 namespace {
 
+// Libraries have megabytes of constants, in which few places start and end as the text does.
 bool holds(std::string_view bytes, std::string_view text) {
-#ifdef _WIN32
+  const auto first = static_cast<signed char>(text.front());
+  const auto last = static_cast<signed char>(text.back());
+  for (; bytes.size() >= text.size() + sizeof(ByteBlock); bytes.remove_prefix(sizeof(ByteBlock))) {
+    const char* at = bytes.data();
+    for (uint32_t bits = bits_of((load_block(at) == first) & (load_block(at + text.size() - 1) == last));
+         bits != 0; bits &= bits - 1) {
+      if (bytes.substr(std::countr_zero(bits)).starts_with(text)) return true;
+    }
+  }
   return contains(bytes, text);
-#else
-  return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
-#endif
 }
 
 }  // namespace

@@ -58,7 +58,8 @@ bool ExpressionParser::starts_expression() const {
   if (token().kind == TokenKind::name) return !at("in") && !at("for");
   if (token().kind == TokenKind::symbol)
     return is_one_of(token().text, {"(", "[", "{", "-", "+", "~", "*", "`", "."});
-  return token().kind == TokenKind::number || token().kind == TokenKind::string || token().kind == TokenKind::table;
+  return token().kind == TokenKind::number || token().kind == TokenKind::string ||
+         token().kind == TokenKind::table;
 }
 
 Node* ExpressionParser::list_of(Node* (ExpressionParser::*element)()) {

@@ -181,7 +181,8 @@ class StatementParser : ExpressionParser {
     }
     skip_type_parameters();
     if (take("(")) arguments(evaluated);
-    if (token(1).kind == TokenKind::body && take(":")) return result->add(unparsed(TokenKind::body, NodeKind::body));
+    if (token(1).kind == TokenKind::body && take(":"))
+      return result->add(unparsed(TokenKind::body, NodeKind::body));
     return result->add(suite(indent));
   }
 

@@ -94,7 +94,7 @@ struct Node {
 
 // The statements that run when a file is imported. Refers to the source and must not outlive it.
 struct SyntaxTree {
-  const Node* root = nullptr;  // a block; empty if there is an error
+  const Node* root = nullptr;   // a block; empty if there is an error
   std::vector<Member> members;  // of the classes whose bodies are not parsed
   Markers markers;
   uint32_t error_line = 0;

@@ -242,8 +242,8 @@ class Tokeniser {
     const bool is_docstring = name.size() <= 1 && (after_name == '"' || after_name == '\'');
     if (is_docstring || name == "pass" || (name.empty() && after_name == '.')) return;
     const bool assigns = after_name == '=' || (after_name == ':' && name != "try");
-    m_result.members.push_back(
-        {name, text_from(start), line, is_decorator || assigns ? Member::Kind::attribute : Member::Kind::other});
+    m_result.members.push_back({name, text_from(start), line,
+                                is_decorator || assigns ? Member::Kind::attribute : Member::Kind::other});
   }
 
   // Only a bracket that ends its line and stands as a value is tried.

@@ -126,7 +126,7 @@ class PrefixReader {
     const std::string real = m_files.real_path(folder);
     if (includes(m_read, real)) return;
     m_read.push_back(real);
-    for (const FolderEntry& entry : m_files.list(folder).value_or(Listing())) {
+    for (const FolderEntry& entry : m_files.list_matching(folder, "libcud*")) {
       if (!is_shared_library_name(entry.name) && !entry.name.ends_with(".dylib")) continue;
       if (entry.name.starts_with("libcudart.")) m_runtimes.push_back(join_path(folder, entry.name));
       if (entry.name.starts_with("libcudnn.")) m_cudnn.push_back(join_path(folder, entry.name));

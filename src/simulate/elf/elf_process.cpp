@@ -176,7 +176,7 @@ LoadResult ElfProcess::start(const std::string& program) {
   const bool glibc = m_system.c_library() == CLibrary::glibc;
   LoadResult result{
       .mode = {.global = true, .lazy = glibc && m_system.machine().variable("LD_BIND_NOW").empty()}};
-  m_program = acquire(files.real_path(program), nullptr, nullptr, result);
+  m_program = acquire(m_system.real_path(program), nullptr, nullptr, result);
   if (m_program == nullptr) return result;
   if (!elf_of(*m_program).interpreter.empty())
     m_loader = acquire(elf_of(*m_program).interpreter, m_program, nullptr, result);

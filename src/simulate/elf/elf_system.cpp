@@ -224,6 +224,19 @@ bool ElfSystem::defines(const ElfFile& provider, const ElfImport& import) const 
   return provider.defines({.name = import.name, .hash = import.hash});
 }
 
+void ElfSystem::erase_defined(const ElfFile& provider, std::vector<const ElfImport*>& imports) const {
+  size_t kept = 0;
+  for (size_t i = 0; i < imports.size(); ++i) {
+    if (i % ElfFile::k_most_prefetched == 0) provider.prefetch_lookups(std::span(imports).subspan(i));
+    if (!defines(provider, *imports[i])) imports[kept++] = imports[i];
+  }
+  imports.resize(kept);
+}
+
+const std::string& ElfSystem::real_path(const std::string& path) const {
+  return m_real_paths.get(path, [&] { return m_machine.files.real_path(path); });
+}
+
 const std::vector<const ElfImport*>& ElfSystem::foreign_imports(const LoadedObject& object) const {
   std::vector<const Library*> scope;
   for (const LoadedObject* dependency : object.dependencies) scope.push_back(&dependency->library());
@@ -231,14 +244,10 @@ const std::vector<const ElfImport*>& ElfSystem::foreign_imports(const LoadedObje
   const std::string key(reinterpret_cast<const char*>(scope.data()), scope.size() * sizeof(void*));
   return m_foreign_imports.get(key, [&] {
     std::vector<const ElfImport*> foreign;
-    for (const ElfImport& import : as_elf(object.library()).all_imports()) {
-      // An executable's copy of a variable is no definition of it.
-      const auto last = elf_of(object).is_executable ? scope.end() - 1 : scope.end();
-      if (std::none_of(scope.begin(), last,
-                       [&](const Library* each) { return defines(elf_of(*each), import); })) {
-        foreign.push_back(&import);
-      }
-    }
+    for (const ElfImport& import : as_elf(object.library()).all_imports()) foreign.push_back(&import);
+    // An executable's copy of a variable is no definition of it.
+    if (elf_of(object).is_executable) scope.pop_back();
+    for (const Library* provider : scope) erase_defined(elf_of(*provider), foreign);
     return foreign;
   });
 }

@@ -33,7 +33,11 @@ class ElfSystem : public Loader {
   // The imports of an object that neither it nor its direct dependencies define.
   const std::vector<const ElfImport*>& foreign_imports(const LoadedObject& object) const;
 
+  // Every simulated process starts from the same link.
+  const std::string& real_path(const std::string& path) const;
+
  private:
+  void erase_defined(const ElfFile& provider, std::vector<const ElfImport*>& imports) const;
   std::string expand(std::string_view entry, std::string_view origin) const;
   const Strings& folders_of(std::string_view list, std::string_view origin) const;
   const Strings& variants_of(const std::string& folder) const;
@@ -48,6 +52,7 @@ class ElfSystem : public Loader {
   Lazy<std::vector<LdCacheEntry>> m_cache;
   Memo<Strings> m_folders;
   Memo<Strings> m_variants;
+  Memo<std::string> m_real_paths;
   Memo<std::vector<const ElfImport*>> m_foreign_imports;
 };
 

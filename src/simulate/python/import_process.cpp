@@ -107,6 +107,11 @@ void ImportProcess::run_import(const Module* importer, const LinkedStep& linked,
 
 void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& steps, Failures& failures,
                         TryBody* body) {
+  // The steps of thousands of modules do not fit the CPU's cache, and these misses can overlap.
+  for (const LinkedStep& linked : steps) {
+    __builtin_prefetch(linked.step);
+    __builtin_prefetch(linked.modules.data());
+  }
   for (const LinkedStep& linked : steps) {
     const Step& step = *linked.step;
     const size_t known_failures = failures.size();

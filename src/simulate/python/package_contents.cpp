@@ -15,6 +15,7 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
   }
   contents.folders.push_back(folder);
   for (const FolderEntry& entry : *listing) {
+    if (entry.kind == FileKind::file && entry.name.ends_with(".py")) continue;
     const bool is_native = is_shared_library_name(entry.name) ||
                            is_library_name(entry.name, finder.environment().interpreter.os) ||
                            entry.name.ends_with(".pyd");
@@ -24,7 +25,7 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
     };
     if (entry.kind == FileKind::folder) {
       // A linked folder may lead anywhere, back to its own parent included.
-      if (entry.is_link || is_one_of(entry.name, {"__pycache__", "include", "node_modules", ".git"}))
+      if (entry.is_link || is_one_of(entry.name, {"__pycache__", "include", "node_modules", "tests", ".git"}))
         continue;
       walk(finder, join_path(folder, entry.name), qualified(entry.name),
            is_test || (entry.name != "bin" && is_outside_library(entry.name)), contents);
@@ -34,12 +35,10 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
                                      entry.kind == FileKind::special
                                          ? "it is a pipe, socket or device, and was not opened"
                                          : "it is a link that leads nowhere");
-    } else {
-      ++contents.file_count;
+    } else if (is_native) {
       const std::string_view stem = before(entry.name, ".");
-      if (is_native)
-        contents.native_files.push_back(
-            {join_path(folder, entry.name), qualified(stem), std::string(stem), is_test});
+      contents.native_files.push_back(
+          {join_path(folder, entry.name), qualified(stem), std::string(stem), is_test});
     }
   }
 }

@@ -18,7 +18,6 @@ struct PackageContents {
   std::vector<NativeFile> native_files;  // shared libraries and extensions, for any Python and system
   std::vector<std::pair<std::string, std::string>> oddities;  // what cannot be read, and why
   std::vector<std::string> folders;
-  size_t file_count = 0;
 };
 
 PackageContents list_contents(const ModuleFinder& finder, const Module& top);

@@ -14,7 +14,8 @@ namespace stackmend::python {
 // only noted. Functions are entered only in a file that loads libraries, to learn which.
 //
 // planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_definitions.cpp the
-// functions and classes, planner_getattr.cpp the module's __getattr__, and planner_windows.cpp the search for DLLs.
+// functions and classes, planner_getattr.cpp the module's __getattr__, and planner_windows.cpp the search for
+// DLLs.
 class Planner : public Evaluator {
  public:
   Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);

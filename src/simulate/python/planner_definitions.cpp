@@ -1,4 +1,5 @@
-// Signatures, the bodies of functions and classes, and tables stay unparsed until something in them may matter.
+// Signatures, the bodies of functions and classes, and tables stay unparsed until something in them may
+// matter.
 #include <utility>
 
 #include "simulate/python/planner.h"
@@ -7,7 +8,8 @@ namespace stackmend::python {
 
 const Node& Planner::parsed(const Node& part) {
   const auto [found, is_new] = m_parsed.try_emplace(part.text.data());
-  if (is_new) found->second = (part.kind == NodeKind::signature ? parse_signature : parse)(part.text, part.line);
+  if (is_new)
+    found->second = (part.kind == NodeKind::signature ? parse_signature : parse)(part.text, part.line);
   return *found->second.root;
 }
 
@@ -49,7 +51,8 @@ void Planner::evaluate_signature(const Node& signature) {
 
 void Planner::class_body(const Node& body) {
   const auto first_from = [&](const char* place) {
-    return std::ranges::partition_point(m_tree.members, [&](const Member& each) { return each.code.data() < place; });
+    return std::ranges::partition_point(m_tree.members,
+                                        [&](const Member& each) { return each.code.data() < place; });
   };
   const std::span members(first_from(body.text.data()), first_from(body.text.data() + body.text.size()));
   if (!m_markers.load_calls.empty() ||
@@ -64,7 +67,7 @@ void Planner::class_body(const Node& body) {
       block(parsed({NodeKind::body, member.line, member.code}));
     }
     // From here on it hides the global of that name.
-    if (m_globals.contains(member.name)) set(member.name, {});
+    if (find_variable(member.name) != nullptr) set(member.name, {});
   }
 }
 

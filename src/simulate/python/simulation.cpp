@@ -143,26 +143,18 @@ void Simulation::import_everything() {
   const std::vector<const Module*> packages = installed_packages(m_world);
   // The last process imports nothing, and stands for the interpreter's own start.
   m_processes.resize(packages.size() + 1);
-  const auto file_count = [&](const Module* top) {
-    const Package* owner = m_world.packages.owner_of(top->path);
-    return owner != nullptr ? owner->files.size() : 0;
-  };
-  const auto largest = std::max_element(packages.begin(), packages.end(), [&](auto* left, auto* right) {
-    return file_count(left) < file_count(right);
-  });
+  const auto largest = std::ranges::max_element(m_world.environment.packages, {},
+                                                [](const Package& each) { return each.files.size(); });
   TaskQueue queue;
   for (size_t i = 0; i < packages.size(); ++i) {
-    const auto run = [this, i, top = packages[i]] {
-      m_processes[i].unit = unit_for(m_world, *top);
-      import_unit(m_processes[i]);
-    };
-    // One process cannot use two cores, so the longest does not wait for the reading to end.
-    packages[i] == *largest ? queue.add(run) : queue.add_spare(run);
-  }
-  for (const Module* top : packages) {
-    queue.add([this, &queue, top] {
-      for (const Root& root : unit_for(m_world, *top).roots) prefetch(*root.module, queue);
-      m_world.contents_of(*top);
+    queue.add([this, &queue, &simulated = m_processes[i], &top = *packages[i], largest] {
+      simulated.unit = unit_for(m_world, top);
+      const auto run = [this, &simulated] { import_unit(simulated); };
+      // One process cannot use two cores, so the longest does not wait for the reading to end.
+      const bool is_long = largest != m_world.environment.packages.end() && top.name == largest->key;
+      is_long ? queue.add(run) : queue.add_spare(run);
+      for (const Root& root : simulated.unit.roots) prefetch(*root.module, queue);
+      m_world.contents_of(top);
     });
   }
   queue.add_spare([this] { start(m_processes.back()); });

@@ -108,8 +108,7 @@ class OverlayInstaller {
     std::string headers = compose("Name: {}\nVersion: {}\n", metadata.name, metadata.version);
     for (const std::string& line : metadata.requirements) headers += "Requires-Dist: " + line + "\n";
     std::string record;
-    for (const std::string& path : paths)
-      record += record_line({std::string(relative_path(path, scheme.site))});
+    for (const std::string& path : paths) record += record_line({relative_path(path, scheme.site)});
     m_overlay.add(folder + "/METADATA", headers);
     m_overlay.add(folder + "/RECORD", record);
     m_overlay.add(folder + "/INSTALLER", scheme.installer + "\n");

@@ -20,12 +20,10 @@ TEST(PackageMetadata, HeadersEndAtTheFirstEmptyLine) {
 }
 
 TEST(PackageMetadata, RecordsAreCsv) {
-  const std::vector<RecordRow> rows =
-      parse_record("\"a,\"\"b\"\".py\",sha256=x,12\r\nc.pyc,,\r\n__pycache__,,\r\nRECORD,,\r\n");
-  ASSERT_EQ(rows.size(), 2U);
-  EXPECT_EQ(rows[0].path, "a,\"b\".py");
-  EXPECT_EQ(rows[0].size, 12U);
-  EXPECT_EQ(rows[1].size, std::nullopt);
+  std::vector<std::pair<std::string, std::optional<uint64_t>>> rows;
+  for_each_record_row("\"a,\"\"b\"\".py\",sha256=x,12\r\nc.pyc,,\r\n__pycache__,,\r\nRECORD,,\r\n",
+                      [&](const RecordRow& row) { rows.emplace_back(row.path, row.size); });
+  EXPECT_THAT(rows, ElementsAre(testing::Pair("a,\"b\".py", 12U), testing::Pair("RECORD", std::nullopt)));
 }
 
 TEST(PackageMetadata, EggSectionsBecomeMarkers) {
