@@ -7,7 +7,7 @@ endif()
 # One static library for each folder of src/, linked only to the layers that it may use.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${name}/*.cpp")
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/src/host/[a-z_]*_${other_host}\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main[a-z_]*\\.cpp$|/src/host/[a-z_]*_${other_host}\\.cpp$")
   add_library(stackmend_${name} STATIC ${sources})
   list(TRANSFORM ARGN PREPEND stackmend_)
   target_link_libraries(stackmend_${name} PUBLIC ${ARGN})

@@ -33,8 +33,8 @@ struct Damage {
   std::vector<std::pair<const RecordedFile*, uint64_t>> resized;  // with the size on disk
 };
 
-// Touches every recorded file, so it runs beside the simulation.
-Damage inspect_files(const FileView& files, const Package& package);
+// One for each package.
+std::vector<Damage> find_damage(const Context& context);
 
 Causes check_interpreter(const Context& context);
 Causes check_imports(const Context& context);

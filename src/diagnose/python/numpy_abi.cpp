@@ -1,7 +1,9 @@
 // NumPy 2 refuses every extension that was compiled against NumPy 1. The headers' import_array() leaves
 // its mark in the binary: both versions hold its error messages, and only NumPy 2's names `numpy._core`.
+#include <cstring>
+#include <functional>
+
 #include "base/answer_book.h"
-#include "base/byte_block.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -9,18 +11,25 @@
 namespace stackmend::python {
 namespace {
 
-// Libraries have megabytes of constants, in which few places start and end as the text does.
 bool holds(std::string_view bytes, std::string_view text) {
-  const auto first = static_cast<signed char>(text.front());
-  const auto last = static_cast<signed char>(text.back());
-  for (; bytes.size() >= text.size() + sizeof(ByteBlock); bytes.remove_prefix(sizeof(ByteBlock))) {
-    const char* at = bytes.data();
-    for (uint32_t bits = bits_of((load_block(at) == first) & (load_block(at + text.size() - 1) == last));
-         bits != 0; bits &= bits - 1) {
-      if (bytes.substr(std::countr_zero(bits)).starts_with(text)) return true;
-    }
-  }
-  return contains(bytes, text);
+#ifdef __GLIBC__
+  return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
+#else
+  return std::search(bytes.begin(), bytes.end(),
+                     std::boyer_moore_horspool_searcher(text.begin(), text.end())) != bytes.end();
+#endif
+}
+
+// As import_array() does.
+bool reads_capsules(const Library& library) { return library.imports("PyCapsule_GetPointer"); }
+
+// A compiler or a database has tens of megabytes of constants, which are searched only if it declares NumPy.
+bool is_worth_searching(const Context& context, const std::string& path, const Library& library) {
+  constexpr size_t k_large = 16 << 20;
+  if (!reads_capsules(library)) return false;
+  if (library.constants().size() < k_large) return true;
+  const Package* owner = context.packages().owner_of(path);
+  return owner == nullptr || context.packages().requires_package(*owner, "numpy");
 }
 
 }  // namespace
@@ -33,7 +42,7 @@ bool is_numpy_2(const ModuleFinder& finder) {
 }
 
 bool is_built_for_numpy_1(const Library& library) {
-  if (!library.imports("PyCapsule_GetPointer")) return false;
+  if (!reads_capsules(library)) return false;
   const std::string_view constants = library.constants();
   // Rust's binding words its message alike, without C's format, and adapts to either NumPy.
   return holds(constants, "%x but this version of numpy is") &&
@@ -52,7 +61,7 @@ Strings find_builds_for_older_numpy(const Context& context) {
   const std::vector<std::pair<std::string, const Library*>> files(loaded.begin(), loaded.end());
   std::vector<char> is_old(files.size());
   parallel_for(files.size(), [&](size_t i) {
-    const auto look = [&] { return is_built_for_numpy_1(*files[i].second); };
+    const auto look = [&] { return is_worth_searching(context, files[i].first, *files[i].second) && is_built_for_numpy_1(*files[i].second); };
     is_old[i] = ask_if(context.files(), files[i].first, {"built for NumPy 1"}, look) ? 1 : 0;
   });
   Strings paths;

@@ -65,9 +65,8 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
     work.add([&] { older_builds = find_builds_for_older_numpy(context); });
     append(causes, check_imports(context));
   });
-  std::vector<Damage> damage(environment.packages.size());
-  for (size_t i = 0; i < damage.size(); ++i)
-    work.add_spare([&, i] { damage[i] = inspect_files(machine.files, environment.packages[i]); });
+  std::vector<Damage> damage;
+  work.add([&] { damage = find_damage(context); });
   work.run();
   append(causes, check_recorded_files(context, damage));
   append(causes, check_openmp(context));

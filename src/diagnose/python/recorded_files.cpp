@@ -19,14 +19,6 @@ bool is_used_at_run_time(const Package& package, const std::string& path, Os os)
   });
 }
 
-// Whether any of a folder's files could be.
-bool may_be_used_at_run_time(const Package& package, std::string_view folder) {
-  if (folder == package.folder || !is_inside(folder, package.folder)) return true;
-  const std::vector<std::string_view> parts = split(relative_path(folder, package.folder), '/');
-  return std::none_of(parts.begin(), parts.end(),
-                      [](std::string_view part) { return part != "bin" && is_outside_library(part); });
-}
-
 bool is_code(const Package& package, const std::string& path, Os os) {
   return (path.ends_with(".py") || is_library_name(path, os)) && is_used_at_run_time(package, path, os);
 }
@@ -35,11 +27,6 @@ bool is_code(const Package& package, const std::string& path, Os os) {
 bool is_data(const Package& package, const std::string& path, Os os) {
   return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path, os) &&
          is_used_at_run_time(package, path, os);
-}
-
-bool is_for_development(std::string_view path) {
-  static const Strings& endings = python_facts().list("development_files");
-  return !path.ends_with(".py") && includes(endings, path.substr(path.rfind('.') + 1));
 }
 
 // Signing and renaming its imports resize a DLL too, but it still calls itself by the start of its name.
@@ -170,33 +157,6 @@ void check_package(const Context& context, const Package& recorder, const Damage
 }
 
 }  // namespace
-
-Damage inspect_files(const FileView& files, const Package& package) {
-  Damage damage;
-  // Distributions rearrange a package and keep its record as it was.
-  if (package.superseded || package.installer == "system") return damage;
-  std::vector<const RecordedFile*> wanted;
-  for (const RecordedFile& file : package.files) {
-    if (!is_for_development(file.path)) wanted.push_back(&file);
-  }
-  for (auto first = wanted.begin(); first != wanted.end();) {
-    const std::string_view folder = parent_path((*first)->path);
-    std::vector<std::string_view> names;
-    for (auto each = first; each != wanted.end() && parent_path((*each)->path) == folder; ++each)
-      names.push_back(file_name((*each)->path));
-    if (!may_be_used_at_run_time(package, folder)) {
-      first += static_cast<std::ptrdiff_t>(names.size());
-      continue;
-    }
-    for (const FileStatus& status : files.statuses(std::string(folder), names)) {
-      const RecordedFile* file = *first++;
-      if (status.kind == FileKind::absent) damage.gone.push_back(file);
-      if (status.kind == FileKind::file && file->size && status.size != *file->size)
-        damage.resized.emplace_back(file, status.size);
-    }
-  }
-  return damage;
-}
 
 // The names that a module lost when it was cut short would pass for drift.
 void check_cut_modules(Causes& causes) {

@@ -45,7 +45,9 @@ class ExpressionParser {
   void expect(std::string_view text);
   std::string_view expect_name();
   void fail();
-  Node* make(NodeKind kind, std::string_view text = {}) { return m_tree.make(kind, m_token->line, text); }
+  [[gnu::always_inline]] Node* make(NodeKind kind, std::string_view text = {}) {
+    return m_tree.make(kind, m_token->line, text);
+  }
 
   Node* expression();
   // One expression, or several as a tuple without brackets.

@@ -98,6 +98,13 @@ void note_marker(std::string_view source, size_t bracket, Markers& markers) {
 }
 
 bool is_marker(std::string_view source, size_t bracket) {
+  // Most that get this far are the everyday `append`, `getattr` and `get`.
+  const std::string_view text = source.substr(0, bracket);
+  if (text.ends_with(".append") && !text.ends_with("path.append") && !text.ends_with("__.append"))
+    return false;
+  if (text.ends_with("attr") ? !text.ends_with("setattr")
+                             : text.ends_with("get") && !text.ends_with("modules.get"))
+    return false;
   Markers markers;
   note_marker(source, bracket, markers);
   return markers != Markers();

@@ -9,18 +9,19 @@ namespace stackmend::python {
 constexpr size_t hash_of_ending(const char* end) { return (end[-3] * 961 + end[-2] * 31 + end[-1]) & 4095; }
 
 // The last three letters of whatever can stand before a marker's bracket.
-inline constexpr std::array<bool, 4096> k_marker_endings = [] {
+inline constexpr std::array k_marker_endings = {"les", "als", "ags", "ath", "ate", "ary", "h__", "l__",
+                                                "rt_", "DLL", "lib", "dir", "pen", "ron", "end", "ttr",
+                                                "ert", "ult", "get", "ory", "ryA", "ryW", "ExA", "ExW"};
+
+inline constexpr std::array<bool, 4096> k_is_marker_ending = [] {
   std::array<bool, 4096> table{};
-  for (const char* ending :
-       {"les", "ath", "h__", "l__", "als", "ags", "rt_", "DLL", "pen", "ary", "lib", "ttr",
-        "dir", "end", "ert", "ult", "get", "ate", "ron", "ory", "ryA", "ryW", "ExA", "ExW"})
-    table[hash_of_ending(ending + 3)] = true;
+  for (const char* ending : k_marker_endings) table[hash_of_ending(ending + 3)] = true;
   return table;
 }();
 
 // Every call and subscript of every file comes by, and this turns most of them away.
 inline bool may_be_marker(std::string_view source, size_t bracket) {
-  return bracket >= 4 && k_marker_endings[hash_of_ending(source.data() + bracket)];
+  return bracket >= 4 && k_is_marker_ending[hash_of_ending(source.data() + bracket)];
 }
 
 // Looks at what stands before a `(` or `[` that may be a marker's.

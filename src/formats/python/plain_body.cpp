@@ -19,6 +19,40 @@ struct Sights {
   uint64_t others = 0;  // perhaps a line end before a shallow line, a triple quote, or `global`
 };
 
+// The brackets that may be a marker's. Without a table lookup in vectors, that is all of them.
+[[gnu::always_inline]] inline uint32_t suspects_among(const ByteBlock& brackets, const char* /*at*/) {
+  return bits_of(brackets);
+}
+
+#ifdef STACKMEND_WIDE_BLOCKS
+// For each of an ending's three letters and each value of its low four bits, one bit for every three endings.
+// Twice over, for the two halves of a block.
+constexpr std::array<std::array<unsigned char, 32>, 3> k_ending_groups = [] {
+  std::array<std::array<unsigned char, 32>, 3> tables{};
+  for (size_t i = 0; i < k_marker_endings.size(); ++i) {
+    for (size_t letter = 0; letter < 3; ++letter) {
+      for (const int half : {0, 16})
+        tables[letter][half + (k_marker_endings[i][letter] & 15)] |= 1U << (i / 3);
+    }
+  }
+  return tables;
+}();
+static_assert(k_marker_endings.size() <= 24);
+
+[[gnu::target("avx2")]] inline uint32_t suspects_among(const WideByteBlock& brackets, const char* at) {
+  using Chars = char __attribute__((vector_size(32)));
+  auto groups = reinterpret_cast<Chars>(brackets);
+#pragma GCC unroll 3
+  for (size_t letter = 0; letter < 3; ++letter) {
+    Chars table, letters;
+    std::memcpy(&table, k_ending_groups[letter].data(), sizeof table);
+    std::memcpy(&letters, at - 3 + letter, sizeof letters);
+    groups &= __builtin_ia32_pshufb256(table, letters);
+  }
+  return ~bits_of(WideByteBlock(groups == 0));
+}
+#endif
+
 template <typename Block>
 [[gnu::always_inline]] inline Sights look_at(const char* window, size_t indentation) {
   Sights sights;
@@ -40,7 +74,7 @@ template <typename Block>
     const Block triple = ((first | 5) == '\'') & (first == second) & (first == third);
     const Block global = (first == 'g') & (second == 'l') & (third == 'o');
     sights.line_ends |= uint64_t{bits_of(line_ends)} << offset;
-    sights.brackets |= uint64_t{bits_of(Block((first == '(') | (first == '[')))} << offset;
+    sights.brackets |= uint64_t{suspects_among(Block((first == '(') | (first == '[')), at)} << offset;
     sights.others |= uint64_t{bits_of(Block(shallow | triple | global))} << offset;
   }
   return sights;

@@ -12,8 +12,9 @@ struct BodyEnd {
 };
 
 // Where the next definition begins, after the body that starts at `start` of a function at this indentation.
-// Three quarters of all source is such bodies, so this looks only at what can mislead it: dedented lines,
-// triple quotes and markers. Nothing where a marker or any doubt calls for the tokeniser's exact reading.
+// At least three bytes precede it. Three quarters of all source is such bodies, so this looks only at what
+// can mislead it: dedented lines, triple quotes and markers. Nothing where a marker or any doubt calls for
+// the tokeniser's exact reading.
 std::optional<BodyEnd> end_of_plain_body(std::string_view source, size_t start, size_t indentation);
 
 }  // namespace stackmend::python

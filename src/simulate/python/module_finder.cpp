@@ -164,11 +164,16 @@ Module ModuleFinder::find_behind(const std::string& name, const PathEntry& hidde
 }
 
 const Module& ModuleFinder::find_child(const Module& parent, std::string_view name) const {
-  return find(parent.name + "." + std::string(name));
+  std::array<char, 256> room;
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  std::pmr::string full(&memory);
+  full.reserve(parent.name.size() + name.size() + 1);
+  return find(full.append(parent.name).append(".").append(name));
 }
 
-const Module& ModuleFinder::find(const std::string& name) const {
-  return m_modules.get(name, [&] {
+const Module& ModuleFinder::find(std::string_view dotted_name) const {
+  return m_modules.get(dotted_name, [&] {
+    const std::string name(dotted_name);
     constexpr long k_deepest = 64;
     const size_t dot = name.rfind('.');
     if (std::count(name.begin(), name.end(), '.') > k_deepest)
@@ -180,7 +185,7 @@ const Module& ModuleFinder::find(const std::string& name) const {
       }
       return find_top_level(name, nullptr);
     }
-    const Module& parent = find(name.substr(0, dot));
+    const Module& parent = find(dotted_name.substr(0, dot));
     Module module{.name = name, .parent = &parent, .entry = parent.entry};
     if (parent.kind == Module::Kind::opaque && !parent.is_package()) module.kind = Module::Kind::opaque;
     for (const std::string& folder : parent.folders) {
@@ -197,6 +202,17 @@ const Module& ModuleFinder::find(const std::string& name) const {
   });
 }
 
+void ModuleFinder::note_size(const std::string& path, uint64_t size) const {
+  const std::lock_guard lock(m_read_mutex);
+  m_sizes_read.emplace_back(path, size);
+}
+
+void ModuleFinder::for_each_source_read(
+    const std::function<void(const std::string&, uint64_t)>& visit) const {
+  const std::lock_guard lock(m_read_mutex);
+  for (const auto& [path, size] : m_sizes_read) visit(path, size);
+}
+
 const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
   static const ModulePlan unread{.space = {.is_open = true}};
   if (module.kind != Module::Kind::source) return unread;
@@ -204,6 +220,7 @@ const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
     thread_local std::string buffer;
     const std::optional<std::string_view> source = files().read_into(module.path, buffer);
     if (!source) return ModulePlan{.space = unread.space, .is_unreadable = true};
+    note_size(module.path, source->size());
     const std::string_view text = source->substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
     return plan_module(text, {module.name, module.path, module.is_package()}, m_runtime);
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "base/memo.h"
 #include "simulate/python/module_plan.h"
 
@@ -38,12 +40,15 @@ class ModuleFinder {
   const PythonEnvironment& environment() const { return m_environment; }
   const FileView& files() const { return m_runtime.machine.files; }
 
-  const Module& find(const std::string& name) const;
+  const Module& find(std::string_view dotted_name) const;
   const Module& find_child(const Module& parent, std::string_view name) const;
   // The top-level module that would be found if `hidden_by` were not on sys.path.
   Module find_behind(const std::string& name, const PathEntry& hidden_by) const;
   // Empty for a module that is not source.
   const ModulePlan& plan_of(const Module& module) const;
+
+  // Their sizes need not be asked for again.
+  void for_each_source_read(const std::function<void(const std::string& path, uint64_t size)>& visit) const;
 
   // Nothing for a folder that cannot be read.
   const std::optional<Listing>& listing(const std::string& folder) const;
@@ -55,6 +60,7 @@ class ModuleFinder {
  private:
   bool find_in_folder(const std::string& folder, std::string_view name, Module& module) const;
   Module find_top_level(const std::string& name, const PathEntry* skipped) const;
+  void note_size(const std::string& path, uint64_t size) const;
   bool find_mapped(Module& module) const;
   bool is_built_in(const std::string& name) const;
   bool is_hooked(const std::string& name, bool by_editable_install) const;
@@ -65,6 +71,8 @@ class ModuleFinder {
   Memo<Module> m_modules;
   mutable std::atomic<uint32_t> m_source_count = 0;
   NumberedMemo<ModulePlan> m_plans;
+  mutable std::mutex m_read_mutex;
+  mutable std::deque<std::pair<std::string, uint64_t>> m_sizes_read;
   Memo<std::optional<Listing>> m_listings;
   Memo<std::string> m_hook_sources;
 };

@@ -7,6 +7,7 @@ namespace stackmend::python {
 
 NameState NameResolver::state_of(const Module& module, const std::string& name) const {
   if (name.starts_with("__") && name != "__version__") return NameState::unknown;
+  if (module.kind == Module::Kind::opaque && !module.is_package()) return NameState::unknown;
   if (module.kind == Module::Kind::source && m_finder.plan_of(module).space.binds(name))
     return NameState::bound;
   return m_states.get(module.name + " " + name, [&] {
@@ -106,7 +107,7 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
 
 // An extension directly in a package's folder may fill the package's modules, as OpenCV's does.
 bool NameResolver::main_extension_has(const Module& module, const std::string& name) const {
-  const Module& top = m_finder.find(std::string(module.top_name()));
+  const Module& top = m_finder.find(module.top_name());
   if (!top.is_package() || !m_finder.plan_of(top).space.is_open) return false;
   const std::optional<Listing>& listing = m_finder.listing(top.folders.front());
   return listing && std::any_of(listing->begin(), listing->end(), [&](const FolderEntry& entry) {
@@ -119,7 +120,7 @@ bool NameResolver::main_extension_has(const Module& module, const std::string& n
 }
 
 std::pair<const Module*, std::string> NameResolver::first_missing(const std::string& dotted_name) const {
-  const Module* module = &m_finder.find(std::string(before(dotted_name, ".")));
+  const Module* module = &m_finder.find(before(dotted_name, "."));
   for (std::string_view rest = after(dotted_name, "."); !rest.empty() && module->exists();
        rest = after(rest, ".")) {
     std::string name(before(rest, "."));

@@ -170,7 +170,7 @@ void Simulation::import_only(const Strings& modules) {
   SimulatedProcess& simulated = m_processes.emplace_back();
   start(simulated);
   for (const std::string& name : modules) {
-    const Module& top = m_world.finder.find(std::string(before(name, ".")));
+    const Module& top = m_world.finder.find(before(name, "."));
     record(simulated, simulated.process->import(name), {.root = name, .package = &top});
   }
 }

@@ -1,0 +1,90 @@
+// Compares the packages' records with the disk. recorded_files.cpp judges what differs.
+#include "base/answer_book.h"
+#include "base/path.h"
+#include "diagnose/python/context.h"
+#include "knowledge/python_facts.h"
+
+namespace stackmend::python {
+namespace {
+
+using SizeByPath = FlatMap<std::string_view, uint64_t>;
+
+bool may_be_used_at_run_time(const Package& package, std::string_view folder) {
+  if (folder == package.folder || !is_inside(folder, package.folder)) return true;
+  const std::vector<std::string_view> parts = split(relative_path(folder, package.folder), '/');
+  return std::none_of(parts.begin(), parts.end(),
+                      [](std::string_view part) { return part != "bin" && is_outside_library(part); });
+}
+
+bool is_for_development(std::string_view path) {
+  static const Strings& endings = python_facts().list("development_files");
+  return !path.ends_with(".py") && includes(endings, path.substr(path.rfind('.') + 1));
+}
+
+SizeByPath sizes_of_sources_read(const Context& context) {
+  SizeByPath sizes;
+  // A snapshot has plans in place of sources, so it needs every size.
+  if (answer_book_of(context.files()) != nullptr) return sizes;
+  context.world.finder.for_each_source_read(
+      [&](const std::string& path, uint64_t size) { sizes.insert(path, size); });
+  return sizes;
+}
+
+void inspect_folder(const FileView& files, std::span<const RecordedFile> recorded, const SizeByPath& known,
+                    Damage& damage) {
+  std::vector<const RecordedFile*> asked;
+  std::vector<std::string_view> names;
+  for (const RecordedFile& file : recorded) {
+    const uint64_t* size = known.find(file.path);
+    if ((size != nullptr && *size == file.size) || is_for_development(file.path)) continue;
+    asked.push_back(&file);
+    names.push_back(file_name(file.path));
+  }
+  if (asked.empty()) return;
+  auto file = asked.begin();
+  for (const FileStatus& status : files.statuses(std::string(parent_path(asked[0]->path)), names)) {
+    if (status.kind == FileKind::absent) damage.gone.push_back(*file);
+    if (status.kind == FileKind::file && (*file)->size && status.size != (*file)->size)
+      damage.resized.emplace_back(*file, status.size);
+    ++file;
+  }
+}
+
+}  // namespace
+
+std::vector<Damage> find_damage(const Context& context) {
+  struct Share {
+    size_t package;
+    std::span<const RecordedFile> files;
+    Damage damage;
+  };
+  const std::vector<Package>& packages = context.packages().packages();
+  std::vector<Share> shares;
+  for (size_t i = 0; i < packages.size(); ++i) {
+    // Distributions rearrange a package and keep its record as it was.
+    if (packages[i].superseded || packages[i].installer == "system") continue;
+    constexpr size_t k_share = 512;
+    const std::span files = packages[i].files;
+    for (size_t first = 0; first < files.size(); first += k_share)
+      shares.push_back({i, files.subspan(first, std::min(k_share, files.size() - first))});
+  }
+  const SizeByPath known = sizes_of_sources_read(context);
+  parallel_for(shares.size(), [&](size_t i) {
+    Share& share = shares[i];
+    for (auto first = share.files.begin(), last = first; first != share.files.end(); first = last) {
+      const std::string_view folder = parent_path(first->path);
+      last = std::find_if(first, share.files.end(),
+                          [&](const RecordedFile& each) { return parent_path(each.path) != folder; });
+      if (may_be_used_at_run_time(packages[share.package], folder))
+        inspect_folder(context.files(), {first, last}, known, share.damage);
+    }
+  });
+  std::vector<Damage> damage(packages.size());
+  for (const Share& share : shares) {
+    std::ranges::copy(share.damage.gone, std::back_inserter(damage[share.package].gone));
+    std::ranges::copy(share.damage.resized, std::back_inserter(damage[share.package].resized));
+  }
+  return damage;
+}
+
+}  // namespace stackmend::python
