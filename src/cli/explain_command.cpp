@@ -91,7 +91,8 @@ std::optional<Surroundings> surroundings_of(const Arguments& arguments, const Ma
 }
 
 // What a snapshot does not record could pass for absent, so with a gap the log stays as it is.
-void settle_from_snapshot(LogDiagnosis& diagnosis, const std::string& name, const Snapshot& snapshot, const Arguments& arguments) {
+void settle_from_snapshot(LogDiagnosis& diagnosis, const std::string& name, const Snapshot& snapshot,
+                          const Arguments& arguments) {
   const RecordedMachine recorded(snapshot);
   const Target target = recorded_target(name, recorded);
   Strings imports = {diagnosis.entry};
@@ -100,7 +101,8 @@ void settle_from_snapshot(LogDiagnosis& diagnosis, const std::string& name, cons
   std::erase_if(imports, [](const std::string& each) { return !is_module_name(each); });
   recorded.expect_imports(target, imports);
   LogDiagnosis settled = diagnosis;
-  settle_log(settled, recorded.machine(), target, {prefix_of(target)}, recorded_gpu(snapshot, recorded, target, arguments));
+  settle_log(settled, recorded.machine(), target, {prefix_of(target)},
+             recorded_gpu(snapshot, recorded, target, arguments));
   const SnapshotGaps gaps = recorded.gaps();
   if (gaps.are_only_details) diagnosis = std::move(settled);
   if (!gaps.paths.empty()) diagnosis.unknown.push_back(unknown_for_gaps(gaps));

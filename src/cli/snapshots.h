@@ -24,7 +24,8 @@ Snapshot take_snapshot(const Strings& names, const Arguments& arguments, Snapsho
 Target recorded_target(const std::string& name, const RecordedMachine& recorded);
 
 // The snapshot's cards and driver, unless the options give others.
-std::shared_future<GpuFacts> recorded_gpu(const Snapshot& snapshot, const RecordedMachine& recorded, const Target& target, const Arguments& arguments);
+std::shared_future<GpuFacts> recorded_gpu(const Snapshot& snapshot, const RecordedMachine& recorded,
+                                          const Target& target, const Arguments& arguments);
 
 // Returns the exit status.
 int print_markdown(const Snapshot& snapshot, const Arguments& arguments);

@@ -7,7 +7,9 @@ from workshop import STACKMEND, Venv, run
 
 # Made by the first release. Later ones must go on reading them; the first has no answers.
 FORMAT_1 = Path(__file__).with_name("format1.json")
-WITH_ANSWERS = {system: FORMAT_1.with_name(f"format1_{system}.json") for system in ("linux", "macos", "windows")}
+WITH_ANSWERS = {
+    system: FORMAT_1.with_name(f"format1_{system}.json") for system in ("linux", "macos", "windows")
+}
 
 
 def install(venv: Venv, name: str, version: str, source: str = "") -> None:

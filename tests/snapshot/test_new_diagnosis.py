@@ -83,22 +83,30 @@ def test_an_error_that_does_not_come_out_again_is_unknown(broken, tmp_path):
 
 
 def test_private_code_and_unused_symbols_stay_on_the_machine(broken, tmp_path):
-    source = '"""A trade secret."""\nimport zoo\nRATE = 0.31337\ndef price(margin):\n    return margin * RATE\n'
+    source = (
+        '"""A trade secret."""\nimport zoo\nRATE = 0.31337\ndef price(margin):\n    return margin * RATE\n'
+    )
     install(broken, "pricing", "1", source)
     code = 'int needed(void) { return 1; } const char* unrelated(void) { return "recipe"; }'
     core = library(broken.site / "libcore.so", code)
-    broken.extension("fast", "int needed(void); int use(void) { return needed(); }", core, "-Wl,-rpath,$ORIGIN")
+    broken.extension(
+        "fast", "int needed(void); int use(void) { return needed(); }", core, "-Wl,-rpath,$ORIGIN"
+    )
     (broken.site / "hook.pth").write_text("import os; os.environ['DB'] = 'swordfish'\n")
     text = save(broken.prefix, tmp_path / "saved.json").read_text()
     assert "export\\tneeded" in text and "plan of pricing" in text
-    assert [word for word in ("trade", "31337", "margin", "unrelated", "recipe", "swordfish") if word in text] == []
+    assert [
+        word for word in ("trade", "31337", "margin", "unrelated", "recipe", "swordfish") if word in text
+    ] == []
 
 
 def test_a_masked_name_does_not_change_the_diagnosis(tmp_path):
     home = tmp_path / "Zoë Müller"
     venv = break_by_upgrade(working_venv(home / "env"))
     core = library(home / "libs/libcore.so", "int core(void) { return 1; }")
-    venv.extension("fast", "int core(void); int use(void) { return core(); }", core, f"-Wl,-rpath,{core.parent}")
+    venv.extension(
+        "fast", "int core(void); int use(void) { return core(); }", core, f"-Wl,-rpath,{core.parent}"
+    )
     (home / ".bashrc").write_text('TOOLS=~/tools\nDIARY=~/diary\nexport CUDA_HOME="$TOOLS/cuda"\n')
     live = document_of("check", venv.prefix, HOME=str(home))
     saved = save(venv.prefix, tmp_path / "saved.json", HOME=str(home))
@@ -135,7 +143,11 @@ def test_a_stored_snapshot_of_format_1_is_still_diagnosed(system):
 
 def test_a_stored_snapshot_answers_for_another_card():
     def codes_with(card: str) -> list[str]:
-        return codes_in(document_of("check", WITH_ANSWERS["linux"], "--import", "kernels", "--gpu", card, "--driver", "570"))
+        return codes_in(
+            document_of(
+                "check", WITH_ANSWERS["linux"], "--import", "kernels", "--gpu", card, "--driver", "570"
+            )
+        )
 
     assert (codes_with("8.6"), codes_with("6.1")) == ([], ["gpu-arch-unsupported"])
 

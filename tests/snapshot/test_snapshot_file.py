@@ -9,7 +9,15 @@ import socket
 
 import pytest
 
-from snapshot_support import FORMAT_1, WITH_ANSWERS, break_by_upgrade, document_of, install, save, working_venv
+from snapshot_support import (
+    FORMAT_1,
+    WITH_ANSWERS,
+    break_by_upgrade,
+    document_of,
+    install,
+    save,
+    working_venv,
+)
 from workshop import STACKMEND, run
 
 

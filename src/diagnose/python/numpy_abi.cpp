@@ -61,7 +61,10 @@ Strings find_builds_for_older_numpy(const Context& context) {
   const std::vector<std::pair<std::string, const Library*>> files(loaded.begin(), loaded.end());
   std::vector<char> is_old(files.size());
   parallel_for(files.size(), [&](size_t i) {
-    const auto look = [&] { return is_worth_searching(context, files[i].first, *files[i].second) && is_built_for_numpy_1(*files[i].second); };
+    const auto look = [&] {
+      return is_worth_searching(context, files[i].first, *files[i].second) &&
+             is_built_for_numpy_1(*files[i].second);
+    };
     is_old[i] = ask_if(context.files(), files[i].first, {"built for NumPy 1"}, look) ? 1 : 0;
   });
   Strings paths;
