@@ -98,7 +98,7 @@ bool find_tool(Scene& scene) {
     // At the end, where the folder's other programs replace none.
     const std::string folder(before(*change->value, ":"));
     Invocation changed = scene.invocation;
-    changed.variables["PATH"] += ":" + folder;
+    changed.append_folder("PATH", folder);
     if (scene.offer({compose("take {} from {}", scene.fault.wanted, folder), "", changed})) return true;
   }
   return false;

@@ -23,6 +23,11 @@ void Invocation::prepend_folder(const std::string& name, const std::string& entr
   if (!includes(split(old, ':'), entry)) variables[name] = old.empty() ? entry : entry + ":" + old;
 }
 
+void Invocation::append_folder(const std::string& name, const std::string& entry) {
+  const std::string old = variable(name);
+  if (!includes(split(old, ':'), entry)) variables[name] = old.empty() ? entry : old + ":" + entry;
+}
+
 void Invocation::append_words(const std::string& name, const Strings& words) {
   if (!words.empty()) variables[name] = trim(variable(name) + " " + join(words, " "));
 }

@@ -44,6 +44,7 @@ struct Invocation {
   std::string variable(const std::string& name) const;
   // To a list of folders, unless it is there already.
   void prepend_folder(const std::string& name, const std::string& entry);
+  void append_folder(const std::string& name, const std::string& entry);
   void append_words(const std::string& name, const Strings& words);
   bool operator==(const Invocation&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/format.h"
+#include "base/os.h"
 #include "base/path.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_options.h"
@@ -17,17 +18,9 @@
 namespace stackmend {
 namespace {
 
-using Spellings = std::vector<std::pair<std::string, Strings>>;
-
-// The first of a pair is the word that the help gives; the others are taken too.
-std::string one_of(const Arguments& arguments, const std::string& option, const Spellings& choices) {
-  const std::string given = lower(arguments.value(option));
-  Strings names;
-  for (const auto& [name, others] : choices) {
-    if (given == name || includes(others, given)) return name;
-    names.push_back(name);
-  }
-  throw InputError(compose("{} takes {}, not `{}`", option, join(names, ", "), arguments.value(option)));
+[[noreturn]] void refuse_value(const Arguments& arguments, const std::string& option,
+                               std::string_view choices) {
+  throw InputError(compose("{} takes {}, not `{}`", option, choices, arguments.value(option)));
 }
 
 std::optional<Version> version_option(const Arguments& arguments, const std::string& option,
@@ -57,11 +50,14 @@ std::optional<PythonEnvironment> enter_environment(Machine& machine, const Argum
 void describe_platform(const Arguments& arguments, PlanMachine& plan) {
   const std::string detected = plan.platform();
   if (arguments.has("--os")) {
-    plan.os =
-        one_of(arguments, "--os", {{"linux", {}}, {"macos", {"darwin", "osx"}}, {"windows", {"win32"}}});
+    const std::optional<Os> os = parse_os(arguments.value("--os"));
+    if (!os) refuse_value(arguments, "--os", "linux, macos, windows");
+    plan.os = key_of(*os);
   }
   if (arguments.has("--arch")) {
-    plan.architecture = one_of(arguments, "--arch", {{"x86_64", {"amd64", "x64"}}, {"arm64", {"aarch64"}}});
+    const std::string cpu = normal_architecture(arguments.value("--arch"));
+    if (!is_one_of(cpu, {"x86_64", "aarch64"})) refuse_value(arguments, "--arch", "x86_64, arm64");
+    plan.architecture = cpu == "aarch64" ? "arm64" : cpu;
   }
   if (plan.platform() == detected) return;
   PlanMachine other{.os = plan.os, .architecture = plan.architecture};
@@ -88,7 +84,8 @@ void describe_software(const Arguments& arguments, PlanMachine& plan) {
     plan.python = python;
   }
   if (!arguments.has("--installer")) return;
-  const std::string name = one_of(arguments, "--installer", {{"pip", {}}, {"uv", {}}, {"conda", {}}});
+  const std::string name = lower(arguments.value("--installer"));
+  if (!is_one_of(name, {"pip", "uv", "conda"})) refuse_value(arguments, "--installer", "pip, uv, conda");
   const bool in_conda = plan.installer.kind == Installer::Kind::conda;
   if (name == "conda" && !in_conda) plan.installer = {Installer::Kind::conda, "conda"};
   if (name == "conda") return;

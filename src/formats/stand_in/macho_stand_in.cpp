@@ -29,9 +29,8 @@ void describe_signature(std::string& rows, const CodeSignature& signature) {
   for (const std::string_view key : k_loosening_entitlements) {
     if (signature.is_entitled_to(key)) entitlements.emplace_back(key);
   }
-  add_row(rows, {"signed",
-                 marks_for({{signature.is_ad_hoc, "ad_hoc"}, {signature.has_hardened_runtime, "hardened"}}),
-                 signature.team, join(entitlements, " ")});
+  add_row(rows, {"signed", marks_for({{signature.has_hardened_runtime, "hardened"}}), signature.team,
+                 join(entitlements, " ")});
 }
 
 void describe_image(std::string& rows, const MachOImage& image, const WantedSymbols& wanted) {
@@ -148,7 +147,7 @@ std::string export_trie(const Description& rows) {
 std::string signature_blobs(const TextRow& row) {
   ByteWriter table(/*big_endian=*/true);
   table.numbers(4, {0xfade0cc0, 0, 2, 0, 0, 0, 0});
-  const uint64_t flags = (row.marks(1, "ad_hoc") ? 2U : 0U) | (row.marks(1, "hardened") ? 0x10000U : 0U);
+  const uint64_t flags = row.marks(1, "hardened") ? 0x10000U : 0U;
   const uint64_t directory = table.numbers(4, {0xfade0c02, 0, 0x20200, flags, 0, 0, 0, 0, 0, 0, 0, 0, 52});
   table.c_string(row.text(2));
   const uint64_t entitlements = table.numbers(4, {0xfade7171, 0});

@@ -55,7 +55,7 @@ std::string conda_record_extract(std::string_view text) {
                              {"build", record->build},
                              {"depends", record->depends},
                              {"constrains", record->constrains}};
-  for (const RecordRow& row : record->files) {
+  for (const CondaRecord::File& row : record->files) {
     document["files"].push_back(row.path);
     nlohmann::json entry = {
         {"_path", row.path}, {"path_type", "hardlink"}, {"sha256", row.digest.substr(0, 2 * k_digest_kept)}};
