@@ -60,9 +60,7 @@ void TaskQueue::add_spare(std::function<void()> task) {
 void TaskQueue::run() {
   // Beyond a few threads the shared caches' locks cost more than the cores give.
   constexpr unsigned k_most_threads = 8;
-  // One more than the cores, for the time in which a task waits for the disk or for another's result.
-  static const unsigned count =
-      std::min(std::thread::hardware_concurrency() + (getenv("X1") ? 1 : 0), k_most_threads);
+  static const unsigned count = std::min(std::thread::hardware_concurrency(), k_most_threads);
   std::deque<WorkerThread> threads;
   try {
     for (unsigned i = 1; i < count; ++i) {
