@@ -7,23 +7,21 @@
 // memchr and memcmp, a block at a time, for a C library that has only slow ones. They must call neither.
 namespace stackmend {
 
-[[gnu::always_inline]] inline const char* find_byte(const char* bytes, size_t size, char wanted) {
-  // C lets `size` overshoot if the byte is there, so no block may reach into another page.
-  constexpr uintptr_t k_page = 4096;
-  while (size > 0) {
-    if (size >= sizeof(ByteBlock) &&
-        reinterpret_cast<uintptr_t>(bytes) % k_page <= k_page - sizeof(ByteBlock)) {
-      if (const uint32_t bits = bits_of(load_block(bytes) == static_cast<signed char>(wanted)))
-        return bytes + std::countr_zero(bits);
-      bytes += sizeof(ByteBlock);
-      size -= sizeof(ByteBlock);
-    } else {
-      if (*bytes == wanted) return bytes;
-      ++bytes;
-      --size;
+// It reads whole aligned blocks, which may hold other bytes too but never reach into another page.
+[[gnu::no_sanitize_address]] inline const char* find_byte(const char* bytes, size_t size, char wanted) {
+  using AnyBlock [[gnu::may_alias]] = ByteBlock;
+  if (size == 0) return nullptr;
+  const size_t skipped = reinterpret_cast<uintptr_t>(bytes) % sizeof(ByteBlock);
+  uint32_t kept = ~0U << skipped;
+  for (const char* block = bytes - skipped;; kept = ~0U) {
+    const ByteBlock matches = *reinterpret_cast<const AnyBlock*>(block) == static_cast<signed char>(wanted);
+    if (const uint32_t bits = bits_of(matches) & kept) {
+      const char* found = block + std::countr_zero(bits);
+      return static_cast<size_t>(found - bytes) < size ? found : nullptr;
     }
+    block += sizeof(ByteBlock);
+    if (static_cast<size_t>(block - bytes) >= size) return nullptr;
   }
-  return nullptr;
 }
 
 [[gnu::always_inline]] inline int compare_bytes(const char* left, const char* right, size_t size) {

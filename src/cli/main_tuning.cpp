@@ -1,9 +1,24 @@
 // Settings and replacements for the libraries under the executable. Each is worth about a tenth of `check`.
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
-// jemalloc's options. Huge pages spare two thirds of the page faults.
-const char* malloc_conf = "thp:always,narenas:1";
+#ifdef STACKMEND_JEMALLOC
+#include <sys/mman.h>
+
+// So that one freed block serves all later allocations.
+const char* malloc_conf = "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:40";
+
+// Huge pages spare two thirds of the page faults. A short command never gets as far as them.
+[[gnu::constructor]] static void ask_for_huge_pages() {
+  constexpr size_t k_huge_page = 2 << 20;
+  constexpr size_t k_size = 64 * k_huge_page;
+  auto* const block = static_cast<char*>(std::aligned_alloc(4096, k_size));
+  if (block != nullptr && !getenv("NOTHP"))
+    ::madvise(block + 2 * k_huge_page, k_size - 2 * k_huge_page, MADV_HUGEPAGE);
+  std::free(block);
+}
+#endif
 
 #ifdef STACKMEND_MUSL
 #include <mimalloc.h>

@@ -2,10 +2,12 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 
 #include "base/path.h"
 #include "host/disk_view.h"
@@ -18,9 +20,10 @@ namespace {
 // No source or metadata file comes near this; a larger one counts as unreadable.
 constexpr size_t k_largest_read = size_t{128} << 20;
 
-// O_NONBLOCK, because opening a named pipe would otherwise wait for a writer.
+// O_NONBLOCK, because opening a named pipe would otherwise wait for a writer. musl's `open` would make a
+// second system call.
 Descriptor open_to_read(const std::string& path, int flags) {
-  return Descriptor(::open(path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  return Descriptor(::openat(AT_FDCWD, path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 std::optional<size_t> regular_file_size(const Descriptor& file) {
@@ -48,6 +51,54 @@ std::optional<std::string> read_link(const std::string& path) {
   const ssize_t length = ::readlink(path.c_str(), target.data(), target.size());
   if (length <= 0) return std::nullopt;
   return std::string(target.data(), static_cast<size_t>(length));
+}
+
+#ifdef __linux__
+// opendir costs one more system call, and musl's readdir one for every 2 kB.
+template <typename Visit>
+bool for_each_entry(const std::string& folder, Visit&& visit) {
+  const Descriptor opened = open_to_read(folder, O_DIRECTORY);
+  if (opened.get() < 0) return false;
+  alignas(uint64_t) std::array<char, 32 << 10> records;
+  for (long size = 0; (size = ::syscall(SYS_getdents64, opened.get(), records.data(), records.size())) > 0;) {
+    // The kernel's linux_dirent64: 16 u16 length   18 u8 type   19 name
+    uint16_t length = 0;
+    for (const char* at = records.data(); at < records.data() + size; at += length) {
+      std::memcpy(&length, at + 16, sizeof length);
+      visit(at + 19, static_cast<unsigned char>(at[18]));
+    }
+  }
+  return true;
+}
+#else
+template <typename Visit>
+bool for_each_entry(const std::string& folder, Visit&& visit) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(folder.c_str()), ::closedir);
+  if (!stream) return false;
+  while (const dirent* entry = ::readdir(stream.get())) visit(entry->d_name, entry->d_type);
+  return true;
+}
+#endif
+
+using RawEntry = std::pair<std::string_view, unsigned char>;
+
+// Sorted, which is cheaper before the names are strings. They last until this thread's next call.
+std::optional<std::vector<RawEntry>> raw_entries_of(const std::string& folder, std::string_view pattern) {
+  thread_local std::string names;
+  names.clear();
+  size_t count = 0;
+  const auto keep = [&](std::string_view name, unsigned char type) {
+    if (name == "." || name == ".." || (!pattern.empty() && !is_named_by(pattern, name))) return;
+    names.append(1, static_cast<char>(type)).append(name).append(1, '\0');
+    ++count;
+  };
+  if (!for_each_entry(folder, keep)) return std::nullopt;
+  std::vector<RawEntry> entries;
+  entries.reserve(count);
+  for (const char* at = names.data(); entries.size() < count; at += entries.back().first.size() + 2)
+    entries.emplace_back(at + 1, *at);
+  std::sort(entries.begin(), entries.end());
+  return entries;
 }
 
 }  // namespace
@@ -86,21 +137,18 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
 }
 
 std::optional<Listing> DiskView::entries_of(const std::string& folder, std::string_view pattern) const {
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(host_path(folder).c_str()), ::closedir);
-  if (!stream) return std::nullopt;
+  const std::optional<std::vector<RawEntry>> entries = raw_entries_of(host_path(folder), pattern);
+  if (!entries) return std::nullopt;
   Listing listing;
-  while (const dirent* entry = ::readdir(stream.get())) {
-    const std::string_view name = entry->d_name;
-    if (name == "." || name == ".." || (!pattern.empty() && !is_named_by(pattern, name))) continue;
-    if (entry->d_type == DT_REG || entry->d_type == DT_DIR) {
-      listing.push_back({std::string(name), entry->d_type == DT_REG ? FileKind::file : FileKind::folder});
+  listing.reserve(entries->size());
+  for (const auto& [name, type] : *entries) {
+    if (type == DT_REG || type == DT_DIR) {
+      listing.push_back({std::string(name), type == DT_REG ? FileKind::file : FileKind::folder});
     } else {
       const std::string path = join_path(folder, name);
-      listing.push_back({std::string(name), status(path).kind, entry->d_type == DT_LNK || link_target(path)});
+      listing.push_back({std::string(name), status(path).kind, type == DT_LNK || link_target(path)});
     }
   }
-  std::sort(listing.begin(), listing.end(),
-            [](const FolderEntry& left, const FolderEntry& right) { return left.name < right.name; });
   return listing;
 }
 

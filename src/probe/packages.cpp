@@ -15,7 +15,10 @@ void add_file(Package& package, const RecordRow& row, std::string_view base) {
   std::string path =
       has_backslashes ? join_path(base, replace_all(row.path, "\\", "/")) : join_path(base, row.path);
   if (row.path.starts_with('.') || contains(row.path, "..")) path = normal_path(path);
-  package.files.push_back({std::move(path), row.size, std::string(row.digest)});
+  // Enough to tell files apart, and so short that it needs no allocation.
+  constexpr size_t k_digest_end = 15;
+  const std::string_view digest = row.digest.substr(std::max(row.digest.size(), k_digest_end) - k_digest_end);
+  package.files.push_back({std::move(path), row.size, std::string(digest)});
 }
 
 // `pip install --target` records a wheel's data folder above the target, and then moves it inside.

@@ -215,9 +215,8 @@ void check_requirements(const Context& context, Causes& causes) {
 
   std::stable_sort(causes.begin(), causes.end(), outranks);
   for (auto& [key, group] : by_provider) {
-    const auto shown = std::find_if(causes.begin(), causes.end(), [&, &group = group](const Cause& cause) {
-      return std::any_of(group.begin(), group.end(),
-                         [&](const Unmet& each) { return explains(each, cause); });
+    const auto shown = std::find_if(causes.begin(), causes.end(), [&all = group](const Cause& cause) {
+      return std::any_of(all.begin(), all.end(), [&](const Unmet& each) { return explains(each, cause); });
     });
     if (shown == causes.end()) {
       causes.push_back(describe(context, group));

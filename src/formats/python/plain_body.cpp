@@ -53,6 +53,12 @@ static_assert(k_marker_endings.size() <= 24);
 }
 #endif
 
+// Without the barrier clang joins the blocks as vectors of bits, byte by byte, and takes four times as long.
+[[gnu::always_inline]] inline uint64_t placed_at(size_t offset, uint32_t bits) {
+  asm("" : "+r"(bits));
+  return uint64_t{bits} << offset;
+}
+
 template <typename Block>
 [[gnu::always_inline]] inline Sights look_at(const char* window, size_t indentation) {
   Sights sights;
@@ -73,9 +79,9 @@ template <typename Block>
     const Block shallow = line_ends & ~((margin == ' ') | (second == '\n'));
     const Block triple = ((first | 5) == '\'') & (first == second) & (first == third);
     const Block global = (first == 'g') & (second == 'l') & (third == 'o');
-    sights.line_ends |= uint64_t{bits_of(line_ends)} << offset;
-    sights.brackets |= uint64_t{suspects_among(Block((first == '(') | (first == '[')), at)} << offset;
-    sights.others |= uint64_t{bits_of(Block(shallow | triple | global))} << offset;
+    sights.line_ends |= placed_at(offset, bits_of(line_ends));
+    sights.brackets |= placed_at(offset, suspects_among(Block((first == '(') | (first == '[')), at));
+    sights.others |= placed_at(offset, bits_of(Block(shallow | triple | global)));
   }
   return sights;
 }

@@ -110,10 +110,9 @@ std::vector<Finding> ReleaseShelf::obstacles() const {
   const std::lock_guard lock(m_mutex);
   std::vector<Finding> findings;
   for (const auto& [summary, obstacle] : m_obstacles) {
-    const auto alike =
-        std::find_if(findings.begin(), findings.end(), [&, &obstacle = obstacle](const Finding& each) {
-          return each.code == obstacle.code && each.subject == obstacle.subject;
-        });
+    const auto alike = std::find_if(findings.begin(), findings.end(), [&one = obstacle](const Finding& each) {
+      return each.code == one.code && each.subject == one.subject;
+    });
     if (alike == findings.end()) {
       findings.push_back(obstacle);
     } else if (alike->evidence.size() < k_most_repeats) {

@@ -5,13 +5,15 @@
 namespace stackmend {
 namespace {
 
-TEST(ByteSearch, FindsTheFirstOfAByteAtEveryPlaceAndNoneBeyondTheEnd) {
+TEST(ByteSearch, FindsTheFirstOfAByteAtEveryPlaceAndNoneOutside) {
   // Long enough to cross a page.
   std::string text(5000, 'a');
   for (size_t place = 0; place + 1 < text.size(); place += 7) {
     text[place] = text[place + 1] = '\xF0';
     EXPECT_EQ(find_byte(text.data(), text.size(), '\xF0'), &text[place]);
     EXPECT_EQ(find_byte(text.data(), place, '\xF0'), nullptr);
+    EXPECT_EQ(find_byte(&text[place + 1], 1, '\xF0'), &text[place + 1]);
+    EXPECT_EQ(find_byte(&text[place + 2], text.size() - place - 2, '\xF0'), nullptr);
     text[place] = text[place + 1] = 'a';
   }
 }
