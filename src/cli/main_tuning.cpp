@@ -1,22 +1,31 @@
 // Settings and replacements for the libraries under the executable. Each is worth about a tenth of `check`.
-#include <cstddef>
+#if defined(STACKMEND_JEMALLOC) || defined(STACKMEND_MUSL)
+#include <sys/mman.h>
+
 #include <cstdint>
 #include <cstdlib>
 
-#ifdef STACKMEND_JEMALLOC
-#include <sys/mman.h>
+namespace {
 
-// So that one freed block serves all later allocations.
-const char* malloc_conf = "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:40";
+constexpr size_t k_heap_size = 128 << 20;
 
 // Huge pages spare two thirds of the page faults. A short command never gets as far as them.
-[[gnu::constructor]] static void ask_for_huge_pages() {
-  constexpr size_t k_huge_page = 2 << 20;
-  constexpr size_t k_size = 64 * k_huge_page;
-  auto* const block = static_cast<char*>(std::aligned_alloc(4096, k_size));
-  if (block != nullptr && !getenv("NOTHP"))
-    ::madvise(block + 2 * k_huge_page, k_size - 2 * k_huge_page, MADV_HUGEPAGE);
-  std::free(block);
+void ask_for_huge_pages(char* heap) {
+  constexpr size_t k_small_start = 4 << 20;
+  ::madvise(heap + k_small_start, k_heap_size - k_small_start, MADV_HUGEPAGE);
+}
+
+}  // namespace
+#endif
+
+#ifdef STACKMEND_JEMALLOC
+// So that one freed block serves the later allocations.
+const char* malloc_conf = "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:40";
+
+[[gnu::constructor]] static void prepare_heap() {
+  void* heap = std::aligned_alloc(4096, k_heap_size);
+  if (heap != nullptr) ask_for_huge_pages(static_cast<char*>(heap));
+  std::free(heap);
 }
 #endif
 
@@ -25,10 +34,15 @@ const char* malloc_conf = "narenas:1,oversize_threshold:0,lg_extent_max_active_f
 
 #include "base/byte_search.h"
 
-// The same for mimalloc, before anything is allocated.
-[[gnu::constructor(101)]] static void ask_for_huge_pages() {
-  mi_option_enable(mi_option_large_os_pages);
-  mi_option_set(mi_option_eager_commit_delay, 0);
+// Before anything is allocated. mimalloc's own option would take the pages that a database has reserved.
+[[gnu::constructor(101)]] static void prepare_heap() {
+  constexpr size_t k_segment = 32 << 20;
+  void* room = ::mmap(nullptr, k_heap_size + k_segment, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) return;
+  char* heap = static_cast<char*>(room) + -reinterpret_cast<uintptr_t>(room) % k_segment;
+  ask_for_huge_pages(heap);
+  mi_manage_os_memory(heap, k_heap_size, /*is_committed=*/true, /*is_large=*/false, /*is_zero=*/true, -1);
 }
 
 // musl's own go byte by byte.
