@@ -1,8 +1,13 @@
 """Leaves out the tests that are marked `full`, unless STACKMEND_TEST_FULL=1, and selects by `--story`."""
 
 import os
+import signal
 
 import pytest
+
+# A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def rows_of(item: pytest.Item) -> set[str]:

@@ -110,7 +110,8 @@ def test_a_masked_name_does_not_change_the_diagnosis(tmp_path):
     (home / ".bashrc").write_text('TOOLS=~/tools\nDIARY=~/diary\nexport CUDA_HOME="$TOOLS/cuda"\n')
     live = document_of("check", venv.prefix, HOME=str(home))
     saved = save(venv.prefix, tmp_path / "saved.json", HOME=str(home))
-    assert "ller" not in saved.read_text().replace("installer", "") and "diary" not in saved.read_text()
+    text = json.dumps(json.loads(saved.read_text()), ensure_ascii=False)
+    assert [word for word in ("Zoë", "üller", "diary") if word in text] == []
     masked = json.loads(json.dumps(live, ensure_ascii=False).replace(home.name, "USER"))
     assert [each["code"] for each in live["findings"]] == ["api-drift", "env-path-invalid"]
     assert document_of("check", saved) | {"targets": masked["targets"]} == masked

@@ -82,14 +82,14 @@ def test_no_secret_and_no_name_leaves_the_machine(tmp_path, form):
         "HOSTNAME": "wonder7.lab.example",
         "AWS_SECRET_ACCESS_KEY": "wJalrXUtnFEMI",
         "UNLISTED": "not-for-others",
-        "PIP_INDEX_URL": "https://bob:hunter/2@index.example/simple?signature=abc123",
+        "PIP_INDEX_URL": "https://bobtail:hunter/2@index.example/simple?signature=abc123",
         "PIP_EXTRA_INDEX_URL": "https://ghp_token@index.example/t/tk-conda/simple",
         "PYTHONPATH": f"/scratch/aliddell/wonder7:/home/carol/lib:/mnt/wJalrXUtnFEMI:/mnt/{host}",
         "CUDA_VISIBLE_DEVICES": "GPU-8932f937-d72c-4106-c12f-20bd9faed9f6",
     }
     command = ("snapshot", "-o", "-") if form == "snapshot" else ("check", "--markdown", "--verbose")
     text = run(STACKMEND, *command, venv.prefix, **variables).stdout
-    secrets = "alice liddell wonder7 carol bob hunter abc123 ghp_ tk-conda wJalr not-for hf_in words sk-inline 8932f937"
+    secrets = "alice liddell wonder7 carol bobtail hunter abc123 ghp_ tk-conda wJalr not-for hf_in words sk-inline 8932f937"
     assert [word for word in secrets.split() if word.lower() in text.lower()] == []
     assert len(host) < 3 or host == "localhost" or f"/mnt/{host}" not in text
     for kept in (

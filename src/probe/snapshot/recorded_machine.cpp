@@ -65,6 +65,9 @@ RecordedMachine::RecordedMachine(const Snapshot& snapshot, const std::optional<V
 
 void RecordedMachine::expect_imports(const Target& target, const Strings& imports) const {
   if (!target.python) return;
+  // A Python that does not start imports nothing.
+  const Interpreter& interpreter = target.python->interpreter;
+  if (interpreter.standard_library.empty() && !interpreter.is_assumed) return;
   for (const PathEntry& entry : target.python->search_path) {
     for (const std::string& name : imports) {
       if (m_files.list(entry.folder)) m_files.status(join_path(entry.folder, before(name, ".")));

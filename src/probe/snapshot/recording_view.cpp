@@ -190,6 +190,11 @@ void RecordingView::withhold_names(const Target& target) {
     for (const auto& [name, path] : target.python->mapped_modules)
       with_modules.emplace_back(parent_path(path));
   }
+  // A pattern with several wildcards passes through folders about which it asks nothing.
+  FlatMap<std::string_view, bool> on_the_way;
+  for (const auto& [path, answers] : m_answers) {
+    for (std::string_view part = path; on_the_way.insert(part).second;) part = folder_and_name(part).first;
+  }
   for (auto& [path, answers] : m_answers) {
     const std::string& folder = path;
     const auto holds_it = [&](const std::string& top) { return folder == top || is_inside(folder, top); };
@@ -207,7 +212,7 @@ void RecordingView::withhold_names(const Target& target) {
     for (const TextRow& row : text_rows(listing->second)) {
       const std::string name = row.text(0);
       if (asked.contains(name) || is_telling_name(name, holds_modules) ||
-          m_answers.contains(join_path(folder, name))) {
+          on_the_way.contains(join_path(folder, name))) {
         add_row(rows, {name, row.text(1), row.text(2)});
       } else {
         withheld.insert(name_digest(name));
