@@ -37,7 +37,9 @@ def assert_same_diagnosis(
 ):
     again, expected = diagnosis_in(from_snapshot), diagnosis_in(live)
     # A fault that only --import meets has no quoted line in the snapshot, which says so.
-    if "--import" in what_ifs and again["unknown"][-1]["what"].startswith("more evidence about"):
+    if "--import" in what_ifs and any(
+        each["what"].startswith("more evidence about") for each in again["unknown"][-1:]
+    ):
         again["unknown"].pop()
         for finding in again["findings"] + expected["findings"]:
             del finding["evidence"]
