@@ -50,7 +50,7 @@ include(cmake/embed.cmake)
 include(cmake/units.cmake)
 include(cmake/layers.cmake)
 
-add_executable(stackmend src/cli/main.cpp src/cli/main_tuning.cpp)
+add_executable(stackmend src/cli/main.cpp src/host/main_tuning.cpp)
 target_link_libraries(stackmend PRIVATE stackmend_cli)
 if(TARGET allocator)
   target_link_libraries(stackmend PRIVATE allocator)
