@@ -104,6 +104,7 @@ SnapshotText take_apart(std::string_view text) {
       for (i = first; (i = find_any<'"', '\\'>(text, i)) < text.size() && text[i] != '"';) i += 2;
       last_string = text.substr(first, i - first);
     }
+    if (i >= text.size()) break;
     if (c == '{' && depth == 1 && last_string == "answers" && start == text.size()) start = i;
     depth += (c == '{' || c == '[') - (c == '}' || c == ']');
     if (depth == 1 && i > start && end == text.size()) end = i + 1;

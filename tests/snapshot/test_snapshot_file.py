@@ -139,6 +139,7 @@ def edited(change) -> bytes:
 BAD_FILES = {
     "empty": (lambda: b"", "cut short"),
     "cut": (lambda: FORMAT_1.read_bytes()[:2000], "cut short"),
+    "cut after a backslash": (lambda: b'{"stackmend_snapshot": 1, "a\\', "cut short"),
     "cut gzip": (lambda: gzip.compress(FORMAT_1.read_bytes())[:-9], "cut short"),
     "newer": (lambda: b'{"stackmend_snapshot": 2, "all": "new"}', "has format 2"),
     "a report": (lambda: b'{"schema": 1, "findings": []}', "is no snapshot"),

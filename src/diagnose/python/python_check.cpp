@@ -1,9 +1,9 @@
 #include "diagnose/python/python_check.h"
 
-#include "base/answer_book.h"
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
+#include "diagnose/python/rehearsal.h"
 #include "diagnose/wheel/wheel_check.h"
 
 namespace stackmend::python {
@@ -18,19 +18,6 @@ struct SimulatedWorld {
 };
 
 void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
-
-// In another order of imports a library may be looked for in all of the system's folders. A snapshot must
-// answer for that too.
-void rehearse_searches(const Simulation& simulation) {
-  const World& world = simulation.world();
-  if (!is_being_recorded(world.machine.files) || world.system.os() != Os::linux) return;
-  std::set<std::string_view> names;
-  for (const SimulatedProcess& simulated : simulation.processes()) {
-    for (const LibraryFile* file : simulated.process->libraries_met())
-      names.insert(file->library->needed().begin(), file->library->needed().end());
-  }
-  for (const std::string_view name : names) world.system.locate(name, nullptr);
-}
 
 }  // namespace
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "simulate/python/simulation.h"
+
+namespace stackmend::python {
+
+// While a snapshot is taken, asks what the loader would ask in other orders of imports. Otherwise nothing.
+void rehearse_searches(const Simulation& simulation);
+
+}  // namespace stackmend::python
