@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable
@@ -57,6 +58,9 @@ def assert_snapshot_agrees(run: Runner, arguments: Iterable[object], live: subpr
             (what_ifs if word in WHAT_IFS else options).extend((word, next(words)))
         else:
             targets.append(word)
+    # A snapshot holds only as much of the standard library as the packages reach.
+    if any(word in sys.stdlib_module_names for word in what_ifs):
+        options, what_ifs = options + what_ifs, []
     if len(targets) > 1 or any(word.startswith("-") or word.endswith(".whl") for word in targets):
         return
     with tempfile.TemporaryDirectory() as folder:

@@ -48,13 +48,14 @@ def test_no_color_outranks_force_color(venv: Venv):
 
 
 def test_a_profile_gives_the_same_result_however_it_was_saved(venv: Venv, tmp_path: Path):
-    (tmp_path / "cuda/lib").mkdir(parents=True)
-    text = f"# 設定\nexport LD_LIBRARY_PATH={tmp_path}/cud/lib\n"
+    home = tmp_path / "home/me"
+    (home / "cuda/lib").mkdir(parents=True)
+    text = f"# 設定\nexport LD_LIBRARY_PATH={home}/cud/lib\n"
     results = []
     for encoding, newline in (("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp932", "\n")):
-        (tmp_path / ".bashrc").write_text(text, encoding=encoding, newline=newline)
-        results.append(check(venv.prefix, HOME=str(tmp_path)).findings)
-    assert f"probably meant {tmp_path}/cuda/lib" in results[0][0]["summary"]
+        (home / ".bashrc").write_text(text, encoding=encoding, newline=newline)
+        results.append(check(venv.prefix, HOME=str(home)).findings)
+    assert f"probably meant {home}/cuda/lib" in results[0][0]["summary"]
     assert all(each == results[0] for each in results)
 
 

@@ -44,6 +44,18 @@ def test_an_import_is_chosen_later(broken, tmp_path, module):
     assert document_of("check", saved, "--import", module) | {"targets": live["targets"]} == live
 
 
+def test_a_clash_in_one_order_of_imports_is_found_later(tmp_path):
+    venv = working_venv(tmp_path / "env")
+    for name in ("old", "new"):
+        core = library(venv.site / name / "libcore.so.1", f"int {name}(void) {{ return 1; }}")
+        use = f"int {name}(void); int use(void) {{ return {name}(); }}"
+        venv.extension(f"{name}/_native", use, core, "-Wl,-rpath,$ORIGIN")
+        venv.write(f"{name}/__init__.py", "from . import _native\n")
+    saved = save(venv.prefix, tmp_path / "saved.json")
+    assert codes_in(document_of("check", saved)) == []
+    assert codes_in(document_of("check", saved, "--import", "old,new")) == ["library-shadowed"]
+
+
 def test_the_findings_come_from_the_answers_and_not_from_the_stored_report(broken, tmp_path):
     saved = save(broken.prefix, tmp_path / "saved.json")
     change_answers(saved, lambda it: it["check"].update(findings=[]))

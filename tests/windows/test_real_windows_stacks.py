@@ -43,9 +43,11 @@ NEEDS = [
 DAMAGE = {
     "deleted": lambda path, whole: None,
     "cut short": lambda path, whole: path.write_bytes(whole[: len(whole) // 3]),
-    "swapped for another": lambda path, whole: Pe(["unrelated"]).write(path.with_name("x.dll")).rename(path),
+    "swapped for another": lambda path, whole: (
+        Pe(["unrelated"]).write(path.with_name("unrelated.dll")).rename(path)
+    ),
     "swapped for x86": lambda path, whole: (
-        Pe(["unrelated"], cpu="x86").write(path.with_name("x.dll")).rename(path)
+        Pe(["unrelated"], cpu="x86").write(path.with_name("unrelated.dll")).rename(path)
     ),
 }
 

@@ -51,6 +51,16 @@ def test_a_folder_of_dlls_must_be_added(drive, python, code, codes):
     assert drive.check(python.prefix).codes == codes
 
 
+def test_a_replaced_dll_is_the_cause_of_the_symbols_that_it_lacks(drive, python):
+    python.install("libs", {"app/leaf.dll": Pe([f"leaf{number or ''}" for number in range(200)])})
+    python.install_user_of("leaf.dll")
+    Pe(["unrelated"]).write(python.site / "app/other.dll").replace(python.site / "app/leaf.dll")
+    report = drive.check(python.prefix)
+    assert report.codes == ["error corrupt-file"]
+    assert "replaced by other.dll" in report.first and "`import app` fails" in report.first
+    assert "reinstall libs" in report.first
+
+
 def test_the_first_dll_of_a_name_serves_all(drive, python):
     for name, exports in (("early", ["old"]), ("late", ["old", "new"])):
         extension = Pe(imports={"shared.dll": exports})

@@ -44,6 +44,7 @@ Causes check_neighbours(const Context& context);
 
 // These explain other causes, and take those in.
 void check_cut_modules(Causes& causes);
+void check_replaced_libraries(Causes& causes);
 void check_foreign_extensions(const Context& context, Causes& causes);
 void check_dead_entries(const Context& context, Causes& causes);
 void check_outside_packages(const Context& context, Causes& causes);

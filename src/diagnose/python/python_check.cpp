@@ -59,6 +59,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   append(causes, check_openmp(context));
   append(causes, check_neighbours(context));
   check_cut_modules(causes);
+  check_replaced_libraries(causes);
   check_foreign_extensions(context, causes);
   check_dead_entries(context, causes);
   check_shadowing(context, causes);

@@ -170,6 +170,25 @@ void check_cut_modules(Causes& causes) {
   }
 }
 
+// The symbols that a replaced library lacks would pass for a release that does not fit.
+void check_replaced_libraries(Causes& causes) {
+  const auto is_symptom_of = [](const Cause& root, const Cause& other) {
+    return root.is_damage && root.finding.code == "corrupt-file" && !other.is_damage &&
+           other.path == root.path &&
+           is_one_of(other.finding.code, {"symbol-not-found", "library-shadowed", "python-abi"});
+  };
+  const auto has_symptom = [&](const Cause& root) {
+    return std::ranges::any_of(causes, [&](const Cause& other) { return is_symptom_of(root, other); });
+  };
+  for (auto found = std::ranges::find_if(causes, has_symptom); found != causes.end();
+       found = std::ranges::find_if(causes, has_symptom)) {
+    Cause root = std::move(*found);
+    causes.erase(found);
+    absorb(root, causes, [&](const Cause& other) { return is_symptom_of(root, other); });
+    causes.push_back(std::move(root));
+  }
+}
+
 Causes check_recorded_files(const Context& context, const std::vector<Damage>& damage) {
   Causes causes;
   for (size_t i = 0; i < damage.size(); ++i)

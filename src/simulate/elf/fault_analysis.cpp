@@ -85,7 +85,8 @@ Resemblance resemblance(const ElfFile& library, const Imports& missing) {
 }
 
 // A snapshot keeps the outcome, and not every export.
-Resemblance ask_for_resemblance(const FileView& files, const LoadedObject& library, const Imports& missing) {
+Resemblance ask_for_resemblance(const FileView& files, const LoadedObject& library, const Imports& missing,
+                                bool is_detail) {
   const auto write = [](const Resemblance& found) {
     std::string row;
     add_row(row,
@@ -102,7 +103,8 @@ Resemblance ask_for_resemblance(const FileView& files, const LoadedObject& libra
                        {row.text(2), row.text(3)}};
   };
   return ask(
-      files, library.file().path, {"resembles", compose("{} of {}", missing.front()->name, missing.size())},
+      files, library.file().path,
+      {"resembles", compose("{} of {}", missing.front()->name, missing.size()), is_detail},
       [&] { return resemblance(elf_of(library), missing); }, write, read);
 }
 
@@ -220,7 +222,8 @@ const LoadFault* FaultAnalysis::missing_symbols(const LoadedObject& requester, c
     for (const LoadedObject* suspect : suspects) {
       LoadFault blamed = unblamed;
       blame(blamed, requester, *suspect, fits);
-      const Resemblance likeness = ask_for_resemblance(m_system.machine().files, *suspect, symbols);
+      const Resemblance likeness = ask_for_resemblance(m_system.machine().files, *suspect, symbols,
+                                                       /*is_detail=*/blamed.fitting_copy.file != nullptr);
       blamed.nearest = likeness.same_function;
       blamed.is_string_abi_clash = likeness.is_string_abi_clash;
       const bool is_settled =
