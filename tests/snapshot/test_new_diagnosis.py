@@ -46,8 +46,10 @@ def test_an_import_is_chosen_later(broken, tmp_path, module):
 
 def test_a_clash_in_one_order_of_imports_is_found_later(tmp_path):
     venv = working_venv(tmp_path / "env")
-    for name in ("old", "new"):
-        core = library(venv.site / name / "libcore.so.1", f"int {name}(void) {{ return 1; }}")
+    sources = {"old": "int old(void) { return 1; }"}
+    sources["new"] = sources["old"] + "int new(void) { return 2; }"
+    for name in sources:
+        core = library(venv.site / name / "libcore.so.1", sources[name])
         use = f"int {name}(void); int use(void) {{ return {name}(); }}"
         venv.extension(f"{name}/_native", use, core, "-Wl,-rpath,$ORIGIN")
         venv.write(f"{name}/__init__.py", "from . import _native\n")
