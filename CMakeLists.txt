@@ -31,6 +31,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports false overlaps and overruns in inlined std::string code.
   add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
+# The parsers compare bytes as signed, which they are not on Linux for ARM.
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("static_assert(char(-1) < 0); int main() {}" CHAR_IS_SIGNED)
+if(NOT CHAR_IS_SIGNED)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsigned-char>)
+endif()
 if(STACKMEND_FUZZ)
   add_compile_options(-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link
                       -fno-sanitize-recover=all)
