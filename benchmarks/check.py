@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 STACKMEND = os.environ.get("STACKMEND") or str(Path(__file__).parents[1] / "build/stackmend")
-ROUNDS = int(os.environ.get("ROUNDS", "7"))
+ROUNDS = 9
 
 Command = Sequence[str | Path]
 
@@ -27,25 +27,13 @@ def measure(command: Command) -> tuple[float, float]:
 
 
 def compare(commands: dict[str, Command]) -> None:
-    """Takes turns, so that a busy moment costs every command alike. The first round only fills the page cache.
-
-    Each command runs twice in its turn. The first run pays for what the command before it has cooled down,
-    as the free memory that a virtual machine gives back to its host.
-    """
-    rounds = [
-        {name: (measure(command), measure(command)) for name, command in commands.items()}
-        for _ in range(ROUNDS + 1)
-    ][1:]
-    print(f"  {'':<28} {'after another':>18} {'after itself':>18} {'peak':>9}")
+    """Takes turns, so that a busy moment costs every command alike. The first round only fills the page cache."""
+    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(ROUNDS + 1)][1:]
+    seconds = {name: statistics.median(each[name][0] for each in rounds) for name in commands}
+    first = next(iter(seconds.values()))
     for name in commands:
-        line = f"  {name:<28}"
-        for run in (0, 1):
-            own, base = (
-                statistics.median(each[key][run][0] for each in rounds)
-                for key in (name, next(iter(commands)))
-            )
-            line += f" {own:7.3f} s {own / base:7.2f}x"
-        print(f"{line} {max(run[1] for each in rounds for run in each[name]):6.0f} MB")
+        megabytes = max(each[name][1] for each in rounds)
+        print(f"  {name:<28} {seconds[name]:7.3f} s {seconds[name] / first:7.2f}x {megabytes:6.0f} MB")
 
 
 def generate_environment(prefix: Path, packages: int) -> Path:
