@@ -1,5 +1,6 @@
 #include "base/file_view.h"
 
+#include "base/byte_source.h"
 #include "base/encoding.h"
 #include "base/path.h"
 
@@ -17,6 +18,11 @@ Listing FileView::list_matching(const std::string& folder, std::string_view patt
   Listing listing = list(folder).value_or(Listing());
   std::erase_if(listing, [&](const FolderEntry& entry) { return !is_named_by(pattern, entry.name); });
   return listing;
+}
+
+std::shared_ptr<const ByteSource> FileView::open_in_parts(const std::string& path) const {
+  std::optional<MappedFile> file = map(path);
+  return file ? std::make_shared<MappedSource>(std::move(*file)) : nullptr;
 }
 
 std::optional<std::string_view> FileView::read_into(const std::string& path, std::string& buffer) const {

@@ -40,6 +40,8 @@ struct MappedFile {
   std::shared_ptr<const void> owner;
 };
 
+class ByteSource;
+
 // The files of the examined machine, read-only and safe to share among threads. Paths are absolute.
 class FileView {
  public:
@@ -61,6 +63,9 @@ class FileView {
 
   // As read(), into a buffer that serves many files in turn. The answer lies in the buffer.
   virtual std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const;
+
+  // For a few bytes here and there, where a mapping would bring in all the pages around them. May be null.
+  virtual std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const;
 
   // An extended attribute, by the name that macOS gives it. A view that keeps none answers nothing.
   virtual std::optional<std::string> attribute(const std::string& path, const std::string& name) const;

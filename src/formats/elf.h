@@ -42,6 +42,19 @@ enum class ElfBinding : uint8_t { never, on_call, on_load };
 
 // An ELF file as the dynamic loader sees it: through the program headers and the dynamic segment, as
 // the System V ABI lays them out. It refers to the bytes and must not outlive them.
+// Names by their GNU hashes, less the lowest bit, which a file's table has no room for.
+class ElfNameSieve {
+ public:
+  void add(std::string_view name) { m_bits[place_of(ElfImport::named(name).hash)] = true; }
+  bool may_hold(uint32_t hash) const { return m_bits[place_of(hash)]; }
+
+ private:
+  static constexpr size_t k_size = 1 << 21;
+  static size_t place_of(uint32_t hash) { return (hash >> 1) % k_size; }
+
+  std::vector<bool> m_bits = std::vector<bool>(k_size);
+};
+
 class ElfFile {
  public:
   explicit ElfFile(std::string_view bytes);
@@ -71,7 +84,9 @@ class ElfFile {
   // here those of many lookups overlap.
   static constexpr size_t k_most_prefetched = 32;
   void prefetch_lookups(std::span<const ElfImport* const> wanted) const;
-  void for_each_export(const std::function<void(std::string_view)>& visit) const;
+  // With a sieve, it may pass over names that are not in it, and then never reads them.
+  void for_each_export(const std::function<void(std::string_view)>& visit,
+                       const ElfNameSieve* sieve = nullptr) const;
   // For each symbol's index. This reads every relocation, so it is for symbols that were not found.
   std::vector<ElfBinding> bindings() const;
   // Empty if there is no such section; stripping may remove the section headers.

@@ -201,9 +201,13 @@ bool ElfFile::defines(const ElfImport& wanted) const {
   return m_sysv_hash != 0 && find_by_sysv_hash(wanted);
 }
 
-void ElfFile::for_each_export(const std::function<void(std::string_view)>& visit) const {
+void ElfFile::for_each_export(const std::function<void(std::string_view)>& visit,
+                              const ElfNameSieve* sieve) const {
   const uint32_t count = symbol_count();
   for (uint32_t index = 1; index < count; ++index) {
+    if (sieve != nullptr && m_gnu_hash && index >= m_gnu_hash->first_symbol &&
+        !sieve->may_hold(m_bytes.u32(m_gnu_hash->hash_of(index))))
+      continue;
     const Symbol each = symbol(index);
     if (each.defined && each.binding != STB_LOCAL) visit(string_at(each.name));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/byte_source.h"
 #include "base/gpu_target.h"
 #include "base/version.h"
 
@@ -16,7 +17,17 @@ namespace stackmend {
 // Of an ELF or PE file; empty if it has none.
 std::string_view fat_binary_section(std::string_view file);
 
-// A walk that can stop and go on, because each header that it reads makes the pages around it resident.
+// Where that section lies in a file that is read in parts.
+struct FatBinaryPlace {
+  const ByteSource& file;
+  uint64_t start = 0;
+  uint64_t size = 0;
+
+  // Cut off at the end of the section.
+  MappedFile read(uint64_t offset, uint64_t length) const;
+};
+
+// A walk that can stop and go on, because the first few headers settle most questions.
 struct FatBinaryWalk {
   enum class State { unfinished, finished, damaged };
 
@@ -29,6 +40,7 @@ struct FatBinaryWalk {
   uint64_t container_end = 0;
 
   // Reads headers until the section ends, or it has read `most` and stands between two containers.
+  void advance(const FatBinaryPlace& section, size_t most);
   void advance(std::string_view section, size_t most);
 };
 

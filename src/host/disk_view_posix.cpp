@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/byte_source.h"
 #include "base/path.h"
 #include "host/disk_view.h"
 #include "host/spawn_posix.h"
@@ -54,6 +55,33 @@ std::optional<std::string> read_link(const std::string& path) {
   if (length <= 0) return std::nullopt;
   return std::string(target.data(), static_cast<size_t>(length));
 }
+
+class OpenFileSource : public ByteSource {
+ public:
+  explicit OpenFileSource(const std::string& path)
+      : m_file(open_to_read(path, 0)), m_size(regular_file_size(m_file)) {}
+
+  bool is_open() const { return m_size.has_value(); }
+  uint64_t size() const override { return m_size.value_or(0); }
+
+  MappedFile read(uint64_t offset, uint64_t length, uint64_t) const override {
+    std::string bytes(std::min(length, size() - std::min(offset, size())), '\0');
+    size_t filled = 0;
+    while (filled < bytes.size()) {
+      const ssize_t count =
+          ::pread(m_file.get(), &bytes[filled], bytes.size() - filled, static_cast<off_t>(offset + filled));
+      if (count < 0 && errno == EINTR) continue;
+      if (count <= 0) break;
+      filled += static_cast<size_t>(count);
+    }
+    bytes.resize(filled);
+    return hold_bytes(std::move(bytes));
+  }
+
+ private:
+  Descriptor m_file;
+  std::optional<size_t> m_size;
+};
 
 #ifdef __linux__
 // opendir costs one more system call, and musl's readdir one for every 2 kB.
@@ -182,6 +210,11 @@ std::optional<MappedFile> DiskView::map(const std::string& path) const {
   if (start == MAP_FAILED) return std::nullopt;
   return MappedFile{{static_cast<const char*>(start), *size},
                     std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); })};
+}
+
+std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& path) const {
+  const auto source = std::make_shared<OpenFileSource>(host_path(path));
+  return source->is_open() ? source : nullptr;
 }
 
 std::optional<std::string> DiskView::link_target(const std::string& path) const {

@@ -88,6 +88,10 @@ std::optional<MappedFile> DiskView::map(const std::string& path) const {
                     std::shared_ptr<void>(start, [](void* at) { ::UnmapViewOfFile(at); })};
 }
 
+std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& path) const {
+  return FileView::open_in_parts(path);
+}
+
 std::optional<std::string> DiskView::link_target(const std::string& path) const {
   return reparse_target(host_path_of_link(path));
 }

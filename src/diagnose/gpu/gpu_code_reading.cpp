@@ -6,8 +6,8 @@
 namespace stackmend {
 namespace {
 
-// Each header makes up to 64 KiB resident until the file is mapped anew.
-constexpr size_t k_headers_for_each_mapping = 48;
+// Where a view can only map, each header makes up to 64 KiB resident until the file is opened anew.
+constexpr size_t k_headers_for_each_opening = 48;
 
 // The walk as it stood after each step that found something new.
 using WalkStages = std::vector<FatBinaryWalk>;
@@ -15,13 +15,17 @@ using WalkState = FatBinaryWalk::State;
 
 WalkStages walk_in_stages(const FileView& files, const std::string& path,
                           const std::function<bool(const FatBinaryWalk&)>& is_enough) {
+  const std::optional<MappedFile> mapped = files.map(path);
+  if (!mapped) return {};
+  const std::string_view section = fat_binary_section(mapped->bytes);
+  const uint64_t start = section.empty() ? 0 : section.data() - mapped->bytes.data();
   WalkStages stages;
   FatBinaryWalk walk;
   // One container settles it for most files.
-  for (size_t most = 1; walk.state == WalkState::unfinished; most = k_headers_for_each_mapping) {
-    const std::optional<MappedFile> mapped = files.map(path);
-    if (!mapped) return {};
-    walk.advance(fat_binary_section(mapped->bytes), most);
+  for (size_t most = 1; walk.state == WalkState::unfinished; most = k_headers_for_each_opening) {
+    const std::shared_ptr<const ByteSource> file = files.open_in_parts(path);
+    if (file == nullptr) return {};
+    walk.advance({*file, start, section.size()}, most);
     if (stages.empty() || walk.targets != stages.back().targets || walk.state != WalkState::unfinished)
       stages.push_back(walk);
     if (is_enough(walk)) break;

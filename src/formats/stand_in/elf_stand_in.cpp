@@ -242,9 +242,10 @@ std::string describe_elf(std::string_view bytes, const WantedSymbols& wanted) {
                                                     : "unused",
                    import.name, import.version, import.version_library});
   }
-  elf.for_each_export([&](std::string_view name) {
+  const auto describe_if_wanted = [&](std::string_view name) {
     if (wanted.names.contains(name)) describe_elf_export(rows, elf, name);
-  });
+  };
+  elf.for_each_export(describe_if_wanted, &wanted.sieve);
   return rows;
 }
 

@@ -37,7 +37,9 @@ std::string other_stand_in(const TextRow& row) {
 }  // namespace
 
 void WantedSymbols::add(const SymbolRequests& requests) {
-  for (const std::string_view name : requests.names) names.insert(name);
+  for (const std::string_view name : requests.names) {
+    if (names.insert(name).second) sieve.add(name);
+  }
   ordinals.insert(requests.ordinals.begin(), requests.ordinals.end());
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "formats/elf.h"
 
 // A snapshot holds a description of each library: what a loader reads of it, with only those exports that
 // something asks for. A stand-in is a small file in the library's own format with just these facts, so the
@@ -18,6 +19,7 @@ struct SymbolRequests {
 
 struct WantedSymbols {
   FlatMap<std::string_view, bool> names;
+  ElfNameSieve sieve;
   std::set<uint32_t> ordinals;
 
   void add(const SymbolRequests& requests);

@@ -95,12 +95,23 @@ std::vector<FileStatus> RecordingView::statuses(const std::string& folder,
 }
 
 std::optional<std::string> RecordingView::link_target(const std::string& path) const {
-  std::optional<std::string> target = m_files.link_target(path);
-  const auto [folder, name] = folder_and_name(path);
-  std::string row;
-  add_row(row, {name, target.value_or("")});
-  keep_rows(folder, k_links, row);
-  return target;
+  return m_links.get(path, [&] {
+    std::optional<std::string> target = m_files.link_target(path);
+    const auto [folder, name] = folder_and_name(path);
+    std::string row;
+    add_row(row, {name, target.value_or("")});
+    keep_rows(folder, k_links, row);
+    return target;
+  });
+}
+
+// The system's large folders are searched for many patterns.
+Listing RecordingView::list_matching(const std::string& folder, std::string_view pattern) const {
+  Listing matching;
+  std::ranges::copy_if(m_searched.get(folder, [&] { return list(folder).value_or(Listing()); }),
+                       std::back_inserter(matching),
+                       [&](const FolderEntry& entry) { return is_named_by(pattern, entry.name); });
+  return matching;
 }
 
 void RecordingView::note_failure(const std::string& path, FileKind expected) const {
@@ -236,7 +247,7 @@ std::vector<FileAnswers> RecordingView::take_answers(const Target& target) {
   std::ranges::sort(files, {}, &FileAnswers::path);
   for (FileAnswers& file : files) {
     for (auto& [question, answer] : file.answers) {
-      if (question == k_statuses || question == k_links) answer = distinct_rows(answer);
+      if (question == k_statuses) answer = distinct_rows(answer);
     }
   }
   return files;

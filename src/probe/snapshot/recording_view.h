@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/answer_book.h"
+#include "base/memo.h"
 #include "model/environment.h"
 #include "model/snapshot.h"
 
@@ -17,9 +18,14 @@ class RecordingView : public AnswerBook {
 
   FileStatus status(const std::string& path) const override;
   std::optional<Listing> list(const std::string& folder) const override;
+  Listing list_matching(const std::string& folder, std::string_view pattern) const override;
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
+  // Only within a question, whose answer is what is kept.
+  std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const override {
+    return m_files.open_in_parts(path);
+  }
   std::optional<std::string> link_target(const std::string& path) const override;
   std::vector<FileStatus> statuses(const std::string& folder,
                                    const std::vector<std::string_view>& names) const override;
@@ -47,6 +53,8 @@ class RecordingView : public AnswerBook {
   void withhold_names(const Target& target);
 
   const FileView& m_files;
+  Memo<std::optional<std::string>> m_links;
+  Memo<Listing> m_searched;
   mutable std::mutex m_mutex;
   mutable std::unordered_map<std::string, AnswersByQuestion> m_answers;
   // Held to the end, because the pages that the loaders read are those that get described.
