@@ -79,6 +79,9 @@ void carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord& recor
     if (row->after.kind == FileFacts::Kind::folder) restorer.clear(*row);
   }
   for (const FileRow& row : plan.rows) restorer.bring_back(row);
+  // A kill may leave a draft beside what is watched, where no row knows it.
+  for (const std::string& watched : record.scope)
+    remove_tree(join_path(parent_path(restorer.whole(watched)), k_draft_name));
   // Last, since a folder may be read-only.
   for (const FileRow& row : plan.rows) {
     if (row.before.kind == FileFacts::Kind::folder) set_access(restorer.whole(row.path), row.before);

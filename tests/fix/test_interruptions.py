@@ -72,6 +72,20 @@ def test_a_kill_of_the_repair(drifted: Bench, count: int):
     assert not differences(sibling, before)
 
 
+def test_a_kill_while_a_shared_file_gets_its_own_copy(drifted: Bench):
+    link_copy(drifted.env, drifted.root / "sibling")
+    before = fingerprint(drifted.env)
+    points_of(drifted, drifted.fix_command("--yes"), 1, "rename")
+    renames = (drifted.root / "trace").read_text().splitlines()
+    renames = [line for line in renames if line.startswith("rename(")]
+    number = next(index for index, line in enumerate(renames, 1) if f'"{drifted.env}/.lock")' in line)
+    assert_undo_restores(drifted, before, "no kill")
+    link_copy(drifted.env, drifted.root / "second sibling")
+    run_with_fault(drifted, drifted.fix_command("--yes"), ("rename", number), "signal=KILL")
+    assert (drifted.env / ".stackmend-draft").exists()
+    assert_undo_restores(drifted, before, "the draft stays")
+
+
 @pytest.mark.parametrize("count", [2, pytest.param(30, marks=pytest.mark.full)])
 def test_a_kill_of_the_undo(drifted: Bench, count: int):
     before = fingerprint(drifted.env)
