@@ -38,6 +38,8 @@ using Listing = std::vector<FolderEntry>;
 struct MappedFile {
   std::string_view bytes;
   std::shared_ptr<const void> owner;
+  // Set where the pages can be given back, to be read again if they are touched.
+  void (*drop_pages)(std::string_view bytes) = nullptr;
 };
 
 class ByteSource;

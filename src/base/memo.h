@@ -49,23 +49,52 @@ class Memo {
 
  private:
   struct Slot {
-    explicit Slot(const KeyView& view) : key(view) {}
+    Slot(const KeyView& view, uint32_t its_hash) : hash(its_hash), key(view) {}
 
+    uint32_t hash;
     Key key;
     Lazy<Value> value;
   };
+  using Index = std::vector<std::atomic<const Slot*>>;
 
-  const Lazy<Value>& slot_for(const KeyView& key) const {
-    const std::lock_guard lock(m_mutex);
-    if (const Slot* const* known = m_index.find(key)) return (*known)->value;
-    const Slot& slot = m_slots.emplace_front(key);
-    m_index.insert(slot.key, &slot);
-    return slot.value;
+  // The cell that holds the key's slot, or else a free one, and what was read there.
+  static std::pair<std::atomic<const Slot*>*, const Slot*> search(Index& index, const KeyView& key,
+                                                                  uint32_t hash) {
+    for (size_t at = hash;; ++at) {
+      std::atomic<const Slot*>& cell = index[at & (index.size() - 1)];
+      const Slot* slot = cell.load(std::memory_order_acquire);
+      if (slot == nullptr || (slot->hash == hash && slot->key == key)) return {&cell, slot};
+    }
   }
 
+  // Most keys are known, and finding one takes no lock.
+  const Lazy<Value>& slot_for(const KeyView& key) const {
+    const uint32_t hash = quick_hash(key);
+    Index* index = m_index.load(std::memory_order_acquire);
+    const Slot* known = index != nullptr ? search(*index, key, hash).second : nullptr;
+    return (known != nullptr ? *known : add(key, hash)).value;
+  }
+
+  [[gnu::noinline]] const Slot& add(const KeyView& key, uint32_t hash) const {
+    const std::lock_guard lock(m_mutex);
+    if (m_indexes.empty() || 2 * m_count >= m_indexes.front().size()) {
+      Index& larger = m_indexes.emplace_front(std::max<size_t>(64, 8 * m_count));
+      for (const Slot& slot : m_slots)
+        search(larger, slot.key, slot.hash).first->store(&slot, std::memory_order_relaxed);
+      m_index.store(&larger, std::memory_order_release);
+    }
+    const auto [cell, known] = search(m_indexes.front(), key, hash);
+    if (known != nullptr) return *known;
+    ++m_count;
+    cell->store(&m_slots.emplace_front(key, hash), std::memory_order_release);
+    return m_slots.front();
+  }
+
+  mutable std::atomic<Index*> m_index = nullptr;
   mutable std::mutex m_mutex;
   mutable std::forward_list<Slot> m_slots;
-  mutable FlatMap<KeyView, const Slot*> m_index;
+  mutable std::forward_list<Index> m_indexes;  // the latest first; a reader may still be in an older one
+  mutable size_t m_count = 0;
 };
 
 // The same for keys that count up from 0, with neither hashing nor a lock.

@@ -1,45 +1,80 @@
 #include "base/name_set.h"
 
 #include <bit>
+#include <memory>
 
 #include "base/flat_map.h"
 
 namespace stackmend {
 
-NameSet::NameSet(std::span<const std::string_view> names) : m_slots(std::bit_ceil(2 * names.size())) {
+NameSet::NameSet(std::span<const std::string_view> names) : m_given(names.size()) {
   size_t length = 0;
   for (const std::string_view name : names) length += name.size() + 1;
-  m_text.resize(length);
+  m_text = std::string(length, '\0');
   length = 0;
-  for (const std::string_view name : names) {
-    uint32_t& slot = m_slots[slot_of(name)];
-    if (slot != 0) continue;
-    slot = static_cast<uint32_t>(length + 1);
-    length += name.copy(m_text.data() + length, name.size()) + 1;
-    ++m_size;
-  }
-  m_text.resize(length);
+  for (const std::string_view name : names) length += name.copy(m_text.data() + length, name.size()) + 1;
 }
 
-size_t NameSet::slot_of(std::string_view name) const {
-  const size_t mask = m_slots.size() - 1;
+NameSet& NameSet::operator=(NameSet&& other) noexcept {
+  m_text = std::exchange(other.m_text, {});
+  m_given = std::exchange(other.m_given, 0);
+  delete m_index.exchange(other.m_index.exchange(nullptr));
+  return *this;
+}
+
+// With the number under which the index would know it.
+template <typename Visit>
+void NameSet::for_each_given(const Visit& visit) const {
+  for (size_t start = 0; start < m_text.size();) {
+    const std::string_view name(m_text.c_str() + start);
+    visit(name, static_cast<uint32_t>(start + 1));
+    start += name.size() + 1;
+  }
+}
+
+const NameSet::Index& NameSet::index() const {
+  const Index* known = m_index.load(std::memory_order_acquire);
+  if (known != nullptr) return *known;
+  auto slots = std::make_unique<Index>(std::bit_ceil(2 * m_given));
+  for_each_given([&](std::string_view name, uint32_t number) {
+    if (uint32_t& slot = (*slots)[slot_of(*slots, name)]; slot == 0) slot = number;
+  });
+  // Another thread may have been quicker.
+  return m_index.compare_exchange_strong(known, slots.get()) ? *slots.release() : *known;
+}
+
+size_t NameSet::slot_of(const Index& slots, std::string_view name) const {
+  const size_t mask = slots.size() - 1;
   for (size_t at = quick_hash(name) & mask;; at = (at + 1) & mask) {
-    if (m_slots[at] == 0) return at;
-    const size_t start = m_slots[at] - 1;
+    if (slots[at] == 0) return at;
+    const size_t start = slots[at] - 1;
     if (start + name.size() < m_text.size() && m_text[start + name.size()] == '\0' &&
         same_text({m_text.data() + start, name.size()}, name))
       return at;
   }
 }
 
+bool NameSet::contains(std::string_view name) const {
+  if (m_given == 0) return false;
+  const Index& slots = index();
+  return slots[slot_of(slots, name)] != 0;
+}
+
+size_t NameSet::size() const { return index().size() - static_cast<size_t>(std::ranges::count(index(), 0U)); }
+
 std::string NameSet::joined(char separator) const {
-  std::string text = m_text;
-  std::replace(text.begin(), text.end(), '\0', separator);
+  const Index& slots = index();
+  std::string text;
+  text.reserve(m_text.size());
+  for_each_given([&](std::string_view name, uint32_t number) {
+    if (slots[slot_of(slots, name)] == number) text.append(name).push_back(separator);
+  });
   return text;
 }
 
 Strings NameSet::sorted() const {
-  const std::vector<std::string_view> parts = split(m_text, '\0');
+  const std::string text = joined('\0');
+  const std::vector<std::string_view> parts = split(text, '\0');
   Strings names(parts.begin(), parts.end() - 1);
   std::sort(names.begin(), names.end());
   return names;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -7,24 +8,33 @@
 
 namespace stackmend {
 
-// A fixed set of names in two allocations. A name holds no zero byte.
+// A fixed set of names, which threads may share. A name holds no zero byte. Most sets are never asked, so the
+// first question builds the index.
 class NameSet {
  public:
   NameSet() = default;
   explicit NameSet(std::span<const std::string_view> names);
+  NameSet(NameSet&& other) noexcept { *this = std::move(other); }
+  NameSet& operator=(NameSet&& other) noexcept;
+  ~NameSet() { delete m_index.load(); }
 
-  bool contains(std::string_view name) const { return m_size > 0 && m_slots[slot_of(name)] != 0; }
-  size_t size() const { return m_size; }
+  bool contains(std::string_view name) const;
+  size_t size() const;
   Strings sorted() const;
-  // In the order in which they were given, each with the separator after it.
+  // In the order in which they were first given, each with the separator after it.
   std::string joined(char separator) const;
 
  private:
-  size_t slot_of(std::string_view name) const;
+  using Index = std::vector<uint32_t>;  // a hash table of where the names start, counted from 1
 
-  std::string m_text;             // each name, and a zero byte after it
-  std::vector<uint32_t> m_slots;  // a hash table of where they start, counted from 1
-  size_t m_size = 0;
+  const Index& index() const;
+  size_t slot_of(const Index& slots, std::string_view name) const;
+  template <typename Visit>
+  void for_each_given(const Visit& visit) const;
+
+  std::string m_text;  // each name as often as it was given, and a zero byte after it
+  size_t m_given = 0;
+  mutable std::atomic<const Index*> m_index = nullptr;
 };
 
 }  // namespace stackmend

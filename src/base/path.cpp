@@ -23,9 +23,11 @@ std::string join_path(std::string_view folder, std::string_view name) {
   if (paths_have_drives() && (contains(name, "\\") || starts_with_drive(name)))
     return join_path(folder, to_drive_path(name));
   if (folder.empty() || name.starts_with('/')) return std::string(name);
-  std::string path;
-  path.reserve(folder.size() + name.size() + 1);
-  return path.append(folder).append(folder.ends_with('/') || name.empty() ? "" : "/").append(name);
+  const size_t start = folder.size() + (folder.ends_with('/') || name.empty() ? 0 : 1);
+  std::string path(start + name.size(), '/');
+  std::ranges::copy(folder, path.data());
+  std::ranges::copy(name, path.data() + start);
+  return path;
 }
 
 std::string_view parent_path(std::string_view path) {

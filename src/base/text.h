@@ -38,6 +38,12 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
   return false;
 }
 
+// The same with no loop and no call, for the places that every token or value passes.
+template <size_t... sizes>
+[[gnu::always_inline]] inline bool is_any(std::string_view text, const char (&... literals)[sizes]) {
+  return ((text.size() == sizes - 1 && __builtin_memcmp(text.data(), literals, sizes - 1) == 0) || ...);
+}
+
 template <typename Range, typename Value>
 bool includes(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();

@@ -120,6 +120,10 @@ class ElfFile {
   uint64_t word_size() const { return platform.is_64_bit ? 8 : 4; }
   uint64_t file_offset(uint64_t address) const;
   std::string_view string_at(uint64_t index) const { return m_strings.c_string(index); }
+  bool is_string_at(uint64_t index, std::string_view text) const {
+    const std::string_view there = m_strings.slice(index, text.size() + 1);
+    return there.starts_with(text) && (there.size() == text.size() || there.back() == '\0');
+  }
 
   std::optional<Segment> read_segments();
   void read_dynamic(const Segment& dynamic);

@@ -119,7 +119,7 @@ std::vector<ElfImport> ElfFile::imports() const {
 
 bool ElfFile::matches(uint32_t index, const ElfImport& wanted) const {
   const Symbol candidate = symbol(index);
-  if (!candidate.defined || candidate.binding == STB_LOCAL || string_at(candidate.name) != wanted.name)
+  if (!candidate.defined || candidate.binding == STB_LOCAL || !is_string_at(candidate.name, wanted.name))
     return false;
   const bool hidden = (version_entry(index) & k_hidden_version) != 0;
   const size_t version = version_entry(index) & ~k_hidden_version;

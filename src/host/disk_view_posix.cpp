@@ -23,6 +23,12 @@ namespace {
 // No source or metadata file comes near this; a larger one counts as unreadable.
 constexpr size_t k_largest_read = size_t{128} << 20;
 
+#ifdef O_PATH
+constexpr int k_only_as_a_place = O_DIRECTORY | O_PATH;
+#else
+constexpr int k_only_as_a_place = O_DIRECTORY;
+#endif
+
 // O_NONBLOCK, because opening a named pipe would otherwise wait for a writer. musl's `open` would make a
 // second system call.
 Descriptor open_to_read(const std::string& path, int flags) {
@@ -37,7 +43,10 @@ std::optional<size_t> regular_file_size(const Descriptor& file) {
 
 FileStatus status_at(int folder, const std::string& path) {
   struct stat info {};
-  if (::fstatat(folder, path.c_str(), &info, 0) == 0) {
+  int result = ::fstatat(folder, path.c_str(), &info, AT_SYMLINK_NOFOLLOW);
+  const bool is_link = result == 0 && S_ISLNK(info.st_mode);
+  if (is_link) result = ::fstatat(folder, path.c_str(), &info, 0);
+  if (result == 0) {
     const FileKind kind = S_ISREG(info.st_mode)   ? FileKind::file
                           : S_ISDIR(info.st_mode) ? FileKind::folder
                                                   : FileKind::special;
@@ -45,7 +54,6 @@ FileStatus status_at(int folder, const std::string& path) {
   }
   if (errno == ELOOP) return {FileKind::broken_link};
   if (errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG) return {FileKind::unreadable};
-  const bool is_link = ::fstatat(folder, path.c_str(), &info, AT_SYMLINK_NOFOLLOW) == 0;
   return {is_link ? FileKind::broken_link : FileKind::absent};
 }
 
@@ -155,9 +163,9 @@ FileStatus DiskView::status(const std::string& path) const {
 
 std::vector<FileStatus> DiskView::statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const {
-  if (!m_root.empty() || names.size() < 3) return FileView::statuses(folder, names);
+  if (!m_root.empty() || names.size() < 6) return FileView::statuses(folder, names);
   // Asking relative to the open folder spares the kernel the walk along the path for each file.
-  const Descriptor opened = open_to_read(folder, O_DIRECTORY);
+  const Descriptor opened = open_to_read(folder, k_only_as_a_place);
   if (opened.get() < 0) return FileView::statuses(folder, names);
   std::vector<FileStatus> result;
   result.reserve(names.size());
@@ -184,14 +192,19 @@ std::optional<Listing> DiskView::entries_of(const std::string& folder, std::stri
 
 std::optional<std::string_view> DiskView::read_into(const std::string& path, std::string& buffer) const {
   const Descriptor opened = open_to_read(host_path(path), 0);
-  const std::optional<size_t> size = regular_file_size(opened);
+  if (opened.get() < 0) return std::nullopt;
+  // Seeking is cheaper than a status. A pipe refuses it, a terminal or /dev/zero has no end to show, and a
+  // folder cannot be read.
+  const off_t end = ::lseek(opened.get(), 0, SEEK_END);
+  const std::optional<size_t> size = end > 0 ? static_cast<size_t>(end) : regular_file_size(opened);
   if (!size || *size > k_largest_read) return std::nullopt;
   // Files of /proc and /sys give a size that says nothing about their contents.
   size_t wanted = *size == 0 ? 4096 : *size;
   size_t filled = 0;
   while (filled < wanted) {
     if (buffer.size() < wanted) buffer.resize(wanted);
-    const ssize_t count = ::read(opened.get(), buffer.data() + filled, wanted - filled);
+    const ssize_t count =
+        ::pread(opened.get(), buffer.data() + filled, wanted - filled, static_cast<off_t>(filled));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return std::nullopt;
     if (count == 0) break;
@@ -209,7 +222,10 @@ std::optional<MappedFile> DiskView::map(const std::string& path) const {
   void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, opened.get(), 0);
   if (start == MAP_FAILED) return std::nullopt;
   return MappedFile{{static_cast<const char*>(start), *size},
-                    std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); })};
+                    std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); }),
+                    [](std::string_view bytes) {
+                      ::madvise(const_cast<char*>(bytes.data()), bytes.size(), MADV_DONTNEED);
+                    }};
 }
 
 std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& path) const {

@@ -1,5 +1,7 @@
 #include "knowledge/python_facts.h"
 
+#include "base/name_set.h"
+
 namespace stackmend {
 
 const Table& python_facts() {
@@ -8,8 +10,12 @@ const Table& python_facts() {
 }
 
 bool is_outside_library(std::string_view name) {
+  static const NameSet listed = [] {
+    const Strings& names = python_facts().list("not_library");
+    return NameSet(std::vector<std::string_view>(names.begin(), names.end()));
+  }();
   return name.starts_with("test_") || name.ends_with("_test") || name.ends_with("_tests") ||
-         includes(python_facts().list("not_library"), name);
+         listed.contains(name);
 }
 
 const Table* removed_standard_module(std::string_view name) {

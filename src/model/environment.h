@@ -36,6 +36,8 @@ struct Package {
   // An earlier entry of sys.path has a package of this name, or pip has replaced this conda package.
   bool superseded = false;
 
+  // Distributions rearrange a package and leave its record as it was.
+  bool keeps_its_record() const { return !superseded && installer != "system"; }
   std::string label() const { return version.empty() ? name : name + " " + version; }
 };
 

@@ -170,8 +170,9 @@ class CudnnJudge {
 
   // Within a major version, a newer cuDNN serves a build for an older one, and not the other way round.
   void judge_loaded(const CudaUser& user, const LibraryFile& library) {
+    if (includes(m_judged, &library)) return;
     const std::optional<Version> version = version_of(library);
-    if (!version || includes(m_judged, &library)) return;
+    if (!version) return;
     m_judged.push_back(&library);
     if (report_mixed_parts(user, library, *version)) return;
     const std::string bound = user.build != nullptr ? user.build->text("cudnn") : "";

@@ -141,7 +141,7 @@ std::vector<const LibraryFile*> libraries_of(const python::ImportProcess& proces
 }  // namespace
 
 void prepare_gpu_check(const StackTables& tables) {
-  for (const char* kind : {"framework", "build", "toolkit", "known_bad"}) tables.rows(kind);
+  for (const char* kind : {"framework", "build", "toolkit", "generation", "known_bad"}) tables.rows(kind);
 }
 
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,

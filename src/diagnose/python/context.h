@@ -30,7 +30,8 @@ struct Context {
 // The files that one package recorded and that are not as recorded.
 struct Damage {
   std::vector<const RecordedFile*> gone;
-  std::vector<std::pair<const RecordedFile*, uint64_t>> resized;  // with the size on disk
+  std::vector<std::pair<const RecordedFile*, uint64_t>> resized;      // with the size on disk
+  std::vector<std::pair<const RecordedFile*, FileKind>> odd_sources;  // there, but not as a file to read
 };
 
 // One for each package.
@@ -58,7 +59,7 @@ Strings find_builds_for_older_numpy(const Context& context);
 bool is_numpy_2(const ModuleFinder& finder);
 bool is_built_for_numpy_1(const Library& library);
 
-void report_coverage(const Context& context, const Causes& causes);
+void report_coverage(const Context& context, const std::vector<Damage>& damage, const Causes& causes);
 
 // A missing module or name, as an error that check_imports then weighs. Nothing if it is harmless.
 std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence);

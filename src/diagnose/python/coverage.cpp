@@ -2,11 +2,31 @@
 #include <set>
 
 #include "base/format.h"
+#include "base/path.h"
 #include "diagnose/python/context.h"
 
 namespace stackmend::python {
+namespace {
 
-void report_coverage(const Context& context, const Causes& causes) {
+void add_odd_sources(const std::vector<Damage>& damage, std::map<std::string, std::string>& oddities) {
+  for (const Damage& each : damage) {
+    for (const auto& [file, kind] : each.odd_sources) {
+      const auto holds_it = [&path = file->path](const auto& oddity) {
+        return is_inside(path, oddity.first);
+      };
+      if (kind == FileKind::folder) continue;
+      if (kind != FileKind::unreadable) {
+        oddities.emplace(file->path, why_not_opened(kind));
+      } else if (std::ranges::none_of(oddities, holds_it)) {
+        oddities.emplace(parent_path(file->path), "the folder cannot be read");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void report_coverage(const Context& context, const std::vector<Damage>& damage, const Causes& causes) {
   FlatMap<const Module*, bool> is_counted;
   std::vector<const Module*> modules;
   std::set<const Library*> libraries;
@@ -20,6 +40,7 @@ void report_coverage(const Context& context, const Causes& causes) {
     const PackageContents& contents = context.world.contents_of(*simulated.unit.top);
     oddities.insert(contents.oddities.begin(), contents.oddities.end());
   }
+  if (context.simulation.covers_everything()) add_odd_sources(damage, oddities);
   for (const Module* module : modules) {
     const ModulePlan& plan = context.world.finder.plan_of(*module);
     if (plan.is_unreadable) oddities.emplace(module->path, "the file cannot be read");

@@ -10,6 +10,7 @@ namespace {
 using SizeByPath = FlatMap<std::string_view, uint64_t>;
 
 bool may_be_used_at_run_time(const Package& package, std::string_view folder) {
+  if (folder.ends_with(".dist-info")) return false;
   if (folder == package.folder || !is_inside(folder, package.folder)) return true;
   const std::vector<std::string_view> parts = split(relative_path(folder, package.folder), '/');
   return std::none_of(parts.begin(), parts.end(),
@@ -46,6 +47,8 @@ void inspect_folder(const FileView& files, std::span<const RecordedFile> recorde
     if (status.kind == FileKind::absent) damage.gone.push_back(*file);
     if (status.kind == FileKind::file && (*file)->size && status.size != (*file)->size)
       damage.resized.emplace_back(*file, status.size);
+    if (status.kind != FileKind::absent && status.kind != FileKind::file && (*file)->path.ends_with(".py"))
+      damage.odd_sources.emplace_back(*file, status.kind);
     ++file;
   }
 }
@@ -61,8 +64,7 @@ std::vector<Damage> find_damage(const Context& context) {
   const std::vector<Package>& packages = context.packages().packages();
   std::vector<Share> shares;
   for (size_t i = 0; i < packages.size(); ++i) {
-    // Distributions rearrange a package and keep its record as it was.
-    if (packages[i].superseded || packages[i].installer == "system") continue;
+    if (!packages[i].keeps_its_record()) continue;
     constexpr size_t k_share = 512;
     const std::span files = packages[i].files;
     for (size_t first = 0; first < files.size(); first += k_share)
@@ -83,6 +85,7 @@ std::vector<Damage> find_damage(const Context& context) {
   for (const Share& share : shares) {
     std::ranges::copy(share.damage.gone, std::back_inserter(damage[share.package].gone));
     std::ranges::copy(share.damage.resized, std::back_inserter(damage[share.package].resized));
+    std::ranges::copy(share.damage.odd_sources, std::back_inserter(damage[share.package].odd_sources));
   }
   return damage;
 }

@@ -1,5 +1,6 @@
 #include "diagnose/python/python_check.h"
 
+#include "base/answer_book.h"
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
@@ -18,6 +19,46 @@ struct SimulatedWorld {
 };
 
 void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
+
+// Adds the causes that need no more than a look at what is known, and lets each absorb those that it
+// explains.
+void weigh_causes(const Context& context, const CheckOptions& options, const std::vector<Damage>& damage,
+                  const Strings& older_builds, Causes& causes) {
+  append(causes, check_recorded_files(context, damage));
+  append(causes, check_openmp(context));
+  append(causes, check_neighbours(context));
+  check_cut_modules(causes);
+  check_replaced_libraries(causes);
+  check_foreign_extensions(context, causes);
+  check_dead_entries(context, causes);
+  check_shadowing(context, causes);
+  causes = merge_by_key(std::move(causes));
+  check_numpy_abi(context, older_builds, causes);
+  check_overlaps(context, causes);
+  if (options.wheel) {
+    check_wheel(context, options, causes);
+    gather_missing_libraries(causes);
+  } else {
+    check_requirements(context, causes);
+    check_outside_packages(context, causes);
+    gather_missing_libraries(causes);
+    if (options.gpu.valid())
+      check_gpu(options.gpu.get(), context.target, context.simulation, causes, context.report);
+  }
+  gather_optional_parts(causes);
+  report_coverage(context, damage, causes);
+}
+
+// Otherwise the system does it at the exit, on one core and while the user waits.
+void drop_library_pages(const Simulation& simulation) {
+  if (is_being_recorded(simulation.world().machine.files)) return;
+  FlatMap<const Library*, bool> is_dropped;
+  for (const SimulatedProcess& simulated : simulation.processes()) {
+    for (const LibraryFile* file : simulated.process->libraries_met()) {
+      if (file->library != nullptr && is_dropped.insert(file->library).second) file->library->drop_pages();
+    }
+  }
+}
 
 }  // namespace
 
@@ -52,31 +93,16 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
     work.add([&] { older_builds = find_builds_for_older_numpy(context); });
     append(causes, check_imports(context));
   });
+  work.add([&] {
+    for (const Package& package : world.packages.packages()) world.packages.requirements_of(package);
+  });
   std::vector<Damage> damage;
   work.add([&] { damage = find_damage(context); });
   work.run();
-  append(causes, check_recorded_files(context, damage));
-  append(causes, check_openmp(context));
-  append(causes, check_neighbours(context));
-  check_cut_modules(causes);
-  check_replaced_libraries(causes);
-  check_foreign_extensions(context, causes);
-  check_dead_entries(context, causes);
-  check_shadowing(context, causes);
-  causes = merge_by_key(std::move(causes));
-  check_numpy_abi(context, older_builds, causes);
-  check_overlaps(context, causes);
-  if (options.wheel) {
-    check_wheel(context, options, causes);
-    gather_missing_libraries(causes);
-  } else {
-    check_requirements(context, causes);
-    check_outside_packages(context, causes);
-    gather_missing_libraries(causes);
-    if (options.gpu.valid()) check_gpu(options.gpu.get(), target, simulation, causes, report);
-  }
-  gather_optional_parts(causes);
-  report_coverage(context, causes);
+  TaskQueue ending;
+  ending.add([&] { weigh_causes(context, options, damage, older_builds, causes); });
+  ending.add([&] { drop_library_pages(simulation); });
+  ending.run();
   rehearse_searches(simulation);
   release_in_background(std::move(state));
   return causes;

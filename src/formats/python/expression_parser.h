@@ -42,7 +42,9 @@ class ExpressionParser {
     advance();
     return true;
   }
-  void expect(std::string_view text);
+  [[gnu::always_inline]] void expect(std::string_view text) {
+    if (!take(text)) fail();
+  }
   std::string_view expect_name();
   void fail();
   [[gnu::always_inline]] Node* make(NodeKind kind, std::string_view text = {}) {

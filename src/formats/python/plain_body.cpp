@@ -2,62 +2,19 @@
 
 #include <utility>
 
-#include "base/byte_block.h"
-#include "base/cpu_level.h"
 #include "base/text.h"
-#include "formats/python/markers.h"
+#include "formats/python/source_window.h"
 
 namespace stackmend::python {
 namespace {
 
-constexpr size_t k_window = 64;
+constexpr size_t k_lookahead = 16;
 
-// One bit for each byte of a window.
 struct Sights {
   uint64_t line_ends = 0;
   uint64_t brackets = 0;
   uint64_t others = 0;  // perhaps a line end before a shallow line, a triple quote, or `global`
 };
-
-// The brackets that may be a marker's. Without a table lookup in vectors, that is all of them.
-[[gnu::always_inline]] inline uint32_t suspects_among(const ByteBlock& brackets, const char* /*at*/) {
-  return bits_of(brackets);
-}
-
-#ifdef STACKMEND_WIDE_BLOCKS
-// For each of an ending's three letters and each value of its low four bits, one bit for every three endings.
-// Twice over, for the two halves of a block.
-constexpr std::array<std::array<unsigned char, 32>, 3> k_ending_groups = [] {
-  std::array<std::array<unsigned char, 32>, 3> tables{};
-  for (size_t i = 0; i < k_marker_endings.size(); ++i) {
-    for (size_t letter = 0; letter < 3; ++letter) {
-      for (const int half : {0, 16})
-        tables[letter][half + (k_marker_endings[i][letter] & 15)] |= 1U << (i / 3);
-    }
-  }
-  return tables;
-}();
-static_assert(k_marker_endings.size() <= 24);
-
-[[gnu::target("avx2")]] inline uint32_t suspects_among(const WideByteBlock& brackets, const char* at) {
-  using Chars = char __attribute__((vector_size(32)));
-  auto groups = reinterpret_cast<Chars>(brackets);
-#pragma GCC unroll 3
-  for (size_t letter = 0; letter < 3; ++letter) {
-    Chars table, letters;
-    std::memcpy(&table, k_ending_groups[letter].data(), sizeof table);
-    std::memcpy(&letters, at - 3 + letter, sizeof letters);
-    groups &= __builtin_ia32_pshufb256(table, letters);
-  }
-  return ~bits_of(WideByteBlock(groups == 0));
-}
-#endif
-
-// Without the barrier clang joins the blocks as vectors of bits, byte by byte, and takes four times as long.
-[[gnu::always_inline]] inline uint64_t placed_at(size_t offset, uint32_t bits) {
-  asm("" : "+r"(bits));
-  return uint64_t{bits} << offset;
-}
 
 template <typename Block>
 [[gnu::always_inline]] inline Sights look_at(const char* window, size_t indentation) {
@@ -86,6 +43,18 @@ template <typename Block>
   return sights;
 }
 
+size_t last_line_end(std::string_view source, size_t earliest, size_t before) {
+  for (; before >= earliest + sizeof(ByteBlock); before -= sizeof(ByteBlock)) {
+    const size_t at = before - sizeof(ByteBlock);
+    if (const uint32_t bits = bits_of(load_block(source.data() + at) == '\n'))
+      return at + std::bit_width(bits) - 1;
+  }
+  while (before > earliest) {
+    if (source[--before] == '\n') return before;
+  }
+  return std::string_view::npos;
+}
+
 // Follows the places that look_at found, in order.
 class BodyFollower {
  public:
@@ -99,19 +68,38 @@ class BodyFollower {
     if (c == '"' || c == '\'') return triple_quote(at);
     if (m_open_quote != 0) return Verdict::goes_on;
     if (c == '\n') return next_line(at);
-    return c == 'g' && m_source.substr(at).starts_with("global") && is_space(m_source[at + 6]) &&
-                   is_space(m_source[at - 1])
+    return c == 'g' && m_source.substr(at).starts_with("global") && at + 6 < m_source.size() &&
+                   is_space(m_source[at + 6]) && is_space(m_source[at - 1])
                ? Verdict::doubt
                : Verdict::goes_on;
   }
 
+  // The last statement before `place` that brackets cannot hold, or else the start of the body.
+  SourcePlace last_sure_statement(size_t start, SourcePlace place) const {
+    const size_t earliest = m_open_quote != 0 ? place.offset : std::max(start, m_resume);
+    for (size_t at = place.offset; (at = last_line_end(m_source, earliest, at)) != std::string_view::npos;
+         --place.line_ends) {
+      const size_t code = std::min(m_source.find_first_not_of(' ', at + 1), place.offset);
+      const std::string_view line = m_source.substr(code, place.offset - code);
+      if ((line.starts_with("return ") || line.starts_with("raise ")) && !is_continued(at))
+        return {code, place.line_ends};
+    }
+    return {start};
+  }
+
  private:
+  bool is_continued(size_t line_end) const {
+    const std::string_view earlier = m_source.substr(0, line_end);
+    return earlier.ends_with('\\') || earlier.ends_with("\\\r");
+  }
+
   Verdict triple_quote(size_t at) {
     if (m_open_quote != 0 && m_open_quote != m_source[at]) return Verdict::goes_on;
     m_resume = at + 3;
     if (m_open_quote != 0) {
+      if (m_source[at - 1] == '\\') return Verdict::doubt;
       m_open_quote = 0;
-      return m_source[at - 1] == '\\' ? Verdict::doubt : Verdict::goes_on;
+      return Verdict::goes_on;
     }
     m_open_quote = m_source[at];
     // It may stand in a comment or in a shorter string.
@@ -131,9 +119,7 @@ class BodyFollower {
     const bool is_definition = line.starts_with("def ") || line.starts_with("class ") ||
                                line.starts_with("async def ") ||
                                (line.size() > 1 && line[0] == '@' && !is_space(line[1]));
-    const std::string_view earlier = m_source.substr(0, line_end);
-    return is_definition && !earlier.ends_with('\\') && !earlier.ends_with("\\\r") ? Verdict::ends
-                                                                                   : Verdict::doubt;
+    return is_definition && !is_continued(line_end) ? Verdict::ends : Verdict::doubt;
   }
 
   std::string_view m_source;
@@ -145,11 +131,10 @@ class BodyFollower {
 // Passes the windows that need no closer look. It calls nothing, so its constants stay in registers.
 template <typename Block>
 [[gnu::always_inline]] inline Sights pass_plain_windows(std::string_view source, size_t indentation,
-                                                        BodyEnd& place) {
-  constexpr size_t k_lookahead = 16;
+                                                        SourcePlace& place) {
   uint32_t line_ends = place.line_ends;
-  for (size_t window = place.offset; window + k_window + indentation + k_lookahead < source.size();
-       window += k_window) {
+  size_t window = place.offset;
+  for (; window + k_window + indentation + k_lookahead < source.size(); window += k_window) {
     Sights sights = look_at<Block>(source.data() + window, indentation);
     uint64_t brackets = std::exchange(sights.brackets, 0);
     for (; brackets != 0; brackets &= brackets - 1) {
@@ -162,13 +147,14 @@ template <typename Block>
     }
     line_ends += std::popcount(sights.line_ends);
   }
+  place = {window, line_ends};
   return {};
 }
 
 // Constants let the compiler unroll the usual cases, a function and a method.
 template <typename Block>
 [[gnu::always_inline]] inline Sights next_sights_by(std::string_view source, size_t indentation,
-                                                    BodyEnd& place) {
+                                                    SourcePlace& place) {
   if (indentation == 0) return pass_plain_windows<Block>(source, 0, place);
   if (indentation == 4) return pass_plain_windows<Block>(source, 4, place);
   return pass_plain_windows<Block>(source, indentation, place);
@@ -176,39 +162,57 @@ template <typename Block>
 
 #ifdef STACKMEND_WIDE_BLOCKS
 [[gnu::target("avx2,bmi,bmi2,popcnt")]] Sights next_wide_sights(std::string_view source, size_t indentation,
-                                                                BodyEnd& place) {
+                                                                SourcePlace& place) {
   return next_sights_by<WideByteBlock>(source, indentation, place);
 }
 #endif
 
-Sights next_sights(std::string_view source, size_t indentation, BodyEnd& place) {
+Sights next_sights(std::string_view source, size_t indentation, SourcePlace& place) {
 #ifdef STACKMEND_WIDE_BLOCKS
-  static const bool has_wide_blocks = host_cpu_level() >= 3;
-  if (has_wide_blocks) return next_wide_sights(source, indentation, place);
+  if (k_has_wide_blocks) return next_wide_sights(source, indentation, place);
 #endif
   return next_sights_by<ByteBlock>(source, indentation, place);
 }
 
+// A window so near the end that it is looked at in a copy, with spaces after it.
+Sights last_sights(std::string_view source, size_t indentation, size_t window) {
+  std::array<char, k_lookbehind + 2 * k_window + k_lookahead> copy;
+  copy.fill(' ');
+  source.copy(copy.data(), copy.size(), window - k_lookbehind);
+  Sights sights = look_at<ByteBlock>(copy.data() + k_lookbehind, indentation);
+  for (uint64_t brackets = sights.brackets; brackets != 0; brackets &= brackets - 1) {
+    const int bit = std::countr_zero(brackets);
+    sights.brackets ^= uint64_t{!may_be_marker(source, window + bit)} << bit;
+  }
+  return sights;
+}
+
 }  // namespace
 
-std::optional<BodyEnd> end_of_plain_body(std::string_view source, size_t start, size_t indentation) {
+PlainStretch pass_plain_body(std::string_view source, size_t start, size_t indentation) {
+  if (indentation > k_window) return {{start}, source.size()};
   BodyFollower follower(source, indentation);
-  for (BodyEnd place{start};; place.offset += k_window) {
+  SourcePlace place{start};
+  for (; place.offset < source.size(); place.offset += k_window) {
     Sights sights = next_sights(source, indentation, place);
-    if ((sights.brackets | sights.others) == 0) return std::nullopt;
+    if ((sights.brackets | sights.others) == 0) sights = last_sights(source, indentation, place.offset);
     for (; sights.brackets != 0; sights.brackets &= sights.brackets - 1) {
-      if (is_marker(source, place.offset + std::countr_zero(sights.brackets))) return std::nullopt;
+      const size_t bracket = place.offset + std::countr_zero(sights.brackets);
+      if (is_marker(source, bracket)) return {follower.last_sure_statement(start, place), bracket};
     }
     for (; sights.others != 0; sights.others &= sights.others - 1) {
       const int bit = std::countr_zero(sights.others);
       const BodyFollower::Verdict verdict = follower.meet(place.offset + bit);
-      if (verdict == BodyFollower::Verdict::doubt) return std::nullopt;
-      if (verdict == BodyFollower::Verdict::ends)
-        return BodyEnd{place.offset + bit + 1,
-                       place.line_ends + std::popcount(sights.line_ends << (63 - bit))};
+      if (verdict == BodyFollower::Verdict::goes_on) continue;
+      const SourcePlace after{place.offset + bit + 1,
+                              place.line_ends + std::popcount(sights.line_ends << (63 - bit))};
+      if (verdict == BodyFollower::Verdict::ends) return {after};
+      return {follower.last_sure_statement(start, after), after.offset};
     }
     place.line_ends += std::popcount(sights.line_ends);
   }
+  // The exact reading of the last statement shows whether the file was cut short.
+  return {follower.last_sure_statement(start, {source.size(), place.line_ends}), source.size()};
 }
 
 }  // namespace stackmend::python

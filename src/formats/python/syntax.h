@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <memory_resource>
 
 #include "formats/python/tokens.h"
 
@@ -92,6 +91,27 @@ struct Node {
   }
 };
 
+// Nodes that keep their address. The blocks are small and alike, so that each file gets the last one's, which
+// are still in the CPU's cache.
+class NodeStore {
+ public:
+  [[gnu::always_inline]] Node* make(NodeKind kind, uint32_t line, std::string_view text) {
+    if (m_next == m_end) add_block();
+    return new (m_next++) Node{kind, line, text};
+  }
+
+ private:
+  struct alignas(Node) Room {
+    char bytes[sizeof(Node)];
+  };
+
+  void add_block();
+
+  std::vector<std::unique_ptr<Room[]>> m_blocks;
+  Room* m_next = nullptr;
+  Room* m_end = nullptr;
+};
+
 // The statements that run when a file is imported. Refers to the source and must not outlive it.
 struct SyntaxTree {
   const Node* root = nullptr;   // a block; empty if there is an error
@@ -99,10 +119,10 @@ struct SyntaxTree {
   Markers markers;
   uint32_t error_line = 0;
   std::vector<std::string_view> walrus_names;  // what `:=` binds, at any depth of an expression
-  std::unique_ptr<std::pmr::monotonic_buffer_resource> memory;
+  NodeStore nodes;
 
   [[gnu::always_inline]] Node* make(NodeKind kind, uint32_t line = 0, std::string_view text = {}) {
-    return new (memory->allocate(sizeof(Node), alignof(Node))) Node{kind, line, text};
+    return nodes.make(kind, line, text);
   }
 };
 

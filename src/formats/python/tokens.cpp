@@ -197,7 +197,7 @@ class Tokeniser {
     skip_blanks();
     const size_t start = m_at;
     const uint32_t line = m_line;
-    if (!name.empty() && (peek() == '(' || peek() == '[')) skip_logical_line<':'>();
+    if (!name.empty() && (peek() == '(' || peek() == '[')) skip_signature();
     if (m_at == start || peek() != ':') {
       fail(line);
       return std::nullopt;
@@ -217,6 +217,7 @@ class Tokeniser {
   }
 
   void class_body() {
+    m_result.members.reserve(64);
     const size_t start = m_at;
     const uint32_t line = m_line;
     while (find_line_with_code() && m_at > m_line_start) member(m_at - m_line_start);
@@ -238,8 +239,9 @@ class Tokeniser {
     m_at = std::min(m_source.find_first_not_of(' ', name_end), m_source.size());
     const char after_name = peek();
     m_at = name_end;
-    skip_logical_line();
     const bool is_docstring = name.size() <= 1 && (after_name == '"' || after_name == '\'');
+    const std::optional<SourcePlace> end = is_docstring ? std::nullopt : end_of_plain_line(m_source, m_at);
+    end ? move_to(*end) : skip_logical_line();
     if (is_docstring || name == "pass" || (name.empty() && after_name == '.')) return;
     const bool assigns = after_name == '=' || (after_name == ':' && name != "try");
     m_result.members.push_back({name, text_from(start), line,
@@ -249,7 +251,7 @@ class Tokeniser {
   // Only a bracket that ends its line and stands as a value is tried.
   [[gnu::always_inline]] bool take_table() {
     if (peek(1) != '\n' || m_at < m_no_table_before || (peek() != '(' && peek() != '[' && peek() != '{') ||
-        !is_one_of(m_next[-1].text, {"=", "(", ",", ":"}))
+        !is_any(m_next[-1].text, "=", "(", ",", ":"))
       return false;
     // A short one may decide a guard.
     constexpr size_t k_shortest_table = 400;
@@ -326,23 +328,33 @@ class Tokeniser {
     emit(TokenKind::symbol, start, m_line);
   }
 
+  void move_to(SourcePlace place) {
+    m_at = place.offset;
+    m_line += place.line_ends;
+  }
+
   void skip_function_body(size_t indentation) {
-    if (const std::optional<BodyEnd> end = end_of_plain_body(m_source, m_at, indentation)) {
-      m_at = end->offset;
-      m_line += end->line_ends;
-      return;
+    while (true) {
+      const PlainStretch plain = pass_plain_body(m_source, m_at, indentation);
+      move_to(plain.end);
+      if (!plain.doubt) return;
+      do {
+        if (peek() == 'g' && m_source.substr(m_at, 7) == "global ")
+          note_global_names(m_source.substr(m_at), m_result.markers);
+        skip_logical_line();
+        if (!find_line_with_code()) return;
+        if (m_at - m_line_start <= indentation) return void(m_at = m_line_start);
+      } while (m_at <= *plain.doubt);
     }
-    skip_logical_line();
-    while (find_line_with_code()) {
-      if (m_at - m_line_start <= indentation) {
-        m_at = m_line_start;
-        break;
-      }
-      if (peek() == 'g' && m_source.substr(m_at, 7) == "global ") {
-        note_global_names(m_source.substr(m_at), m_result.markers);
-      }
-      skip_logical_line();
+  }
+
+  // Up to its colon.
+  void skip_signature() {
+    if (const std::optional<SourcePlace> end = end_of_plain_line(m_source, m_at)) {
+      const size_t last = end->offset - (m_source[end->offset - 2] == '\r' ? 3 : 2);
+      if (m_source[last] == ':') return move_to({last, end->line_ends - 1});
     }
+    skip_logical_line<':'>();
   }
 
   template <char... more>

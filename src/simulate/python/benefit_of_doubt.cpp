@@ -7,12 +7,10 @@ namespace stackmend::python {
 namespace {
 
 bool vendors(const World& world, const Module& package, const std::string& name) {
-  const std::vector<std::string>& folders = world.contents_of(package).folders;
+  const Strings& folders = world.contents_of(package).vendor_folders;
   return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
     const Listing& listing = *world.finder.listing(folder);
-    return (find_entry(listing, name) != nullptr || find_entry(listing, name + ".py") != nullptr) &&
-           (find_entry(listing, "__init__.py") == nullptr || contains(folder, "vendor") ||
-            contains(folder, "third"));
+    return find_entry(listing, name) != nullptr || find_entry(listing, name + ".py") != nullptr;
   });
 }
 

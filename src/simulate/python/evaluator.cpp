@@ -12,8 +12,8 @@ constexpr size_t k_most_items = 256;
 constexpr int k_deepest_expression = 200;
 
 bool is_modelled_builtin(std::string_view name) {
-  return is_one_of(name, {"bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval",
-                          "exec", "execfile", "exit", "quit", "__import__"});
+  return is_any(name, "bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval", "exec",
+                "execfile", "exit", "quit", "__import__");
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 // without an __init__ is a portion of a namespace package, which loses to any real module further on.
 #include "simulate/python/module_finder.h"
 
+#include <memory_resource>
+
 #include "base/answer_book.h"
 #include "base/path.h"
 #include "knowledge/python_facts.h"
@@ -202,15 +204,15 @@ const Module& ModuleFinder::find(std::string_view dotted_name) const {
   });
 }
 
-void ModuleFinder::note_size(const std::string& path, uint64_t size) const {
+void ModuleFinder::note_size(const Module& module, uint64_t size) const {
   const std::lock_guard lock(m_read_mutex);
-  m_sizes_read.emplace_back(path, size);
+  m_sizes_read.emplace_back(&module, size);
 }
 
 void ModuleFinder::for_each_source_read(
     const std::function<void(const std::string&, uint64_t)>& visit) const {
   const std::lock_guard lock(m_read_mutex);
-  for (const auto& [path, size] : m_sizes_read) visit(path, size);
+  for (const auto& [module, size] : m_sizes_read) visit(module->path, size);
 }
 
 const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
@@ -219,8 +221,8 @@ const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
   const auto read_and_plan = [&] {
     thread_local std::string buffer;
     const std::optional<std::string_view> source = files().read_into(module.path, buffer);
-    if (!source) return ModulePlan{.space = unread.space, .is_unreadable = true};
-    note_size(module.path, source->size());
+    if (!source) return ModulePlan{.space = {.is_open = true}, .is_unreadable = true};
+    note_size(module, source->size());
     const std::string_view text = source->substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
     return plan_module(text, {module.name, module.path, module.is_package()}, m_runtime);
   };

@@ -60,7 +60,7 @@ class ModuleFinder {
  private:
   bool find_in_folder(const std::string& folder, std::string_view name, Module& module) const;
   Module find_top_level(const std::string& name, const PathEntry* skipped) const;
-  void note_size(const std::string& path, uint64_t size) const;
+  void note_size(const Module& module, uint64_t size) const;
   bool find_mapped(Module& module) const;
   bool is_built_in(const std::string& name) const;
   bool is_hooked(const std::string& name, bool by_editable_install) const;
@@ -72,7 +72,7 @@ class ModuleFinder {
   mutable std::atomic<uint32_t> m_source_count = 0;
   NumberedMemo<ModulePlan> m_plans;
   mutable std::mutex m_read_mutex;
-  mutable std::deque<std::pair<std::string, uint64_t>> m_sizes_read;
+  mutable std::deque<std::pair<const Module*, uint64_t>> m_sizes_read;
   Memo<std::optional<Listing>> m_listings;
   Memo<std::string> m_hook_sources;
 };

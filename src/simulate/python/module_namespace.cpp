@@ -128,11 +128,11 @@ std::string absolute_name(std::string_view written, const SourceModule& module) 
   return std::move(name.replace(0, dots == name.size() ? dots : dots - 1, base));
 }
 
-Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module) {
+Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module,
+                       std::vector<std::string_view>& names) {
   Namespace space;
   const Markers& markers = tree.markers;
-  std::vector<std::string_view> names = markers.global_names;
-  names.reserve(256);
+  names = markers.global_names;
   names.insert(names.end(), tree.walrus_names.begin(), tree.walrus_names.end());
   NameCollector(module, space, names).collect(*tree.root);
   space.names = NameSet(names);

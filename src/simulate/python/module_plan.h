@@ -85,6 +85,8 @@ ModulePlan plan_module(std::string_view source, const SourceModule& module, cons
 // The absolute name for `from .relative import`; empty if it climbs out of its top-level package.
 std::string absolute_name(std::string_view written, const SourceModule& module);
 
-Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module);
+// `names` gets what the namespace binds, for those who would look at it without building its index.
+Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module,
+                       std::vector<std::string_view>& names);
 
 }  // namespace stackmend::python

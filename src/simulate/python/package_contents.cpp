@@ -6,6 +6,33 @@
 namespace stackmend::python {
 namespace {
 
+bool is_named_for_vendoring(std::string_view folder) {
+  return contains(folder, "vendor") || contains(folder, "third");
+}
+
+// The folders of a catalogue, such as the models of transformers, that by the records hold nothing but
+// sources. They can be half of all folders, and the check of the recorded files looks at each source anyway.
+FlatMap<std::string_view, bool> plain_parts_of(const ModuleFinder& finder, const std::string& folder,
+                                               const Listing& listing, std::string_view top_name) {
+  constexpr long k_parts_of_a_catalogue = 100;
+  FlatMap<std::string_view, bool> is_plain;
+  if (std::ranges::count(listing, FileKind::folder, &FolderEntry::kind) < k_parts_of_a_catalogue ||
+      is_named_for_vendoring(folder))
+    return is_plain;
+  for (const Package& package : finder.environment().packages) {
+    if (!package.keeps_its_record() || !includes(package.top_level, top_name)) continue;
+    for (const RecordedFile& file : package.files) {
+      if (!is_inside(file.path, folder)) continue;
+      const std::string_view inside = relative_path(file.path, folder);
+      const std::string_view name = after(inside, "/");
+      // Only a package is known to be plain, and RECORD need not name its __init__ first.
+      if (name == "__init__.py") is_plain.insert(before(inside, "/"), true);
+      if (!name.ends_with(".py") || contains(name, "/")) is_plain[before(inside, "/")] = false;
+    }
+  }
+  return is_plain;
+}
+
 void walk(const ModuleFinder& finder, const std::string& folder, const std::string& package, bool is_test,
           PackageContents& contents) {
   const std::optional<Listing>& listing = finder.listing(folder);
@@ -13,7 +40,10 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
     contents.oddities.emplace_back(folder, "the folder cannot be read");
     return;
   }
-  contents.folders.push_back(folder);
+  if (find_entry(*listing, "__init__.py") == nullptr || is_named_for_vendoring(folder))
+    contents.vendor_folders.push_back(folder);
+  const FlatMap<std::string_view, bool> is_plain =
+      plain_parts_of(finder, folder, *listing, before(package, "."));
   for (const FolderEntry& entry : *listing) {
     if (entry.kind == FileKind::file && entry.name.ends_with(".py")) continue;
     const bool is_native = is_shared_library_name(entry.name) ||
@@ -27,14 +57,14 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
       // A linked folder may lead anywhere, back to its own parent included.
       if (entry.is_link || is_one_of(entry.name, {"__pycache__", "include", "node_modules", "tests", ".git"}))
         continue;
+      if (const bool* plain = is_plain.find(entry.name);
+          plain != nullptr && *plain && !is_named_for_vendoring(entry.name))
+        continue;
       walk(finder, join_path(folder, entry.name), qualified(entry.name),
            is_test || (entry.name != "bin" && is_outside_library(entry.name)), contents);
     } else if (entry.kind != FileKind::file) {
       if (!is_native && !entry.name.ends_with(".py")) continue;
-      contents.oddities.emplace_back(join_path(folder, entry.name),
-                                     entry.kind == FileKind::special
-                                         ? "it is a pipe, socket or device, and was not opened"
-                                         : "it is a link that leads nowhere");
+      contents.oddities.emplace_back(join_path(folder, entry.name), why_not_opened(entry.kind));
     } else if (is_native) {
       const std::string_view stem = before(entry.name, ".");
       contents.native_files.push_back(
@@ -44,6 +74,11 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
 }
 
 }  // namespace
+
+std::string why_not_opened(FileKind kind) {
+  return kind == FileKind::special ? "it is a pipe, socket or device, and was not opened"
+                                   : "it is a link that leads nowhere";
+}
 
 PackageContents list_contents(const ModuleFinder& finder, const Module& top) {
   PackageContents contents;

@@ -17,8 +17,11 @@ struct NativeFile {
 struct PackageContents {
   std::vector<NativeFile> native_files;  // shared libraries and extensions, for any Python and system
   std::vector<std::pair<std::string, std::string>> oddities;  // what cannot be read, and why
-  std::vector<std::string> folders;
+  Strings
+      vendor_folders;  // those that are no package, or hold others' packages, and so may be put on sys.path
 };
+
+std::string why_not_opened(FileKind kind);
 
 PackageContents list_contents(const ModuleFinder& finder, const Module& top);
 

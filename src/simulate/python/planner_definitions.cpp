@@ -5,6 +5,23 @@
 #include "simulate/python/planner.h"
 
 namespace stackmend::python {
+namespace {
+
+// Whether the nearest sign before this place in a signature or an attribute opens an annotation: `->`, or the
+// colon after a name that starts a parameter. A dictionary with names for keys passes too, which can only
+// hide a fault.
+bool is_in_annotation(std::string_view code, size_t at) {
+  while (at > 0 && code[at - 1] != '=' && code[at - 1] != ':' && code[at - 1] != '>') --at;
+  if (at < 2 || code[at - 1] == '=') return false;
+  if (code[at - 1] == '>') return code[at - 2] == '-';
+  const size_t colon = --at;
+  while (at > 0 && is_word_character(code[at - 1])) --at;
+  if (at == colon || is_digit(code[at])) return false;
+  while (at > 0 && (is_space(code[at - 1]) || code[at - 1] == '*')) --at;
+  return at == 0 || code[at - 1] == ',' || code[at - 1] == '(';
+}
+
+}  // namespace
 
 const Node& Planner::parsed(const Node& part) {
   const auto [found, is_new] = m_parsed.try_emplace(part.text.data());
@@ -29,6 +46,7 @@ bool Planner::may_read_foreign_attribute(std::string_view code) const {
     if (object == nullptr || object->kind != Value::Kind::reference ||
         before(object->text, ".") == before(m_module.name, "."))
       continue;
+    if (!m_evaluates_annotations && is_in_annotation(code, start)) continue;
     size_t end = dot;
     while (end < code.size() && (is_word_character(code[end]) || code[end] == '.')) ++end;
     const Value read = Value::of_parts({object->text, code.substr(dot, end - dot)}, Value::Kind::reference);

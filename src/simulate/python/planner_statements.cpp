@@ -49,7 +49,15 @@ Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runti
       m_tree(tree),
       m_module(module),
       m_evaluates_annotations(runtime.interpreter.is_python2() || runtime.interpreter.version.part(1) < 14) {
-  m_globals.reserve(64);
+  thread_local std::vector<std::string_view> names;
+  m_plan.space = namespace_of(m_tree, m_module, names);
+  for (const std::string_view name : names) {
+    m_has_getattr |= is_any(name, "__getattr__");
+    m_plan.redirects_imports |= is_any(name, "__path__");
+  }
+  constexpr size_t k_given_names = 8;
+  m_globals.reserve(names.size() + k_given_names);
+  m_assigned.reserve(names.size() + k_given_names);
   m_globals["__name__"] = Value::of_text(module.name);
   m_globals["__file__"] = Value::of_text(module.path);
   m_globals["__package__"] = Value::of_text(absolute_name(".", module));
@@ -57,17 +65,13 @@ Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runti
 }
 
 ModulePlan Planner::plan() {
-  m_plan.space = namespace_of(m_tree, m_module);
-  m_has_getattr = m_plan.space.binds("__getattr__");
-  const auto is_import = [](const Node& each) {
-    return each.kind == NodeKind::import || each.kind == NodeKind::from_import;
-  };
-  m_plan.steps.reserve(std::count_if(m_tree.root->begin(), m_tree.root->end(), is_import));
+  m_plan.steps.reserve(32);
   block(*m_tree.root);
+  m_plan.steps.shrink_to_fit();
   read_getattr();
   m_plan.error_line = m_tree.error_line;
   m_plan.writes_sys_modules = m_markers.writes_sys_modules;
-  m_plan.redirects_imports |= m_markers.installs_finder || m_plan.space.binds("__path__");
+  m_plan.redirects_imports |= m_markers.installs_finder;
   m_plan.replaces_itself = m_markers.replaces_itself;
   m_plan.space.is_open |= m_markers.installs_finder;
   m_plan.edits_sys_path |= m_markers.edits_sys_path;
