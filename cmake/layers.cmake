@@ -31,6 +31,13 @@ add_layer(probe host formats knowledge)
 add_layer(logs formats knowledge)
 target_link_libraries(stackmend_logs PRIVATE re2)
 add_layer(simulate formats knowledge)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # In a unit this large GCC stops inlining long before it reaches the reader of Python source.
+  set(inlining --param=inline-unit-growth=200 --param=max-inline-insns-single=200 --param=max-inline-insns-auto=30
+               --param=early-inlining-insns=14)
+  target_compile_options(stackmend_formats PRIVATE ${inlining})
+  target_compile_options(stackmend_simulate PRIVATE ${inlining})
+endif()
 add_layer(diagnose simulate knowledge)
 add_layer(solve diagnose)
 add_layer(adjust formats knowledge)

@@ -103,18 +103,20 @@ class NumberedMemo {
  public:
   template <typename Compute>
   const Value& get(uint32_t number, Compute&& compute) const {
-    // Each row is twice as long as the one before.
-    const size_t shifted = number + k_first_row;
-    const size_t length = std::bit_floor(shifted);
-    const auto& row = m_rows[std::countr_zero(length / k_first_row)].get(
-        [&] { return std::make_unique<Lazy<Value>[]>(length); });
-    return row[shifted - length].get(compute);
+    // Each row has twice as many pages as the one before.
+    const size_t page_number = number / k_page + 1;
+    const size_t length = std::bit_floor(page_number);
+    const auto& row =
+        m_rows[std::countr_zero(length)].get([&] { return std::make_unique<Lazy<Page>[]>(length); });
+    const Page& page = row[page_number - length].get([] { return std::make_unique<Lazy<Value>[]>(k_page); });
+    return page[number % k_page].get(compute);
   }
 
  private:
-  static constexpr size_t k_first_row = 64;
+  static constexpr size_t k_page = 64;
+  using Page = std::unique_ptr<Lazy<Value>[]>;
 
-  std::array<Lazy<std::unique_ptr<Lazy<Value>[]>>, 27> m_rows;
+  std::array<Lazy<std::unique_ptr<Lazy<Page>[]>>, 27> m_rows;
 };
 
 }  // namespace stackmend

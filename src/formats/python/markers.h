@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "formats/python/tokens.h"
@@ -8,14 +9,34 @@ namespace stackmend::python {
 
 constexpr size_t hash_of_ending(const char* end) { return (end[-3] * 961 + end[-2] * 31 + end[-1]) & 4095; }
 
-// The last three letters of whatever can stand before a marker's bracket.
-inline constexpr std::array k_marker_endings = {"les", "als", "ags", "ath", "ate", "ary", "h__", "l__",
-                                                "rt_", "DLL", "lib", "dir", "pen", "ron", "end", "ttr",
-                                                "ert", "ult", "get", "ory", "ryA", "ryW", "ExA", "ExW"};
+// The last three to eight letters of whatever can stand before a marker's bracket. A sieve for one group
+// passes any mixture of its endings, so each group has like ones.
+inline constexpr std::array<std::string_view, 8> k_marker_endings = {
+    "h.append _.append h.extend _.extend",
+    "h.insert _.insert _convert s.update ).update",
+    "ules.get tdefault",
+    "setattr globals",
+    "environ modules .dlopen __all__",
+    "sys.path eta_path __path__ penflags convert_ amic_lib dsitedir",
+    "DLL",
+    "Library library irectory ectoryA ectoryW ibraryA ibraryW raryExA raryExW"};
+
+// With the number of its group.
+template <typename Visit>
+constexpr void for_each_marker_ending(const Visit& visit) {
+  for (size_t group = 0; group < k_marker_endings.size(); ++group) {
+    for (std::string_view rest = k_marker_endings[group]; !rest.empty();) {
+      const std::string_view ending = rest.substr(0, rest.find(' '));
+      visit(ending, group);
+      rest.remove_prefix(std::min(ending.size() + 1, rest.size()));
+    }
+  }
+}
 
 inline constexpr std::array<bool, 4096> k_is_marker_ending = [] {
   std::array<bool, 4096> table{};
-  for (const char* ending : k_marker_endings) table[hash_of_ending(ending + 3)] = true;
+  for_each_marker_ending(
+      [&](std::string_view ending, size_t) { table[hash_of_ending(ending.data() + ending.size())] = true; });
   return table;
 }();
 

@@ -190,7 +190,7 @@ Sights last_sights(std::string_view source, size_t indentation, size_t window) {
 }  // namespace
 
 PlainStretch pass_plain_body(std::string_view source, size_t start, size_t indentation) {
-  if (indentation > k_window) return {{start}, source.size()};
+  if (indentation > k_window || start < k_lookbehind) return {{start}, source.size()};
   BodyFollower follower(source, indentation);
   SourcePlace place{start};
   for (; place.offset < source.size(); place.offset += k_window) {

@@ -10,7 +10,7 @@ struct PlainStretch {
 };
 
 // Passes as much as it can of the body of a function at this indentation, from `start`, which is its colon's
-// end or a statement. At least three bytes precede it. Three quarters of all source is such bodies, so this
+// end or a statement. Three quarters of all source is such bodies, so this
 // looks only at what can mislead it: dedented lines, triple quotes and markers.
 PlainStretch pass_plain_body(std::string_view source, size_t start, size_t indentation);
 

@@ -8,7 +8,7 @@
 namespace stackmend::python {
 
 constexpr size_t k_window = 64;
-constexpr size_t k_lookbehind = 3;  // the letters before a bracket
+constexpr size_t k_lookbehind = 8;  // the letters before a bracket
 
 // The brackets that may be a marker's. Without a table lookup in vectors, that is all of them.
 [[gnu::always_inline]] inline uint32_t suspects_among(const ByteBlock& brackets, const char* /*at*/) {
@@ -16,28 +16,34 @@ constexpr size_t k_lookbehind = 3;  // the letters before a bracket
 }
 
 #ifdef STACKMEND_WIDE_BLOCKS
-// For each of an ending's three letters and each value of its low four bits, one bit for every three endings.
-// Twice over, for the two halves of a block.
-inline constexpr std::array<std::array<unsigned char, 32>, 3> k_ending_groups = [] {
-  std::array<std::array<unsigned char, 32>, 3> tables{};
-  for (size_t i = 0; i < k_marker_endings.size(); ++i) {
-    for (size_t letter = 0; letter < 3; ++letter) {
-      for (const int half : {0, 16})
-        tables[letter][half + (k_marker_endings[i][letter] & 15)] |= 1U << (i / 3);
+// How far before the bracket the letters lie that are tested. The far ones tell `setattr` from `getattr`, and
+// `path.append` from any other.
+inline constexpr std::array<size_t, 5> k_tested_letters = {1, 2, 3, 7, k_lookbehind};
+
+// For each of those letters and each value of its low four bits, one bit for every group of endings that
+// fits. Twice over, for the two halves of a block.
+inline constexpr auto k_ending_groups = [] {
+  std::array<std::array<unsigned char, 32>, k_tested_letters.size()> tables{};
+  for_each_marker_ending([&](std::string_view ending, size_t group) {
+    for (size_t letter = 0; letter < tables.size(); ++letter) {
+      const size_t distance = k_tested_letters[letter];
+      for (int bits = 0; bits < 32; ++bits) {
+        if (distance > ending.size() || ((ending[ending.size() - distance] ^ bits) & 15) == 0)
+          tables[letter][bits] |= 1U << group;
+      }
     }
-  }
+  });
   return tables;
 }();
-static_assert(k_marker_endings.size() <= 24);
 
 [[gnu::target("avx2")]] inline uint32_t suspects_among(const WideByteBlock& brackets, const char* at) {
   using Chars = char __attribute__((vector_size(32)));
   auto groups = reinterpret_cast<Chars>(brackets);
-#pragma GCC unroll 3
-  for (size_t letter = 0; letter < 3; ++letter) {
+#pragma GCC unroll 5
+  for (size_t letter = 0; letter < k_tested_letters.size(); ++letter) {
     Chars table, letters;
     std::memcpy(&table, k_ending_groups[letter].data(), sizeof table);
-    std::memcpy(&letters, at - 3 + letter, sizeof letters);
+    std::memcpy(&letters, at - k_tested_letters[letter], sizeof letters);
     groups &= __builtin_ia32_pshufb256(table, letters);
   }
   return ~bits_of(WideByteBlock(groups == 0));

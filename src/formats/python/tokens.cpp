@@ -19,15 +19,16 @@ constexpr std::array<bool, 256> k_name_characters = [] {
 
 bool is_name_character(char c) { return k_name_characters[static_cast<unsigned char>(c)]; }
 
+template <char also = '_'>
 [[gnu::always_inline]] inline size_t end_of_name(std::string_view text, size_t at) {
   for (; at + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
     const ByteBlock block = load_block(text.data() + at);
     const ByteBlock folded = block | 0x20;
     const ByteBlock in_name = ((folded >= 'a') & (folded <= 'z')) | ((block >= '0') & (block <= '9')) |
-                              (block == '_') | (block < 0);
+                              (block == '_') | (block == also) | (block < 0);
     if (const uint32_t bits = bits_of(in_name); bits != 0xFFFF) return at + std::countr_one(bits);
   }
-  while (at < text.size() && is_name_character(text[at])) ++at;
+  while (at < text.size() && (is_name_character(text[at]) || text[at] == also)) ++at;
   return at;
 }
 
@@ -116,6 +117,8 @@ class Tokeniser {
     emit(TokenKind::line, m_line_start, m_line);
     if (take_keyword("async")) skip_blanks();
     if (take_keyword("def")) return function(indentation);
+    if (peek() == '@' && take_decorator()) return;
+    if (take_keyword("from")) take_dotted_name();
     const bool is_top_class = indentation == 0 && take_keyword("class");
     // A star import needs this list.
     const bool may_hold_table = !m_source.substr(m_at).starts_with("__all__");
@@ -142,6 +145,25 @@ class Tokeniser {
       }
     }
     if (depth != 0) fail(first_line);
+  }
+
+  bool take_decorator() {
+    const std::optional<SourcePlace> end = end_of_plain_line(m_source, m_at);
+    if (!end) return false;
+    add(TokenKind::symbol, m_source.substr(m_at, 1), m_line);
+    add(TokenKind::table, m_source.substr(m_at + 1, end->offset - m_at - 1), m_line);
+    move_to(*end);
+    return true;
+  }
+
+  // As one token, if it is written in the usual way.
+  void take_dotted_name() {
+    const size_t start = m_at + 1;
+    if (peek() != ' ') return;
+    const size_t end = end_of_name<'.'>(m_source, start);
+    if (end == start || m_source[end - 1] == '.' || !m_source.substr(end).starts_with(" import ")) return;
+    m_at = end;
+    emit(TokenKind::name, start, m_line);
   }
 
   // Names, commas and the spaces between them are most of a line.

@@ -15,7 +15,7 @@ enum class TokenKind : uint8_t {
   symbol,
   signature,  // a function's parameters and result, not tokenised
   body,       // the whole body of a function or of a top-level class, not tokenised
-  table,      // a long bracket of nothing but literals and names, not tokenised
+  table,      // a decorator's expression, or a long bracket of nothing but literals and names, not tokenised
   end,
 };
 

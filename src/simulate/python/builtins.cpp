@@ -34,6 +34,12 @@ Value environment_variable(const Machine& machine, std::span<const Value> argume
   return found != machine.variables.end() ? Value::of_text(found->second) : Value();
 }
 
+// Every imported name comes by, and this turns most of them away.
+bool may_hold_constant(std::string_view origin) {
+  return origin.starts_with("sys") || origin.starts_with("os") || origin.starts_with("typing") ||
+         is_any(origin, "ctypes", "DLFCN");
+}
+
 Value affix_test(const Value& object, std::string_view name, const Value& affixes) {
   bool matches = false;
   for (const Value& affix : affixes.one_or_many()) {
@@ -47,6 +53,7 @@ Value affix_test(const Value& object, std::string_view name, const Value& affixe
 
 Value imported_value(const Runtime& runtime, std::string_view origin, std::string_view member) {
   const Value reference = Value::of_parts({origin, ".", member}, Value::Kind::reference);
+  if (!may_hold_constant(origin)) return reference;
   const std::string_view module = before(reference.text, ".");
   const std::string_view name = reference.text.substr(std::min(module.size() + 1, reference.text.size()));
   if (module == "sys") {

@@ -35,7 +35,8 @@ class NameCollector {
         return;
       case NodeKind::class_def:
         // `@enum.global_enum` copies an enumeration's members into the module.
-        for (const Node& decorator : *statement.first) m_space.is_open |= decorator.text == "global_enum";
+        for (const Node& decorator : *statement.first)
+          m_space.is_open |= contains(decorator.text, "global_enum");
         [[fallthrough]];
       case NodeKind::function:
         m_names.emplace_back(statement.text);

@@ -44,6 +44,7 @@ class Planner : public Evaluator {
   void forget_overridable_names();
   void assign(const Node& target, const Value& value, uint32_t line);
   void definition(const Node& node);
+  void decorator(const Node& unparsed);
   void function_definition(const Node& node);
   void evaluate_signature(const Node& signature);
   void class_body(const Node& body);

@@ -55,6 +55,13 @@ bool Planner::may_read_foreign_attribute(std::string_view code) const {
   return false;
 }
 
+void Planner::decorator(const Node& unparsed) {
+  if (m_markers.load_calls.empty() && m_try_depth == 0 && !contains(unparsed.text, "__name__") &&
+      !may_read_foreign_attribute(unparsed.text))
+    return;
+  if (const Node* value = parsed(unparsed).first) evaluate(*value);
+}
+
 void Planner::evaluate_signature(const Node& signature) {
   const bool has_values = m_evaluates_annotations || contains(signature.text, "=");
   if (!has_values || (m_markers.load_calls.empty() && !may_read_foreign_attribute(signature.text))) return;

@@ -87,7 +87,7 @@ Step& Planner::emit(Step::Kind kind, uint32_t line, std::string_view target) {
   step.kind = kind;
   step.is_certain = m_certain;
   step.line = line;
-  step.target = target;
+  if (!target.empty()) step.target = std::string(target);
   return step;
 }
 
@@ -178,9 +178,9 @@ void Planner::import(const Node& node) {
 }
 
 void Planner::from_import(const Node& node) {
-  const std::string origin = absolute_name(node.text, m_module);
-  Step& step = emit(is_checked() && !origin.empty() ? Step::Kind::import : Step::Kind::maybe_import,
-                    node.line, origin);
+  Step& step = emit(Step::Kind::import, node.line);
+  const std::string_view origin = step.target = absolute_name(node.text, m_module);
+  if (!is_checked() || origin.empty()) step.kind = Step::Kind::maybe_import;
   step.is_relative = node.text.starts_with('.');
   step.names.reserve(std::distance(node.begin(), node.end()));
   for (const Node& alias : node) {
@@ -228,7 +228,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
 }
 
 void Planner::definition(const Node& node) {
-  for (const Node& each : *node.first) evaluate(each);
+  for (const Node& each : *node.first) each.kind == NodeKind::table ? decorator(each) : void(evaluate(each));
   if (node.kind == NodeKind::function) return function_definition(node);
   Variables members;
   Variables* const outer = std::exchange(m_locals, &members);
