@@ -81,9 +81,9 @@ class ElfFile {
   // By glibc's rules for versions. An import without a version takes the default one.
   bool defines(const ElfImport& wanted) const;
   // Brings into the CPU's cache what `defines` will read for these. One lookup is a chain of five misses;
-  // here those of many lookups overlap.
+  // here those of many lookups overlap. Returns one bit for each, which is clear if it is surely not defined.
   static constexpr size_t k_most_prefetched = 32;
-  void prefetch_lookups(std::span<const ElfImport* const> wanted) const;
+  uint32_t prefetch_lookups(std::span<const ElfImport* const> wanted) const;
   // With a sieve, it may pass over names that are not in it, and then never reads them.
   void for_each_export(const std::function<void(std::string_view)>& visit,
                        const ElfNameSieve* sieve = nullptr) const;

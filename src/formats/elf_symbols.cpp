@@ -158,29 +158,35 @@ bool ElfFile::find_by_gnu_hash(const ElfImport& wanted) const {
   return false;
 }
 
-void ElfFile::prefetch_lookups(std::span<const ElfImport* const> wanted) const {
-  if (!m_gnu_hash) return;
-  std::array<std::pair<uint32_t, uint32_t>, k_most_prefetched> room;
+uint32_t ElfFile::prefetch_lookups(std::span<const ElfImport* const> wanted) const {
+  if (!m_gnu_hash) return ~0U;
+  struct Lookup {
+    uint32_t position, hash, index;
+  };
+  std::array<Lookup, k_most_prefetched> room;
   size_t count = 0;
-  for (const ElfImport* import : wanted.first(std::min(wanted.size(), room.size()))) {
-    room[count].first = import->hash;
-    count += passes_bloom_filter(import->hash) ? 1 : 0;
+  for (uint32_t position = 0; position < std::min(wanted.size(), room.size()); ++position) {
+    room[count] = {position, wanted[position]->hash};
+    count += passes_bloom_filter(room[count].hash) ? 1 : 0;
   }
   const std::span lookups(room.data(), count);
-  for (auto& [hash, index] : lookups) {
-    index = m_bytes.u32(m_gnu_hash->bucket_of(hash));
-    prefetch(m_bytes, m_gnu_hash->hash_of(index));
+  for (Lookup& each : lookups) {
+    each.index = m_bytes.u32(m_gnu_hash->bucket_of(each.hash));
+    prefetch(m_bytes, m_gnu_hash->hash_of(each.index));
   }
-  for (auto& [hash, index] : lookups) {
-    index = next_with_hash(index, hash);
-    prefetch(m_bytes, symbol_offset(index));
-    prefetch(m_bytes, m_versions + 2ULL * index);
+  for (Lookup& each : lookups) {
+    each.index = next_with_hash(each.index, each.hash);
+    prefetch(m_bytes, symbol_offset(each.index));
+    prefetch(m_bytes, m_versions + 2ULL * each.index);
   }
-  for (const auto& [hash, index] : lookups) {
-    const uint64_t name = m_bytes.u32(symbol_offset(index));
+  uint32_t possible = 0;
+  for (const Lookup& each : lookups) {
+    possible |= (each.index != 0 ? 1U : 0U) << each.position;
+    const uint64_t name = m_bytes.u32(symbol_offset(each.index));
     prefetch(m_strings, name);
     prefetch(m_strings, name + 64);
   }
+  return possible;
 }
 
 bool ElfFile::find_by_sysv_hash(const ElfImport& wanted) const {

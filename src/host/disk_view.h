@@ -5,6 +5,8 @@
 
 namespace stackmend {
 
+struct HostPlace;
+
 // This machine's disk, or the tree of another machine under `root`, where absolute links stay inside.
 class DiskView : public FileView {
  public:
@@ -22,9 +24,13 @@ class DiskView : public FileView {
   std::optional<std::string> link_target(const std::string& path) const override;
   std::vector<FileStatus> statuses(const std::string& folder,
                                    const std::vector<std::string_view>& names) const override;
+  std::shared_ptr<void> dwell_in(const std::string& folder) const override;
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override;
 
  private:
+  struct Dwelling;
+
+  HostPlace place_of(const std::string& path) const;
   // An empty pattern takes every entry.
   std::optional<Listing> entries_of(const std::string& folder, std::string_view pattern) const;
   std::string host_path(const std::string& path) const;
@@ -33,6 +39,9 @@ class DiskView : public FileView {
 
   std::string m_root;
   Memo<std::optional<std::string>> m_links;
+  Lazy<std::shared_ptr<Dwelling>>
+      m_first_dwelling;  // outlives its use, so that no thread is left with a closed one
+  mutable std::atomic<const Dwelling*> m_dwelling = nullptr;
 };
 
 }  // namespace stackmend

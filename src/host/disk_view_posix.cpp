@@ -18,6 +18,21 @@
 #include "host/xattr_posix.h"
 
 namespace stackmend {
+
+// A file as the system calls take it. It may refer to the path that it was made from.
+struct HostPlace {
+  int folder = AT_FDCWD;
+  const char* given = nullptr;
+  std::string under_root;
+
+  const char* name() const { return given != nullptr ? given : under_root.c_str(); }
+};
+
+struct DiskView::Dwelling {
+  std::string prefix;  // with a slash at its end
+  Descriptor folder;
+};
+
 namespace {
 
 // No source or metadata file comes near this; a larger one counts as unreadable.
@@ -31,8 +46,9 @@ constexpr int k_only_as_a_place = O_DIRECTORY;
 
 // O_NONBLOCK, because opening a named pipe would otherwise wait for a writer. musl's `open` would make a
 // second system call.
-Descriptor open_to_read(const std::string& path, int flags) {
-  return Descriptor(::openat(AT_FDCWD, path.c_str(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+Descriptor open_to_read(const HostPlace& place, int flags) {
+  return Descriptor(
+      ::openat(place.folder, place.name(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 std::optional<size_t> regular_file_size(const Descriptor& file) {
@@ -41,11 +57,11 @@ std::optional<size_t> regular_file_size(const Descriptor& file) {
   return static_cast<size_t>(info.st_size);
 }
 
-FileStatus status_at(int folder, const std::string& path) {
+FileStatus status_at(const HostPlace& place) {
   struct stat info {};
-  int result = ::fstatat(folder, path.c_str(), &info, AT_SYMLINK_NOFOLLOW);
+  int result = ::fstatat(place.folder, place.name(), &info, AT_SYMLINK_NOFOLLOW);
   const bool is_link = result == 0 && S_ISLNK(info.st_mode);
-  if (is_link) result = ::fstatat(folder, path.c_str(), &info, 0);
+  if (is_link) result = ::fstatat(place.folder, place.name(), &info, 0);
   if (result == 0) {
     const FileKind kind = S_ISREG(info.st_mode)   ? FileKind::file
                           : S_ISDIR(info.st_mode) ? FileKind::folder
@@ -66,8 +82,8 @@ std::optional<std::string> read_link(const std::string& path) {
 
 class OpenFileSource : public ByteSource {
  public:
-  explicit OpenFileSource(const std::string& path)
-      : m_file(open_to_read(path, 0)), m_size(regular_file_size(m_file)) {}
+  explicit OpenFileSource(const HostPlace& place)
+      : m_file(open_to_read(place, 0)), m_size(regular_file_size(m_file)) {}
 
   bool is_open() const { return m_size.has_value(); }
   uint64_t size() const override { return m_size.value_or(0); }
@@ -94,7 +110,7 @@ class OpenFileSource : public ByteSource {
 #ifdef __linux__
 // opendir costs one more system call, and musl's readdir one for every 2 kB.
 template <typename Visit>
-bool for_each_entry(const std::string& folder, Visit&& visit) {
+bool for_each_entry(const HostPlace& folder, Visit&& visit) {
   const Descriptor opened = open_to_read(folder, O_DIRECTORY);
   if (opened.get() < 0) return false;
   alignas(uint64_t) std::array<char, 32 << 10> records;
@@ -110,8 +126,10 @@ bool for_each_entry(const std::string& folder, Visit&& visit) {
 }
 #else
 template <typename Visit>
-bool for_each_entry(const std::string& folder, Visit&& visit) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(folder.c_str()), ::closedir);
+bool for_each_entry(const HostPlace& folder, Visit&& visit) {
+  const int opened = ::openat(folder.folder, folder.name(), O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC);
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::fdopendir(opened), ::closedir);
+  if (!stream && opened >= 0) ::close(opened);
   if (!stream) return false;
   while (const dirent* entry = ::readdir(stream.get())) visit(entry->d_name, entry->d_type);
   return true;
@@ -121,7 +139,7 @@ bool for_each_entry(const std::string& folder, Visit&& visit) {
 using RawEntry = std::pair<std::string_view, unsigned char>;
 
 // Sorted, which is cheaper before the names are strings. They last until this thread's next call.
-std::optional<std::vector<RawEntry>> raw_entries_of(const std::string& folder, std::string_view pattern) {
+std::optional<std::vector<RawEntry>> raw_entries_of(const HostPlace& folder, std::string_view pattern) {
   thread_local std::string names;
   names.clear();
   size_t count = 0;
@@ -155,8 +173,30 @@ std::string DiskView::host_path_of_link(const std::string& path) const {
   return folder.empty() ? "" : join_path(folder, file_name(path));
 }
 
+HostPlace DiskView::place_of(const std::string& path) const {
+  if (!m_root.empty()) return {.under_root = host_path(path)};
+  const Dwelling* dwelling = m_dwelling.load(std::memory_order_acquire);
+  const size_t known = dwelling != nullptr ? dwelling->prefix.size() : path.size();
+  if (known >= path.size() || path[known] == '/' || !path.starts_with(dwelling->prefix))
+    return {.given = path.c_str()};
+  return {dwelling->folder.get(), path.c_str() + known};
+}
+
+// That spares the kernel the walk to it for each file.
+std::shared_ptr<void> DiskView::dwell_in(const std::string& folder) const {
+  bool is_first = false;
+  const std::shared_ptr<Dwelling>& dwelling = m_first_dwelling.get([&] {
+    is_first = true;
+    return std::shared_ptr<Dwelling>(
+        new Dwelling{folder + "/", open_to_read(place_of(folder), k_only_as_a_place)});
+  });
+  if (!is_first || dwelling->folder.get() < 0) return nullptr;
+  m_dwelling = dwelling.get();
+  return {dwelling.get(), [this](void*) { m_dwelling = nullptr; }};
+}
+
 FileStatus DiskView::status(const std::string& path) const {
-  const FileStatus result = status_at(AT_FDCWD, host_path(path));
+  const FileStatus result = status_at(place_of(path));
   if (result.kind == FileKind::absent && !m_root.empty() && link_target(path)) return {FileKind::broken_link};
   return result;
 }
@@ -165,17 +205,18 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
                                            const std::vector<std::string_view>& names) const {
   if (!m_root.empty() || names.size() < 6) return FileView::statuses(folder, names);
   // Asking relative to the open folder spares the kernel the walk along the path for each file.
-  const Descriptor opened = open_to_read(folder, k_only_as_a_place);
+  const Descriptor opened = open_to_read(place_of(folder), k_only_as_a_place);
   if (opened.get() < 0) return FileView::statuses(folder, names);
   std::vector<FileStatus> result;
   result.reserve(names.size());
   std::string name;
-  for (const std::string_view each : names) result.push_back(status_at(opened.get(), name = each));
+  for (const std::string_view each : names)
+    result.push_back(status_at({opened.get(), (name = each).c_str()}));
   return result;
 }
 
 std::optional<Listing> DiskView::entries_of(const std::string& folder, std::string_view pattern) const {
-  const std::optional<std::vector<RawEntry>> entries = raw_entries_of(host_path(folder), pattern);
+  const std::optional<std::vector<RawEntry>> entries = raw_entries_of(place_of(folder), pattern);
   if (!entries) return std::nullopt;
   Listing listing;
   listing.reserve(entries->size());
@@ -191,7 +232,7 @@ std::optional<Listing> DiskView::entries_of(const std::string& folder, std::stri
 }
 
 std::optional<std::string_view> DiskView::read_into(const std::string& path, std::string& buffer) const {
-  const Descriptor opened = open_to_read(host_path(path), 0);
+  const Descriptor opened = open_to_read(place_of(path), 0);
   if (opened.get() < 0) return std::nullopt;
   // Seeking is cheaper than a status. A pipe refuses it, a terminal or /dev/zero has no end to show, and a
   // folder cannot be read.
@@ -215,7 +256,7 @@ std::optional<std::string_view> DiskView::read_into(const std::string& path, std
 }
 
 std::optional<MappedFile> DiskView::map(const std::string& path) const {
-  const Descriptor opened = open_to_read(host_path(path), 0);
+  const Descriptor opened = open_to_read(place_of(path), 0);
   const std::optional<size_t> size = regular_file_size(opened);
   if (!size) return std::nullopt;
   if (*size == 0) return MappedFile();
@@ -229,7 +270,7 @@ std::optional<MappedFile> DiskView::map(const std::string& path) const {
 }
 
 std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& path) const {
-  const auto source = std::make_shared<OpenFileSource>(host_path(path));
+  const auto source = std::make_shared<OpenFileSource>(place_of(path));
   return source->is_open() ? source : nullptr;
 }
 

@@ -31,11 +31,16 @@ struct Package {
   Strings top_level;             // the import names that it provides
   std::string editable_project;  // the source folder of an editable install
   std::vector<RecordedFile> files;
+  // C and C++ headers under `folder`, one to a line, that `files` leaves out. They can be half of all files,
+  // and matter only to an uninstall.
+  std::string headers;
   // The same installation as the other kind of record knows it: an index into the environment's packages.
   std::optional<size_t> twin;
   // An earlier entry of sys.path has a package of this name, or pip has replaced this conda package.
   bool superseded = false;
 
+  // Of `files` and `headers`.
+  Strings recorded_paths() const;
   // Distributions rearrange a package and leave its record as it was.
   bool keeps_its_record() const { return !superseded && installer != "system"; }
   std::string label() const { return version.empty() ? name : name + " " + version; }

@@ -1,6 +1,5 @@
 #include "probe/packages.h"
 
-#include "base/byte_block.h"
 #include "base/path.h"
 #include "base/task_queue.h"
 #include "formats/package_metadata.h"
@@ -28,9 +27,19 @@ bool is_moved_dll(const FileView& files, std::string_view path, std::string_view
          !files.is_file(join_path(folder, path));
 }
 
+bool is_plain_header(std::string_view path) {
+  return (path.ends_with(".h") || path.ends_with(".hpp") || path.ends_with(".cuh")) && !contains(path, "..");
+}
+
 void read_record(const FileView& files, Package& package, std::string_view text) {
-  package.files.reserve(std::min(count_line_ends(text), text.size() / 16));
+  std::string top_folder;
   for_each_record_row(text, [&](RecordRow row) {
+    // Each top folder keeps a file, by which it is known.
+    const bool is_in_known_folder = is_inside(row.path, top_folder);
+    if (is_in_known_folder && is_plain_header(row.path))
+      return package.headers.append(row.path).push_back('\n');
+    if (!is_in_known_folder && is_word_character(row.path.empty() ? '.' : row.path[0]))
+      top_folder = before(row.path, "/");
     if (is_moved_dll(files, row.path, package.folder)) row.path.remove_prefix(6);
     add_file(package, row, package.folder);
   });
@@ -160,6 +169,7 @@ void link_twins(const FileView& files, std::vector<Package>& packages) {
       // conda's record has the files as conda installed them; the wheel's describes them before the build
       // changed them.
       packages[*conda.twin].files.clear();
+      packages[*conda.twin].headers.clear();
     }
   }
 }

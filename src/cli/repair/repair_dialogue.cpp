@@ -34,7 +34,7 @@ Strings files_of_successors(const std::string& environment, const RepairRecord& 
       if (is_inside(real, environment) && real != environment)
         paths.emplace_back(relative_path(real, environment));
     };
-    for (const RecordedFile& file : package.files) add(file.path);
+    for (const std::string& path : package.recorded_paths()) add(path);
     if (package.kind == Package::Kind::conda) add(package.record);
   }
   return paths;

@@ -1,6 +1,7 @@
 // What was examined, and what could not be.
 #include <set>
 
+#include "base/byte_block.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -63,7 +64,7 @@ void report_coverage(const Context& context, const std::vector<Damage>& damage, 
   size_t files = 0;
   for (const Package& package : context.packages().packages()) {
     packages += package.kind == Package::Kind::python || !package.twin ? 1 : 0;
-    files += package.files.size();
+    files += package.files.size() + count_line_ends(package.headers);
   }
   report.examined.push_back(compose("the imports of {}, and {} in load order",
                                     count_of(modules.size(), "module"),

@@ -66,6 +66,8 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
                     Report& report) {
   const PythonEnvironment& environment = *target.python;
   report.unknown.insert(report.unknown.end(), environment.unknown.begin(), environment.unknown.end());
+  const std::shared_ptr<void> dwelling =
+      environment.packages.empty() ? nullptr : machine.files.dwell_in(environment.packages.front().folder);
   auto state = std::make_shared<SimulatedWorld>(
       machine, environment, options.wheel ? wheel_supplier(machine, environment) : nullptr);
   const World& world = state->world;

@@ -226,9 +226,11 @@ bool ElfSystem::defines(const ElfFile& provider, const ElfImport& import) const 
 
 void ElfSystem::erase_defined(const ElfFile& provider, std::vector<const ElfImport*>& imports) const {
   size_t kept = 0;
-  for (size_t i = 0; i < imports.size(); ++i) {
-    if (i % ElfFile::k_most_prefetched == 0) provider.prefetch_lookups(std::span(imports).subspan(i));
-    if (!defines(provider, *imports[i])) imports[kept++] = imports[i];
+  uint32_t possible = 0;
+  for (size_t i = 0; i < imports.size(); ++i, possible >>= 1) {
+    if (i % ElfFile::k_most_prefetched == 0)
+      possible = provider.prefetch_lookups(std::span(imports).subspan(i));
+    if ((possible & 1) == 0 || !defines(provider, *imports[i])) imports[kept++] = imports[i];
   }
   imports.resize(kept);
 }

@@ -52,11 +52,10 @@ Value Evaluator::lookup(std::string_view name) const {
   return is_modelled_builtin(name) ? Value::of_parts({"builtins.", name}, Value::Kind::reference) : Value();
 }
 
-void Evaluator::set(std::string_view name, Value value) {
+void Evaluator::set(std::string_view name, const Value& value) {
+  const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name);
   // A function that declares the name global may change it at any call.
-  if (m_locals == nullptr && includes(m_markers.global_names, name)) value = {};
-  const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name, value);
-  if (!is_new) *variable = value;
+  *variable = m_locals == nullptr && includes(m_markers.global_names, name) ? Value() : value;
   m_assigned.emplace_back(name, !is_new);
 }
 

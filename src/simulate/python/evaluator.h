@@ -55,7 +55,7 @@ class Evaluator {
   // Null for a name that this file has not bound.
   const Value* find_variable(std::string_view name) const;
   Value lookup(std::string_view name) const;
-  void set(std::string_view name, Value value);
+  void set(std::string_view name, const Value& value);
   // Binds the names of a target such as `a` or `(a, b)`.
   void unpack(const Node& target, const Value& value);
   // Counts down the work that one file may cause.

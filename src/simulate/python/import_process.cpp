@@ -66,13 +66,28 @@ Failures ImportProcess::import(const std::string& name) {
   return failures;
 }
 
+bool ImportProcess::has_begun(const Module& module) const {
+  if (module.kind != Module::Kind::source) return m_others_begun.contains(&module);
+  return module.number < m_source_has_begun.size() && m_source_has_begun[module.number];
+}
+
+void ImportProcess::begin(const Module& module) {
+  if (module.kind != Module::Kind::source) return void(m_others_begun.insert(&module));
+  if (module.number >= m_source_has_begun.size()) m_source_has_begun.resize(2 * size_t{module.number} + 1);
+  m_source_has_begun[module.number] = true;
+}
+
 const Failures& ImportProcess::execute(const Module& module, const Module* importer, uint32_t line) {
-  // A module that is still running answers with no failure, as it does in an import cycle.
   static const Failures none;
-  const auto [outcome, is_new] = m_outcomes.insert(&module, &none);
+  if (has_begun(module)) {
+    // A module that is still running answers with no failure, as it does in an import cycle.
+    const Failures* const* failed = m_failed.find(&module);
+    return failed != nullptr ? **failed : none;
+  }
+  begin(module);
   // Python's own recursion limit would have ended the import long before.
   constexpr int k_deepest = 300;
-  if (!is_new || m_depth > k_deepest) return **outcome;
+  if (m_depth > k_deepest) return none;
   m_order.push_back(&module);
   Failures failures;
   ++m_depth;
@@ -88,7 +103,7 @@ const Failures& ImportProcess::execute(const Module& module, const Module* impor
   }
   --m_depth;
   if (failures.empty()) return none;
-  return *(m_outcomes[&module] = &m_failed_outcomes.emplace_back(std::move(failures)));
+  return *(m_failed[&module] = &m_failed_outcomes.emplace_back(std::move(failures)));
 }
 
 bool ImportProcess::is_patched(const ImportFault& fault) const {

@@ -48,6 +48,8 @@ class ImportProcess {
     bool was_probe = false;
   };
 
+  bool has_begun(const Module& module) const;
+  void begin(const Module& module);
   const Failures& execute(const Module& module, const Module* importer, uint32_t line);
   void run(const Module& module, const std::vector<LinkedStep>& steps, Failures& failures,
            TryBody* body = nullptr);
@@ -75,7 +77,9 @@ class ImportProcess {
   std::unique_ptr<NativeProcess> m_native;
   OpenMode m_dlopen_mode;
   Failures m_startup_failures;
-  FlatMap<const Module*, const Failures*> m_outcomes;
+  std::vector<bool> m_source_has_begun;  // by the modules' numbers
+  FlatMap<const Module*, bool> m_others_begun;
+  FlatMap<const Module*, const Failures*> m_failed;
   std::deque<Failures> m_failed_outcomes;
   std::vector<const Module*> m_order;
   std::vector<std::string_view> m_patched_names;

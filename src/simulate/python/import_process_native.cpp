@@ -155,7 +155,7 @@ bool ImportProcess::loads_unknown_libraries(std::string_view top_name) const {
   const auto may_load = [&](const std::string& name) {
     const Module& module = m_world.finder.find(name);
     const ModulePlan& plan = m_world.finder.plan_of(module);
-    return !m_outcomes.contains(&module) && (module.kind == Module::Kind::extension || plan.mentions_loading);
+    return !has_begun(module) && (module.kind == Module::Kind::extension || plan.mentions_loading);
   };
   return std::any_of(m_order.begin(), m_order.end(), loads) ||
          std::any_of(m_maybe_imports.begin(), m_maybe_imports.end(), [&](const auto& maybe) {
@@ -205,7 +205,7 @@ bool ImportProcess::supply_library(const LoadFault& fault, const Module& package
   const std::string holder = top_name_of(m_world.environment, copies.front());
   const auto imports_holder = [&](const auto& maybe) { return before(maybe.second->target, ".") == holder; };
   // An extension for torch, say, counts on `import torch` having come first.
-  if (!holder.empty() && !m_outcomes.contains(&m_world.finder.find(holder)) &&
+  if (!holder.empty() && !has_begun(m_world.finder.find(holder)) &&
       (is_unreached || std::any_of(m_maybe_imports.begin(), m_maybe_imports.end(), imports_holder)) &&
       tried.insert(holder).second) {
     import(holder);

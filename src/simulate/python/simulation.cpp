@@ -1,5 +1,6 @@
 #include "simulate/python/simulation.h"
 
+#include "base/byte_block.h"
 #include "base/path.h"
 #include "simulate/python/benefit_of_doubt.h"
 
@@ -143,8 +144,9 @@ void Simulation::import_everything() {
   const std::vector<const Module*> packages = installed_packages(m_world);
   // The last process imports nothing, and stands for the interpreter's own start.
   m_processes.resize(packages.size() + 1);
-  const auto largest = std::ranges::max_element(m_world.environment.packages, {},
-                                                [](const Package& each) { return each.files.size(); });
+  const auto largest = std::ranges::max_element(m_world.environment.packages, {}, [](const Package& each) {
+    return each.files.size() + count_line_ends(each.headers);
+  });
   TaskQueue queue;
   for (size_t i = 0; i < packages.size(); ++i) {
     queue.add([this, &queue, &simulated = m_processes[i], &top = *packages[i], largest] {

@@ -141,7 +141,7 @@ Strings lay_changes(OverlayView& overlay, const FileView& files, const PythonEnv
   for (const PackageChange& change : changes) {
     const Package* old = package_changed_by(change, packages);
     if (old == nullptr) continue;
-    for (const RecordedFile& file : old->files) gone.push_back(file.path);
+    for (std::string& path : old->recorded_paths()) gone.push_back(std::move(path));
     add_files_under(files, old->record, gone);
     gone.push_back(old->record);
   }
