@@ -22,23 +22,15 @@ NameSet& NameSet::operator=(NameSet&& other) noexcept {
   return *this;
 }
 
-// With the number under which the index would know it.
-template <typename Visit>
-void NameSet::for_each_given(const Visit& visit) const {
-  for (size_t start = 0; start < m_text.size();) {
-    const std::string_view name(m_text.c_str() + start);
-    visit(name, static_cast<uint32_t>(start + 1));
-    start += name.size() + 1;
-  }
-}
-
 const NameSet::Index& NameSet::index() const {
   const Index* known = m_index.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
   auto slots = std::make_unique<Index>(std::bit_ceil(2 * m_given));
-  for_each_given([&](std::string_view name, uint32_t number) {
-    if (uint32_t& slot = (*slots)[slot_of(*slots, name)]; slot == 0) slot = number;
-  });
+  for (size_t start = 0; start < m_text.size();) {
+    const std::string_view name(m_text.c_str() + start);
+    (*slots)[slot_of(*slots, name)] = static_cast<uint32_t>(start + 1);
+    start += name.size() + 1;
+  }
   // Another thread may have been quicker.
   return m_index.compare_exchange_strong(known, slots.get()) ? *slots.release() : *known;
 }
@@ -63,20 +55,16 @@ bool NameSet::contains(std::string_view name) const {
 size_t NameSet::size() const { return index().size() - static_cast<size_t>(std::ranges::count(index(), 0U)); }
 
 std::string NameSet::joined(char separator) const {
-  const Index& slots = index();
-  std::string text;
-  text.reserve(m_text.size());
-  for_each_given([&](std::string_view name, uint32_t number) {
-    if (slots[slot_of(slots, name)] == number) text.append(name).push_back(separator);
-  });
+  std::string text = m_text;
+  std::replace(text.begin(), text.end(), '\0', separator);
   return text;
 }
 
 Strings NameSet::sorted() const {
-  const std::string text = joined('\0');
-  const std::vector<std::string_view> parts = split(text, '\0');
+  const std::vector<std::string_view> parts = split(m_text, '\0');
   Strings names(parts.begin(), parts.end() - 1);
   std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 

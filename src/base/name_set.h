@@ -21,7 +21,7 @@ class NameSet {
   bool contains(std::string_view name) const;
   size_t size() const;
   Strings sorted() const;
-  // In the order in which they were first given, each with the separator after it.
+  // As they were given, each with the separator after it.
   std::string joined(char separator) const;
 
  private:
@@ -29,8 +29,6 @@ class NameSet {
 
   const Index& index() const;
   size_t slot_of(const Index& slots, std::string_view name) const;
-  template <typename Visit>
-  void for_each_given(const Visit& visit) const;
 
   std::string m_text;  // each name as often as it was given, and a zero byte after it
   size_t m_given = 0;

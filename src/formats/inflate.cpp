@@ -75,12 +75,16 @@ std::string gzip(std::string_view bytes) {
     throw std::bad_alloc();
   // Faster still than the fastest level: only the latest match is tried.
   deflateTune(&stream, /*good_length=*/4, /*max_lazy=*/4, /*nice_length=*/8, /*max_chain=*/1);
-  std::string packed(deflateBound(&stream, bytes.size()), '\0');
   stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
   stream.avail_in = static_cast<uInt>(bytes.size());
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = static_cast<uInt>(packed.size());
-  deflate(&stream, Z_FINISH);
+  // Room for the worst case would be four times the memory that text needs.
+  std::string packed;
+  for (int status = Z_OK; status == Z_OK;) {
+    packed.resize(packed.size() + bytes.size() / 3 + 64);
+    stream.next_out = reinterpret_cast<Bytef*>(packed.data() + stream.total_out);
+    stream.avail_out = static_cast<uInt>(packed.size() - stream.total_out);
+    status = deflate(&stream, Z_FINISH);
+  }
   packed.resize(stream.total_out);
   deflateEnd(&stream);
   return packed;

@@ -54,6 +54,33 @@ def test_named_pipe_as_metadata(venv: Venv):
     assert cost(venv) == ([], ["app-1.dist-info"])
 
 
+def test_a_catalogue_of_plain_packages_hides_nothing_that_is_recorded(venv: Venv):
+    sources = ["app/__init__.py", "app/models/__init__.py"]
+    sources += [f"app/models/m{number}/{name}.py" for number in range(120) for name in ("__init__", "code")]
+    for path in sources:
+        venv.write(path, "")
+    extension = venv.extension("app/models/m7/_native", "")
+    recorded = [*sources, str(extension.relative_to(venv.site))]
+    venv.write("app-1.dist-info/METADATA", "Name: app\nVersion: 1\n")
+    venv.write("app-1.dist-info/RECORD", "".join(f"{path},,\n" for path in recorded))
+    assert cost(venv) == ([], [])
+
+    pipe = venv.site / "app/models/m3/code.py"
+    pipe.unlink()
+    os.mkfifo(pipe)
+    assert cost(venv) == ([], ["code.py"])
+
+    extension.write_bytes(extension.read_bytes()[:1000])
+    assert cost(venv) == (["error corrupt-file"], ["code.py"])
+
+
+@pytest.mark.parametrize("device", ["/dev/zero", "/dev/null", "/"])
+def test_metadata_that_is_a_link_to_no_file(venv: Venv, device: str):
+    (venv.site / "app-1.dist-info").mkdir()
+    (venv.site / "app-1.dist-info/METADATA").symlink_to(device)
+    assert cost(venv) == ([], ["app-1.dist-info"])
+
+
 def test_name_that_is_not_utf8(venv: Venv):
     name = os.fsdecode(b"caf\xe9\x1b[2J")
     venv.write("app-1.dist-info/METADATA", "Name: app\nVersion: 1\n")

@@ -1,9 +1,12 @@
 #include "diagnose/gpu/gpu_check.h"
 
 #include "base/answer_book.h"
+#include "base/path.h"
+#include "base/task_queue.h"
 #include "diagnose/gpu/cudnn_findings.h"
 #include "diagnose/gpu/driver_findings.h"
 #include "diagnose/gpu/gpu_code.h"
+#include "diagnose/gpu/gpu_code_reading.h"
 #include "diagnose/gpu/host_compiler.h"
 #include "diagnose/gpu/release_findings.h"
 #include "diagnose/gpu/toolkit_findings.h"
@@ -104,9 +107,28 @@ void judge(const GpuScene& scene, Causes& causes, Report& report) {
   for (const std::string& each : found.examined) add_once(report.examined, each);
 }
 
+// On all cores. The snapshot's view keeps the answers, so the judges only look them up.
+void read_gpu_code_ahead(const GpuScene& scene) {
+  std::set<const Library*> seen;
+  std::vector<const LibraryFile*> files;
+  for (const ProcessLibraries& process : scene.processes) {
+    for (const LibraryFile* file : process.libraries) {
+      if (!file->is_sound() || !seen.insert(file->library).second) continue;
+      const std::string name = as_soname(file_name(file->path));
+      if (!scene.is_listed("nvidia_libraries", name) || scene.is_listed("essential_libraries", name))
+        files.push_back(file);
+    }
+  }
+  std::ranges::stable_sort(files, std::greater(), &LibraryFile::size);
+  parallel_for(files.size(), [&](size_t i) {
+    if (has_gpu_code(scene.files(), files[i]->path)) read_gpu_code(scene.files(), files[i]->path, {});
+  });
+}
+
 // A snapshot must answer for other cards and drivers too, so its view gets to hear what those would ask.
 void rehearse_for_snapshot(const GpuScene& real) {
   if (!is_being_recorded(real.files())) return;
+  read_gpu_code_ahead(real);
   const GpuMachine with_card = {.cards = {{.capability = ComputeCapability{8, 0}}},
                                 .cards_given = true,
                                 .driver = GpuMachine::Driver::given,

@@ -1,5 +1,4 @@
 // Compares the packages' records with the disk. recorded_files.cpp judges what differs.
-#include "base/answer_book.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
 #include "knowledge/python_facts.h"
@@ -24,8 +23,6 @@ bool is_for_development(std::string_view path) {
 
 SizeByPath sizes_of_sources_read(const Context& context) {
   SizeByPath sizes;
-  // A snapshot has plans in place of sources, so it needs every size.
-  if (answer_book_of(context.files()) != nullptr) return sizes;
   context.world.finder.for_each_source_read(
       [&](const std::string& path, uint64_t size) { sizes.insert(path, size); });
   return sizes;

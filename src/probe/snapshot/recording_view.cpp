@@ -149,6 +149,12 @@ std::optional<std::string> RecordingView::read(const std::string& path) const {
 std::optional<std::string_view> RecordingView::read_into(const std::string& path, std::string& buffer) const {
   const std::optional<std::string_view> bytes = m_files.read_into(path, buffer);
   note_contents(path, bytes);
+  if (!bytes) return bytes;
+  // The reader knows the size now and will not ask for it, but one who gets only its answers will.
+  const auto [folder, name] = folder_and_name(path);
+  std::string row;
+  add_row(row, {name, letter_for(FileKind::file), bytes->size()});
+  keep_rows(folder, k_statuses, row);
   return bytes;
 }
 
@@ -204,7 +210,9 @@ void RecordingView::withhold_names(const Target& target) {
   // A pattern with several wildcards passes through folders about which it asks nothing.
   FlatMap<std::string_view, bool> on_the_way;
   for (const auto& [path, answers] : m_answers) {
-    for (std::string_view part = path; on_the_way.insert(part).second;) part = folder_and_name(part).first;
+    // What lies inside site-packages is never withheld.
+    const std::string_view outer = std::string_view(path).substr(0, path.find('/', path.find("-packages/")));
+    for (std::string_view part = outer; on_the_way.insert(part).second;) part = folder_and_name(part).first;
   }
   for (auto& [path, answers] : m_answers) {
     const std::string& folder = path;

@@ -7,10 +7,12 @@
 namespace stackmend::python {
 namespace {
 
-// Whether the nearest sign before this place in a signature or an attribute opens an annotation: `->`, or the
-// colon after a name that starts a parameter. A dictionary with names for keys passes too, which can only
-// hide a fault.
+// Whether the nearest sign before this place opens an annotation: `->`, or the colon after a name that starts
+// a parameter or an attribute. After a brace, that name may be a dictionary's key.
 bool is_in_annotation(std::string_view code, size_t at) {
+  // It looks back from every place, which in a crafted line would take too long.
+  constexpr size_t k_longest_look = 8192;
+  if (at > k_longest_look) return false;
   while (at > 0 && code[at - 1] != '=' && code[at - 1] != ':' && code[at - 1] != '>') --at;
   if (at < 2 || code[at - 1] == '=') return false;
   if (code[at - 1] == '>') return code[at - 2] == '-';
@@ -18,7 +20,7 @@ bool is_in_annotation(std::string_view code, size_t at) {
   while (at > 0 && is_word_character(code[at - 1])) --at;
   if (at == colon || is_digit(code[at])) return false;
   while (at > 0 && (is_space(code[at - 1]) || code[at - 1] == '*')) --at;
-  return at == 0 || code[at - 1] == ',' || code[at - 1] == '(';
+  return at == 0 || ((code[at - 1] == ',' || code[at - 1] == '(') && !contains(code.substr(0, at), "{"));
 }
 
 }  // namespace

@@ -37,9 +37,20 @@ TEST(NameSet, HoldsWholeNamesOnce) {
   const NameSet set(names);
   EXPECT_THAT(set.sorted(), testing::ElementsAre("_util", "util", "utils"));
   EXPECT_TRUE(set.contains("utils"));
+  EXPECT_EQ(set.size(), 3U);
   for (const std::string_view other : {"", "uti", "til", "_utils"})
     EXPECT_FALSE(set.contains(other)) << other;
   EXPECT_FALSE(NameSet().contains("util"));
+}
+
+TEST(Memo, ComputesEachValueOnceWhileItGrowsAmongThreads) {
+  const Memo<size_t> memo;
+  std::atomic<int> computed = 0;
+  parallel_for(12'000, [&](size_t i) {
+    const size_t key = i / 4;
+    EXPECT_EQ(memo.get(std::to_string(key), [&] { return ++computed, key; }), key);
+  });
+  EXPECT_EQ(computed, 3000);
 }
 
 TEST(NumberedMemo, ComputesEachValueOnceAmongThreads) {

@@ -41,6 +41,19 @@ TEST_F(Imports, WhatRunsOnImportIsChecked) {
   }
 }
 
+TEST_F(Imports, ADefaultRunsThoughTheAnnotationBeforeItDoesNot) {
+  const auto verdict = [&](const std::string& code) {
+    return with("from __future__ import annotations\nimport lib as l\n" + code + "\n#" +
+                std::string(99, '-'));
+  };
+  for (const char* use :
+       {"def f(a: l.kept = l.gone): pass", "def f(a: int = {'k': l.gone}): pass", "def f(a=1 > l.gone): pass",
+        "def f(a=b[1:l.gone]): pass", "class C:\n  a: l.kept = l.gone", "@d(a=l.gone)\ndef f(): pass",
+        "@d({a: l.gone})\ndef f(): pass", "class C:\n  a = {b: 1, c: l.gone}"})
+    EXPECT_THAT(verdict(use), k_drift) << use;
+  EXPECT_THAT(verdict("def f(a: l.gone = 1, *b: l.gone) -> l.gone: pass"), IsEmpty());
+}
+
 TEST_F(Imports, WhatMayNotRunIsNot) {
   for (const char* use :
        {"def f():\n  return l.gone\n", "if l.kept:\n  l.gone\n", "x = l.kept and l.gone\n",

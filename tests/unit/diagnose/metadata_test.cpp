@@ -1,4 +1,5 @@
 #include "base/format.h"
+#include "probe/target.h"
 #include "support/fake_environment.h"
 
 namespace stackmend {
@@ -44,6 +45,18 @@ TEST_F(Metadata, AMissingRequirementIsAnErrorOnlyIfSomeCodeImportsIt) {
   EXPECT_THAT(findings(), ElementsAre(StartsWith("warning requirement-conflict")));
   install_app("def later():\n  import absent\n", "absent");
   EXPECT_THAT(findings(), ElementsAre(StartsWith("error requirement-conflict")));
+}
+
+TEST_F(Metadata, HeadersAreCountedAndKnownToAnUninstallButMayBeGone) {
+  install("kit", "1.0", {{"kit/include/a.h", ""}, {"kit/include/b.h", ""}, {"only/c.hpp", ""}});
+  files.remove(site + "/kit/include/b.h");
+  EXPECT_THAT(findings(), IsEmpty());
+  EXPECT_THAT(report().examined, testing::Contains(HasSubstr("their 3 recorded files")));
+  const Package package = probe_target(machine, target).python->packages.front();
+  EXPECT_THAT(package.top_level, ElementsAre("kit", "only"));
+  EXPECT_THAT(package.recorded_paths(),
+              testing::UnorderedElementsAre(site + "/kit/include/a.h", site + "/kit/include/b.h",
+                                            site + "/only/c.hpp"));
 }
 
 TEST_F(Metadata, AVariantStandsInForTheRequiredPackage) {

@@ -36,6 +36,10 @@ TEST(PythonSyntax, ReadsEveryDialect) {
                                  "try: pass\nexcept* E: pass",
                                  "@a.b(1)\n@c\nclass D: pass",
                                  "lazy import json",
+                                 "from . import a",
+                                 "from .import a",
+                                 "from a. b import c",
+                                 "from ..a.b import (c,)",
                                  "größe = 1"}) {
     EXPECT_EQ(line_after(code), std::count(code.begin(), code.end(), '\n') + 2U) << code;
   }
@@ -77,6 +81,47 @@ TEST(PythonSyntax, SkimsALongBodyToItsTrueEnd) {
   }
 }
 
+TEST(PythonSyntax, ResumesItsExactReadingOnlyAtAStatement) {
+  for (const std::string body :
+       {"  s = '''\n  return (\n'''\n  t = (1,\n2)", "  s = 'a\\\n  return ('\n  t = (1,\n2)",
+        "  if a:\n    return (1,\n2)\n  raise E", "  return [\n  globals()]\n  global a\n  t = 1"}) {
+    for_each_placement(body, [&](const SyntaxTree& tree) {
+      ASSERT_EQ(tree.error_line, 0U) << body;
+      EXPECT_EQ(tree.root->last->line, std::count(body.begin(), body.end(), '\n') + 4U) << body;
+    });
+  }
+  for_each_placement(
+      "  globals()\n  x = " + std::string(99, 'x') + "\n  global a\n  return 1\n  global b",
+      [](const SyntaxTree& tree) { EXPECT_THAT(tree.markers.global_names, testing::ElementsAre("a", "b")); });
+}
+
+TEST(PythonSyntax, SeesThatTheLastFunctionIsCutShort) {
+  for (size_t shift = 0; shift < 200; ++shift) {
+    const std::string start = "def f():\n  " + std::string(shift + 1, 'x') + "\n  if a:\n    return 1\n";
+    EXPECT_EQ(parse(start + "  return g(a)").error_line, 0U);
+    for (const char* end : {"  return g(a,", "  y = [\n    1,", "  y = '''\n  return 1", "  return 'a"})
+      EXPECT_EQ(parse(start + end).error_line, 5U) << end;
+  }
+}
+
+TEST(PythonSyntax, SkimsASignatureOrADecoratorToItsTrueEnd) {
+  for (const std::string code :
+       {"def g(a=')', b='(('):\n  pass", "def g(a=\"'\", b=')'):\n  pass", "def g(a='\\')'):\n  pass",
+        "def g(\n  a,  # ):\n  b={1:\n2},\n) -> T[\n  U]:\r\n  pass", "def g(a): return {1:\n2}",
+        "def g(a='''):\n'''):\n  pass", "@a(')',\n  b)\n@c  # (\ndef g(): pass",
+        "class C:\n  a: T = [\n'[']\n  @b(\n1)\n  def g(self,\nb):\n    pass"}) {
+    for_each_placement(code, [&](const SyntaxTree& tree) {
+      ASSERT_EQ(tree.error_line, 0U) << code;
+      ASSERT_EQ(tree.root->child(2), tree.root->last) << code;
+      EXPECT_EQ(tree.root->last->line, std::count(code.begin(), code.end(), '\n') + 4U) << code;
+    });
+  }
+  for (const char* code :
+       {"def g(a=globals()):\n  pass", "@a(globals())\ndef g(): pass", "class C:\n  a = globals()"})
+    for_each_placement(
+        code, [&](const SyntaxTree& tree) { EXPECT_TRUE(tree.markers.defines_names_dynamically) << code; });
+}
+
 TEST(PythonSyntax, FindsEveryMarkerInALongBody) {
   for (const std::string code : {"global a",
                                  "sys.modules['a'] = b",
@@ -93,6 +138,17 @@ TEST(PythonSyntax, FindsEveryMarkerInALongBody) {
                                  "setattr(a, b, c)",
                                  "site.addsitedir(a)",
                                  "sys.path.extend(a)",
+                                 "sys.path.append(a)",
+                                 "sys.meta_path[0:0] = a",
+                                 "__all__[:] = a",
+                                 "__all__.extend(a)",
+                                 "__path__.insert(0, a)",
+                                 "E._convert(a)",
+                                 "globals().update(a.__dict__)",
+                                 "cdll.LoadLibrary(a)",
+                                 "load_op_library(a)",
+                                 "k.AddDllDirectory(a)",
+                                 "k.SetDllDirectoryA(a)",
                                  "sys.path.insert(0, a)",
                                  "sys.modules.setdefault(a, b)",
                                  "sys.modules.get(__name__)",
