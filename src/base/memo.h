@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "base/flat_map.h"
+#include "base/single_turn.h"
 
 namespace stackmend {
 
@@ -21,18 +22,20 @@ class Lazy {
  public:
   template <typename Compute>
   const Value& get(Compute&& compute) const {
-    // Not std::call_once, which makes a system call for every value.
-    if (!m_is_ready.load(std::memory_order_acquire)) {
-      const std::lock_guard lock(m_mutex);
-      if (!m_value) m_value.emplace(compute());
-      m_is_ready.store(true, std::memory_order_release);
+    if (!m_turn.is_done() && m_turn.take()) {
+      try {
+        m_value.emplace(compute());
+      } catch (...) {
+        m_turn.give_up();
+        throw;
+      }
+      m_turn.finish();
     }
     return *m_value;
   }
 
  private:
-  mutable std::mutex m_mutex;
-  mutable std::atomic<bool> m_is_ready = false;
+  mutable SingleTurn m_turn;
   mutable std::optional<Value> m_value;
 };
 

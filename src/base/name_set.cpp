@@ -16,9 +16,13 @@ NameSet::NameSet(std::span<const std::string_view> names) : m_given(names.size()
 }
 
 NameSet& NameSet::operator=(NameSet&& other) noexcept {
+  if (&other == this) return *this;
   m_text = std::exchange(other.m_text, {});
   m_given = std::exchange(other.m_given, 0);
-  delete m_index.exchange(other.m_index.exchange(nullptr));
+  // No other thread may use a set that is being moved, and an exchange would stall this one.
+  delete m_index.load(std::memory_order_relaxed);
+  m_index.store(other.m_index.load(std::memory_order_relaxed), std::memory_order_relaxed);
+  other.m_index.store(nullptr, std::memory_order_relaxed);
   return *this;
 }
 
@@ -56,7 +60,8 @@ size_t NameSet::size() const { return index().size() - static_cast<size_t>(std::
 
 std::string NameSet::joined(char separator) const {
   std::string text = m_text;
-  std::replace(text.begin(), text.end(), '\0', separator);
+  // std::replace would branch at every name.
+  for (char& c : text) c = static_cast<char>(c | (separator & -static_cast<int>(c == '\0')));
   return text;
 }
 

@@ -25,8 +25,8 @@ std::string join_path(std::string_view folder, std::string_view name) {
   if (folder.empty() || name.starts_with('/')) return std::string(name);
   const size_t start = folder.size() + (folder.ends_with('/') || name.empty() ? 0 : 1);
   std::string path(start + name.size(), '/');
-  std::ranges::copy(folder, path.data());
-  std::ranges::copy(name, path.data() + start);
+  folder.copy(path.data(), folder.size());
+  name.copy(path.data() + start, name.size());
   return path;
 }
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/byte_block.h"
 #include "base/format.h"
 
 namespace stackmend {
@@ -23,6 +24,23 @@ size_t match_one(std::string_view pattern, char c) {
 
 }  // namespace
 
+size_t find_text(std::string_view text, std::string_view part) {
+  constexpr size_t k_short_text = 256;
+  if (text.size() < k_short_text || part.empty()) return text.find(part);
+  size_t at = 0;
+  for (; at + part.size() - 1 + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
+    const ByteBlock fits =
+        (load_block(&text[at]) == static_cast<signed char>(part.front())) &
+        (load_block(&text[at + part.size() / 2]) == static_cast<signed char>(part[part.size() / 2])) &
+        (load_block(&text[at + part.size() - 1]) == static_cast<signed char>(part.back()));
+    for (uint32_t bits = bits_of(fits); bits != 0; bits &= bits - 1) {
+      const size_t start = at + std::countr_zero(bits);
+      if (text.substr(start).starts_with(part)) return start;
+    }
+  }
+  return text.find(part, at);
+}
+
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
@@ -31,9 +49,7 @@ std::string_view trim(std::string_view text) {
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  for (char& c : result) c = static_cast<char>(c + (c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0));
   return result;
 }
 
@@ -75,7 +91,10 @@ std::vector<std::string_view> split_words(std::string_view text) {
 }
 
 std::string join(const Strings& pieces, std::string_view separator) {
+  size_t size = 0;
+  for (const std::string& piece : pieces) size += piece.size() + separator.size();
   std::string result;
+  result.reserve(size);
   for (size_t i = 0; i < pieces.size(); ++i) result.append(i == 0 ? "" : separator).append(pieces[i]);
   return result;
 }
@@ -88,7 +107,9 @@ std::optional<long long> parse_number(std::string_view text) {
 }
 
 bool contains_word(std::string_view text, std::string_view word) {
-  for (size_t at = 0; !word.empty() && (at = text.find(word, at)) != k_none; ++at) {
+  for (size_t at = 0, ahead = 0; !word.empty() && (ahead = find_text(text.substr(at), word)) != k_none;
+       ++at) {
+    at += ahead;
     const size_t end = at + word.size();
     if ((at == 0 || !is_word_character(text[at - 1])) &&
         (end == text.size() || !is_word_character(text[end]))) {

@@ -16,9 +16,12 @@ constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 constexpr bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-// As text.find(part), but one character costs no call to memcmp.
+// As text.find(part), but a long text is searched by blocks.
+size_t find_text(std::string_view text, std::string_view part);
+
+// One character costs no call to memcmp.
 inline size_t position_of(std::string_view text, std::string_view part) {
-  return part.size() == 1 ? text.find(part[0]) : text.find(part);
+  return part.size() == 1 ? text.find(part[0]) : find_text(text, part);
 }
 
 inline bool contains(std::string_view text, std::string_view part) {

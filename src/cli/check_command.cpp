@@ -16,6 +16,7 @@ namespace stackmend {
 namespace {
 
 int run_check(const Arguments& arguments) {
+  const std::future<void> tables = read_tables_ahead();
   if (const std::optional<int> status = check_snapshot(arguments)) return *status;
   const Strings imports = imports_of(arguments);
   const ExaminedMachine examined(arguments, read_given_platform(arguments));

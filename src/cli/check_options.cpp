@@ -31,12 +31,11 @@ void require_python_for(const Strings& imports, const std::vector<Target>& targe
 CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
                                const Arguments& arguments) {
   require_python_for(imports, targets);
-  const auto gather = [&] {
-    GpuFacts facts = gather_gpu_facts(machine, targets, arguments);
-    prepare_gpu_check(facts.tables);
-    return facts;
-  };
-  return {std::move(imports), std::async(gather)};
+  return {std::move(imports), std::async([&] { return gather_gpu_facts(machine, targets, arguments); })};
+}
+
+std::future<void> read_tables_ahead() {
+  return std::async([] { prepare_gpu_check(StackTables()); });
 }
 
 }  // namespace stackmend

@@ -16,4 +16,7 @@ void require_python_for(const Strings& imports, const std::vector<Target>& targe
 CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
                                const Arguments& arguments);
 
+// On the second core, which has nothing to do until the target has been found.
+[[nodiscard]] std::future<void> read_tables_ahead();
+
 }  // namespace stackmend

@@ -166,5 +166,6 @@ def test_numpy_1_is_recognised_by_the_c_headers_message_alone(venv: Venv):
         ("module compiled against ABI version 0x%x but this version of numpy is 0x%x", ["error numpy-abi"]),
         ("module compiled against ABI version 0x but this version of numpy is 0x", []),
     ):
-        venv.extension("user", f'void* use(PyObject* o) {{ return PyCapsule_GetPointer(o, "{message}"); }}')
+        read = f'PyCapsule_CheckExact(o) ? PyCapsule_GetPointer(o, "{message}") : NULL'
+        venv.extension("user", f"void* use(PyObject* o) {{ return {read}; }}")
         assert check(venv.prefix).codes == codes

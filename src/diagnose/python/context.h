@@ -34,8 +34,8 @@ struct Damage {
   std::vector<std::pair<const RecordedFile*, FileKind>> odd_sources;  // there, but not as a file to read
 };
 
-// One for each package.
-std::vector<Damage> find_damage(const Context& context);
+// Adds spare tasks, after which `damage` has one for each package.
+void find_damage(const Context& context, TaskQueue& queue, std::vector<Damage>& damage);
 
 Causes check_interpreter(const Context& context);
 Causes check_imports(const Context& context);

@@ -50,41 +50,45 @@ void inspect_folder(const FileView& files, std::span<const RecordedFile> recorde
   }
 }
 
-}  // namespace
-
-std::vector<Damage> find_damage(const Context& context) {
-  struct Share {
-    size_t package;
-    std::span<const RecordedFile> files;
-    Damage damage;
-  };
-  const std::vector<Package>& packages = context.packages().packages();
-  std::vector<Share> shares;
-  for (size_t i = 0; i < packages.size(); ++i) {
-    if (!packages[i].keeps_its_record()) continue;
-    constexpr size_t k_share = 512;
-    const std::span files = packages[i].files;
-    for (size_t first = 0; first < files.size(); first += k_share)
-      shares.push_back({i, files.subspan(first, std::min(k_share, files.size() - first))});
-  }
-  const SizeByPath known = sizes_of_sources_read(context);
-  parallel_for(shares.size(), [&](size_t i) {
-    Share& share = shares[i];
-    for (auto first = share.files.begin(), last = first; first != share.files.end(); first = last) {
-      const std::string_view folder = parent_path(first->path);
-      last = std::find_if(first, share.files.end(),
-                          [&](const RecordedFile& each) { return parent_path(each.path) != folder; });
-      if (may_be_used_at_run_time(packages[share.package], folder))
-        inspect_folder(context.files(), {first, last}, known, share.damage);
-    }
-  });
-  std::vector<Damage> damage(packages.size());
-  for (const Share& share : shares) {
-    std::ranges::copy(share.damage.gone, std::back_inserter(damage[share.package].gone));
-    std::ranges::copy(share.damage.resized, std::back_inserter(damage[share.package].resized));
-    std::ranges::copy(share.damage.odd_sources, std::back_inserter(damage[share.package].odd_sources));
+Damage inspect_share(const FileView& files, const Package& package, std::span<const RecordedFile> share,
+                     const SizeByPath& known) {
+  Damage damage;
+  for (auto first = share.begin(), last = first; first != share.end(); first = last) {
+    const std::string_view folder = parent_path(first->path);
+    last = std::find_if(first, share.end(),
+                        [&](const RecordedFile& each) { return parent_path(each.path) != folder; });
+    if (may_be_used_at_run_time(package, folder)) inspect_folder(files, {first, last}, known, damage);
   }
   return damage;
+}
+
+// Keeps the order of the record, which is that of the files' addresses, whichever share ends first.
+template <typename Item>
+void merge_into(std::vector<Item>& all, const std::vector<Item>& share) {
+  if (!share.empty()) all.insert(std::ranges::lower_bound(all, share.front()), share.begin(), share.end());
+}
+
+}  // namespace
+
+void find_damage(const Context& context, TaskQueue& queue, std::vector<Damage>& damage) {
+  const std::vector<Package>& packages = context.packages().packages();
+  damage.resize(packages.size());
+  const auto known = std::make_shared<const SizeByPath>(sizes_of_sources_read(context));
+  const auto mutex = std::make_shared<std::mutex>();
+  for (size_t i = 0; i < packages.size(); ++i) {
+    const std::span files = packages[i].files;
+    constexpr size_t k_share = 256;
+    for (size_t first = 0; packages[i].keeps_its_record() && first < files.size(); first += k_share) {
+      const std::span share = files.subspan(first, std::min(k_share, files.size() - first));
+      queue.add_spare([&context, &package = packages[i], &all = damage[i], share, known, mutex] {
+        const Damage found = inspect_share(context.files(), package, share, *known);
+        const std::lock_guard lock(*mutex);
+        merge_into(all.gone, found.gone);
+        merge_into(all.resized, found.resized);
+        merge_into(all.odd_sources, found.odd_sources);
+      });
+    }
+  }
 }
 
 }  // namespace stackmend::python

@@ -1,8 +1,5 @@
 // NumPy 2 refuses every extension that was compiled against NumPy 1. The headers' import_array() leaves
 // its mark in the binary: both versions hold its error messages, and only NumPy 2's names `numpy._core`.
-#include <cstring>
-#include <functional>
-
 #include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -11,17 +8,10 @@
 namespace stackmend::python {
 namespace {
 
-bool holds(std::string_view bytes, std::string_view text) {
-#ifdef __GLIBC__
-  return memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr;
-#else
-  return std::search(bytes.begin(), bytes.end(),
-                     std::boyer_moore_horspool_searcher(text.begin(), text.end())) != bytes.end();
-#endif
+// As import_array() does, which first tests the type.
+bool reads_capsules(const Library& library) {
+  return library.imports("PyCapsule_GetPointer") && library.imports("PyCapsule_Type");
 }
-
-// As import_array() does.
-bool reads_capsules(const Library& library) { return library.imports("PyCapsule_GetPointer"); }
 
 // A compiler or a database has tens of megabytes of constants, which are searched only if it declares NumPy.
 bool is_worth_searching(const Context& context, const std::string& path, const Library& library) {
@@ -45,8 +35,8 @@ bool is_built_for_numpy_1(const Library& library) {
   if (!reads_capsules(library)) return false;
   const std::string_view constants = library.constants();
   // Rust's binding words its message alike, without C's format, and adapts to either NumPy.
-  return holds(constants, "%x but this version of numpy is") &&
-         !holds(constants, "numpy._core._multiarray_umath");
+  return contains(constants, "%x but this version of numpy is") &&
+         !contains(constants, "numpy._core._multiarray_umath");
 }
 
 Strings find_builds_for_older_numpy(const Context& context) {

@@ -99,7 +99,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
     for (const Package& package : world.packages.packages()) world.packages.requirements_of(package);
   });
   std::vector<Damage> damage;
-  work.add([&] { damage = find_damage(context); });
+  work.add([&] { find_damage(context, work, damage); });
   work.run();
   TaskQueue ending;
   ending.add([&] { weigh_causes(context, options, damage, older_builds, causes); });

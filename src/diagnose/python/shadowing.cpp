@@ -86,6 +86,8 @@ void point_to_outsider(const Context& context, const Module& shadow, const Modul
 
 // Each imported top-level module of that origin, and the one that it hides.
 std::vector<std::pair<const Module*, Module>> shadows_from(const Context& context, Origin origin) {
+  const std::vector<PathEntry>& entries = context.world.environment.search_path;
+  if (std::ranges::find(entries, origin, &PathEntry::origin) == entries.end()) return {};
   std::map<std::string, const Module*> outsiders;
   for (const SimulatedProcess& simulated : context.simulation.processes()) {
     for (const Module* module : simulated.process->modules()) {

@@ -43,6 +43,24 @@ template <typename Block>
   return sights;
 }
 
+#ifdef STACKMEND_WIDE_BLOCKS
+// The same with AVX-512, whose comparisons give bits at once.
+template <>
+[[gnu::target("avx512bw")]] inline Sights look_at<WholeWindow>(const char* window, size_t indentation) {
+  const WholeWindow first = load_window(window);
+  const WholeWindow second = load_window(window + 1);
+  const WholeWindow third = load_window(window + 2);
+  WholeWindow margin = second;
+#pragma GCC unroll 4
+  for (size_t column = 1; column <= indentation; ++column) margin |= load_window(window + 1 + column);
+  const uint64_t line_ends = places_of<'\n'>(first);
+  const uint64_t shallow = line_ends & ~(places_of<' '>(margin) | places_of<'\n'>(second));
+  const uint64_t triple = places_of<0>(((first | 5) ^ '\'') | (first ^ second) | (first ^ third));
+  const uint64_t global = places_of<0>((first ^ 'g') | (second ^ 'l') | (third ^ 'o'));
+  return {line_ends, suspects_among(places_of<'(', '['>(first), window), shallow | triple | global};
+}
+#endif
+
 size_t last_line_end(std::string_view source, size_t earliest, size_t before) {
   for (; before >= earliest + sizeof(ByteBlock); before -= sizeof(ByteBlock)) {
     const size_t at = before - sizeof(ByteBlock);
@@ -53,6 +71,13 @@ size_t last_line_end(std::string_view source, size_t earliest, size_t before) {
     if (source[--before] == '\n') return before;
   }
   return std::string_view::npos;
+}
+
+// No expression holds these words.
+bool starts_statement(std::string_view line) {
+  return line.starts_with("return ") || line.starts_with("raise ") || line.starts_with("else:") ||
+         line.starts_with("elif ") || line.starts_with("assert ") || line.starts_with("with ") ||
+         line.starts_with("except ");
 }
 
 // Follows the places that look_at found, in order.
@@ -81,8 +106,7 @@ class BodyFollower {
          --place.line_ends) {
       const size_t code = std::min(m_source.find_first_not_of(' ', at + 1), place.offset);
       const std::string_view line = m_source.substr(code, place.offset - code);
-      if ((line.starts_with("return ") || line.starts_with("raise ")) && !is_continued(at))
-        return {code, place.line_ends};
+      if (starts_statement(line) && !is_continued(at)) return {code, place.line_ends};
     }
     return {start};
   }
@@ -102,6 +126,8 @@ class BodyFollower {
       return Verdict::goes_on;
     }
     m_open_quote = m_source[at];
+    const std::string_view earlier = m_source.substr(0, at);
+    if (earlier.ends_with("\n        ") || earlier.ends_with("\n    ")) return Verdict::goes_on;
     // It may stand in a comment or in a shorter string.
     while (at > 0 && m_source[--at] != '\n') {
       if (m_source[at] == '#' || m_source[at] == '"' || m_source[at] == '\'') return Verdict::doubt;
@@ -111,6 +137,10 @@ class BodyFollower {
 
   Verdict next_line(size_t line_end) const {
     size_t code = line_end + 1;
+    // Usually the next method or function.
+    if (const std::string_view next = m_source.substr(code);
+        m_indentation == 4 ? next.starts_with("    def ") : next.starts_with("def "))
+      return is_continued(line_end) ? Verdict::doubt : Verdict::ends;
     while (code < m_source.size() && (m_source[code] == ' ' || m_source[code] == '\t')) ++code;
     const std::string_view line = m_source.substr(code);
     if (line.empty() || code - (line_end + 1) > m_indentation || line[0] == '\n' || line[0] == '\r' ||
@@ -160,22 +190,8 @@ template <typename Block>
   return pass_plain_windows<Block>(source, indentation, place);
 }
 
-#ifdef STACKMEND_WIDE_BLOCKS
-[[gnu::target("avx2,bmi,bmi2,popcnt")]] Sights next_wide_sights(std::string_view source, size_t indentation,
-                                                                SourcePlace& place) {
-  return next_sights_by<WideByteBlock>(source, indentation, place);
-}
-#endif
-
-Sights next_sights(std::string_view source, size_t indentation, SourcePlace& place) {
-#ifdef STACKMEND_WIDE_BLOCKS
-  if (k_has_wide_blocks) return next_wide_sights(source, indentation, place);
-#endif
-  return next_sights_by<ByteBlock>(source, indentation, place);
-}
-
 // A window so near the end that it is looked at in a copy, with spaces after it.
-Sights last_sights(std::string_view source, size_t indentation, size_t window) {
+[[gnu::noinline]] Sights last_sights(std::string_view source, size_t indentation, size_t window) {
   std::array<char, k_lookbehind + 2 * k_window + k_lookahead> copy;
   copy.fill(' ');
   source.copy(copy.data(), copy.size(), window - k_lookbehind);
@@ -187,14 +203,13 @@ Sights last_sights(std::string_view source, size_t indentation, size_t window) {
   return sights;
 }
 
-}  // namespace
-
-PlainStretch pass_plain_body(std::string_view source, size_t start, size_t indentation) {
-  if (indentation > k_window || start < k_lookbehind) return {{start}, source.size()};
+template <typename Block>
+[[gnu::always_inline]] inline PlainStretch pass_body_by(std::string_view source, size_t start,
+                                                        size_t indentation) {
   BodyFollower follower(source, indentation);
   SourcePlace place{start};
   for (; place.offset < source.size(); place.offset += k_window) {
-    Sights sights = next_sights(source, indentation, place);
+    Sights sights = next_sights_by<Block>(source, indentation, place);
     if ((sights.brackets | sights.others) == 0) sights = last_sights(source, indentation, place.offset);
     for (; sights.brackets != 0; sights.brackets &= sights.brackets - 1) {
       const size_t bracket = place.offset + std::countr_zero(sights.brackets);
@@ -213,6 +228,29 @@ PlainStretch pass_plain_body(std::string_view source, size_t start, size_t inden
   }
   // The exact reading of the last statement shows whether the file was cut short.
   return {follower.last_sure_statement(start, {source.size(), place.line_ends}), source.size()};
+}
+
+#ifdef STACKMEND_WIDE_BLOCKS
+[[gnu::target("avx2,bmi,bmi2,popcnt")]] PlainStretch pass_wide_body(std::string_view source, size_t start,
+                                                                    size_t indentation) {
+  return pass_body_by<WideByteBlock>(source, start, indentation);
+}
+
+[[gnu::target("avx512bw,bmi,bmi2,popcnt")]] PlainStretch pass_widest_body(std::string_view source,
+                                                                          size_t start, size_t indentation) {
+  return pass_body_by<WholeWindow>(source, start, indentation);
+}
+#endif
+
+}  // namespace
+
+PlainStretch pass_plain_body(std::string_view source, size_t start, size_t indentation) {
+  if (indentation > k_window || start < k_lookbehind) return {{start}, source.size()};
+#ifdef STACKMEND_WIDE_BLOCKS
+  if (skimming_level >= 4) return pass_widest_body(source, start, indentation);
+  if (skimming_level == 3) return pass_wide_body(source, start, indentation);
+#endif
+  return pass_body_by<ByteBlock>(source, start, indentation);
 }
 
 }  // namespace stackmend::python

@@ -35,6 +35,22 @@ template <typename Block>
   return sights;
 }
 
+#ifdef STACKMEND_WIDE_BLOCKS
+template <>
+[[gnu::target("avx512bw")]] inline LineSights look_at_line<WholeWindow>(const char* window) {
+  const WholeWindow bytes = load_window(window);
+  const WholeWindow folded = bytes | 0x20;
+  const uint64_t openers = places_of<'('>(bytes) | places_of<'{'>(folded);
+  return {.line_ends = places_of<'\n'>(bytes),
+          .openers = openers,
+          .closers = places_of<')'>(bytes) | places_of<'}'>(folded),
+          .double_quotes = places_of<'"'>(bytes),
+          .single_quotes = places_of<'\''>(bytes),
+          .obstacles = places_of<'#', '\\'>(bytes),
+          .suspects = suspects_among(openers, window)};
+}
+#endif
+
 // The bits from each odd quote up to the next one.
 [[gnu::always_inline]] inline uint64_t between(uint64_t quotes) {
 #pragma GCC unroll 6
@@ -83,6 +99,11 @@ template <typename Block>
                                                                                     size_t start) {
   return end_of_line_by<WideByteBlock>(source, start);
 }
+
+[[gnu::target("avx512bw,bmi,bmi2,popcnt")]] std::optional<SourcePlace> end_of_widest_line(
+    std::string_view source, size_t start) {
+  return end_of_line_by<WholeWindow>(source, start);
+}
 #endif
 
 }  // namespace
@@ -90,7 +111,8 @@ template <typename Block>
 std::optional<SourcePlace> end_of_plain_line(std::string_view source, size_t start) {
   if (start < k_lookbehind) return std::nullopt;
 #ifdef STACKMEND_WIDE_BLOCKS
-  if (k_has_wide_blocks) return end_of_wide_line(source, start);
+  if (skimming_level >= 4) return end_of_widest_line(source, start);
+  if (skimming_level == 3) return end_of_wide_line(source, start);
 #endif
   return end_of_line_by<ByteBlock>(source, start);
 }

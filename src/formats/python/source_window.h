@@ -4,11 +4,18 @@
 #include "base/cpu_level.h"
 #include "formats/python/markers.h"
 
+#ifdef STACKMEND_WIDE_BLOCKS
+#include <immintrin.h>
+#endif
+
 // What the skimmers share. They look at source in windows, with one bit for each byte.
 namespace stackmend::python {
 
 constexpr size_t k_window = 64;
 constexpr size_t k_lookbehind = 8;  // the letters before a bracket
+
+// The x86-64 level whose vectors are used. Tests lower it, to try the code for older CPUs too.
+inline int skimming_level = host_cpu_level();
 
 // The brackets that may be a marker's. Without a table lookup in vectors, that is all of them.
 [[gnu::always_inline]] inline uint32_t suspects_among(const ByteBlock& brackets, const char* /*at*/) {
@@ -21,13 +28,13 @@ constexpr size_t k_lookbehind = 8;  // the letters before a bracket
 inline constexpr std::array<size_t, 5> k_tested_letters = {1, 2, 3, 7, k_lookbehind};
 
 // For each of those letters and each value of its low four bits, one bit for every group of endings that
-// fits. Twice over, for the two halves of a block.
+// fits. Over again for every sixteen bytes of a window.
 inline constexpr auto k_ending_groups = [] {
-  std::array<std::array<unsigned char, 32>, k_tested_letters.size()> tables{};
+  std::array<std::array<unsigned char, k_window>, k_tested_letters.size()> tables{};
   for_each_marker_ending([&](std::string_view ending, size_t group) {
     for (size_t letter = 0; letter < tables.size(); ++letter) {
       const size_t distance = k_tested_letters[letter];
-      for (int bits = 0; bits < 32; ++bits) {
+      for (size_t bits = 0; bits < k_window; ++bits) {
         if (distance > ending.size() || ((ending[ending.size() - distance] ^ bits) & 15) == 0)
           tables[letter][bits] |= 1U << group;
       }
@@ -49,7 +56,27 @@ inline constexpr auto k_ending_groups = [] {
   return ~bits_of(WideByteBlock(groups == 0));
 }
 
-inline const bool k_has_wide_blocks = host_cpu_level() >= 3;
+// Only for functions that are compiled for AVX-512.
+using WholeWindow = signed char __attribute__((vector_size(k_window)));
+
+[[gnu::target("avx512bw")]] inline WholeWindow load_window(const void* bytes) {
+  return WholeWindow(_mm512_loadu_si512(bytes));
+}
+
+template <char... wanted>
+[[gnu::target("avx512bw")]] inline uint64_t places_of(const WholeWindow& bytes) {
+  return (_mm512_cmpeq_epi8_mask(__m512i(bytes), _mm512_set1_epi8(wanted)) | ...);
+}
+
+[[gnu::target("avx512bw")]] inline uint64_t suspects_among(uint64_t brackets, const char* at) {
+  __m512i groups = _mm512_set1_epi8(-1);
+#pragma GCC unroll 5
+  for (size_t letter = 0; letter < k_tested_letters.size(); ++letter) {
+    groups &= _mm512_shuffle_epi8(_mm512_loadu_si512(k_ending_groups[letter].data()),
+                                  _mm512_loadu_si512(at - k_tested_letters[letter]));
+  }
+  return _mm512_mask_test_epi8_mask(brackets, groups, groups);
+}
 #endif
 
 // Without the barrier clang joins the blocks as vectors of bits, byte by byte, and takes four times as long.

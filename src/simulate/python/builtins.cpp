@@ -52,8 +52,8 @@ Value affix_test(const Value& object, std::string_view name, const Value& affixe
 }  // namespace
 
 Value imported_value(const Runtime& runtime, std::string_view origin, std::string_view member) {
-  const Value reference = Value::of_parts({origin, ".", member}, Value::Kind::reference);
-  if (!may_hold_constant(origin)) return reference;
+  if (!may_hold_constant(origin)) return Value::of_member(origin, member);
+  const Value reference = Value::of_member(origin, member);
   const std::string_view module = before(reference.text, ".");
   const std::string_view name = reference.text.substr(std::min(module.size() + 1, reference.text.size()));
   if (module == "sys") {

@@ -53,9 +53,10 @@ Value Evaluator::lookup(std::string_view name) const {
 }
 
 void Evaluator::set(std::string_view name, const Value& value) {
-  const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name);
+  const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name, value);
+  if (!is_new) *variable = value;
   // A function that declares the name global may change it at any call.
-  *variable = m_locals == nullptr && includes(m_markers.global_names, name) ? Value() : value;
+  if (m_locals == nullptr && includes(m_markers.global_names, name)) *variable = {};
   m_assigned.emplace_back(name, !is_new);
 }
 
@@ -167,7 +168,7 @@ Value Evaluator::call(const Node& node) {
   const Value object = is_method ? resolve(*function.first) : Value();
   Value callee = is_method ? Value() : evaluate(function);
   if (object.kind == Value::Kind::reference) {
-    callee = Value::of_parts({object.text, ".", function.text}, Value::Kind::reference);
+    callee = Value::of_member(object.text, function.text);
     on_attribute(callee.text, function.line);
   } else if (object.items && function.first->kind == NodeKind::name) {
     set(function.first->text, {});  // the method may change the container

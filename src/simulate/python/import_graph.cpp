@@ -29,7 +29,7 @@ std::vector<LinkedStep> ImportGraph::link(const Module& importer, const std::vec
   std::vector<LinkedStep> result;
   result.reserve(steps.size());
   for (const Step& step : steps) {
-    LinkedStep linked{&step};
+    LinkedStep linked{&step, step.kind, step.line};
     if (step.kind == Step::Kind::import) {
       const std::string package = step.is_relative ? "" : implicit_package(importer, step.target);
       if (const Module* provider = package.empty()

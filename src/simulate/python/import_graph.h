@@ -32,6 +32,9 @@ struct ImportFault {
 // A step with its names looked up, which gives the same answer in every process.
 struct LinkedStep {
   const Step* step = nullptr;
+  // The step's own, which spares each process a look at it.
+  Step::Kind kind = Step::Kind::import;
+  uint32_t line = 0;
   std::vector<const Module*> modules;  // to import, outermost first
   std::vector<ImportFault> faults;
   std::vector<LinkedStep> steps;

@@ -54,7 +54,7 @@ bool imports_something(const LinkedStep& block) {
   return std::any_of(block.steps.begin(), block.steps.end(), [](const LinkedStep& each) {
     const bool is_standard =
         !each.modules.empty() && (each.modules[0]->is_standard() || each.modules[0]->path.empty());
-    return (each.step->kind == Step::Kind::import && !is_standard) || imports_something(each);
+    return (each.kind == Step::Kind::import && !is_standard) || imports_something(each);
   });
 }
 
@@ -113,8 +113,7 @@ bool ImportProcess::is_patched(const ImportFault& fault) const {
 }
 
 void ImportProcess::run_import(const Module* importer, const LinkedStep& linked, Failures& failures) {
-  for (const Module* module : linked.modules)
-    add(failures, execute(*module, importer, linked.step != nullptr ? linked.step->line : 0));
+  for (const Module* module : linked.modules) add(failures, execute(*module, importer, linked.line));
   for (const ImportFault& fault : linked.faults) {
     if (!is_patched(fault)) add(failures, Failure{&fault, exception_for(fault)});
   }
@@ -123,14 +122,11 @@ void ImportProcess::run_import(const Module* importer, const LinkedStep& linked,
 void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& steps, Failures& failures,
                         TryBody* body) {
   // The steps of thousands of modules do not fit the CPU's cache, and these misses can overlap.
-  for (const LinkedStep& linked : steps) {
-    __builtin_prefetch(linked.step);
-    __builtin_prefetch(linked.modules.data());
-  }
+  for (const LinkedStep& linked : steps) __builtin_prefetch(linked.modules.data());
   for (const LinkedStep& linked : steps) {
     const Step& step = *linked.step;
     const size_t known_failures = failures.size();
-    switch (step.kind) {
+    switch (linked.kind) {
       case Step::Kind::import:
       case Step::Kind::read_attribute:
         run_import(&module, linked, failures);
@@ -187,8 +183,8 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
   run(module, block.steps, in_body, &body);
   const Failure* first = first_raised(in_body);
   const auto clause = std::find_if(block.steps.begin(), block.steps.end(), [&](const LinkedStep& each) {
-    if (first == nullptr) return each.step->kind == Step::Kind::else_block;
-    return each.step->kind == Step::Kind::handler && (each.step->exceptions & first->exception) != 0;
+    if (first == nullptr) return each.kind == Step::Kind::else_block;
+    return each.kind == Step::Kind::handler && (each.step->exceptions & first->exception) != 0;
   });
   if (first == nullptr || clause == block.steps.end()) {
     add(failures, in_body);
@@ -214,7 +210,7 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
     if (failure.is_raised()) {
       if (is_mere_absence(failure)) break;
       failure.swallowed_in = &module;
-      failure.swallow_line = clause->step->line;
+      failure.swallow_line = clause->line;
       failure.has_fallback = imports_something(*clause);
     }
     add(failures, failure);

@@ -77,24 +77,29 @@ void Planner::evaluate_signature(const Node& signature) {
 }
 
 void Planner::class_body(const Node& body) {
-  const auto first_from = [&](const char* place) {
-    return std::ranges::partition_point(m_tree.members,
-                                        [&](const Member& each) { return each.code.data() < place; });
+  const auto lies_before = [](const char* place) {
+    return [place](const Member& each) { return each.code.data() < place; };
   };
-  const std::span members(first_from(body.text.data()), first_from(body.text.data() + body.text.size()));
+  const auto first = std::ranges::partition_point(m_tree.members, lies_before(body.text.data()));
+  const std::span members(
+      first, std::find_if_not(first, m_tree.members.end(), lies_before(body.text.data() + body.text.size())));
   if (!m_markers.load_calls.empty() ||
       std::ranges::any_of(members, [](const Member& each) { return each.kind == Member::Kind::other; })) {
     block(parsed(body));
     return;
   }
+  const Member* unbound = members.data();
   for (const Member& member : members) {
+    if (!may_read_foreign_attribute(member.code)) continue;
+    // The earlier members hide the globals of their names.
+    for (; unbound != &member; ++unbound) {
+      if (find_variable(unbound->name) != nullptr) set(unbound->name, {});
+    }
     if (member.kind == Member::Kind::method) {
       evaluate_signature({NodeKind::signature, member.line, member.code});
     } else if (may_read_foreign_attribute(member.code)) {
       block(parsed({NodeKind::body, member.line, member.code}));
     }
-    // From here on it hides the global of that name.
-    if (find_variable(member.name) != nullptr) set(member.name, {});
   }
 }
 

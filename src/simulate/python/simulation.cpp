@@ -1,6 +1,5 @@
 #include "simulate/python/simulation.h"
 
-#include "base/byte_block.h"
 #include "base/path.h"
 #include "simulate/python/benefit_of_doubt.h"
 
@@ -52,7 +51,7 @@ void Simulation::prefetch(const Module& module, TaskQueue& queue) {
 void Simulation::prefetch(const std::vector<LinkedStep>& steps, TaskQueue& queue) {
   for (const LinkedStep& linked : steps) {
     for (const Module* module : linked.modules) prefetch(*module, queue);
-    if (linked.step->kind != Step::Kind::handler) prefetch(linked.steps, queue);
+    if (linked.kind != Step::Kind::handler) prefetch(linked.steps, queue);
   }
 }
 
@@ -145,7 +144,8 @@ void Simulation::import_everything() {
   // The last process imports nothing, and stands for the interpreter's own start.
   m_processes.resize(packages.size() + 1);
   const auto largest = std::ranges::max_element(m_world.environment.packages, {}, [](const Package& each) {
-    return each.files.size() + count_line_ends(each.headers);
+    constexpr size_t k_usual_path = 48;
+    return each.files.size() + each.headers.size() / k_usual_path;
   });
   TaskQueue queue;
   for (size_t i = 0; i < packages.size(); ++i) {

@@ -88,6 +88,15 @@ Value Value::of_parts(std::initializer_list<std::string_view> parts, Kind kind) 
   return {.kind = kind, .text = {start, size}};
 }
 
+Value Value::of_member(std::string_view origin, std::string_view member) {
+  const size_t size = origin.size() + 1 + member.size();
+  char* const start = static_cast<char*>(ValueStore::allocate(size));
+  if (start == nullptr) return {};
+  start[origin.copy(start, origin.size())] = '.';
+  member.copy(start + origin.size() + 1, member.size());
+  return {.kind = Kind::reference, .text = {start, size}};
+}
+
 Value Value::of_items(std::span<const Value> items, Kind kind) {
   void* const list = ValueStore::allocate(sizeof items);
   auto* const copies = static_cast<Value*>(ValueStore::allocate(items.size_bytes()));

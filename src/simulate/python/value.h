@@ -32,6 +32,7 @@ struct Value {
   // These copy what they are given.
   static Value of_text(std::string_view text, Kind kind = Kind::string) { return of_parts({text}, kind); }
   static Value of_parts(std::initializer_list<std::string_view> parts, Kind kind);
+  static Value of_member(std::string_view origin, std::string_view member);
   static Value of_items(std::span<const Value> items, Kind kind = Kind::sequence);
   static Value of_item(const Value& only) { return of_items({&only, 1}); }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <random>
+#include <thread>
 
 #include "base/flat_map.h"
 #include "base/memo.h"
@@ -61,6 +62,26 @@ TEST(NumberedMemo, ComputesEachValueOnceAmongThreads) {
     EXPECT_EQ(memo.get(static_cast<uint32_t>(i % 1000), compute), i % 1000);
   });
   EXPECT_EQ(computed, 1000);
+}
+
+TEST(Lazy, AThreadThatWaitedTakesOverFromOneThatFailed) {
+  const Lazy<int> lazy;
+  std::atomic<int> tries = 0;
+  std::atomic<int> sum = 0;
+  const auto compute = [&] {
+    const int number = ++tries;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return number > 1 ? 7 : throw std::runtime_error("the first fails");
+  };
+  parallel_for(4, [&](size_t) {
+    try {
+      sum += lazy.get(compute);
+    } catch (const std::runtime_error&) {
+      sum += 100;
+    }
+  });
+  EXPECT_EQ(tries, 2);
+  EXPECT_EQ(sum, 121);
 }
 
 }  // namespace

@@ -41,6 +41,16 @@ TEST_F(Imports, WhatRunsOnImportIsChecked) {
   }
 }
 
+TEST_F(Imports, AMemberHidesTheGlobalOfItsNameFromLaterMembersOnly) {
+  for (const std::string member : {"  def l(self): pass\n", "  l = 1\n", "  l = l.kept\n"}) {
+    for (const std::string use : {"  def f(a=l.gone): pass\n", "  x = l.gone\n"}) {
+      const std::string start = "import lib as l\nclass C:\n";
+      EXPECT_THAT(with(start + member + "  y = 1\n" + use), IsEmpty()) << member << use;
+      EXPECT_THAT(with(start + use + member), k_drift) << use << member;
+    }
+  }
+}
+
 TEST_F(Imports, ADefaultRunsThoughTheAnnotationBeforeItDoesNot) {
   const auto verdict = [&](const std::string& code) {
     return with("from __future__ import annotations\nimport lib as l\n" + code + "\n#" +

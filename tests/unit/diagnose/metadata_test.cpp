@@ -162,5 +162,13 @@ TEST_F(Conda, ItsSolverOutranksTheWheelsMetadata) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
+TEST_F(Metadata, OfManyLostFilesTheFirstInTheRecordIsNamed) {
+  Files modules = {{"app/__init__.py", "\n"}};
+  for (int i = 1000; i < 4000; ++i) modules[compose("app/_part{}.py", i)] = "\n";
+  install("app", "1.0", modules);
+  for (int i = 1100; i < 4000; i += 100) files.remove(compose("{}/app/_part{}.py", site, i));
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("app/_part1100.py and 28 more files are gone")));
+}
+
 }  // namespace
 }  // namespace stackmend

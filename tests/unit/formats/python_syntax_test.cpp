@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
+#include "formats/python/source_window.h"
 #include "formats/python/syntax.h"
 
 namespace stackmend::python {
@@ -58,12 +59,16 @@ TEST(PythonSyntax, NotesMarkersInBodiesButNotInStringsOrComments) {
   EXPECT_THAT(parse("def f():\n  global a, b\n").markers.global_names, testing::ElementsAre("a", "b"));
 }
 
-// Enough text after a function that its body is skimmed by blocks, at every offset within one.
+// Enough text after a function that its body is skimmed by blocks, at every offset within one, and with
+// each kind of vector that this CPU has.
 void for_each_placement(const std::string& body, const std::function<void(const SyntaxTree&)>& examine) {
   for (size_t shift = 0; shift < 64; ++shift) {
     const std::string source = "def f():\n  " + std::string(shift + 1, 'x') + "\n" + body +
                                "\ndef last(): pass\n#" + std::string(200, '-');
-    examine(parse(source));
+    for (int level = 1; level <= host_cpu_level(); ++level) {
+      skimming_level = level;
+      examine(parse(source));
+    }
   }
 }
 
@@ -84,7 +89,9 @@ TEST(PythonSyntax, SkimsALongBodyToItsTrueEnd) {
 TEST(PythonSyntax, ResumesItsExactReadingOnlyAtAStatement) {
   for (const std::string body :
        {"  s = '''\n  return (\n'''\n  t = (1,\n2)", "  s = 'a\\\n  return ('\n  t = (1,\n2)",
-        "  if a:\n    return (1,\n2)\n  raise E", "  return [\n  globals()]\n  global a\n  t = 1"}) {
+        "  if a:\n    return (1,\n2)\n  raise E", "  if a: pass\n  elif (1,\n2): pass\n  else: t = (1,\n2)",
+        "  t = (1 if a\n  else 2,\n  without,\n  exception,\n3)", "  with a as b: t = (1,\n2)",
+        "  return [\n  globals()]\n  global a\n  t = 1"}) {
     for_each_placement(body, [&](const SyntaxTree& tree) {
       ASSERT_EQ(tree.error_line, 0U) << body;
       EXPECT_EQ(tree.root->last->line, std::count(body.begin(), body.end(), '\n') + 4U) << body;
