@@ -20,6 +20,11 @@ add_foreign_library(z ${zlib_sources})
 # Else zutil.h takes today's macOS for Mac OS 9, and defines it away.
 target_compile_definitions(z PRIVATE fdopen=fdopen)
 
+set(deflate_parts crc32.c deflate_compress.c gzip_compress.c utils.c arm/cpu_features.c x86/cpu_features.c)
+list(TRANSFORM deflate_parts PREPEND "${STACKMEND_SOURCES}/libdeflate/lib/")
+add_foreign_library(deflate ${deflate_parts})
+target_include_directories(deflate SYSTEM PUBLIC "${STACKMEND_SOURCES}/libdeflate")
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # musl's allocator has one lock for all threads.
   add_library(allocator OBJECT "${STACKMEND_SOURCES}/mimalloc/src/static.c")

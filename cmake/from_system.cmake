@@ -52,13 +52,22 @@ endif()
 # Optional: `check` makes millions of small allocations, and is a fifth faster with it.
 find_library(JEMALLOC libjemalloc.a)
 
+# Optional: `snapshot` is an eighth faster with it.
+find_path(DEFLATE_INCLUDE libdeflate.h)
+find_library(DEFLATE_LIBRARY libdeflate.a)
+if(DEFLATE_INCLUDE AND DEFLATE_LIBRARY)
+  add_library(deflate INTERFACE IMPORTED)
+  target_include_directories(deflate INTERFACE "${DEFLATE_INCLUDE}")
+  target_link_libraries(deflate INTERFACE "${DEFLATE_LIBRARY}")
+endif()
+
 # packaging/native_build.py reads this file, and tries to fetch them.
 file(REMOVE "${PROJECT_BINARY_DIR}/lacking-debian-packages.txt")
 if(lacking_debian)
   foreach(list IN ITEMS lacking_debian lacking_fedora lacking_homebrew lacking_conda)
     list(JOIN ${list} " " ${list})
   endforeach()
-  file(WRITE "${PROJECT_BINARY_DIR}/lacking-debian-packages.txt" "${lacking_debian} libjemalloc-dev")
+  file(WRITE "${PROJECT_BINARY_DIR}/lacking-debian-packages.txt" "${lacking_debian} libdeflate-dev libjemalloc-dev")
   message(FATAL_ERROR "stackmend needs libraries that are not installed. One of these commands adds them:\n"
                       "  apt install ${lacking_debian}\n"
                       "  dnf install ${lacking_fedora}\n"

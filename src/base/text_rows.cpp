@@ -1,6 +1,5 @@
 #include "base/text_rows.h"
 
-#include <array>
 #include <charconv>
 
 #include "base/byte_block.h"
@@ -12,26 +11,32 @@ namespace {
 constexpr char k_inner_tab = '\x1f';
 constexpr char k_inner_line_end = '\x1e';
 
+char* copy_field(std::string_view text, char* to) {
+  text.copy(to, text.size());
+  for (size_t at = 0; (at = find_any<'\t', '\n'>(text, at)) < text.size(); ++at)
+    to[at] = text[at] == '\t' ? k_inner_tab : k_inner_line_end;
+  return to + text.size();
+}
+
 }  // namespace
 
 void add_row(std::string& rows, std::initializer_list<RowField> fields) {
-  size_t end = rows.size();
+  constexpr size_t k_most_digits = 20;
+  size_t room = 1;
+  for (const RowField& field : fields) room += (field.number != 0 ? k_most_digits : field.text.size()) + 1;
+  rows.append(room, '\0');
+  char* next = rows.data() + rows.size() - room;
+  char* end = next;
   for (const RowField& field : fields) {
-    const size_t start = rows.size();
     if (field.number != 0) {
-      std::array<char, 24> digits{};
-      rows.append(digits.data(),
-                  std::to_chars(digits.data(), digits.data() + digits.size(), field.number).ptr);
-    } else {
-      rows += field.text;
-      for (size_t at = start; (at = find_any<'\t', '\n'>(rows, at)) < rows.size();)
-        rows[at] = rows[at] == '\t' ? k_inner_tab : k_inner_line_end;
+      end = next = std::to_chars(next, next + k_most_digits, field.number).ptr;
+    } else if (!field.text.empty()) {
+      end = next = copy_field(field.text, next);
     }
-    if (rows.size() > start) end = rows.size();
-    rows += '\t';
+    *next++ = '\t';
   }
-  rows.resize(end);
-  rows += '\n';
+  *end = '\n';
+  rows.resize(static_cast<size_t>(end - rows.data()) + 1);
 }
 
 std::string_view TextRow::raw(size_t field) const {

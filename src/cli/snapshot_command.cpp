@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "base/task_queue.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_options.h"
 #include "cli/output.h"
@@ -50,6 +51,7 @@ int run_snapshot(const Arguments& arguments) {
   const std::string path = output == "-" ? "" : snapshot_path(output);
   Snapshot snapshot = take_snapshot(arguments.operands, arguments, SnapshotParts::all);
   const std::string bytes = snapshot_bytes(snapshot, path.ends_with(".gz") ? Packing::gzip : Packing::none);
+  release_in_background(std::make_shared<std::vector<FileAnswers>>(std::move(snapshot.files)));
   if (path.empty()) {
     write_to(Stream::output, bytes);
     return 0;

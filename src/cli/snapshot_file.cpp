@@ -3,11 +3,14 @@
 // is always the same, shows that the file is whole.
 #include "cli/snapshot_file.h"
 
+#include <atomic>
+#include <future>
+
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
-#include "base/task_queue.h"
+#include "formats/deflate.h"
 #include "formats/inflate.h"
 #include "host/disk_view.h"
 #include "host/this_process.h"
@@ -67,13 +70,16 @@ std::optional<Snapshot> read_snapshot(const std::string& name, SnapshotParts par
 }
 
 std::string snapshot_bytes(const Snapshot& snapshot, Packing packing) {
-  Strings pieces = snapshot_pieces(snapshot);
-  size_t size = 0;
-  for (const std::string& piece : pieces) size += piece.size();
-  if (size > k_largest_snapshot || pieces.front().size() > k_largest_summary ||
-      count_answer_rows(snapshot.files) > k_most_answer_rows)
+  std::future<size_t> rows = std::async([&] { return count_answer_rows(snapshot.files); });
+  std::atomic<size_t> size = 0;
+  std::atomic<bool> has_large_summary = false;
+  const Strings pieces = snapshot_pieces(snapshot, [&](std::string_view piece) {
+    size += piece.size();
+    if (piece.ends_with(k_answers_start) && piece.size() > k_largest_summary) has_large_summary = true;
+    return packing == Packing::gzip ? gzip(piece) : std::string(piece);
+  });
+  if (size > k_largest_snapshot || has_large_summary || rows.get() > k_most_answer_rows)
     throw InputError("the snapshot would be too large to be read again; narrow it with --import");
-  if (packing == Packing::gzip) parallel_for(pieces.size(), [&](size_t i) { pieces[i] = gzip(pieces[i]); });
   return join(pieces, "");
 }
 

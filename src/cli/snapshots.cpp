@@ -82,6 +82,7 @@ Snapshot snapshot_of(const Machine& machine, Report report) {
 
 Snapshot take_snapshot(const Strings& names, const Arguments& arguments, SnapshotParts parts) {
   if (includes(names, "")) throw InputError("the target is an empty word; is a shell variable unset?");
+  const std::future<void> tables = read_tables_ahead();
   const CheckRequest request{names.empty() ? "" : names.front(), names.empty() ? process_executable() : "",
                              imports_of(arguments)};
   const ExaminedMachine examined(arguments, read_given_platform(arguments));

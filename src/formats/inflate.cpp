@@ -67,29 +67,6 @@ std::optional<std::string> inflate_raw(std::string_view packed, uint64_t most) {
   return inflate_whole(packed, most, Inflater::Wrapping::none);
 }
 
-std::string gzip(std::string_view bytes) {
-  constexpr int k_usual_memory_level = 8;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, k_gzip_window, k_usual_memory_level,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
-    throw std::bad_alloc();
-  // Faster still than the fastest level: only the latest match is tried.
-  deflateTune(&stream, /*good_length=*/4, /*max_lazy=*/4, /*nice_length=*/8, /*max_chain=*/1);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  // Room for the worst case would be four times the memory that text needs.
-  std::string packed;
-  for (int status = Z_OK; status == Z_OK;) {
-    packed.resize(packed.size() + bytes.size() / 3 + 64);
-    stream.next_out = reinterpret_cast<Bytef*>(packed.data() + stream.total_out);
-    stream.avail_out = static_cast<uInt>(packed.size() - stream.total_out);
-    status = deflate(&stream, Z_FINISH);
-  }
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
-
 uint32_t crc32_of(std::string_view bytes) {
   return static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }

@@ -1,6 +1,7 @@
 #include "report/mask.h"
 
 #include <array>
+#include <cstring>
 #include <functional>
 #include <set>
 
@@ -41,20 +42,38 @@ class WordScreen {
  public:
   void add(std::string_view word) {
     m_words.push_back(lower(word));
-    m_starts[start_at(word, 0)] = true;
+    m_starts[start_at(m_words.back().c_str())] = true;
   }
 
-  bool finds_any_in(std::string_view text) const {
-    for (size_t at = 0; at + 2 < text.size(); ++at) {
-      if (m_starts[start_at(text, at)] && is_word_at(text, at)) return true;
+  bool finds_any_in(const std::string& text) const {
+    constexpr size_t k_run = 16;
+    size_t at = 0;
+    // One branch for a run of places, and one load for each.
+    for (; at + k_run + sizeof(uint32_t) <= text.size(); at += k_run) {
+      bool may_start = false;
+#pragma GCC unroll 16
+      for (size_t i = 0; i < k_run; ++i) may_start |= m_starts[start_at(&text[at + i])];
+      if (may_start && starts_any_in(text, at, at + k_run)) return true;
     }
-    return false;
+    return starts_any_in(text, at, text.size());
   }
 
  private:
-  // Of three characters, the bits that do not tell a letter's case.
-  static size_t start_at(std::string_view text, size_t at) {
-    return static_cast<size_t>((text[at] & 31) << 10 | (text[at + 1] & 31) << 5 | (text[at + 2] & 31));
+  static constexpr int k_start_bits = 14;
+
+  // A hash of three characters, without the bit that tells a letter's case. It reads one more, which may be
+  // the zero after a string.
+  static size_t start_at(const char* text) {
+    uint32_t bytes = 0;
+    std::memcpy(&bytes, text, sizeof bytes);
+    return (bytes & 0xDFDFDF) * 0x9E3779B1 >> (32 - k_start_bits);
+  }
+
+  bool starts_any_in(const std::string& text, size_t at, size_t end) const {
+    for (; at < end && at + 2 < text.size(); ++at) {
+      if (m_starts[start_at(&text[at])] && is_word_at(text, at)) return true;
+    }
+    return false;
   }
 
   bool is_word_at(std::string_view text, size_t at) const {
@@ -65,7 +84,7 @@ class WordScreen {
   }
 
   Strings m_words;  // each of three characters or more
-  std::array<bool, 1 << 15> m_starts{};
+  std::array<bool, 1 << k_start_bits> m_starts{};
 };
 
 // Where the first of `stops` lies from `start` on, or else the end.

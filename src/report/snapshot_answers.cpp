@@ -10,31 +10,55 @@
 namespace stackmend {
 namespace {
 
-// The library takes several times as long, so it gets only the texts with more than ASCII, tabs and lines.
+// What follows the backslash in JSON; 0 for any other character.
+constexpr std::array<char, 256> k_json_escapes = [] {
+  std::array<char, 256> table{};
+  table['\t'] = 't';
+  table['\n'] = 'n';
+  table['"'] = '"';
+  table['\\'] = '\\';
+  return table;
+}();
+
+constexpr size_t k_run = 64;
+
+// Null if the run has more than ASCII, tabs and lines. It reads two runs' length, and may write three.
+char* escape_run(const char* text, size_t size, char* out) {
+  uint64_t special = 0;
+#pragma GCC unroll 4
+  for (size_t at = 0; at < k_run; at += sizeof(ByteBlock)) {
+    const ByteBlock block = load_block(text + at);
+    special |= uint64_t{bits_of((block < ' ') | (block == '"') | (block == '\\'))} << at;
+  }
+  std::memcpy(out, text, k_run);
+  for (special &= ~uint64_t{0} >> (k_run - size); special != 0; special &= special - 1) {
+    const size_t at = std::countr_zero(special);
+    out[at] = '\\';
+    (++out)[at] = k_json_escapes[static_cast<unsigned char>(text[at])];
+    if (out[at] == 0) return nullptr;
+    std::memcpy(out + at + 1, text + at + 1, k_run);
+  }
+  return out + size;
+}
+
+// The library takes many times as long, so it gets only the unusual texts.
 void append_json_string(std::string& out, const std::string& text) {
   const size_t start = out.size();
-  out.resize(start + 2 * text.size() + sizeof(ByteBlock) + 2);
+  out.resize(start + 2 * text.size() + 3 * k_run);
   char* next = out.data() + start;
   *next++ = '"';
-  for (size_t at = 0; at < text.size();) {
-    if (at + sizeof(ByteBlock) <= text.size()) {
-      const ByteBlock block = load_block(text.data() + at);
-      const int plain = __builtin_ctz(bits_of((block < ' ') | (block == '"') | (block == '\\')) | 1U << 16);
-      std::memcpy(next, &block, sizeof block);
-      next += plain;
-      at += plain;
-      if (plain == sizeof block) continue;
-    }
-    const char c = text[at++];
-    if (c == '\t' || c == '\n' || c == '"' || c == '\\') {
-      *next++ = '\\';
-    } else if (static_cast<signed char>(c) < ' ') {
-      out.resize(start);
-      out +=
-          nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
-      return;
-    }
-    *next++ = c == '\t' ? 't' : c == '\n' ? 'n' : c;
+  size_t at = 0;
+  for (; next != nullptr && at + 2 * k_run <= text.size(); at += k_run)
+    next = escape_run(&text[at], k_run, next);
+  std::array<char, 3 * k_run> rest{};
+  const size_t rest_size = text.copy(rest.data(), 2 * k_run, at);
+  for (at = 0; next != nullptr && at < rest_size; at += k_run)
+    next = escape_run(&rest[at], std::min(k_run, rest_size - at), next);
+  if (next == nullptr) {
+    out.resize(start);
+    out +=
+        nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+    return;
   }
   *next++ = '"';
   out.resize(static_cast<size_t>(next - out.data()));
@@ -88,7 +112,7 @@ class AnswersReader : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-Strings answers_text(const std::vector<FileAnswers>& files) {
+Strings answers_text(const std::vector<FileAnswers>& files, const PiecePacker& pack) {
   constexpr size_t k_piece_size = size_t{256} << 10;
   std::vector<size_t> starts;
   size_t size = k_piece_size;
@@ -103,11 +127,13 @@ Strings answers_text(const std::vector<FileAnswers>& files) {
   Strings pieces(starts.size());
   starts.push_back(files.size());
   parallel_for(pieces.size(), [&](size_t piece) {
-    pieces[piece].reserve(2 * k_piece_size);
+    std::string text;
+    text.reserve(2 * k_piece_size);
     for (size_t i = starts[piece]; i < starts[piece + 1]; ++i) {
-      append_member(pieces[piece], files[i]);
-      pieces[piece] += i + 1 < files.size() ? ",\n" : "\n";
+      append_member(text, files[i]);
+      text += i + 1 < files.size() ? ",\n" : "\n";
     }
+    pieces[piece] = pack(text);
   });
   return pieces;
 }

@@ -288,16 +288,16 @@ Snapshot summary_in(const std::string& text) {
 
 }  // namespace
 
-Strings snapshot_pieces(const Snapshot& snapshot) {
+Strings snapshot_pieces(const Snapshot& snapshot, const PiecePacker& pack) {
   std::string summary = json_text({{"stackmend_snapshot", k_snapshot_format},
                                    {"made_by", snapshot.made_by},
                                    {"facts", snapshot.facts},
                                    {"machine", machine_document(snapshot.machine)},
                                    {"check", check_document(snapshot.report)}});
   summary.resize(summary.rfind("\n}"));
-  Strings pieces = answers_text(snapshot.files);
-  pieces.insert(pieces.begin(), summary.append(k_answers_start));
-  pieces.emplace_back(k_snapshot_end);
+  Strings pieces = answers_text(snapshot.files, pack);
+  pieces.insert(pieces.begin(), pack(summary.append(k_answers_start)));
+  pieces.push_back(pack(k_snapshot_end));
   return pieces;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/snapshot.h"
+#include "report/snapshot_answers.h"
 
 // The file of docs/snapshot.md, before it is packed.
 namespace stackmend {
@@ -13,7 +13,7 @@ inline constexpr std::string_view k_answers_start = ",\n  \"answers\": {\n";
 inline constexpr std::string_view k_snapshot_end = "  }\n}\n";
 
 // The summary, the answers in any number of pieces, and the end.
-Strings snapshot_pieces(const Snapshot& snapshot);
+Strings snapshot_pieces(const Snapshot& snapshot, const PiecePacker& pack);
 
 // These throw InputError, whose message continues a sentence that starts with the file's name.
 Snapshot parse_snapshot(std::string_view text);

@@ -50,7 +50,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   mask_snapshot(snapshot, {.users = {"alice", "jo"}, .hosts = {"node1.example"}, .secret_words = {"token"}});
   SnapshotGrouper grouper;
   grouper.add("empty", {});
-  grouper.add("given", parse_snapshot(join(snapshot_pieces(snapshot), "")));
+  const auto as_it_is = [](std::string_view piece) { return std::string(piece); };
+  grouper.add("given", parse_snapshot(join(snapshot_pieces(snapshot, as_it_is), "")));
   render_comparison_json(grouper.compare());
   return 0;
 }

@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/task_queue.h"
 #include "base/text_rows.h"
-#include "formats/stand_in/stand_in.h"
 #include "knowledge/native_facts.h"
 #include "probe/interpreter.h"
 #include "probe/snapshot/extracts.h"
@@ -172,19 +171,18 @@ std::set<std::string> RecordingView::mapped_paths() const {
   return paths;
 }
 
-void RecordingView::describe_mapped_files() {
-  std::vector<std::pair<const std::string*, std::string_view>> files;
+// Each once, under whatever names it was mapped, and the largest first.
+RecordingView::MappedBytes RecordingView::distinct_mapped_files() const {
+  MappedBytes files;
   std::set<std::pair<uint64_t, uint64_t>> identities;
   for (const auto& [path, file] : m_mapped) {
     if (identities.insert(status(path).identity).second) files.emplace_back(&path, file.bytes);
   }
   std::ranges::stable_sort(files, std::greater(), [](const auto& each) { return each.second.size(); });
-  std::vector<SymbolRequests> requests(files.size());
-  parallel_for(files.size(), [&](size_t i) { requests[i] = symbol_requests_of(files[i].second); });
-  const Strings entries = entry_symbols_for(m_mapped);
-  WantedSymbols wanted;
-  wanted.add({.names = {entries.begin(), entries.end()}});
-  for (const SymbolRequests& each : requests) wanted.add(each);
+  return files;
+}
+
+void RecordingView::describe(const MappedBytes& files, const WantedSymbols& wanted) {
   parallel_for(files.size(), [&](size_t i) {
     const auto& [path, bytes] = files[i];
     std::optional<std::string> extract = extract_of(*path, bytes);
@@ -243,8 +241,23 @@ void RecordingView::withhold_names(const Target& target) {
 }
 
 std::vector<FileAnswers> RecordingView::take_answers(const Target& target) {
-  describe_mapped_files();
-  withhold_names(target);
+  const MappedBytes mapped = distinct_mapped_files();
+  std::vector<SymbolRequests> requests(mapped.size());
+  parallel_for(mapped.size(), [&](size_t i) { requests[i] = symbol_requests_of(mapped[i].second); });
+  const Strings entries = entry_symbols_for(m_mapped);
+  WantedSymbols wanted;
+  TaskQueue preparing;
+  preparing.add([&] {
+    wanted.add({.names = {entries.begin(), entries.end()}});
+    for (const SymbolRequests& each : requests) wanted.add(each);
+  });
+  preparing.add([&] { withhold_names(target); });
+  preparing.run();
+  describe(mapped, wanted);
+  return sorted_answers();
+}
+
+std::vector<FileAnswers> RecordingView::sorted_answers() {
   std::vector<FileAnswers> files;
   files.reserve(m_answers.size());
   for (auto& [path, answers] : m_answers) {
@@ -252,12 +265,18 @@ std::vector<FileAnswers> RecordingView::take_answers(const Target& target) {
     if (!path.starts_with("/sys/") && !path.starts_with("/proc/driver/"))
       files.push_back({path, std::move(answers)});
   }
-  std::ranges::sort(files, {}, &FileAnswers::path);
+  std::vector<std::string*> statuses;
   for (FileAnswers& file : files) {
-    for (auto& [question, answer] : file.answers) {
-      if (question == k_statuses) answer = distinct_rows(answer);
-    }
+    if (const auto found = file.answers.find(k_statuses); found != file.answers.end())
+      statuses.push_back(&found->second);
   }
+  // The answers keep their addresses while the files change places.
+  TaskQueue queue;
+  queue.add([&] { std::ranges::sort(files, {}, &FileAnswers::path); });
+  queue.add([&] {
+    for (std::string* rows : statuses) *rows = distinct_rows(*rows);
+  });
+  queue.run();
   return files;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/answer_book.h"
 #include "base/memo.h"
+#include "formats/stand_in/stand_in.h"
 #include "model/environment.h"
 #include "model/snapshot.h"
 
@@ -47,13 +48,16 @@ class RecordingView : public AnswerBook {
 
  private:
   using AnswersByQuestion = std::map<std::string, std::string>;
+  using MappedBytes = std::vector<std::pair<const std::string*, std::string_view>>;  // with their paths
 
   const std::string& keep(const std::string& path, const std::string& question, std::string answer) const;
   void keep_rows(std::string_view folder, const char* question, std::string_view rows) const;
   void note_contents(const std::string& path, std::optional<std::string_view> bytes) const;
   void note_failure(const std::string& path, FileKind expected) const;
-  void describe_mapped_files();
+  MappedBytes distinct_mapped_files() const;
+  void describe(const MappedBytes& files, const WantedSymbols& wanted);
   void withhold_names(const Target& target);
+  std::vector<FileAnswers> sorted_answers();
 
   const FileView& m_files;
   Memo<std::optional<std::string>> m_links;

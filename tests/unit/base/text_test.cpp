@@ -2,9 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <climits>
+
 #include "base/encoding.h"
 #include "base/path.h"
 #include "base/spelling.h"
+#include "base/text_rows.h"
 
 namespace stackmend {
 namespace {
@@ -51,6 +54,31 @@ TEST(Path, IsHandledAsText) {
   EXPECT_EQ(relative_path("/env/lib/x.so", "/env"), "lib/x.so");
   EXPECT_TRUE(is_shared_library_name("libz.so.1.2"));
   EXPECT_FALSE(is_shared_library_name("libz.so.1-gdb.py"));
+}
+
+TEST(Text, APartIsFoundAtEveryPlaceOfALongText) {
+  for (const std::string part : {"ab", "a--b", "\xe4--\xf6", "a part that is longer than a block, ab"}) {
+    // Its first, middle and last character in their places, and the rest wrong.
+    std::string decoy = part;
+    decoy[1] = '?';
+    for (size_t at = 0; at < 300; ++at) {
+      const std::string text = decoy + std::string(at, '-') + part + std::string(300 - at - 1, '-');
+      EXPECT_EQ(find_text(text, part), decoy.size() + at) << part;
+      EXPECT_EQ(find_text(text.substr(0, decoy.size() + at + part.size() - 1), part), std::string::npos)
+          << part;
+    }
+  }
+}
+
+TEST(Text, ARowKeepsTabsAndLinesWithinItsFields) {
+  const std::string field = "a\tb\n" + std::string(20, 'c') + "\t";
+  std::string rows;
+  add_row(rows, {"key", "", LLONG_MIN, field, 0, ""});
+  add_row(rows, {"", 0});
+  ASSERT_EQ(text_rows(rows).size(), 2U);
+  EXPECT_EQ(text_rows(rows)[0].number(2), LLONG_MIN);
+  EXPECT_EQ(text_rows(rows)[0].text(3), field);
+  EXPECT_EQ(std::ranges::count(rows, '\t'), 3);
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "formats/deflate.h"
+
 namespace stackmend {
 namespace {
 
@@ -14,6 +16,11 @@ TEST(Gzip, KeepsBytesThatDoNotPack) {
     for (char& byte : bytes) byte = static_cast<char>(random());
     EXPECT_EQ(gunzip(gzip(bytes), size + 1), bytes) << size;
   }
+}
+
+// `diff` knows a whole snapshot by its last member, whichever build packed it.
+TEST(Gzip, PacksAShortTextAsZlibDoes) {
+  EXPECT_EQ(gzip("  }\n}\n").substr(10, 8), std::string("\x53\x50\xa8\xe5\xaa\xe5\x02\x00", 8));
 }
 
 }  // namespace
