@@ -45,8 +45,8 @@ template <typename Block>
 
 #ifdef STACKMEND_WIDE_BLOCKS
 // The same with AVX-512, whose comparisons give bits at once.
-template <>
-[[gnu::target("avx512bw")]] inline Sights look_at<WholeWindow>(const char* window, size_t indentation) {
+template <std::same_as<WholeWindow> Block>
+[[gnu::target(STACKMEND_AVX512)]] inline Sights look_at(const char* window, size_t indentation) {
   const WholeWindow first = load_window(window);
   const WholeWindow second = load_window(window + 1);
   const WholeWindow third = load_window(window + 2);
@@ -236,8 +236,9 @@ template <typename Block>
   return pass_body_by<WideByteBlock>(source, start, indentation);
 }
 
-[[gnu::target("avx512bw,bmi,bmi2,popcnt")]] PlainStretch pass_widest_body(std::string_view source,
-                                                                          size_t start, size_t indentation) {
+[[gnu::target(STACKMEND_AVX512 ",bmi,bmi2,popcnt")]] PlainStretch pass_widest_body(std::string_view source,
+                                                                                   size_t start,
+                                                                                   size_t indentation) {
   return pass_body_by<WholeWindow>(source, start, indentation);
 }
 #endif

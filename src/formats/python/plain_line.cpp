@@ -36,8 +36,8 @@ template <typename Block>
 }
 
 #ifdef STACKMEND_WIDE_BLOCKS
-template <>
-[[gnu::target("avx512bw")]] inline LineSights look_at_line<WholeWindow>(const char* window) {
+template <std::same_as<WholeWindow> Block>
+[[gnu::target(STACKMEND_AVX512)]] inline LineSights look_at_line(const char* window) {
   const WholeWindow bytes = load_window(window);
   const WholeWindow folded = bytes | 0x20;
   const uint64_t openers = places_of<'('>(bytes) | places_of<'{'>(folded);
@@ -100,7 +100,7 @@ template <typename Block>
   return end_of_line_by<WideByteBlock>(source, start);
 }
 
-[[gnu::target("avx512bw,bmi,bmi2,popcnt")]] std::optional<SourcePlace> end_of_widest_line(
+[[gnu::target(STACKMEND_AVX512 ",bmi,bmi2,popcnt")]] std::optional<SourcePlace> end_of_widest_line(
     std::string_view source, size_t start) {
   return end_of_line_by<WholeWindow>(source, start);
 }

@@ -56,19 +56,26 @@ inline constexpr auto k_ending_groups = [] {
   return ~bits_of(WideByteBlock(groups == 0));
 }
 
+// These releases of clang count the full width as a feature of its own.
+#if defined(__clang__) && __clang_major__ >= 18 && __clang_major__ <= 21
+#define STACKMEND_AVX512 "avx512bw,evex512"
+#else
+#define STACKMEND_AVX512 "avx512bw"
+#endif
+
 // Only for functions that are compiled for AVX-512.
 using WholeWindow = signed char __attribute__((vector_size(k_window)));
 
-[[gnu::target("avx512bw")]] inline WholeWindow load_window(const void* bytes) {
+[[gnu::target(STACKMEND_AVX512)]] inline WholeWindow load_window(const void* bytes) {
   return WholeWindow(_mm512_loadu_si512(bytes));
 }
 
 template <char... wanted>
-[[gnu::target("avx512bw")]] inline uint64_t places_of(const WholeWindow& bytes) {
+[[gnu::target(STACKMEND_AVX512)]] inline uint64_t places_of(const WholeWindow& bytes) {
   return (_mm512_cmpeq_epi8_mask(__m512i(bytes), _mm512_set1_epi8(wanted)) | ...);
 }
 
-[[gnu::target("avx512bw")]] inline uint64_t suspects_among(uint64_t brackets, const char* at) {
+[[gnu::target(STACKMEND_AVX512)]] inline uint64_t suspects_among(uint64_t brackets, const char* at) {
   __m512i groups = _mm512_set1_epi8(-1);
 #pragma GCC unroll 5
   for (size_t letter = 0; letter < k_tested_letters.size(); ++letter) {
