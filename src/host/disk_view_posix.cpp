@@ -115,12 +115,16 @@ bool for_each_entry(const HostPlace& folder, Visit&& visit) {
   if (opened.get() < 0) return false;
   alignas(uint64_t) std::array<char, 32 << 10> records;
   for (long size = 0; (size = ::syscall(SYS_getdents64, opened.get(), records.data(), records.size())) > 0;) {
-    // The kernel's linux_dirent64: 16 u16 length   18 u8 type   19 name
+    // The kernel's linux_dirent64: 8 i64 place of the next   16 u16 length   18 u8 type   19 name
+    int64_t next = 0;
     uint16_t length = 0;
     for (const char* at = records.data(); at < records.data() + size; at += length) {
+      std::memcpy(&next, at + 8, sizeof next);
       std::memcpy(&length, at + 16, sizeof length);
       visit(at + 19, static_cast<unsigned char>(at[18]));
     }
+    // ext4 marks the end so, which spares the call that would find nothing.
+    if (next == INT64_MAX) break;
   }
   return true;
 }

@@ -11,7 +11,7 @@ constexpr size_t k_heap_size = 128 << 20;
 
 // Huge pages spare two thirds of the page faults. A short command never gets as far as them.
 void ask_for_huge_pages(char* heap) {
-  constexpr size_t k_small_start = 4 << 20;
+  constexpr size_t k_small_start = 2 << 20;
   ::madvise(heap + k_small_start, k_heap_size - k_small_start, MADV_HUGEPAGE);
 }
 
@@ -24,7 +24,7 @@ void ask_for_huge_pages(char* heap) {
 // So that one freed block serves the later allocations, and a thread seldom has to fetch more. An older
 // release would complain of the settings that it does not know.
 const char* malloc_conf =
-    "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:40"
+    "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:40,metadata_thp:always"
 #if JEMALLOC_VERSION_MAJOR * 100 + JEMALLOC_VERSION_MINOR >= 503
     ",slab_sizes:1-1024:8,tcache_gc_incr_bytes:100000000,lg_tcache_nslots_mul:2,tcache_nslots_small_max:1024"
 #endif
