@@ -198,6 +198,13 @@ std::string ReleaseBuild::title() const {
   return compose("{} {}{}", install_name(), version.text(), cuda.empty() ? "" : " for CUDA " + cuda);
 }
 
+bool ReleaseBuild::is_installed_on(const PlanMachine& machine) const {
+  const std::optional<Version> present = name() == "cudnn" ? machine.cudnn
+                                         : machine.toolkit ? machine.toolkit->version
+                                                           : std::nullopt;
+  return present && present->part(0) == version.part(0) && present->part(1) == version.part(1);
+}
+
 bool ReleaseBuild::is_wished(const Wish& wish) const {
   if (!wish.distribution.empty() && wish.distribution != distribution) return false;
   if (!wish.label.empty() && build != nullptr && wish.label != build_field("label")) return false;

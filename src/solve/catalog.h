@@ -35,6 +35,8 @@ struct ReleaseBuild {
   // "torch 2.7.1 for CUDA 12.6"
   std::string title() const;
   bool is_wished(const Wish& wish) const;
+  // Of a toolkit or a cuDNN: the machine has it in this minor version.
+  bool is_installed_on(const PlanMachine& machine) const;
 };
 
 enum class PlanDevice {

@@ -60,7 +60,8 @@ class StepWriter {
     std::erase_if(extras, [](const std::string& extra) { return contains(extra, "cud"); });
     // With the toolkit installed, a package that takes it from either place needs no wheels of it.
     const ReleaseBuild* cuda = m_selection.find("cuda");
-    const bool has_toolkit = candidate.package->flag("gpu_only") && cuda != nullptr && is_installed(*cuda);
+    const bool has_toolkit =
+        candidate.package->flag("gpu_only") && cuda != nullptr && cuda->is_installed_on(m_machine);
     if (!candidate.build_field("extra").empty() && !has_toolkit)
       add_once(extras, candidate.build_field("extra"));
     return extras.empty() ? "" : "[" + join(extras, ",") + "]";
@@ -109,13 +110,6 @@ class StepWriter {
     }
   }
 
-  bool is_installed(const ReleaseBuild& part) const {
-    const std::optional<Version> present = part.name() == "cudnn" ? m_machine.cudnn
-                                           : m_machine.toolkit    ? m_machine.toolkit->version
-                                                                  : std::nullopt;
-    return present && present->part(0) == part.version.part(0) && present->part(1) == part.version.part(1);
-  }
-
   void add_toolkit(const ReleaseBuild& part) {
     const Version& cuda = m_selection.find("cuda")->version;
     const Wish* wish = wish_for(part);
@@ -127,7 +121,7 @@ class StepWriter {
     }
     const bool for_cudnn = part.name() == "cuda" && m_selection.chosen.front()->name() == "cudnn";
     if (wish == nullptr && !for_cudnn && !is_needed_from(part, "system")) return;
-    const bool installed = is_installed(part);
+    const bool installed = part.is_installed_on(m_machine);
     m_plan.packages.push_back(
         {part.name(), part.version.text(),
          installed ? PlannedPackage::Source::installed : PlannedPackage::Source::toolkit});

@@ -133,9 +133,6 @@ class Search {
   std::tuple<bool, bool, bool> appeal(const Selection& selection, const ReleaseBuild& candidate) const {
     const PlanMachine& machine = m_catalog.machine;
     const bool is_cuda = candidate.name() == "cuda";
-    const std::optional<Version> present = !is_cuda          ? machine.cudnn
-                                           : machine.toolkit ? machine.toolkit->version
-                                                             : std::nullopt;
     bool tested = false;
     bool from_wheels = false;
     for (const ReleaseBuild* each : selection.chosen) {
@@ -149,9 +146,7 @@ class Search {
     const std::optional<Version>& driver = machine.gpu.driver_version;
     const bool known_to_driver =
         is_cuda && driver && m_catalog.cuda.find(candidate.version)->driver.part(0) <= driver->part(0);
-    const bool installed = present && present->part(0) == candidate.version.part(0) &&
-                           present->part(1) == candidate.version.part(1);
-    return {installed && (is_cuda || !from_wheels), tested, known_to_driver};
+    return {candidate.is_installed_on(machine) && (is_cuda || !from_wheels), tested, known_to_driver};
   }
 
   const Choice* next_choice(const State& state) const {
