@@ -51,7 +51,8 @@ inline constexpr auto k_ending_groups = [] {
     Chars table, letters;
     std::memcpy(&table, k_ending_groups[letter].data(), sizeof table);
     std::memcpy(&letters, at - k_tested_letters[letter], sizeof letters);
-    groups &= __builtin_ia32_pshufb256(table, letters);
+    // The lookup gives no group for a byte beyond ASCII, which may well stand before a short ending.
+    groups &= __builtin_ia32_pshufb256(table, letters & 15);
   }
   return ~bits_of(WideByteBlock(groups == 0));
 }
@@ -79,8 +80,8 @@ template <char... wanted>
   __m512i groups = _mm512_set1_epi8(-1);
 #pragma GCC unroll 5
   for (size_t letter = 0; letter < k_tested_letters.size(); ++letter) {
-    groups &= _mm512_shuffle_epi8(_mm512_loadu_si512(k_ending_groups[letter].data()),
-                                  _mm512_loadu_si512(at - k_tested_letters[letter]));
+    const WholeWindow letters = load_window(at - k_tested_letters[letter]) & 15;
+    groups &= _mm512_shuffle_epi8(_mm512_loadu_si512(k_ending_groups[letter].data()), __m512i(letters));
   }
   return _mm512_mask_test_epi8_mask(brackets, groups, groups);
 }

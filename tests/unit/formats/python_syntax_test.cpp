@@ -129,6 +129,13 @@ TEST(PythonSyntax, SkimsASignatureOrADecoratorToItsTrueEnd) {
         code, [&](const SyntaxTree& tree) { EXPECT_TRUE(tree.markers.defines_names_dynamically) << code; });
 }
 
+TEST(PythonSyntax, FindsAMarkerAfterLettersBeyondAscii) {
+  for (const char* code : {"  库 = CDLL(a)", "  é.dlopen(a)", "def g(库=CDLL(a)):\n  pass"}) {
+    for_each_placement(
+        code, [&](const SyntaxTree& tree) { EXPECT_EQ(tree.markers.load_calls.size(), 1U) << code; });
+  }
+}
+
 TEST(PythonSyntax, FindsEveryMarkerInALongBody) {
   for (const std::string code : {"global a",
                                  "sys.modules['a'] = b",
