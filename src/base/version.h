@@ -24,6 +24,10 @@ class Version {
 
   Version without_local() const;
   bool has_same_release(const Version& other) const;
+  // 12.4 and 12.4.1 have; 11.4 and 12.4 have not.
+  bool has_same_minor(const Version& other) const {
+    return part(0) == other.part(0) && part(1) == other.part(1);
+  }
 
   std::strong_ordering operator<=>(const Version& other) const;
   bool operator==(const Version& other) const { return std::is_eq(*this <=> other); }

@@ -77,7 +77,7 @@ void describe_software(const Arguments& arguments, PlanMachine& plan) {
   if (arguments.has("--ocaml")) plan.ocaml = version_option(arguments, "--ocaml", 2);
   if (arguments.has("--python")) {
     const std::optional<Version> python = version_option(arguments, "--python", 2);
-    if (!plan.python || plan.python->part(0) != python->part(0) || plan.python->part(1) != python->part(1)) {
+    if (!plan.python || !plan.python->has_same_minor(*python)) {
       plan.installer = {.target = "python"};
       if (!arguments.has("--env")) plan.installed.clear();
     }

@@ -33,7 +33,7 @@ CudaReleases::CudaReleases(const StackTables& tables, std::string_view os)
 
 const CudaRelease* CudaReleases::find(const Version& cuda) const {
   for (const CudaRelease& release : m_releases) {
-    if (release.version.part(0) == cuda.part(0) && release.version.part(1) == cuda.part(1)) return &release;
+    if (release.version.has_same_minor(cuda)) return &release;
   }
   return nullptr;
 }

@@ -130,8 +130,7 @@ std::optional<PythonEnvironment> probe_package_folder(const Machine& machine, co
 void apply_given_platform(const Machine& machine, PythonEnvironment& environment) {
   const GivenPlatform& given = machine.given;
   const Interpreter real = environment.interpreter;
-  const bool is_other_python = given.python && (given.python->part(0) != real.version.part(0) ||
-                                                given.python->part(1) != real.version.part(1));
+  const bool is_other_python = given.python && !given.python->has_same_minor(real.version);
   const Os os = given.os.value_or(real.os);
   const std::string cpu = given.architecture.empty() ? real.architecture : given.architecture;
   // On a Mac --arch names the machine, and the interpreter's slices have already decided how it runs there.

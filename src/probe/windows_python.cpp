@@ -74,7 +74,7 @@ class WindowsPythonProbe {
     const std::optional<MappedFile> mapped = m_files.map(inside(base, dll));
     // The third number is 1000 times the micro version, and more for the release level.
     const std::optional<Version> full = PeFile(mapped ? mapped->bytes : "").file_version();
-    if (full && full->part(0) == version->part(0) && full->part(1) == version->part(1))
+    if (full && full->has_same_minor(*version))
       version = Version::parse(compose("{}.{}", version->text(), full->part(2) / 1000));
     m_stem = before(dll, ".");
     m_python.path = m_path;

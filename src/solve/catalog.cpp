@@ -202,7 +202,7 @@ bool ReleaseBuild::is_installed_on(const PlanMachine& machine) const {
   const std::optional<Version> present = name() == "cudnn" ? machine.cudnn
                                          : machine.toolkit ? machine.toolkit->version
                                                            : std::nullopt;
-  return present && present->part(0) == version.part(0) && present->part(1) == version.part(1);
+  return present && present->has_same_minor(version);
 }
 
 bool ReleaseBuild::is_wished(const Wish& wish) const {

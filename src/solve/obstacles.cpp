@@ -8,10 +8,7 @@ namespace {
 void judge_language(const PlanMachine& machine, ReleaseBuild& candidate) {
   const bool python = candidate.name() == "python";
   const std::optional<Version>& given = python ? machine.python : machine.ocaml;
-  if (!given ||
-      (given->part(0) == candidate.version.part(0) && given->part(1) == candidate.version.part(1))) {
-    return;
-  }
+  if (!given || given->has_same_minor(candidate.version)) return;
   candidate.obstacles[python ? MachineFact::python : MachineFact::ocaml] =
       compose("the {} here is {}", python ? "Python" : "OCaml", given->text());
 }
