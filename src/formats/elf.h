@@ -40,8 +40,6 @@ struct ElfImport {
 // When the loader resolves an import.
 enum class ElfBinding : uint8_t { never, on_call, on_load };
 
-// An ELF file as the dynamic loader sees it: through the program headers and the dynamic segment, as
-// the System V ABI lays them out. It refers to the bytes and must not outlive them.
 // Names by their GNU hashes, less the lowest bit, which a file's table has no room for.
 class ElfNameSieve {
  public:
@@ -55,6 +53,8 @@ class ElfNameSieve {
   std::vector<bool> m_bits = std::vector<bool>(k_size);
 };
 
+// An ELF file as the dynamic loader sees it: through the program headers and the dynamic segment, as
+// the System V ABI lays them out. It refers to the bytes and must not outlive them.
 class ElfFile {
  public:
   explicit ElfFile(std::string_view bytes);
@@ -78,6 +78,7 @@ class ElfFile {
 
   // Weak references are left out: they never fail.
   std::vector<ElfImport> imports() const;
+  std::optional<ElfImport> find_import(std::string_view name) const;
   // By glibc's rules for versions. An import without a version takes the default one.
   bool defines(const ElfImport& wanted) const;
   // Brings into the CPU's cache what `defines` will read for these. One lookup is a chain of five misses;
@@ -140,6 +141,10 @@ class ElfFile {
   uint16_t version_entry(uint32_t index) const {
     return m_versions != 0 ? m_bytes.u16(m_versions + 2ULL * index) : 1;
   }
+  // Of a library's symbols before the first hashed one; 0 where that does not bound the imports.
+  uint32_t unhashed_count() const;
+  template <typename Visit>
+  void for_each_imported_index(const Visit& visit) const;
   ElfImport import_at(uint32_t index) const;
   bool matches(uint32_t index, const ElfImport& wanted) const;
   bool passes_bloom_filter(uint32_t hash) const;

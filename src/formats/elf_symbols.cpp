@@ -92,29 +92,42 @@ ElfImport ElfFile::import_at(uint32_t index) const {
   return import;
 }
 
-std::vector<ElfImport> ElfFile::imports() const {
-  std::vector<ElfImport> result;
+template <typename Visit>
+void ElfFile::for_each_imported_index(const Visit& visit) const {
   // Undefined symbols are not hashed, and come first. An executable also hashes those whose address it takes.
-  const uint32_t first_hashed = m_gnu_hash && !is_executable ? m_gnu_hash->first_symbol : 0;
-  const bool ends_there = first_hashed > 1 && m_bytes.has(symbol_offset(first_hashed), 0);
-  const uint32_t count = ends_there ? first_hashed : symbol_count();
-  if (ends_there) result.reserve(count);
+  const uint32_t count = unhashed_count() != 0 ? unhashed_count() : symbol_count();
   for (uint32_t index = 1; index < count; ++index) {
     constexpr uint32_t k_ahead = 8;
     prefetch(m_strings, m_bytes.u32(symbol_offset(index + k_ahead)));
     const Symbol each = symbol(index);
-    if (!each.defined && each.binding != STB_WEAK && each.binding != STB_LOCAL && each.name != 0) {
-      result.push_back(import_at(index));
-    }
+    if (!each.defined && each.binding != STB_WEAK && each.binding != STB_LOCAL && each.name != 0)
+      visit(index);
   }
-  if (is_executable) {
-    for_each_relocation(m_data_relocations, [&](uint32_t index, uint32_t type) {
-      if (is_copy_relocation(platform.machine, type) && index < count && symbol(index).binding != STB_WEAK) {
-        result.push_back(import_at(index));
-      }
-    });
-  }
+  if (!is_executable) return;
+  for_each_relocation(m_data_relocations, [&](uint32_t index, uint32_t type) {
+    if (is_copy_relocation(platform.machine, type) && index < count && symbol(index).binding != STB_WEAK)
+      visit(index);
+  });
+}
+
+uint32_t ElfFile::unhashed_count() const {
+  const uint32_t first_hashed = m_gnu_hash && !is_executable ? m_gnu_hash->first_symbol : 0;
+  return first_hashed > 1 && m_bytes.has(symbol_offset(first_hashed), 0) ? first_hashed : 0;
+}
+
+std::vector<ElfImport> ElfFile::imports() const {
+  std::vector<ElfImport> result;
+  result.reserve(unhashed_count());
+  for_each_imported_index([&](uint32_t index) { result.push_back(import_at(index)); });
   return result;
+}
+
+std::optional<ElfImport> ElfFile::find_import(std::string_view name) const {
+  std::optional<ElfImport> found;
+  for_each_imported_index([&](uint32_t index) {
+    if (!found && is_string_at(symbol(index).name, name)) found = import_at(index);
+  });
+  return found;
 }
 
 bool ElfFile::matches(uint32_t index, const ElfImport& wanted) const {

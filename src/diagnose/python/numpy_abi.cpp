@@ -16,8 +16,7 @@ bool reads_capsules(const Library& library) {
 // A compiler or a database has tens of megabytes of constants, which are searched only if it declares NumPy.
 bool is_worth_searching(const Context& context, const std::string& path, const Library& library) {
   constexpr size_t k_large = 16 << 20;
-  if (!reads_capsules(library)) return false;
-  if (library.constants().size() < k_large) return true;
+  if (library.bytes().size() < k_large || library.constants().size() < k_large) return true;
   const Package* owner = context.packages().owner_of(path);
   return owner == nullptr || context.packages().requires_package(*owner, "numpy");
 }

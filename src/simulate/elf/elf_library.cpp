@@ -7,13 +7,6 @@ std::string_view ElfLibrary::constants() const {
   return section.empty() ? bytes() : section;
 }
 
-const ElfImport* ElfLibrary::find_import(std::string_view symbol) const {
-  for (const ElfImport& import : all_imports()) {
-    if (import.name == symbol) return &import;
-  }
-  return nullptr;
-}
-
 ElfBinding ElfLibrary::binding_of(const ElfImport& import) const {
   const std::vector<ElfBinding>& bindings = m_bindings.get([&] { return m_elf.bindings(); });
   return import.index < bindings.size() ? bindings[import.index] : ElfBinding::never;

@@ -17,14 +17,13 @@ class ElfLibrary : public Library {
   std::string_view own_name() const override { return m_elf.soname; }
   const std::vector<std::string_view>& needed() const override { return m_elf.needed; }
   bool exports(std::string_view symbol) const override { return m_elf.defines(ElfImport::named(symbol)); }
-  bool imports(std::string_view symbol) const override { return find_import(symbol) != nullptr; }
+  bool imports(std::string_view symbol) const override { return m_elf.find_import(symbol).has_value(); }
   std::string_view constants() const override;
 
   const ElfFile& elf() const { return m_elf; }
   const std::vector<ElfImport>& all_imports() const {
     return m_imports.get([&] { return m_elf.imports(); });
   }
-  const ElfImport* find_import(std::string_view symbol) const;
   ElfBinding binding_of(const ElfImport& import) const;
 
  private:

@@ -127,23 +127,23 @@ void ElfProcess::check_symbols(const LoadedObject& object, const Scope& group, b
   // can wait.
   std::map<std::pair<std::string_view, bool>, std::vector<const ElfImport*>> missing;
   const bool glibc = m_system.c_library() == CLibrary::glibc;
-  for (const ElfImport* import : m_system.foreign_imports(object)) {
+  for (const ElfImport& import : m_system.foreign_imports(object)) {
     const auto defines = [&](const LoadedObject* each) {
-      return each != &object && m_system.defines(elf_of(*each), *import);
+      return each != &object && m_system.defines(elf_of(*each), import);
     };
     if (std::any_of(m_global.begin(), m_global.end(), defines) ||
         std::any_of(group.begin(), group.end(), defines) ||
         std::any_of(m_failed_global.begin(), m_failed_global.end(), defines)) {
       continue;
     }
-    const std::string_view host = host_supplying(import->name);
+    const std::string_view host = host_supplying(import.name);
     const ElfBinding binding =
-        includes(m_hosts, host) ? ElfBinding::never : as_elf(object.library()).binding_of(*import);
-    if (binding == ElfBinding::never || (m_system.has_supplier() && may_be_unseen(*import, object, group)))
+        includes(m_hosts, host) ? ElfBinding::never : as_elf(object.library()).binding_of(import);
+    if (binding == ElfBinding::never || (m_system.has_supplier() && may_be_unseen(import, object, group)))
       continue;
     const bool can_wait = binding == ElfBinding::on_call && result.mode.lazy && !elf_of(object).binds_now;
-    missing[{glibc && !import->version_library.empty() ? import->version_library : host, can_wait}].push_back(
-        import);
+    missing[{glibc && !import.version_library.empty() ? import.version_library : host, can_wait}].push_back(
+        &import);
   }
   for (auto& [key, symbols] : missing) {
     const auto named = m_names.find(std::string(key.first));
@@ -253,8 +253,8 @@ void ElfProcess::accept_failure(const LoadResult& result) {
 }
 
 const LoadedObject* ElfProcess::provider_of(const LoadedObject& user, std::string_view symbol) const {
-  const ElfImport* import = as_elf(user.library()).find_import(symbol);
-  if (import == nullptr) return nullptr;
+  const std::optional<ElfImport> import = elf_of(user).find_import(symbol);
+  if (!import) return nullptr;
   const BindingScope& scope = m_scopes.at(&user);
   Scope order(m_global.begin(), m_global.begin() + static_cast<long>(scope.global_size));
   order.insert(order.end(), scope.group->begin(), scope.group->end());

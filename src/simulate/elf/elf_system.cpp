@@ -4,6 +4,8 @@
 // the folders in /etc/ld-musl-ARCH.path.
 #include "simulate/elf/elf_system.h"
 
+#include <numeric>
+
 #include "base/format.h"
 #include "base/path.h"
 #include "base/version.h"
@@ -239,17 +241,22 @@ const std::string& ElfSystem::real_path(const std::string& path) const {
   return m_real_paths.get(path, [&] { return m_machine.files.real_path(path); });
 }
 
-const std::vector<const ElfImport*>& ElfSystem::foreign_imports(const LoadedObject& object) const {
+const std::vector<ElfImport>& ElfSystem::foreign_imports(const LoadedObject& object) const {
   std::vector<const Library*> scope;
   for (const LoadedObject* dependency : object.dependencies) scope.push_back(&dependency->library());
   scope.push_back(&object.library());
   const std::string key(reinterpret_cast<const char*>(scope.data()), scope.size() * sizeof(void*));
   return m_foreign_imports.get(key, [&] {
-    std::vector<const ElfImport*> foreign;
-    for (const ElfImport& import : as_elf(object.library()).all_imports()) foreign.push_back(&import);
+    // Few of them are foreign, and only those are kept.
+    const std::vector<ElfImport> all = elf_of(object).imports();
+    std::vector<const ElfImport*> open(all.size());
+    std::iota(open.begin(), open.end(), all.data());
     // An executable's copy of a variable is no definition of it.
     if (elf_of(object).is_executable) scope.pop_back();
-    for (const Library* provider : scope) erase_defined(elf_of(*provider), foreign);
+    for (const Library* provider : scope) erase_defined(elf_of(*provider), open);
+    std::vector<ElfImport> foreign;
+    foreign.reserve(open.size());
+    for (const ElfImport* import : open) foreign.push_back(*import);
     return foreign;
   });
 }

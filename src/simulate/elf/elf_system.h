@@ -31,7 +31,7 @@ class ElfSystem : public Loader {
   bool defines(const ElfFile& provider, const ElfImport& import) const;
 
   // The imports of an object that neither it nor its direct dependencies define.
-  const std::vector<const ElfImport*>& foreign_imports(const LoadedObject& object) const;
+  const std::vector<ElfImport>& foreign_imports(const LoadedObject& object) const;
 
   // Every simulated process starts from the same link.
   const std::string& real_path(const std::string& path) const;
@@ -53,7 +53,7 @@ class ElfSystem : public Loader {
   Memo<Strings> m_folders;
   Memo<Strings> m_variants;
   Memo<std::string> m_real_paths;
-  Memo<std::vector<const ElfImport*>> m_foreign_imports;
+  Memo<std::vector<ElfImport>> m_foreign_imports;
 };
 
 }  // namespace stackmend
