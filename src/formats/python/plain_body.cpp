@@ -28,6 +28,7 @@ template <typename Block>
     std::memcpy(&third, at + 2, sizeof first);
     // The bytes of a deep line's start are all spaces, and so is their union.
     Block margin = second;
+#pragma GCC unroll 4
     for (size_t column = 1; column <= indentation; ++column) {
       std::memcpy(&later, at + 1 + column, sizeof later);
       margin |= later;
@@ -98,6 +99,9 @@ class BodyFollower {
                ? Verdict::doubt
                : Verdict::goes_on;
   }
+
+  // The quote of the long string that is open; 0 outside one.
+  char open_quote() const { return m_open_quote; }
 
   // The last statement before `place` that brackets cannot hold, or else the start of the body.
   SourcePlace last_sure_statement(size_t start, SourcePlace place) const {
@@ -181,6 +185,25 @@ template <typename Block>
   return {};
 }
 
+// A quarter of all bodies is documentation, in which only two quotes in a row need a closer look.
+template <typename Block>
+[[gnu::always_inline]] inline void pass_prose(std::string_view source, char quote, SourcePlace& place) {
+  for (; place.offset + k_window < source.size(); place.offset += k_window) {
+    uint64_t quotes = 0;
+    uint64_t line_ends = 0;
+#pragma GCC unroll 4
+    for (size_t offset = 0; offset < k_window; offset += sizeof(Block)) {
+      Block bytes;
+      std::memcpy(&bytes, source.data() + place.offset + offset, sizeof bytes);
+      quotes |= placed_at(offset, bits_of(Block(bytes == static_cast<signed char>(quote))));
+      line_ends |= placed_at(offset, bits_of(Block(bytes == '\n')));
+    }
+    constexpr uint64_t k_last = uint64_t{1} << (k_window - 1);
+    if ((quotes & (quotes >> 1 | k_last)) != 0) return;
+    place.line_ends += std::popcount(line_ends);
+  }
+}
+
 // Constants let the compiler unroll the usual cases, a function and a method.
 template <typename Block>
 [[gnu::always_inline]] inline Sights next_sights_by(std::string_view source, size_t indentation,
@@ -203,12 +226,13 @@ template <typename Block>
   return sights;
 }
 
-template <typename Block>
+template <typename Block, typename ProseBlock = Block>
 [[gnu::always_inline]] inline PlainStretch pass_body_by(std::string_view source, size_t start,
                                                         size_t indentation) {
   BodyFollower follower(source, indentation);
   SourcePlace place{start};
   for (; place.offset < source.size(); place.offset += k_window) {
+    if (follower.open_quote() != 0) pass_prose<ProseBlock>(source, follower.open_quote(), place);
     Sights sights = next_sights_by<Block>(source, indentation, place);
     if ((sights.brackets | sights.others) == 0) sights = last_sights(source, indentation, place.offset);
     for (; sights.brackets != 0; sights.brackets &= sights.brackets - 1) {
@@ -239,7 +263,7 @@ template <typename Block>
 [[gnu::target(STACKMEND_AVX512 ",bmi,bmi2,popcnt")]] PlainStretch pass_widest_body(std::string_view source,
                                                                                    size_t start,
                                                                                    size_t indentation) {
-  return pass_body_by<WholeWindow>(source, start, indentation);
+  return pass_body_by<WholeWindow, WideByteBlock>(source, start, indentation);
 }
 #endif
 

@@ -26,6 +26,7 @@ inline int skimming_level = host_cpu_level();
 // How far before the bracket the letters lie that are tested. The far ones tell `setattr` from `getattr`, and
 // `path.append` from any other.
 inline constexpr std::array<size_t, 5> k_tested_letters = {1, 2, 3, 7, k_lookbehind};
+inline constexpr size_t k_shortest_ending = 3;
 
 // For each of those letters and each value of its low four bits, one bit for every group of endings that
 // fits. Over again for every sixteen bytes of a window.
@@ -52,7 +53,8 @@ inline constexpr auto k_ending_groups = [] {
     std::memcpy(&table, k_ending_groups[letter].data(), sizeof table);
     std::memcpy(&letters, at - k_tested_letters[letter], sizeof letters);
     // The lookup gives no group for a byte beyond ASCII, which may well stand before a short ending.
-    groups &= __builtin_ia32_pshufb256(table, letters & 15);
+    if (k_tested_letters[letter] > k_shortest_ending) letters &= 15;
+    groups &= __builtin_ia32_pshufb256(table, letters);
   }
   return ~bits_of(WideByteBlock(groups == 0));
 }

@@ -86,6 +86,24 @@ TEST(PythonSyntax, SkimsALongBodyToItsTrueEnd) {
   }
 }
 
+TEST(PythonSyntax, SkimsALongDocstringToItsTrueEnd) {
+  std::string prose;
+  for (int i = 0; i < 12; ++i) prose += "Calls CDLL(a).\ndef no(): pass\n";
+  for (const std::string quotes : {"\"\"\"", "'''"}) {
+    for (const std::string inside : {"", "a \" b ' c", "\"\" '' ", "\\\"\"\" \\''' "}) {
+      const std::string body = join({"  ", quotes, prose, inside, prose, quotes, "\n  globals()"}, "");
+      for_each_placement(body, [&](const SyntaxTree& tree) {
+        ASSERT_EQ(tree.error_line, 0U) << inside;
+        ASSERT_EQ(tree.root->child(1), tree.root->last) << inside;
+        EXPECT_EQ(tree.root->last->line, std::count(body.begin(), body.end(), '\n') + 4U) << inside;
+        EXPECT_THAT(tree.markers.load_calls, testing::IsEmpty()) << inside;
+        EXPECT_TRUE(tree.markers.defines_names_dynamically) << inside;
+      });
+    }
+    EXPECT_EQ(parse(join({"def f():\n  ", quotes, prose}, "")).error_line, 2U);
+  }
+}
+
 TEST(PythonSyntax, ResumesItsExactReadingOnlyAtAStatement) {
   for (const std::string body :
        {"  s = '''\n  return (\n'''\n  t = (1,\n2)", "  s = 'a\\\n  return ('\n  t = (1,\n2)",
