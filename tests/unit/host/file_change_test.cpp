@@ -24,6 +24,18 @@ TEST(HostFiles, LongAndJapaneseNamesAreWrittenListedMappedAndRemoved) {
   EXPECT_EQ(disk.status(scratch.path()).kind, FileKind::absent);
 }
 
+TEST(HostFiles, AUsedBufferGetsEachFileWhole) {
+  const ScratchFolder scratch;
+  const std::string file = scratch.path() + "/file";
+  const DiskView disk;
+  for (const size_t size : {0, 1, 511, 512, 999, 1000, 1001, 5000}) {
+    std::string buffer(1000, 'x');
+    write_whole_file(file, std::string(size, 'a'));
+    EXPECT_EQ(disk.read_into(file, buffer), std::string(size, 'a')) << size;
+    EXPECT_FALSE(disk.read_into(scratch.path(), buffer));
+  }
+}
+
 TEST(HostFiles, ReplacingAFileLeavesItsOtherNamesAlone) {
   const ScratchFolder scratch;
   const std::string file = scratch.path() + "/file";
