@@ -9,6 +9,8 @@
 #include <system_error>
 #include <thread>
 
+#include "base/other_core.h"
+
 namespace stackmend {
 namespace {
 
@@ -49,6 +51,14 @@ void TaskQueue::add(std::function<void()> task) {
   m_changed.notify_one();
 }
 
+void TaskQueue::add_first(std::function<void()> task) {
+  {
+    const std::lock_guard lock(m_mutex);
+    m_waiting.push_front(std::move(task));
+  }
+  m_changed.notify_one();
+}
+
 void TaskQueue::add_spare(std::function<void()> task) {
   {
     const std::lock_guard lock(m_mutex);
@@ -63,9 +73,8 @@ void TaskQueue::run() {
   static const unsigned count = std::min(std::thread::hardware_concurrency(), k_most_threads);
   std::deque<WorkerThread> threads;
   try {
-    for (unsigned i = 1; i < count; ++i) {
-      threads.emplace_back([this] { work(); });
-    }
+    for (unsigned i = 1; i < count; ++i)
+      launch_on_other_core([&](auto run) { return &threads.emplace_back(run); }, [this] { work(); });
   } catch (const std::system_error&) {
     // A process limit only makes the work slower.
   }

@@ -13,6 +13,8 @@ namespace stackmend {
 class TaskQueue {
  public:
   void add(std::function<void()> task);
+  // For work that goes on with what is in memory now, and frees it.
+  void add_first(std::function<void()> task);
   // For work that fills the time when there is no other.
   void add_spare(std::function<void()> task);
   // Returns when no task is left, and throws what the first failing one threw.

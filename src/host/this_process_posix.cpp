@@ -4,11 +4,15 @@
 #include <crt_externs.h>
 #include <mach-o/dyld.h>
 #endif
+#ifdef __linux__
+#include <sched.h>
+#endif
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/other_core.h"
 #include "base/path.h"
 #include "host/disk_view.h"
 #include "host/this_process.h"
@@ -21,9 +25,23 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+#ifdef __linux__
+void leave_core(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || core != ::sched_getcpu() || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(core, &others);
+  if (::sched_setaffinity(0, sizeof others, &others) == 0) ::sched_setaffinity(0, sizeof allowed, &allowed);
+}
+#endif
+
 }  // namespace
 
-void prepare_process() {}
+void prepare_process() {
+#ifdef __linux__
+  core_control = {::sched_getcpu, leave_core};
+#endif
+}
 
 Strings process_arguments(const Strings& given) { return given; }
 

@@ -43,9 +43,9 @@ void add_neighbour(const Machine& machine, NeighbourPython neighbour,
 }
 
 // In the order in which Jupyter prefers a kernel's name: an active environment's folder before the user's.
-Strings jupyter_folders(const Machine& machine, const PythonEnvironment& environment) {
+Strings jupyter_folders(const Machine& machine, const std::string& prefix) {
   Strings folders = split_folder_list(machine.variable("JUPYTER_PATH"));
-  folders.push_back(environment.interpreter.prefix + "/share/jupyter");
+  folders.push_back(prefix + "/share/jupyter");
   folders.push_back(machine.variable("JUPYTER_DATA_DIR"));
   folders.push_back(machine.variable("HOME") + "/.local/share/jupyter");
   folders.insert(folders.end(), {"/usr/local/share/jupyter", "/usr/share/jupyter"});
@@ -55,7 +55,7 @@ Strings jupyter_folders(const Machine& machine, const PythonEnvironment& environ
 
 }  // namespace
 
-std::vector<NeighbourPython> probe_neighbours(const Machine& machine, const PythonEnvironment& environment) {
+std::vector<NeighbourPython> probe_neighbours(const Machine& machine, const std::string& prefix) {
   std::vector<NeighbourPython> neighbours;
   const auto first_on_path = [&](const std::string& command) {
     const std::string path = find_on_path(machine, command);
@@ -68,7 +68,7 @@ std::vector<NeighbourPython> probe_neighbours(const Machine& machine, const Pyth
     add_neighbour(machine, {Role::pip_command, std::string(file_name(pip)), pip, interpreter}, neighbours);
   }
   Strings seen;
-  for (const std::string& folder : jupyter_folders(machine, environment)) {
+  for (const std::string& folder : jupyter_folders(machine, prefix)) {
     for (const std::string& spec : machine.files.glob(folder + "/kernels/*/kernel.json")) {
       const std::string name(file_name(parent_path(spec)));
       const std::string interpreter = parse_kernel_interpreter(machine.files.read_text(spec).value_or(""));

@@ -4,6 +4,7 @@
 #include "base/drive_path.h"
 #include "base/error.h"
 #include "base/format.h"
+#include "base/other_core.h"
 #include "base/path.h"
 #include "base/spelling.h"
 #include "base/windows_path.h"
@@ -26,11 +27,14 @@ std::optional<Target> target_for(const Machine& machine, std::optional<PythonEnv
   probe_search_path(machine, *environment);
   apply_given_platform(machine, *environment);
   if (environment->search_path.empty()) probe_search_path(machine, *environment);
-  probe_packages(machine.files, *environment);
   const Interpreter& python = environment->interpreter;
-  Target target{.kind = Target::Kind::python, .path = python.prefix, .os = python.os};
-  if (python.os == machine.os && !python.is_assumed)
-    target.neighbours = probe_neighbours(machine, *environment);
+  const bool has_neighbours = python.os == machine.os && !python.is_assumed;
+  auto neighbours = async_on_other_core([&] {
+    return has_neighbours ? probe_neighbours(machine, python.prefix) : std::vector<NeighbourPython>();
+  });
+  probe_packages(machine.files, *environment);
+  Target target{
+      .kind = Target::Kind::python, .path = python.prefix, .neighbours = neighbours.get(), .os = python.os};
   target.python = std::move(environment);
   return target;
 }

@@ -50,12 +50,13 @@ void weigh_causes(const Context& context, const CheckOptions& options, const std
 }
 
 // Otherwise the system does it at the exit, on one core and while the user waits.
-void drop_library_pages(const Simulation& simulation) {
+void drop_library_pages(const Simulation& simulation, TaskQueue& queue) {
   if (is_being_recorded(simulation.world().machine.files)) return;
   FlatMap<const Library*, bool> is_dropped;
   for (const SimulatedProcess& simulated : simulation.processes()) {
     for (const LibraryFile* file : simulated.process->libraries_met()) {
-      if (file->library != nullptr && is_dropped.insert(file->library).second) file->library->drop_pages();
+      if (file->library != nullptr && is_dropped.insert(file->library).second)
+        queue.add([file] { file->library->drop_pages(); });
     }
   }
 }
@@ -103,7 +104,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   work.run();
   TaskQueue ending;
   ending.add([&] { weigh_causes(context, options, damage, older_builds, causes); });
-  ending.add([&] { drop_library_pages(simulation); });
+  ending.add([&] { drop_library_pages(simulation, ending); });
   ending.run();
   rehearse_searches(simulation);
   release_in_background(std::move(state));
