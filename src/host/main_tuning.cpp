@@ -26,7 +26,7 @@ void ask_for_huge_pages(char* heap) {
 const char* malloc_conf =
     "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:40"
 #if JEMALLOC_VERSION_MAJOR * 100 + JEMALLOC_VERSION_MINOR >= 503
-    ",slab_sizes:1-1024:8,tcache_gc_incr_bytes:100000000,lg_tcache_nslots_mul:2,tcache_nslots_small_max:1024"
+    ",slab_sizes:1-1024:4,tcache_gc_incr_bytes:100000000,tcache_max:4096"
 #endif
     ;
 

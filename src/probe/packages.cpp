@@ -43,6 +43,8 @@ void read_record(const FileView& files, Package& package, std::string_view text)
     if (is_moved_dll(files, row.path, package.folder)) row.path.remove_prefix(6);
     add_file(package, row, package.folder);
   });
+  package.headers.shrink_to_fit();
+  package.files.shrink_to_fit();
 }
 
 Strings top_level_of(const Package& package) {

@@ -17,13 +17,13 @@ void rehearse_system_folders(const Simulation& simulation) {
   for (const std::string_view name : names) simulation.world().system.locate(name, nullptr);
 }
 
-void collect_added_folders(const std::vector<Step>& steps, std::set<std::string>& folders) {
-  for (const Step& step : steps) {
+void collect_added_folders(const std::vector<LinkedStep>& steps, std::set<std::string>& folders) {
+  for (const LinkedStep& step : steps) {
     if (step.kind == Step::Kind::add_dll_folder) {
-      if (std::string folder = from_windows_path(step.target); folder.starts_with('/'))
+      if (std::string folder = from_windows_path(step.details().step.target); folder.starts_with('/'))
         folders.insert(std::move(folder));
     }
-    collect_added_folders(step.steps, folders);
+    collect_added_folders(step.details().steps, folders);
   }
 }
 
@@ -34,8 +34,9 @@ void rehearse_added_folders(const Simulation& simulation) {
   // What those DLLs need is first looked for beside the extension that is being loaded.
   std::map<std::string_view, const LibraryFile*> one_of_each_folder;
   for (const SimulatedProcess& simulated : simulation.processes()) {
-    for (const Module* module : simulated.process->modules())
-      collect_added_folders(world.finder.plan_of(*module).steps, folders);
+    for (const Module* module : simulated.process->modules()) {
+      if (module->kind == Module::Kind::source) collect_added_folders(world.graph.steps_of(*module), folders);
+    }
     for (const LibraryFile* file : simulated.process->libraries_met())
       one_of_each_folder.emplace(parent_path(file->path), file);
   }

@@ -12,10 +12,25 @@ bool is_within(const Module& module, const Module& package) {
   return each != nullptr;
 }
 
+// The importer's own packages have begun to run before it.
+void drop_own_packages(const Module& importer, LinkedStep& linked) {
+  const Module* each = linked.module;
+  for (linked.depth = 0; each != nullptr && !is_within(importer, *each); each = each->parent) ++linked.depth;
+  if (!linked.details().submodules.empty())
+    std::erase_if(linked.add_details().submodules,
+                  [&](auto* submodule) { return is_within(importer, *submodule); });
+}
+
+bool does_nothing(const LinkedStep& linked) {
+  return linked.depth == 0 && linked.details().submodules.empty() && linked.details().faults.empty();
+}
+
 }  // namespace
 
+const LinkedStep::Details LinkedStep::k_no_details;
+
 const std::vector<LinkedStep>& ImportGraph::steps_of(const Module& module) const {
-  return m_steps.get(module.number, [&] { return link(module, m_finder.plan_of(module).steps, false); });
+  return m_steps.get(module.number, [&] { return link(module, m_finder.take_steps(module), false); });
 }
 
 LinkedStep ImportGraph::link_import(const std::string& name) const {
@@ -24,34 +39,36 @@ LinkedStep ImportGraph::link_import(const std::string& name) const {
   return linked;
 }
 
-std::vector<LinkedStep> ImportGraph::link(const Module& importer, const std::vector<Step>& steps,
+std::vector<LinkedStep> ImportGraph::link(const Module& importer, std::vector<Step> steps,
                                           bool in_try) const {
   std::vector<LinkedStep> result;
   result.reserve(steps.size());
-  for (const Step& step : steps) {
-    LinkedStep linked{&step, step.kind, step.line};
+  for (Step& step : steps) {
+    LinkedStep linked(step.kind, step.line);
     if (step.kind == Step::Kind::import) {
-      const std::string package = step.is_relative ? "" : implicit_package(importer, step.target);
-      if (const Module* provider = package.empty()
-                                       ? link_module(&importer, step.target, step.line, linked)
-                                       : link_module(&importer, package + step.target, step.line, linked))
-        link_names(importer, *provider, linked);
-      // The importer's own packages have begun to run before it.
-      if (!in_try)
-        std::erase_if(linked.modules, [&](const Module* each) { return is_within(importer, *each); });
-      if (!in_try && linked.modules.empty() && linked.faults.empty()) continue;
+      link_import_step(importer, step, linked);
+      if (!in_try) drop_own_packages(importer, linked);
+      if (!in_try && does_nothing(linked)) continue;
     } else if (step.kind == Step::Kind::read_attribute) {
-      link_attribute(importer, linked);
-      if (linked.faults.empty()) continue;
-    } else if (!step.steps.empty()) {
-      linked.steps = link(importer, step.steps, true);
+      link_attribute(importer, step.target, linked);
+      if (does_nothing(linked)) continue;
+    } else {
+      linked.add_details().steps = link(importer, std::exchange(step.steps, {}), true);
+      linked.add_details().step = std::move(step);
     }
     // The standard library is taken to be whole; only its own probes need an answer.
-    if (importer.is_standard() && !in_try)
-      std::erase_if(linked.faults, [](const ImportFault& each) { return each.is_own; });
+    if (!linked.details().faults.empty() && importer.is_standard() && !in_try)
+      std::erase_if(linked.add_details().faults, [](const ImportFault& each) { return each.is_own; });
     result.push_back(std::move(linked));
   }
   return result;
+}
+
+void ImportGraph::link_import_step(const Module& importer, const Step& step, LinkedStep& linked) const {
+  const std::string package = step.is_relative ? "" : implicit_package(importer, step.target);
+  const Module* provider = package.empty() ? link_module(&importer, step.target, step.line, linked)
+                                           : link_module(&importer, package + step.target, step.line, linked);
+  if (provider != nullptr && !step.names.empty()) link_names(importer, *provider, step, linked);
 }
 
 // Python 2 looks beside the importer first. Returns the prefix that this adds.
@@ -111,41 +128,41 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
 const Module* ImportGraph::link_module(const Module* importer, const std::string& name, uint32_t line,
                                        LinkedStep& linked) const {
   const Module& wanted = m_finder.find(name);
-  std::vector<const Module*>& chain = linked.modules;
-  chain.reserve(4);
-  for (const Module* module = &wanted; module != nullptr; module = module->parent) chain.push_back(module);
-  std::reverse(chain.begin(), chain.end());
-  const auto absent = std::find_if_not(chain.begin(), chain.end(), std::mem_fn(&Module::exists));
-  if (absent != chain.end()) {
-    const Module* module = *absent;
-    chain.erase(absent, chain.end());
+  const Module* module = nullptr;  // the outermost that is absent
+  for (const Module* each = &wanted; each != nullptr; each = each->parent) {
+    if (!each->exists()) module = each;
+  }
+  linked.module = module != nullptr ? module->parent : &wanted;
+  for (const Module* each = linked.module; each != nullptr; each = each->parent) ++linked.depth;
+  if (module != nullptr) {
     if (may_be_registered(*module)) return nullptr;
     const bool is_standard_probe = importer != nullptr && importer->is_standard() &&
                                    module->parent == nullptr &&
                                    (m_finder.environment().interpreter.builtin_modules.empty() ||
                                     !python_facts().rows("needs_library").front().has(module->name));
-    linked.faults.push_back({.importer = importer,
-                             .line = line,
-                             .provider = module->parent,
-                             .name = module->name,
-                             .is_own = is_standard_probe || are_one_package(importer, module->parent)});
+    linked.add_details().faults.push_back(
+        {.importer = importer,
+         .line = line,
+         .provider = module->parent,
+         .name = module->name,
+         .is_own = is_standard_probe || are_one_package(importer, module->parent)});
     return nullptr;
   }
   return &wanted;
 }
 
-void ImportGraph::link_names(const Module& importer, const Module& provider, LinkedStep& linked) const {
-  if (linked.step->names.empty()) return;
+void ImportGraph::link_names(const Module& importer, const Module& provider, const Step& step,
+                             LinkedStep& linked) const {
   const bool is_own = are_one_package(&importer, &provider);
   // Within one package only a submodule can be missing for a reason that the user can mend.
   if (is_own && !provider.is_package()) return;
   const Namespace& space = m_finder.plan_of(provider).space;
-  for (const auto& [name, line] : linked.step->names) {
+  for (const auto& [name, line] : step.names) {
     ImportFault fault{.importer = &importer, .line = line, .provider = &provider, .is_own = is_own};
     if (is_own || provider.kind == Module::Kind::namespace_package) {
       if (space.binds(name) || includes(space.lazy_names, name)) continue;
       const Module& child = m_finder.find_child(provider, name);
-      if (child.exists()) linked.modules.push_back(&child);
+      if (child.exists()) linked.add_details().submodules.push_back(&child);
       const bool is_plain = provider.kind == Module::Kind::namespace_package
                                 ? provider.parent == nullptr
                                 : !space.is_open && space.stars.empty();
@@ -153,18 +170,19 @@ void ImportGraph::link_names(const Module& importer, const Module& provider, Lin
       fault.name = child.name;
     } else {
       const NameState state = m_names.state_of(provider, name);
-      if (state == NameState::submodule) linked.modules.push_back(&m_finder.find_child(provider, name));
+      if (state == NameState::submodule)
+        linked.add_details().submodules.push_back(&m_finder.find_child(provider, name));
       if (!is_missing(state)) continue;
       fault.kind = ImportFault::Kind::missing_name;
       fault.name = name;
       fault.is_proven = state == NameState::missing;
     }
-    linked.faults.push_back(std::move(fault));
+    linked.add_details().faults.push_back(std::move(fault));
   }
 }
 
-void ImportGraph::link_attribute(const Module& importer, LinkedStep& linked) const {
-  const std::string& dotted_name = linked.step->target;
+void ImportGraph::link_attribute(const Module& importer, const std::string& dotted_name,
+                                 LinkedStep& linked) const {
   if (!implicit_package(importer, dotted_name).empty()) return;
   const auto [provider, name] = m_names.first_missing(dotted_name);
   if (provider == nullptr) return;
@@ -175,14 +193,15 @@ void ImportGraph::link_attribute(const Module& importer, LinkedStep& linked) con
            contains(source, "." + missing + " = ");
   };
   if (ask_if(m_finder.files(), importer.path, {"probes for", name}, spells_it)) return;
-  linked.faults.push_back({.kind = ImportFault::Kind::missing_name,
-                           .importer = &importer,
-                           .line = linked.step->line,
-                           .provider = provider,
-                           .name = name,
-                           .is_attribute = true,
-                           .is_own = are_one_package(&importer, provider),
-                           .is_proven = m_names.state_of(*provider, name) == NameState::missing});
+  linked.add_details().faults.push_back(
+      {.kind = ImportFault::Kind::missing_name,
+       .importer = &importer,
+       .line = linked.line,
+       .provider = provider,
+       .name = name,
+       .is_attribute = true,
+       .is_own = are_one_package(&importer, provider),
+       .is_proven = m_names.state_of(*provider, name) == NameState::missing});
 }
 
 }  // namespace stackmend::python

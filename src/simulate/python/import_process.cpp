@@ -50,10 +50,17 @@ bool is_inside_another_package(const Failure& failure, const Module& module) {
          !fault->importer->is_standard() && fault->importer->top_name() != module.top_name();
 }
 
+// Null if the step imports none.
+const Module* first_module(const LinkedStep& linked) {
+  const Module* first = nullptr;
+  linked.for_each_module([&](const Module& each) { first = first != nullptr ? first : &each; });
+  return first;
+}
+
 bool imports_something(const LinkedStep& block) {
-  return std::any_of(block.steps.begin(), block.steps.end(), [](const LinkedStep& each) {
-    const bool is_standard =
-        !each.modules.empty() && (each.modules[0]->is_standard() || each.modules[0]->path.empty());
+  return std::ranges::any_of(block.details().steps, [](const LinkedStep& each) {
+    const Module* first = first_module(each);
+    const bool is_standard = first != nullptr && (first->is_standard() || first->path.empty());
     return (each.kind == Step::Kind::import && !is_standard) || imports_something(each);
   });
 }
@@ -113,8 +120,8 @@ bool ImportProcess::is_patched(const ImportFault& fault) const {
 }
 
 void ImportProcess::run_import(const Module* importer, const LinkedStep& linked, Failures& failures) {
-  for (const Module* module : linked.modules) add(failures, execute(*module, importer, linked.line));
-  for (const ImportFault& fault : linked.faults) {
+  linked.for_each_module([&](const Module& each) { add(failures, execute(each, importer, linked.line)); });
+  for (const ImportFault& fault : linked.details().faults) {
     if (!is_patched(fault)) add(failures, Failure{&fault, exception_for(fault)});
   }
 }
@@ -122,9 +129,9 @@ void ImportProcess::run_import(const Module* importer, const LinkedStep& linked,
 void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& steps, Failures& failures,
                         TryBody* body) {
   // The steps of thousands of modules do not fit the CPU's cache, and these misses can overlap.
-  for (const LinkedStep& linked : steps) __builtin_prefetch(linked.modules.data());
+  for (const LinkedStep& linked : steps) __builtin_prefetch(linked.module);
   for (const LinkedStep& linked : steps) {
-    const Step& step = *linked.step;
+    const Step& step = linked.details().step;
     const size_t known_failures = failures.size();
     switch (linked.kind) {
       case Step::Kind::import:
@@ -173,27 +180,28 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
       failures.erase(body->was_probe ? failure + 1 : failure, failures.end());
       return;
     }
-    if (!linked.modules.empty()) body->packages_imported.push_back(linked.modules.front()->name);
+    if (const Module* first = first_module(linked)) body->packages_imported.push_back(first->name);
   }
 }
 
 void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failures& failures) {
+  const std::vector<LinkedStep>& steps = block.details().steps;
   Failures in_body;
   TryBody body;
-  run(module, block.steps, in_body, &body);
+  run(module, steps, in_body, &body);
   const Failure* first = first_raised(in_body);
-  const auto clause = std::find_if(block.steps.begin(), block.steps.end(), [&](const LinkedStep& each) {
+  const auto clause = std::find_if(steps.begin(), steps.end(), [&](const LinkedStep& each) {
     if (first == nullptr) return each.kind == Step::Kind::else_block;
-    return each.kind == Step::Kind::handler && (each.step->exceptions & first->exception) != 0;
+    return each.kind == Step::Kind::handler && (each.details().step.exceptions & first->exception) != 0;
   });
-  if (first == nullptr || clause == block.steps.end()) {
+  if (first == nullptr || clause == steps.end()) {
     add(failures, in_body);
-    if (clause != block.steps.end()) run(module, clause->steps, failures);
+    if (clause != steps.end()) run(module, clause->details().steps, failures);
     return;
   }
 
   Failures in_handler;
-  run(module, clause->steps, in_handler);
+  run(module, clause->details().steps, in_handler);
   if (const Failure* second = first_raised(in_handler)) {
     // Where the fallback fails too, the first choice is the one to report, unless it was merely absent.
     if (second->fault != nullptr && is_mere_absence(*first) && !is_inside_another_package(*first, module))
@@ -205,7 +213,7 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
     }
     return;
   }
-  const bool probes_attribute = clause->step->exceptions == k_attribute_error;
+  const bool probes_attribute = clause->details().step.exceptions == k_attribute_error;
   for (Failure failure : body.was_probe || probes_attribute ? Failures() : in_body) {
     if (failure.is_raised()) {
       if (is_mere_absence(failure)) break;

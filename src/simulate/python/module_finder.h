@@ -46,6 +46,10 @@ class ModuleFinder {
   Module find_behind(const std::string& name, const PathEntry& hidden_by) const;
   // Empty for a module that is not source.
   const ModulePlan& plan_of(const Module& module) const;
+  // Leaves the plan without them. Kept beside their linked form, they would be a fifth of all memory.
+  std::vector<Step> take_steps(const Module& source) const {
+    return std::exchange(plan_of(source).steps, {});
+  }
 
   // Their sizes need not be asked for again.
   void for_each_source_read(const std::function<void(const std::string& path, uint64_t size)>& visit) const;

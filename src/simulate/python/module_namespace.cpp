@@ -116,17 +116,24 @@ class NameCollector {
 }  // namespace
 
 std::string absolute_name(std::string_view written, const SourceModule& module) {
-  std::string name(written);
-  if (find_any<' ', '\t', '\n', '\f'>(written, 0) < written.size())
-    std::erase_if(name, [](char c) { return is_space(c) || c == '\\'; });
-  const size_t dots = std::min(name.find_first_not_of('.'), name.size());
-  if (dots == 0) return name;
+  if (find_any<' ', '\t', '\n', '\f'>(written, 0) < written.size()) {
+    std::string closed_up(written);
+    std::erase_if(closed_up, [](char c) { return is_space(c) || c == '\\'; });
+    return absolute_name(closed_up, module);
+  }
+  size_t dots = 0;
+  while (dots < written.size() && written[dots] == '.') ++dots;
+  if (dots == 0) return std::string(written);
   std::string_view base = module.name;
   for (size_t level = module.is_package ? 1 : 0; level < dots; ++level) {
-    if (!contains(base, ".")) return "";
-    base = base.substr(0, base.rfind('.'));
+    const size_t last_dot = base.rfind('.');
+    if (last_dot == std::string_view::npos) return "";
+    base = base.substr(0, last_dot);
   }
-  return std::move(name.replace(0, dots == name.size() ? dots : dots - 1, base));
+  const std::string_view rest = written.substr(dots == written.size() ? dots : dots - 1);
+  std::string name;
+  name.reserve(base.size() + rest.size());
+  return std::move(name.append(base).append(rest));
 }
 
 Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module,

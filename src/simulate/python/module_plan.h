@@ -61,7 +61,7 @@ struct Namespace {
 // A source file, reduced to what its import does. It depends on no other file, so all can be made in
 // parallel.
 struct ModulePlan {
-  std::vector<Step> steps;
+  mutable std::vector<Step> steps;  // until the ImportGraph takes them
   Namespace space;
   uint32_t error_line = 0;
   bool is_unreadable = false;

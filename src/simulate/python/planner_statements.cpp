@@ -67,7 +67,6 @@ Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runti
 ModulePlan Planner::plan() {
   m_plan.steps.reserve(32);
   block(*m_tree.root);
-  m_plan.steps.shrink_to_fit();
   read_getattr();
   m_plan.error_line = m_tree.error_line;
   m_plan.writes_sys_modules = m_markers.writes_sys_modules;

@@ -43,15 +43,15 @@ bool is_extension_module(const World& world, const NativeFile& file) {
 void Simulation::prefetch(const Module& module, TaskQueue& queue) {
   if (module.kind != Module::Kind::source) return;
   m_prefetched.get(module.number, [&] {
-    queue.add([this, &module, &queue] { prefetch(m_world.graph.steps_of(module), queue); });
+    queue.add_first([this, &module, &queue] { prefetch(m_world.graph.steps_of(module), queue); });
     return true;
   });
 }
 
 void Simulation::prefetch(const std::vector<LinkedStep>& steps, TaskQueue& queue) {
   for (const LinkedStep& linked : steps) {
-    for (const Module* module : linked.modules) prefetch(*module, queue);
-    if (linked.kind != Step::Kind::handler) prefetch(linked.steps, queue);
+    linked.for_each_module([&](const Module& module) { prefetch(module, queue); });
+    if (linked.kind != Step::Kind::handler) prefetch(linked.details().steps, queue);
   }
 }
 
@@ -149,15 +149,16 @@ void Simulation::import_everything() {
   });
   TaskQueue queue;
   for (size_t i = 0; i < packages.size(); ++i) {
-    queue.add([this, &queue, &simulated = m_processes[i], &top = *packages[i], largest] {
+    // One process cannot use two cores, so the longest does not wait for the reading to end.
+    const bool is_long = largest != m_world.environment.packages.end() && packages[i]->name == largest->key;
+    const auto prepare = [this, &queue, &simulated = m_processes[i], &top = *packages[i], is_long] {
       simulated.unit = unit_for(m_world, top);
-      const auto run = [this, &simulated] { import_unit(simulated); };
-      // One process cannot use two cores, so the longest does not wait for the reading to end.
-      const bool is_long = largest != m_world.environment.packages.end() && top.name == largest->key;
-      is_long ? queue.add(run) : queue.add_spare(run);
       for (const Root& root : simulated.unit.roots) prefetch(*root.module, queue);
+      const auto run = [this, &simulated] { import_unit(simulated); };
+      is_long ? queue.add_first(run) : queue.add_spare(run);
       m_world.contents_of(top);
-    });
+    };
+    is_long ? queue.add_first(prepare) : queue.add(prepare);
   }
   queue.add_spare([this] { start(m_processes.back()); });
   queue.run();
@@ -166,7 +167,7 @@ void Simulation::import_everything() {
 void Simulation::import_only(const Strings& modules) {
   TaskQueue queue;
   for (const std::string& name : modules) {
-    for (const Module* module : m_world.graph.link_import(name).modules) prefetch(*module, queue);
+    m_world.graph.link_import(name).for_each_module([&](const Module& module) { prefetch(module, queue); });
   }
   queue.run();
   SimulatedProcess& simulated = m_processes.emplace_back();
