@@ -19,11 +19,6 @@ from snapshot_support import (
 from workshop import library, run
 
 
-@pytest.fixture
-def broken(tmp_path):
-    return break_by_upgrade(working_venv(tmp_path / "env"))
-
-
 def codes_in(document: dict) -> list[str]:
     return [each["code"] for each in document["findings"] if each["severity"] == "error"]
 

@@ -21,11 +21,6 @@ from snapshot_support import (
 from workshop import STACKMEND, run
 
 
-@pytest.fixture
-def broken(tmp_path):
-    return break_by_upgrade(working_venv(tmp_path / "env"))
-
-
 @pytest.mark.parametrize("name", ["saved.json", "saved.json.gz", "saved"])
 def test_check_says_the_same_of_the_snapshot_once_the_environment_is_gone(broken, tmp_path, name):
     live = document_of("check", broken.prefix)
