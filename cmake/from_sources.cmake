@@ -27,7 +27,7 @@ target_include_directories(deflate SYSTEM PUBLIC "${STACKMEND_SOURCES}/libdeflat
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # musl's allocator has one lock for all threads.
-  add_library(allocator OBJECT "${STACKMEND_SOURCES}/mimalloc/src/static.c")
+  add_library(allocator OBJECT cmake/mimalloc.c)
   target_include_directories(allocator SYSTEM PUBLIC "${STACKMEND_SOURCES}/mimalloc/include")
   target_compile_definitions(allocator PRIVATE MI_MALLOC_OVERRIDE NDEBUG INTERFACE STACKMEND_MUSL)
   target_compile_options(allocator PRIVATE -w)
