@@ -238,13 +238,9 @@ std::optional<Listing> DiskView::entries_of(const std::string& folder, std::stri
 std::optional<std::string_view> DiskView::read_into(const std::string& path, std::string& buffer) const {
   const Descriptor opened = open_to_read(place_of(path), 0);
   if (opened.get() < 0) return std::nullopt;
-  // A used buffer holds most files whole. One that ends within a block was not cut by a network or FUSE.
-  constexpr ssize_t k_block = 512;
-  const ssize_t first = buffer.empty() ? 0 : ::pread(opened.get(), buffer.data(), buffer.size(), 0);
-  if (first > 0 && first < std::ssize(buffer) && first % k_block != 0)
-    return std::string_view(buffer.data(), static_cast<size_t>(first));
   // Seeking is cheaper than a status. A pipe refuses it, a terminal or /dev/zero has no end to show, and a
-  // folder cannot be read.
+  // folder cannot be read. A short read would not do as a sign of the end: network and FUSE mounts give
+  // those.
   const off_t end = ::lseek(opened.get(), 0, SEEK_END);
   const std::optional<size_t> size = end > 0 ? static_cast<size_t>(end) : regular_file_size(opened);
   if (!size || *size > k_largest_read) return std::nullopt;
