@@ -70,7 +70,7 @@ class FileView {
   virtual std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const;
 
   // Says that most questions will be about files in this folder for as long as the answer is held, and that
-  // nothing will replace the folder meanwhile.
+  // nothing will replace the folder or change a link meanwhile.
   virtual std::shared_ptr<void> dwell_in(const std::string& folder) const;
 
   // An extended attribute, by the name that macOS gives it. A view that keeps none answers nothing.

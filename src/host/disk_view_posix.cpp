@@ -31,6 +31,7 @@ struct HostPlace {
 struct DiskView::Dwelling {
   std::string prefix;  // with a slash at its end
   Descriptor folder;
+  Memo<std::optional<std::string>> links;
 };
 
 namespace {
@@ -280,7 +281,10 @@ std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& pat
 }
 
 std::optional<std::string> DiskView::link_target(const std::string& path) const {
-  return read_link(host_path_of_link(path));
+  const auto read = [&] { return read_link(host_path_of_link(path)); };
+  // Real paths share most of their parts.
+  const Dwelling* dwelling = m_dwelling.load(std::memory_order_acquire);
+  return dwelling != nullptr ? dwelling->links.get(path, read) : read();
 }
 
 std::optional<std::string> DiskView::attribute(const std::string& path, const std::string& name) const {
