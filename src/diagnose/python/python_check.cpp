@@ -52,11 +52,13 @@ void weigh_causes(const Context& context, const CheckOptions& options, const std
 // Otherwise the system does it at the exit, on one core and while the user waits.
 void drop_library_pages(const Simulation& simulation, TaskQueue& queue) {
   if (is_being_recorded(simulation.world().machine.files)) return;
+  // Each call interrupts the other cores, which the few pages of a small file are not worth.
+  constexpr size_t k_large = 16 << 20;
   FlatMap<const Library*, bool> is_dropped;
   for (const SimulatedProcess& simulated : simulation.processes()) {
     for (const LibraryFile* file : simulated.process->libraries_met()) {
-      if (file->library != nullptr && is_dropped.insert(file->library).second)
-        queue.add([file] { file->library->drop_pages(); });
+      if (file->library == nullptr || file->library->bytes().size() < k_large) continue;
+      if (is_dropped.insert(file->library).second) queue.add([file] { file->library->drop_pages(); });
     }
   }
 }
