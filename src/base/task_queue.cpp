@@ -8,6 +8,7 @@
 #include <deque>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "base/other_core.h"
 
@@ -41,6 +42,15 @@ class WorkerThread {
 using WorkerThread = std::thread;
 #endif
 
+thread_local TaskQueue* t_running_queue = nullptr;
+
+unsigned thread_count() {
+  // Beyond a few threads the shared caches' locks cost more than the cores give.
+  constexpr unsigned k_most_threads = 8;
+  static const unsigned count = std::min(std::thread::hardware_concurrency(), k_most_threads);
+  return count;
+}
+
 }  // namespace
 
 void TaskQueue::add(std::function<void()> task) {
@@ -68,12 +78,9 @@ void TaskQueue::add_spare(std::function<void()> task) {
 }
 
 void TaskQueue::run() {
-  // Beyond a few threads the shared caches' locks cost more than the cores give.
-  constexpr unsigned k_most_threads = 8;
-  static const unsigned count = std::min(std::thread::hardware_concurrency(), k_most_threads);
   std::deque<WorkerThread> threads;
   try {
-    for (unsigned i = 1; i < count; ++i)
+    for (unsigned i = 1; i < thread_count(); ++i)
       launch_on_other_core([&](auto run) { return &threads.emplace_back(run); }, [this] { work(); });
   } catch (const std::system_error&) {
     // A process limit only makes the work slower.
@@ -83,10 +90,12 @@ void TaskQueue::run() {
   if (m_failure) std::rethrow_exception(m_failure);
 }
 
-void TaskQueue::work() {
+void TaskQueue::work(Until until) {
+  TaskQueue* const outer = std::exchange(t_running_queue, this);
   std::unique_lock lock(m_mutex);
   while (true) {
-    m_changed.wait(lock, [this] { return !m_waiting.empty() || !m_spare.empty() || m_running == 0; });
+    if (until == Until::all_ended)
+      m_changed.wait(lock, [this] { return !m_waiting.empty() || !m_spare.empty() || m_running == 0; });
     std::deque<std::function<void()>>& tasks = m_waiting.empty() ? m_spare : m_waiting;
     if (tasks.empty()) break;
     const std::function<void()> task = std::move(tasks.front());
@@ -104,6 +113,7 @@ void TaskQueue::work() {
     if (!m_failure) m_failure = failure;
   }
   m_changed.notify_all();
+  t_running_queue = outer;
 }
 
 void release_in_background(std::shared_ptr<const void> owner) {
@@ -115,9 +125,14 @@ void release_in_background(std::shared_ptr<const void> owner) {
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
-  TaskQueue queue;
-  for (size_t i = 0; i < count; ++i) queue.add([&task, i] { task(i); });
-  queue.run();
+  const auto queue = std::make_shared<TaskQueue>();
+  for (size_t i = 0; i < count; ++i) queue->add([&task, i] { task(i); });
+  if (t_running_queue == nullptr) return queue->run();
+  // Every core has a thread already, so those help. One that comes late finds nothing to do.
+  for (unsigned i = 1; i < thread_count(); ++i)
+    t_running_queue->add_first([queue] { queue->work(TaskQueue::Until::all_begun); });
+  queue->work();
+  if (queue->m_failure) std::rethrow_exception(queue->m_failure);
 }
 
 }  // namespace stackmend

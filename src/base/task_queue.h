@@ -21,7 +21,11 @@ class TaskQueue {
   void run();
 
  private:
-  void work();
+  friend void parallel_for(size_t count, const std::function<void(size_t)>& task);
+
+  enum class Until { all_begun, all_ended };
+
+  void work(Until until = Until::all_ended);
 
   std::mutex m_mutex;
   std::condition_variable m_changed;
@@ -34,6 +38,7 @@ class TaskQueue {
 // Frees something large on another thread, so that a report need not wait for that.
 void release_in_background(std::shared_ptr<const void> owner);
 
+// Inside a task it starts no thread, and shares the work with those of that task's queue.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 
 }  // namespace stackmend
