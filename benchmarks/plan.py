@@ -46,6 +46,8 @@ def seconds(command: list[str]) -> float:
 
 
 def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
     python = sys.argv[2] if len(sys.argv) > 2 else sys.executable
     peer = [python, "-m", "pip", "--version"]
     subprocess.run(peer, check=True)
