@@ -11,7 +11,8 @@ bool is_same_fault(const ImportFault* left, const ImportFault* right) {
   if (left == right) return true;
   if (left == nullptr || right == nullptr || left->load == nullptr || right->load == nullptr) return false;
   return left->load->kind == right->load->kind && !left->load->name.empty() &&
-         left->load->name == right->load->name && left->load->provider.file == right->load->provider.file;
+         left->load->name == right->load->name && left->load->provider.file == right->load->provider.file &&
+         left->load->fails_on_call == right->load->fails_on_call;
 }
 
 void add(Failures& failures, const Failure& failure) {
@@ -27,8 +28,7 @@ void add(Failures& failures, const Failures& more) {
 }
 
 const Failure* first_raised(const Failures& failures) {
-  const auto found =
-      std::find_if(failures.begin(), failures.end(), [](const Failure& each) { return each.is_raised(); });
+  const auto found = std::ranges::find_if(failures, &Failure::stops_import);
   return found == failures.end() ? nullptr : &*found;
 }
 
@@ -168,7 +168,7 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
     if (body == nullptr) continue;
     for (auto failure = failures.begin() + static_cast<long>(known_failures); failure != failures.end();
          ++failure) {
-      if (!failure->is_raised()) continue;
+      if (!failure->stops_import()) continue;
       // The first touch of a package that fails is a probe for its version. After a touch that worked, a
       // working package is thrown away.
       const ImportFault* fault = failure->fault;
@@ -189,6 +189,10 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
   Failures in_body;
   TryBody body;
   run(module, steps, in_body, &body);
+  for (const Failure& failure : in_body) {
+    if (failure.waits_for_call()) add(failures, failure);
+  }
+  std::erase_if(in_body, std::mem_fn(&Failure::waits_for_call));
   const Failure* first = first_raised(in_body);
   const auto clause = std::find_if(steps.begin(), steps.end(), [&](const LinkedStep& each) {
     if (first == nullptr) return each.kind == Step::Kind::else_block;

@@ -16,6 +16,11 @@ struct Failure {
   bool has_fallback = false;  // the handler imports something else instead
 
   bool is_raised() const { return swallowed_in == nullptr; }
+  // A lazily bound function that is missing travels up like the others, but the import sees no exception.
+  bool waits_for_call() const {
+    return fault != nullptr && fault->load != nullptr && fault->load->fails_on_call;
+  }
+  bool stops_import() const { return is_raised() && !waits_for_call(); }
 };
 
 using Failures = std::vector<Failure>;

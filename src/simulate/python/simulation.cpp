@@ -75,7 +75,7 @@ void Simulation::record(SimulatedProcess& simulated, const Failures& failures, O
       occurrence.failure = failure;
       simulated.occurrences.push_back(occurrence);
     }
-    if (!failure.is_raised()) continue;
+    if (!failure.stops_import()) continue;
     // An optional part that lacks its dependency is not in use, so nothing behind that matters.
     if (occurrence.reach != Reach::top_level && (failure.fault->is_absent_package() || failure.fault->is_own))
       return;
