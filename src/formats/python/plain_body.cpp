@@ -103,6 +103,11 @@ class BodyFollower {
   // The quote of the long string that is open; 0 outside one.
   char open_quote() const { return m_open_quote; }
 
+  // Whether the long string that is open at `from` still is at `to`.
+  bool stays_in_string(size_t from, size_t to) const {
+    return m_open_quote != 0 && !contains(m_source.substr(from, to - from), std::string(3, m_open_quote));
+  }
+
   // The last statement before `place` that brackets cannot hold, or else the start of the body.
   SourcePlace last_sure_statement(size_t start, SourcePlace place) const {
     const size_t earliest = m_open_quote != 0 ? place.offset : std::max(start, m_resume);
@@ -237,7 +242,9 @@ template <typename Block, typename ProseBlock = Block>
     if ((sights.brackets | sights.others) == 0) sights = last_sights(source, indentation, place.offset);
     for (; sights.brackets != 0; sights.brackets &= sights.brackets - 1) {
       const size_t bracket = place.offset + std::countr_zero(sights.brackets);
-      if (is_marker(source, bracket)) return {follower.last_sure_statement(start, place), bracket};
+      // Which windows of a string are passed as prose depends on the CPU, so none of them may count.
+      if (is_marker(source, bracket) && !follower.stays_in_string(place.offset, bracket))
+        return {follower.last_sure_statement(start, place), bracket};
     }
     for (; sights.others != 0; sights.others &= sights.others - 1) {
       const int bit = std::countr_zero(sights.others);

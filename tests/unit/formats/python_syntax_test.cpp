@@ -104,6 +104,16 @@ TEST(PythonSyntax, SkimsALongDocstringToItsTrueEnd) {
   }
 }
 
+// An exact reading would stumble over the open bracket, and whether it is made must not depend on the CPU.
+TEST(PythonSyntax, AMarkerDeepInADocstringPromptsNoExactReading) {
+  const std::string filler(150, '.');
+  for (const std::string earlier : {"", "\"\"", "\"\" a.append(", "'''"}) {
+    const std::string body =
+        join({"  x = (\"\"\"", filler, earlier, filler, " CDLL(a)", filler, "\"\"\""}, "");
+    for_each_placement(body, [&](const SyntaxTree& tree) { ASSERT_EQ(tree.error_line, 0U) << earlier; });
+  }
+}
+
 TEST(PythonSyntax, ResumesItsExactReadingOnlyAtAStatement) {
   for (const std::string body :
        {"  s = '''\n  return (\n'''\n  t = (1,\n2)", "  s = 'a\\\n  return ('\n  t = (1,\n2)",
