@@ -27,7 +27,7 @@ void add(Failures& failures, const Failures& more) {
   for (const Failure& failure : more) add(failures, failure);
 }
 
-const Failure* first_raised(const Failures& failures) {
+const Failure* first_to_stop(const Failures& failures) {
   const auto found = std::ranges::find_if(failures, &Failure::stops_import);
   return found == failures.end() ? nullptr : &*found;
 }
@@ -176,7 +176,7 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
           is_mere_absence(*failure) || (fault->importer == &module && fault->load == nullptr &&
                                         !includes(body->packages_imported, fault->provider->top_name()));
       if (!is_probe) continue;
-      body->was_probe = &*failure == first_raised(failures);
+      body->was_probe = &*failure == first_to_stop(failures);
       failures.erase(body->was_probe ? failure + 1 : failure, failures.end());
       return;
     }
@@ -189,11 +189,12 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
   Failures in_body;
   TryBody body;
   run(module, steps, in_body, &body);
+  // No handler sees these, whichever way the `try` ends.
   for (const Failure& failure : in_body) {
     if (failure.waits_for_call()) add(failures, failure);
   }
   std::erase_if(in_body, std::mem_fn(&Failure::waits_for_call));
-  const Failure* first = first_raised(in_body);
+  const Failure* first = first_to_stop(in_body);
   const auto clause = std::find_if(steps.begin(), steps.end(), [&](const LinkedStep& each) {
     if (first == nullptr) return each.kind == Step::Kind::else_block;
     return each.kind == Step::Kind::handler && (each.details().step.exceptions & first->exception) != 0;
@@ -206,7 +207,7 @@ void ImportProcess::run_try(const Module& module, const LinkedStep& block, Failu
 
   Failures in_handler;
   run(module, clause->details().steps, in_handler);
-  if (const Failure* second = first_raised(in_handler)) {
+  if (const Failure* second = first_to_stop(in_handler)) {
     // Where the fallback fails too, the first choice is the one to report, unless it was merely absent.
     if (second->fault != nullptr && is_mere_absence(*first) && !is_inside_another_package(*first, module))
       return add(failures, in_handler);
