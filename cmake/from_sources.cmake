@@ -25,6 +25,12 @@ list(TRANSFORM deflate_parts PREPEND "${STACKMEND_SOURCES}/libdeflate/lib/")
 add_foreign_library(deflate ${deflate_parts})
 target_include_directories(deflate SYSTEM PUBLIC "${STACKMEND_SOURCES}/libdeflate")
 
+set(hash_parts md.c md5.c platform_util.c sha1.c sha256.c sha512.c)
+list(TRANSFORM hash_parts PREPEND "${STACKMEND_SOURCES}/mbedtls/library/")
+add_foreign_library(mbedcrypto ${hash_parts})
+target_include_directories(mbedcrypto SYSTEM PUBLIC "${STACKMEND_SOURCES}/mbedtls/include")
+target_compile_definitions(mbedcrypto PUBLIC MBEDTLS_CONFIG_FILE="${CMAKE_CURRENT_LIST_DIR}/mbedtls_config.h")
+
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # musl's allocator has one lock for all threads.
   add_library(allocator OBJECT cmake/mimalloc.c)

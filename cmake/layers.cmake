@@ -17,7 +17,7 @@ endfunction()
 add_layer(base)
 target_include_directories(stackmend_base PUBLIC "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(stackmend_base PUBLIC STACKMEND_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stackmend_base PUBLIC Threads::Threads)
+target_link_libraries(stackmend_base PUBLIC Threads::Threads PRIVATE mbedcrypto)
 
 add_layer(model base)
 add_layer(host base)

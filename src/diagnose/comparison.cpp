@@ -4,7 +4,7 @@
 
 #include "base/drive_path.h"
 #include "base/format.h"
-#include "base/sha256.h"
+#include "base/hash.h"
 #include "knowledge/table.h"
 
 namespace stackmend {
@@ -22,7 +22,7 @@ std::set<std::string> identities_in(const Report& report) {
 }
 
 std::string digest_of(const Snapshot& snapshot) {
-  Sha256 digest;
+  Hasher digest("sha256");
   const auto add = [&](const std::string& text) { digest.add({text.c_str(), text.size() + 1}); };
   for (const auto& [kind, facts] : snapshot.facts) {
     for (const auto& [name, value] : facts) {

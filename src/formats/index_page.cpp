@@ -66,13 +66,31 @@ HtmlAttributes take_attributes(std::string_view& text) {
   return attributes;
 }
 
-std::string sha256_in(std::string_view fragment) { return lower(before(after(fragment, "sha256="), "&")); }
+void add_hash(Hashes& hashes, std::string_view algorithm, std::string_view digest) {
+  if (is_hash_algorithm(algorithm) && !digest.empty())
+    hashes.insert_or_assign(std::string(algorithm), lower(digest));
+}
+
+// "sha256=...&egg=..."
+Hashes hashes_in_fragment(std::string_view fragment) {
+  Hashes hashes;
+  for (const std::string_view part : split(fragment, '&'))
+    add_hash(hashes, before(part, "="), after(part, "="));
+  return hashes;
+}
+
+void add_hashes_of_json(Hashes& hashes, const Json& object) {
+  if (!object.is_object()) return;
+  for (const auto& [algorithm, digest] : object.items()) add_hash(hashes, algorithm, text_of(digest));
+}
 
 std::optional<IndexLink> link_to(const Url& page, std::string_view reference) {
   std::optional<Url> url = page.resolve(reference);
   if (!url) return std::nullopt;
-  return IndexLink{
-      *url, percent_decoded(file_name(before(url->path, "?"))), {}, sha256_in(after(reference, "#"))};
+  return IndexLink{*url,
+                   percent_decoded(file_name(before(url->path, "?"))),
+                   {},
+                   hashes_in_fragment(after(reference, "#"))};
 }
 
 std::vector<IndexLink> links_of_html(std::string_view text, Url page) {
@@ -93,7 +111,7 @@ std::vector<IndexLink> links_of_html(std::string_view text, Url page) {
     for (const char* key : {"data-dist-info-metadata", "data-core-metadata"}) {
       if (!attributes.contains(key)) continue;
       link->has_metadata = attributes[key] != "false";
-      link->metadata_sha256 = sha256_in(attributes[key]);
+      link->metadata_hashes = hashes_in_fragment(attributes[key]);
     }
     links.push_back(std::move(*link));
   }
@@ -113,8 +131,7 @@ std::optional<std::vector<IndexLink>> links_of_json(std::string_view text, const
     std::optional<IndexLink> link = link_to(page, text_of(member(file, "url")));
     if (!link) continue;
     if (file.contains("filename")) link->file_name = text_of(member(file, "filename"));
-    if (const Json& hash = member(member(file, "hashes"), "sha256"); hash.is_string())
-      link->sha256 = lower(text_of(hash));
+    add_hashes_of_json(link->hashes, member(file, "hashes"));
     if (const Json& size = member(file, "size"); size.is_number_unsigned() && size.get<uint64_t>() > 0)
       link->size = size.get<uint64_t>();
     link->requires_python = text_of(member(file, "requires-python"));
@@ -122,7 +139,7 @@ std::optional<std::vector<IndexLink>> links_of_json(std::string_view text, const
     const Json& metadata =
         member(file, file.contains("core-metadata") ? "core-metadata" : "dist-info-metadata");
     link->has_metadata = is_set(metadata);
-    link->metadata_sha256 = lower(text_of(member(metadata, "sha256")));
+    add_hashes_of_json(link->metadata_hashes, metadata);
     links.push_back(std::move(*link));
   }
   return links;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "base/hash.h"
 #include "formats/url.h"
 
 namespace stackmend {
@@ -11,11 +12,11 @@ struct IndexLink {
   Url url;
   std::string file_name;
   std::optional<uint64_t> size;
-  std::string sha256;
+  Hashes hashes;
   std::string requires_python;
   bool is_yanked = false;
   bool has_metadata = false;
-  std::string metadata_sha256;
+  Hashes metadata_hashes;
 };
 
 // A page of the simple repository API, as HTML (PEP 503) or JSON (PEP 691), with the additions of PEP 592,

@@ -4,6 +4,7 @@
 
 #include "base/byte_source.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace stackmend {
@@ -23,11 +24,11 @@ struct ReleaseFile {
   std::string file_name;  // has no folder in it
   std::string url;        // never with credentials; an absolute path for a local file
   std::optional<uint64_t> size;
-  std::string sha256;  // in hex; empty if the index gives none
+  Hashes hashes;  // those that the index gives
   std::string requires_python;
   bool is_yanked = false;
   bool has_metadata = false;  // PEP 658: its METADATA is served beside it
-  std::string metadata_sha256;
+  Hashes metadata_hashes;
 
   bool is_local() const { return !contains(url, "://"); }
 };

@@ -19,8 +19,8 @@ ReleaseFile file_of(const Json& record) {
                    .name = text_at(record, "name"),
                    .version = text_at(record, "version"),
                    .build = text_at(record, record.contains("build") ? "build" : "build_string"),
-                   .url = without_secrets(text_at(record, "url")),
-                   .sha256 = text_at(record, "sha256")};
+                   .url = without_secrets(text_at(record, "url"))};
+  if (const std::string digest = text_at(record, "sha256"); !digest.empty()) file.hashes["sha256"] = digest;
   file.file_name = file.url.substr(file.url.rfind('/') + 1);
   if (member(record, "size").is_number_unsigned()) file.size = record["size"].get<uint64_t>();
   return file;

@@ -156,7 +156,7 @@ def test_a_download_with_another_hash_changes_nothing(drifted: Bench):
         for version in ("1.0", "1.1"):
             drifted.wheel("lib", version, lib_files(version, has_helper=True, extra="TAMPERED = 1"))
         done = drifted.run(STACKMEND, "fix", drifted.env, "--yes", "--index-url", index.url)
-    assert done.returncode == 1 and "SHA-256" in done.stdout
+    assert done.returncode == 1 and "wrong hash" in done.stdout
     assert not differences(drifted.env, before) and not drifted.states()
 
 

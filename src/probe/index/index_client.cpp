@@ -2,7 +2,6 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "base/sha256.h"
 #include "formats/index_page.h"
 #include "formats/sdist.h"
 #include "formats/wheel.h"
@@ -39,11 +38,11 @@ std::vector<ReleaseFile> files_on_page(std::string_view text, const Url& page) {
     files.push_back({.file_name = std::move(link.file_name),
                      .url = is_local ? percent_decoded(link.url.path) : link.url.text(),
                      .size = link.size,
-                     .sha256 = std::move(link.sha256),
+                     .hashes = std::move(link.hashes),
                      .requires_python = std::move(link.requires_python),
                      .is_yanked = link.is_yanked,
                      .has_metadata = link.has_metadata && !is_local,
-                     .metadata_sha256 = std::move(link.metadata_sha256)});
+                     .metadata_hashes = std::move(link.metadata_hashes)});
   }
   return files;
 }
@@ -180,7 +179,7 @@ std::optional<std::string> IndexClient::served_metadata(const ReleaseFile& file)
   std::string text;
   // A mirror often copies the promise without the file.
   if (m_fetcher->get_text({*url, "", "", {403, 404}}, text).head.status != 200) return std::nullopt;
-  expect_sha256(url->shown(), file.metadata_sha256, sha256_of(text));
+  expect_hashes(url->shown(), file.metadata_hashes, text);
   return text;
 }
 
@@ -204,7 +203,7 @@ void IndexClient::download(const ReleaseFile& file, const std::string& path, con
     };
     if (file.is_local()) {
       const MappedFile local = map_release(file.url);
-      if (!file.sha256.empty()) expect_sha256(file.url, file.sha256, sha256_of(local.bytes));
+      expect_hashes(file.url, file.hashes, local.bytes);
       take(local.bytes);
     } else {
       remote(file)->stream(take);

@@ -30,7 +30,7 @@ class IndexClient : public ReleaseSource {
 
   // Puts a file of any kind, remote or local, at `path`, whose folder must exist. What the search has
   // fetched is not fetched again. Throws FetchError and leaves no file if it cannot be had or written, if
-  // its SHA-256 is not the index's, or if it is a wheel that must not be unpacked.
+  // its hash is not the index's, or if it is a wheel that must not be unpacked.
   void download(const ReleaseFile& file, const std::string& path, const Progress& progress = {}) const;
 
   // With credentials, so never for a report or a command line.

@@ -1,7 +1,9 @@
 #include "probe/index/remote_file.h"
 
+#include <utility>
+
 #include "base/format.h"
-#include "base/sha256.h"
+#include "base/hash.h"
 #include "host/disk_view.h"
 #include "host/file_writer.h"
 
@@ -27,12 +29,36 @@ struct InOrder {
   }
 };
 
+// Holds a file that comes in pieces to the strongest of the hashes that its index gives.
+class HashCheck {
+ public:
+  explicit HashCheck(const Hashes& expected) : m_expected(strongest_of(expected)) {
+    if (m_expected != nullptr) m_hasher.emplace(m_expected->first);
+  }
+
+  void add(std::string_view bytes) {
+    if (m_hasher) m_hasher->add(bytes);
+  }
+
+  void finish(const std::string& what) {
+    if (!m_hasher) return;
+    const auto& [algorithm, digest] = *m_expected;
+    if (const std::string found = m_hasher->finish(); found != digest)
+      throw FetchError(compose("{} has the wrong hash: the index gives {} {}, and what came has {}", what,
+                               algorithm, digest, found));
+  }
+
+ private:
+  const Hashes::value_type* m_expected;
+  std::optional<Hasher> m_hasher;
+};
+
 }  // namespace
 
-void expect_sha256(const std::string& what, const std::string& expected, const std::string& found) {
-  if (expected.empty() || expected == found) return;
-  throw FetchError(compose("{} has the wrong hash: the index gives SHA-256 {}, and what came has {}", what,
-                           expected, found));
+void expect_hashes(const std::string& what, const Hashes& expected, std::string_view bytes) {
+  HashCheck check(expected);
+  check.add(bytes);
+  check.finish(what);
 }
 
 // An answer's body, in memory while it is small.
@@ -110,12 +136,13 @@ uint64_t RemoteFile::kept_size() const {
 }
 
 void RemoteFile::verify_if_whole() const {
-  if (m_file.sha256.empty() || kept_size() != m_size) return;
-  Sha256 hash;
-  for (const auto& [offset, part] : m_parts) hash.add(part.bytes);
-  const std::string digest = hash.finish();
-  if (digest != m_file.sha256) m_parts.clear();
-  expect_sha256(m_url.shown(), m_file.sha256, digest);
+  if (kept_size() != m_size) return;
+  // They are put back only if they are right.
+  std::map<uint64_t, MappedFile> parts = std::exchange(m_parts, {});
+  HashCheck check(m_file.hashes);
+  for (const auto& [offset, part] : parts) check.add(part.bytes);
+  check.finish(m_url.shown());
+  m_parts = std::move(parts);
 }
 
 void RemoteFile::learn_size() const {
@@ -191,9 +218,9 @@ void RemoteFile::stream_gap(uint64_t start, std::optional<uint64_t> end, const C
 
 void RemoteFile::stream(const Consumer& take) const {
   const std::lock_guard lock(m_mutex);
-  Sha256 hash;
+  HashCheck check(m_file.hashes);
   const Consumer pass_on = [&](std::string_view bytes) {
-    hash.add(bytes);
+    check.add(bytes);
     take(bytes);
   };
   uint64_t next = 0;
@@ -206,7 +233,7 @@ void RemoteFile::stream(const Consumer& take) const {
     }
   }
   if (next != m_size) stream_gap(next, m_size, pass_on);
-  expect_sha256(m_url.shown(), m_file.sha256, hash.finish());
+  check.finish(m_url.shown());
 }
 
 }  // namespace stackmend

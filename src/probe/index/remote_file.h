@@ -40,7 +40,7 @@ class RemoteFile : public ByteSource {
   mutable size_t m_requests = 0;
 };
 
-// Throws FetchError unless the digests agree, or none is expected.
-void expect_sha256(const std::string& what, const std::string& expected, const std::string& found);
+// Throws FetchError unless the bytes have the strongest of the expected hashes, or none is expected.
+void expect_hashes(const std::string& what, const Hashes& expected, std::string_view bytes);
 
 }  // namespace stackmend

@@ -1,8 +1,8 @@
 #include "probe/snapshot/snapshot_facts.h"
 
 #include "base/format.h"
+#include "base/hash.h"
 #include "base/path.h"
-#include "base/sha256.h"
 #include "knowledge/table.h"
 
 namespace stackmend {

@@ -1,8 +1,8 @@
 // The part of DyldSystem for what macOS refuses: by quarantine, by signatures and by its own version.
 #include "base/answer_book.h"
 #include "base/format.h"
+#include "base/hash.h"
 #include "base/path.h"
-#include "base/sha256.h"
 #include "formats/macho/quarantine.h"
 #include "knowledge/macos_facts.h"
 #include "simulate/dyld/dyld_system.h"
