@@ -25,7 +25,7 @@ list(TRANSFORM deflate_parts PREPEND "${STACKMEND_SOURCES}/libdeflate/lib/")
 add_foreign_library(deflate ${deflate_parts})
 target_include_directories(deflate SYSTEM PUBLIC "${STACKMEND_SOURCES}/libdeflate")
 
-set(hash_parts md.c md5.c platform_util.c sha1.c sha256.c sha512.c)
+set(hash_parts base64.c constant_time.c md.c md5.c platform_util.c sha1.c sha256.c sha512.c)
 list(TRANSFORM hash_parts PREPEND "${STACKMEND_SOURCES}/mbedtls/library/")
 add_foreign_library(mbedcrypto ${hash_parts})
 target_include_directories(mbedcrypto SYSTEM PUBLIC "${STACKMEND_SOURCES}/mbedtls/include")

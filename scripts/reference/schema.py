@@ -104,6 +104,7 @@ REPAIR = record(
             "failed",
             "rolled-back",
             "unfinished",
+            "incomplete",
         ),
         "why?": TEXT,
         "mends": many(record({"code": CODE, "subject": TEXT, "summary": TEXT})),
@@ -117,6 +118,7 @@ REPAIR = record(
         "download_bytes": COUNT,
         "quarantined?": about("The files that --trust is about", TEXTS),
         "imports": about("The real imports that work afterwards", TEXTS),
+        "failing_imports": about("Those that were tried, and do not", TEXTS),
         "activate?": about("Brings the variables into a shell", COMMAND),
     }
 )
@@ -171,6 +173,7 @@ UNDO = {
     "later_changes": TEXTS,
     "kept_in?": TEXT,
     "not_restored": TEXTS,
+    "left_alone": TEXTS,
 }
 
 VERIFY = {

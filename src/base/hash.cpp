@@ -1,9 +1,11 @@
 #include "base/hash.h"
 
+#include <mbedtls/base64.h>
 #include <mbedtls/md.h>
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/text.h"
 
 namespace stackmend {
 namespace {
@@ -60,6 +62,18 @@ std::string hash_of(std::string_view algorithm, std::string_view bytes) {
   Hasher hasher(algorithm);
   hasher.add(bytes);
   return hasher.finish();
+}
+
+std::string record_digest(std::string_view hex) {
+  std::vector<unsigned char> bytes;
+  for (size_t i = 0; i + 1 < hex.size(); i += 2)
+    bytes.push_back(static_cast<unsigned char>(std::stoi(std::string(hex.substr(i, 2)), nullptr, 16)));
+  std::string text(hex.size() + 4, '\0');
+  size_t size = 0;
+  mbedtls_base64_encode(reinterpret_cast<unsigned char*>(text.data()), text.size(), &size, bytes.data(),
+                        bytes.size());
+  text.resize(size);
+  return replace_all(replace_all(before(text, "="), "+", "-"), "/", "_");
 }
 
 const Hashes::value_type* strongest_of(const Hashes& hashes) {

@@ -32,6 +32,9 @@ class Hasher {
 std::string hash_of(std::string_view algorithm, std::string_view bytes);
 inline std::string sha256_of(std::string_view bytes) { return hash_of("sha256", bytes); }
 
+// As the RECORD of a wheel spells it: in URL-safe base64 without padding.
+std::string record_digest(std::string_view hex);
+
 // The one that is hardest to forge. Null if none has a known algorithm.
 const Hashes::value_type* strongest_of(const Hashes& hashes);
 

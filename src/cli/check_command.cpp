@@ -7,6 +7,7 @@
 #include "cli/platform_options.h"
 #include "cli/release_options.h"
 #include "cli/repair/fix_hint.h"
+#include "cli/repair/unfinished_repair.h"
 #include "cli/snapshot_check.h"
 #include "cli/snapshots.h"
 #include "cli/wheel_report.h"
@@ -31,6 +32,7 @@ int run_check(const Arguments& arguments) {
   plan_gpu_remedies(examined.machine(), targets, options.gpu.get(), report);
   advise_from_releases(examined.machine(), targets, options, arguments, report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
+  for (const Target& target : targets) name_unfinished_repair(examined, target, report);
   if (arguments.has("--markdown"))
     return print_markdown(snapshot_of(examined.machine(), targets.front(), options.gpu.get(), report),
                           arguments);

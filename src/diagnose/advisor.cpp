@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "knowledge/python_facts.h"
 
 namespace stackmend {
 
@@ -86,14 +87,22 @@ Remedy Advisor::install(const Package* user, const std::string& requirement, std
   return remedy(std::move(summary), !is_guess, {installer_for(user), {requirement}});
 }
 
-Remedy Advisor::keep_only(const Package& kept, const Package& removed) const {
+Remedy Advisor::keep_only(const Package& kept, const std::vector<const Package*>& removed) const {
   Remedy result = reinstall(kept);
-  const Installer installer = installer_for(&removed);
+  const auto is_provided = [&](const std::string& module) {
+    return includes(kept.top_level, module) || is_outside_library(module);
+  };
+  Strings names;
+  for (const Package* package : removed) {
+    names.push_back(package->name);
+    result.automatic &= std::ranges::all_of(package->top_level, is_provided);
+    const Installer installer = installer_for(package);
+    if (!result.actions.empty())
+      result.actions.insert(result.actions.begin(),
+                            RemovePackages{installer, {name_for(installer, *package)}});
+  }
   result.summary = compose("keep {} alone: remove {}, then put back the files that this takes with it",
-                           kept.name, removed.name);
-  result.automatic = false;
-  if (!result.actions.empty())
-    result.actions.insert(result.actions.begin(), RemovePackages{installer, {name_for(installer, removed)}});
+                           kept.name, list_some(names, names.size()));
   return result;
 }
 

@@ -19,8 +19,8 @@ class Advisor {
   // Installs what `user` lacks. A name that was only guessed from an import is never automatic.
   Remedy install(const Package* user, const std::string& requirement, std::string summary,
                  bool is_guess = false) const;
-  // Both must go before one is installed again: removing either takes the shared files with it.
-  Remedy keep_only(const Package& kept, const Package& removed) const;
+  // Removing the others takes the shared files with them. Automatic only if no import name is lost by it.
+  Remedy keep_only(const Package& kept, const std::vector<const Package*>& removed) const;
 
   // The name of the project's lock file, if it has one.
   const std::string& lock_file() const { return m_lock_file; }

@@ -1,6 +1,7 @@
 #include "diagnose/repair_verdict.h"
 
 #include "base/format.h"
+#include "diagnose/cause.h"
 #include "diagnose/settle_log.h"
 
 namespace stackmend {
@@ -15,6 +16,10 @@ bool has_error_like(const std::vector<Finding>& findings, const Finding& finding
 // No change to the environment would get the import past these.
 bool is_the_machines_limit(const Finding& finding) {
   return finding.code.starts_with("driver-") || finding.subject.starts_with("libcuda.so");
+}
+
+bool meets_the_machines_limit(const LiveImport& import) {
+  return import.diagnosis.has_error() && is_the_machines_limit(import.diagnosis.findings.front().finding);
 }
 
 bool is_import_of(const Finding& finding, const LiveImport& import) {
@@ -35,7 +40,7 @@ std::string objection_to_import(const std::vector<Finding>& mended, const LiveIm
                                 const LiveImport& now, const Report& report) {
   const bool fails = now.outcome == LiveImport::Outcome::failed;
   if (earlier.outcome == LiveImport::Outcome::worked && now.outcome != LiveImport::Outcome::worked &&
-      !(now.diagnosis.has_error() && is_the_machines_limit(now.diagnosis.findings.front().finding)))
+      !meets_the_machines_limit(now))
     return compose("`import {}` worked, and now fails: {}", now.modules, failure_of(now));
   const bool was_to_be_mended =
       std::any_of(mended.begin(), mended.end(), [&](const Finding& each) { return is_import_of(each, now); });
@@ -76,6 +81,30 @@ std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Exam
   return mended.empty()
              ? ""
              : compose("the real import works, although the files say that {}", mended.front().summary);
+}
+
+Strings report_failing_imports(Examination& examination) {
+  Strings sentences;
+  std::vector<LiveImport> failed;
+  for (const LiveImport& import : examination.imports) {
+    if (import.outcome == LiveImport::Outcome::worked) continue;
+    if (import.outcome == LiveImport::Outcome::failed && !meets_the_machines_limit(import)) {
+      sentences.push_back(compose("`import {}` still fails: {}", import.modules, failure_of(import)));
+      failed.push_back(import);
+    } else {
+      sentences.push_back(
+          compose("`import {}` cannot be proven here: {}", import.modules, failure_of(import)));
+      examination.report.unknown.push_back(
+          {compose("whether `import {}` works", import.modules), failure_of(import), true});
+    }
+  }
+  if (failed.empty()) return sentences;
+  weigh_live_imports(examination.report, failed);
+  for (Finding& finding : examination.report.findings) {
+    if (finding.code == "import-failed") finding.severity = Severity::error;
+  }
+  put_gravest_first(examination.report.findings);
+  return sentences;
 }
 
 std::string objection_to_repair(const std::vector<Finding>& mended, const Examination& before,

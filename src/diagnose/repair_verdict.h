@@ -21,4 +21,8 @@ std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Exam
 std::string objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
                                 const Examination& after);
 
+// Puts the imports that do not work into the report: as findings, or as unknown where this machine cannot
+// tell. Returns a sentence for each.
+Strings report_failing_imports(Examination& examination);
+
 }  // namespace stackmend

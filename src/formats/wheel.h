@@ -28,10 +28,10 @@ class Wheel {
   // it is read, and that may throw ArchiveError. Over an empty overlay, this is a view of the wheel alone.
   // Returns the paths.
   Strings install_into(OverlayView& view, const InstallScheme& scheme) const;
+  // Empty for what that leaves out.
+  std::string installed_path(std::string_view member, const InstallScheme& scheme) const;
 
  private:
-  // Empty for what is left out.
-  std::string installed_path(std::string_view member, const InstallScheme& scheme) const;
   std::string installed_record(const InstallScheme& scheme) const;
 
   std::shared_ptr<const ZipArchive> m_archive;

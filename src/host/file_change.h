@@ -38,12 +38,13 @@ struct FileFacts {
   uint64_t names = 0;
 };
 
+// When a copy is made to survive a power cut. For thousands, one flush_copies_in is many times faster.
+enum class Flush { now, later };
+
 FileFacts facts_of(const std::string& path);
 // Sorted. Empty for a folder that is gone or may not be read.
 Strings names_in(const std::string& folder);
 bool is_writable(const std::string& path);
-// Not so on a container's overlay, where a new link copies the file out of the image.
-bool links_cost_nothing(const std::string& folder);
 uint64_t free_bytes(const std::string& folder);
 
 // With its parents. One that exists is left as it is.
@@ -56,7 +57,8 @@ std::FILE* open_new_file(const std::string& path);
 // Each of these three puts the whole file at its path or nothing, whatever was there.
 // Many processes may write into one folder at once with the first.
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode = 0644);
-void copy_whole_file(const std::string& source, const std::string& path);  // with its mode, owner and time
+// With its mode, owner and time.
+void copy_whole_file(const std::string& source, const std::string& path, Flush flush = Flush::now);
 void move_file(const std::string& source, const std::string& path);
 // The mode, and the owner as far as this process may.
 void set_access(const std::string& path, const FileFacts& like);
@@ -69,5 +71,6 @@ void remove_drafts(const std::string& folder);
 void touch_file(const std::string& path);
 // Makes the folder's names survive a power cut.
 void flush_folder(const std::string& folder);
+void flush_copies_in(const std::string& folder);
 
 }  // namespace stackmend

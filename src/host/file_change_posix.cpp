@@ -2,9 +2,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#ifdef __linux__
-#include <sys/vfs.h>
-#endif
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
@@ -12,6 +10,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "base/task_queue.h"
 #include "host/file_attributes.h"
 #include "host/file_change.h"
 #include "host/spawn_posix.h"
@@ -59,8 +58,8 @@ class DraftFile {
     }
   }
 
-  void finish() {
-    if (::fsync(m_file.get()) != 0 && errno != EINVAL) fail_to("write", m_destination);
+  void finish(Flush flush = Flush::now) {
+    if (flush == Flush::now && ::fsync(m_file.get()) != 0 && errno != EINVAL) fail_to("write", m_destination);
     if (::rename(m_path.c_str(), m_destination.c_str()) != 0) fail_to("replace", m_destination);
     m_file.close();
   }
@@ -117,15 +116,6 @@ Strings names_in(const std::string& folder) {
 
 bool is_writable(const std::string& path) { return ::access(path.c_str(), W_OK) == 0; }
 
-bool links_cost_nothing([[maybe_unused]] const std::string& folder) {
-#ifdef __linux__
-  constexpr long k_overlay_magic = 0x794c7630;
-  struct statfs system {};
-  if (::statfs(folder.c_str(), &system) == 0 && system.f_type == k_overlay_magic) return false;
-#endif
-  return true;
-}
-
 uint64_t free_bytes(const std::string& folder) {
   struct statvfs system {};
   if (::statvfs(folder.c_str(), &system) != 0 || system.f_blocks == 0) return UINT64_MAX;
@@ -156,7 +146,7 @@ void write_whole_file(const std::string& path, std::string_view bytes, uint32_t 
   draft.finish();
 }
 
-void copy_whole_file(const std::string& source, const std::string& path) {
+void copy_whole_file(const std::string& source, const std::string& path, Flush flush) {
   const Descriptor file(::open(source.c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
   struct stat status {};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail_to("read", source);
@@ -169,7 +159,7 @@ void copy_whole_file(const std::string& source, const std::string& path) {
   copy_attributes(source, draft.path());
   set_access(draft.path(), facts_of(source));
   ::utimensat(AT_FDCWD, draft.path().c_str(), times_of(status).data(), 0);
-  draft.finish();
+  draft.finish(flush);
 }
 
 void move_file(const std::string& source, const std::string& path) {
@@ -203,6 +193,16 @@ void touch_file(const std::string& path) { ::utimensat(AT_FDCWD, path.c_str(), n
 void flush_folder(const std::string& folder) {
   const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (opened.get() >= 0) ::fsync(opened.get());
+}
+
+// By then the system has written most of them, and a flush of the whole disk would wait for other programs.
+void flush_copies_in(const std::string& folder) {
+  const Strings names = names_in(folder);
+  parallel_for(names.size(), [&](size_t i) {
+    const Descriptor file(::open(join_path(folder, names[i]).c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    if (file.get() >= 0) ::fsync(file.get());
+  });
+  flush_folder(folder);
 }
 
 }  // namespace stackmend

@@ -121,8 +121,6 @@ bool is_writable(const std::string& path) {
   return open_path(path, FILE_ADD_FILE) || ::GetLastError() != ERROR_ACCESS_DENIED;
 }
 
-bool links_cost_nothing(const std::string&) { return true; }
-
 uint64_t free_bytes(const std::string& folder) {
   ULARGE_INTEGER room{};
   return ::GetDiskFreeSpaceExW((wide_path(folder) + L'\\').c_str(), &room, nullptr, nullptr) != 0
@@ -164,7 +162,7 @@ void write_whole_file(const std::string& path, std::string_view bytes, uint32_t 
   set_access(path, {.mode = mode});
 }
 
-void copy_whole_file(const std::string& source, const std::string& path) {
+void copy_whole_file(const std::string& source, const std::string& path, Flush /*flush*/) {
   FILE_BASIC_INFO original{};
   if (::GetFileInformationByHandleEx(open_itself(source, FILE_READ_ATTRIBUTES).get(), FileBasicInfo,
                                      &original, sizeof original) == 0)
@@ -213,5 +211,8 @@ void touch_file(const std::string& path) {
 }
 
 void flush_folder(const std::string& folder) { ::FlushFileBuffers(open_path(folder, GENERIC_WRITE).get()); }
+
+// Here each copy is flushed as it is made.
+void flush_copies_in(const std::string& /*folder*/) {}
 
 }  // namespace stackmend

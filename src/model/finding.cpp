@@ -17,4 +17,13 @@ size_t Report::count(Severity severity) const {
                                            [&](const Finding& each) { return each.severity == severity; }));
 }
 
+bool Report::is_undecided() const {
+  return count(Severity::error) == 0 && std::ranges::any_of(unknown, &Unknown::is_decisive);
+}
+
+int Report::exit_status() const {
+  if (is_undecided()) return k_undecided_status;
+  return count(Severity::error) > 0 ? 1 : 0;
+}
+
 }  // namespace stackmend

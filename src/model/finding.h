@@ -47,9 +47,12 @@ struct Finding {
 struct Unknown {
   std::string what;
   std::string why;
+  bool is_decisive = false;  // the very thing that was asked for hangs on it
 
   bool operator==(const Unknown&) const = default;
 };
+
+inline constexpr int k_undecided_status = 3;
 
 struct Report {
   std::string command;
@@ -65,7 +68,9 @@ struct Report {
   Os os = Os::linux;    // where the remedies are to be run
 
   size_t count(Severity severity) const;
-  int exit_status() const { return count(Severity::error) > 0 ? 1 : 0; }
+  // No error was found, and that is no yes.
+  bool is_undecided() const;
+  int exit_status() const;
 };
 
 }  // namespace stackmend

@@ -16,6 +16,7 @@ struct RepairOutcome {
     rolled_back,  // it was applied, and taken back
     unfinished,   // and `undo` has to take it back
     repaired,
+    incomplete,  // its errors are gone and it stays, but an import still does not work
   };
 
   Kind kind = Kind::not_needed;
@@ -25,6 +26,7 @@ struct RepairOutcome {
   std::string lock_file;                 // that would revert the plan
   Strings trusted;                       // the files whose quarantine is lifted
   Strings imports;                       // that really work after the repair
+  Strings failing_imports;               // that were tried, and do not
   Strings activation;                    // the command that brings new variables into a shell
   Report report;                         // the state in which the target is left
 };
@@ -39,7 +41,8 @@ struct UndoOutcome {
   Strings later_changes;
   std::string kept_in;
   Strings beyond_recall;
-  std::string why;  // it is not done
+  Strings left_alone;  // what others have put into directories that the repair made
+  std::string why;     // it is not done
 };
 
 }  // namespace stackmend

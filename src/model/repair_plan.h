@@ -34,6 +34,8 @@ struct RepairPlan {
   std::vector<Finding> obstacles;
   // Releases that could not be judged, and why a fault has no repair.
   std::vector<Unknown> unknown;
+  // Why packages were passed over that a smaller repair would have changed.
+  Strings left_alone;
 
   bool is_empty() const { return changes.empty() && variables.empty(); }
   // The same changes with exact versions, as a user would make them by hand.

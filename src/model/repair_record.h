@@ -24,17 +24,23 @@ struct LiftedMark {
   bool is_apple_double = false;  // else it was the holder's extended attribute
 };
 
+inline constexpr int k_journal_format = 2;
+
 // One entry of an environment's journal.
 struct RepairRecord {
   enum class State { applying, applied, undoing, undone, rolled_back };
 
+  int format = k_journal_format;
   size_t number = 0;
   State state = State::applying;
   int64_t started = 0;  // nanoseconds since 1970, by the file system's clock
   Strings faults;       // the summaries of the findings that it was made for
   Strings steps;        // in words
   std::vector<ChangedPackage> packages;
-  // The folders that it watched; all but a few if empty.
+  Strings directories;  // that belong to the installer whole
+  Strings installed;    // the labels of all packages before it
+  Strings imports;      // that are to prove it
+  // In format 1, the directories that it watched; all but a few if empty.
   Strings scope;
   // Where there are any, they are all that the repair changed.
   std::vector<LiftedMark> marks;

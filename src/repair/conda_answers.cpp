@@ -119,6 +119,14 @@ CondaSolution parse_conda_solution(std::string_view json) {
   return solution;
 }
 
+std::vector<CondaPath> parse_conda_paths(std::string_view json) {
+  const Json document = parse_json(json);
+  std::vector<CondaPath> paths;
+  for (const Json& entry : member(document, "paths"))
+    paths.push_back({text_at(entry, "_path"), !text_at(entry, "prefix_placeholder").empty()});
+  return paths;
+}
+
 Strings parse_conda_caches(std::string_view json) {
   const Json answer = answer_in(json);
   Strings folders;

@@ -22,6 +22,14 @@ struct CondaSolution {
 // From `install --dry-run`.
 CondaSolution parse_conda_solution(std::string_view json);
 
+struct CondaPath {
+  std::string path;
+  bool has_prefix = false;  // conda writes the environment's path into it
+};
+
+// A package's info/paths.json.
+std::vector<CondaPath> parse_conda_paths(std::string_view json);
+
 // From `info`.
 Strings parse_conda_caches(std::string_view json);
 

@@ -96,6 +96,11 @@ ChildRequest CondaTool::request_for(const Strings& arguments) const {
                             {"CONDA_AUTO_UPDATE_CONDA", "false"},
                             {"CONDA_AGGRESSIVE_UPDATE_PACKAGES", ""},
                             {"CONDA_NOTIFY_OUTDATED_CONDA", "false"}});
+  // To mamba, --offline only means a cached index. No connection can be made through a proxy of this kind.
+  if (m_offline) {
+    std::erase_if(request.variables, [](const auto& each) { return lower(each.first).ends_with("_proxy"); });
+    request.variables["all_proxy"] = "offline://none";
+  }
   // By default mamba only warns of such a package.
   if (includes(arguments, "--force-reinstall")) request.variables["MAMBA_SAFETY_CHECKS"] = "enabled";
   // Even for a question, mamba runs the environment's Python.
@@ -178,6 +183,14 @@ std::string CondaTool::cached_folder(const ReleaseFile& file) const {
   return "";
 }
 
+// A proxy in the user's .condarc would take mamba to the network all the same.
+bool CondaTool::is_out_of_reach(const ReleaseFile& file) const {
+  if (!m_offline || file.is_local() || file.url.starts_with("file://") || file.size == 0U) return false;
+  // An unpacked copy may be damaged, and is then fetched again unless its archive is there too.
+  const std::string folder = cached_folder(file);
+  return folder.empty() || !m_machine.files.is_file(join_path(parent_path(folder), file.file_name));
+}
+
 std::string CondaTool::unpacked(const ReleaseFile& file) const {
   const std::lock_guard lock(m_mutex);
   if (!is_found()) return "";
@@ -186,7 +199,7 @@ std::string CondaTool::unpacked(const ReleaseFile& file) const {
     if (exact_spec(each) == exact_spec(file)) return "";
   }
   if (std::string folder = cached_folder(file); !folder.empty()) return folder;
-  if (file.size.value_or(0) > k_largest_package_to_inspect) return "";
+  if (file.size.value_or(0) > k_largest_package_to_inspect || is_out_of_reach(file)) return "";
   ask({"install", "--prefix", m_prefix, "--yes", "--quiet", "--no-deps", "--download-only"},
       {exact_spec(file)}, has_succeeded);
   return cached_folder(file);
@@ -212,17 +225,26 @@ void CondaTool::install(const std::vector<PackageChange>& changes, const Strings
 }
 
 void CondaTool::download(const std::vector<PackageChange>& changes) const {
+  for (const PackageChange& change : changes) {
+    if (change.kind != PackageChange::Kind::remove && is_out_of_reach(change.file))
+      throw RepairError(compose("{} is not in {}'s cache, and --offline forbids fetching it",
+                                change.file.file_name, name()));
+  }
   install(changes, {"--download-only"});
 }
 
 void CondaTool::apply(const std::vector<PackageChange>& changes) const {
   Strings remove = {"remove", "--prefix", m_prefix, "--yes", "--force"};
-  if (name() != "conda") remove.emplace_back("--no-prune-deps");
   const size_t options = remove.size();
   for (const PackageChange& change : changes) {
     if (change.kind == PackageChange::Kind::remove) remove.push_back(change.name);
   }
-  if (remove.size() > options) run_installer(name(), request_for(remove));
+  if (remove.size() > options) {
+    // Only mamba 2 has this option, and without it would also remove what the package alone required.
+    if (contains(run_child(request_for({"remove", "--help"})).output, "--no-prune-deps"))
+      remove.emplace_back("--no-prune-deps");
+    run_installer(name(), request_for(remove));
+  }
   install(changes, {});
 }
 

@@ -23,6 +23,8 @@ class CondaTool : public CondaSource {
   // Into conda's cache. These two throw RepairError.
   void download(const std::vector<PackageChange>& changes) const;
   void apply(const std::vector<PackageChange>& changes) const;
+  // Where the cache has it unpacked. Empty if it does not.
+  std::string cached_folder(const ReleaseFile& file) const;
 
  private:
   // Tries the environment's channels, and then, if `is_answer` rejects the result, the user's configuration.
@@ -31,7 +33,7 @@ class CondaTool : public CondaSource {
   ChildRequest request_for(const Strings& arguments) const;
   void install(const std::vector<PackageChange>& changes, const Strings& options) const;
   const std::vector<ReleaseFile>& installed() const;
-  std::string cached_folder(const ReleaseFile& file) const;
+  bool is_out_of_reach(const ReleaseFile& file) const;
   Installer installer() const { return {Installer::Kind::conda, name(), m_prefix}; }
 
   const Machine& m_machine;

@@ -11,12 +11,17 @@
 // `end`, so that a list that is cut short is not taken for a whole one.
 namespace stackmend {
 
+// What a footprint expects of a file whose contents are not known beforehand.
+inline const FileFacts k_generated{.kind = FileFacts::Kind::special};
+
 struct FileRow {
   std::string path;  // from the environment's folder on
   size_t slot = 0;   // the name of its saved copy; 0 if there is none
   FileFacts before;
   FileFacts after;
   uint32_t checksum = 0;  // CRC-32 of the file as the repair left it
+
+  bool is_generated() const { return after.kind == k_generated.kind; }
 };
 
 using FileRows = std::vector<FileRow>;

@@ -1,10 +1,9 @@
 #include "repair/inventory.h"
 
-#include <map>
-
 #include "base/path.h"
 #include "formats/inflate.h"
 #include "host/disk_view.h"
+#include "repair/journal.h"
 
 namespace stackmend {
 namespace {
@@ -12,13 +11,6 @@ namespace {
 // No installer writes to these. A base conda prefix holds its cache and the other environments.
 bool is_never_watched(std::string_view name) {
   return is_one_of(name, {k_journal_folder, ".git", "pkgs", "envs", "conda-bld"});
-}
-
-bool is_reached_without_links(const std::string& environment, std::string_view path) {
-  for (size_t end = path.find('/'); end != std::string_view::npos; end = path.find('/', end + 1)) {
-    if (facts_of(join_path(environment, path.substr(0, end))).kind != FileFacts::Kind::folder) return false;
-  }
-  return true;
 }
 
 void add_with_contents(const std::string& environment, const std::string& path, FileRows& rows) {
@@ -34,18 +26,66 @@ void add_with_contents(const std::string& environment, const std::string& path, 
 
 FileRows take_inventory(const std::string& environment, const Strings& scope) {
   FileRows rows;
+  PresentFiles present(environment);
   for (const std::string& name : scope.empty() ? names_in(environment) : scope) {
-    if (!is_never_watched(name) && is_reached_without_links(environment, name))
+    if (!is_never_watched(name) && present.facts(name).kind != FileFacts::Kind::absent)
       add_with_contents(environment, name, rows);
   }
   return rows;
 }
 
-FileRows inventory_below(const std::string& environment, const std::string& folder) {
+FileRows inventory_below(const std::string& environment, const std::string& directory) {
   FileRows rows;
-  for (const std::string& name : names_in(join_path(environment, folder)))
-    add_with_contents(environment, folder + "/" + name, rows);
+  for (const std::string& name : names_in(join_path(environment, directory)))
+    add_with_contents(environment, directory + "/" + name, rows);
   return rows;
+}
+
+FileRows differences_from(const FileRows& inventory, const std::string& environment, const Strings& scope) {
+  std::map<std::string, FileRow> paths;
+  for (const FileRow& row : inventory) paths[row.path] = row;
+  for (FileRow& now : take_inventory(environment, scope)) {
+    FileRow& row = paths[now.path];
+    row.path = std::move(now.path);
+    row.after = std::move(now.before);
+  }
+  FileRows rows;
+  for (auto& [path, row] : paths) {
+    if (!is_untouched(row.before, row.after)) rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::string PresentFiles::whole(std::string_view path) const { return join_path(m_environment, path); }
+
+bool PresentFiles::is_directory(const std::string& path) {
+  if (path.empty()) return true;
+  if (const auto known = m_is_directory.find(path); known != m_is_directory.end()) return known->second;
+  const bool answer = facts(path).kind == FileFacts::Kind::folder;
+  return m_is_directory[path] = answer;
+}
+
+FileFacts PresentFiles::facts(const std::string& path) {
+  return is_directory(directory_above(path)) ? facts_of(whole(path)) : FileFacts();
+}
+
+Strings PresentFiles::names(const std::string& directory) {
+  return is_directory(directory) ? names_in(whole(directory)) : Strings();
+}
+
+std::string directory_above(std::string_view path) {
+  return contains(path, "/") ? std::string(parent_path(path)) : "";
+}
+
+// Python writes `NAME.pyc.NUMBER` first, and renames it.
+bool is_cached_bytecode(std::string_view path) {
+  const bool is_in_cache = file_name(parent_path(path)) == "__pycache__";
+  return path.ends_with(".pyc") || file_name(path) == "__pycache__" ||
+         (is_in_cache && contains(file_name(path), ".pyc."));
+}
+
+bool is_untouched(const FileFacts& before, const FileFacts& now) {
+  return looks_the_same(before, now) && (before.kind != FileFacts::Kind::file || before.number == now.number);
 }
 
 bool looks_the_same(const FileFacts& left, const FileFacts& right) {
@@ -58,28 +98,6 @@ bool looks_the_same(const FileFacts& left, const FileFacts& right) {
 
 uint32_t checksum_of(const std::string& path) {
   return crc32_of(DiskView().map(path).value_or(MappedFile()).bytes);
-}
-
-FileRows changes_since(const FileRows& inventory, const Journal& journal, const RepairRecord& record) {
-  std::map<std::string, FileRow> paths;
-  for (const FileRow& row : inventory) paths[row.path] = row;
-  for (FileRow& now : take_inventory(journal.environment(), record.scope)) {
-    FileRow& row = paths[now.path];
-    row.path = std::move(now.path);
-    row.after = std::move(now.before);
-  }
-  FileRows changes;
-  for (auto& [path, row] : paths) {
-    const bool is_file = row.before.kind == FileFacts::Kind::file;
-    const bool is_alike = looks_the_same(row.before, row.after);
-    if (is_alike && (!is_file || row.before.number == row.after.number)) continue;
-    const FileFacts saved = is_file ? facts_of(journal.saved_file(record, row.slot)) : FileFacts();
-    // A write into the file itself has also reached its saved link.
-    const bool was_written_into = saved.number == row.after.number && saved.written != row.before.written;
-    if (saved.kind != FileFacts::Kind::file || was_written_into) row.slot = 0;
-    if (row.slot != 0 || !is_alike) changes.push_back(std::move(row));
-  }
-  return changes;
 }
 
 }  // namespace stackmend

@@ -14,7 +14,6 @@
 namespace stackmend {
 namespace {
 
-constexpr int k_journal_format = 1;
 constexpr auto k_longest_wait_for_installer = std::chrono::minutes(10);
 
 }  // namespace
@@ -22,17 +21,28 @@ constexpr auto k_longest_wait_for_installer = std::chrono::minutes(10);
 RepairRecord parse_repair_record(std::string_view json) {
   try {
     const auto document = nlohmann::json::parse(json);
-    if (const int format = document.at("format").get<int>(); format != k_journal_format) {
+    const int format = document.at("format").get<int>();
+    if (format < 1 || format > k_journal_format) {
       throw InputError(
-          compose("has format {}, and this stackmend reads format {}; use the release that wrote it", format,
-                  k_journal_format));
+          compose("has format {}, and this stackmend reads up to format {}; use the version that wrote it",
+                  format, k_journal_format));
     }
-    RepairRecord record{.started = document.at("started").get<int64_t>(),
-                        .faults = document.at("faults").get<Strings>(),
-                        .steps = document.at("steps").get<Strings>(),
-                        .scope = document.at("scope").get<Strings>()};
-    // The undo of an interrupted repair removes whatever is new in these folders.
-    if (!std::all_of(record.scope.begin(), record.scope.end(), stays_inside)) throw InputError("is damaged");
+    const auto list = [&](const char* key, bool is_expected) {
+      return is_expected ? document.at(key).get<Strings>() : Strings();
+    };
+    RepairRecord record{.format = format,
+                        .started = document.at("started").get<int64_t>(),
+                        .faults = list("faults", true),
+                        .steps = list("steps", true),
+                        .directories = list("directories", format > 1),
+                        .installed = list("installed", format > 1),
+                        .imports = list("imports", format > 1),
+                        .scope = list("scope", format == 1)};
+    for (std::string& directory : record.directories) directory = percent_decoded(directory);
+    // The undo of an interrupted repair removes what is new in these directories.
+    if (!std::ranges::all_of(record.directories, stays_inside) ||
+        !std::ranges::all_of(record.scope, stays_inside))
+      throw InputError("is damaged");
     for (const auto& each : document.at("packages")) {
       const auto text = [&](const char* key) { return each.at(key).get<std::string>(); };
       record.packages.push_back({text("name"), text("from"), text("to"), text("tool")});
@@ -141,6 +151,11 @@ std::optional<RepairRecord> Journal::last_to_undo() const {
   return all.empty() ? std::nullopt : std::optional(all.back());
 }
 
+bool Journal::has_changes(const RepairRecord& record) const {
+  return record.state == RepairRecord::State::applied ||
+         facts_of(path_of(record, "changes")).kind != FileFacts::Kind::absent;
+}
+
 FileRows Journal::read_rows(const RepairRecord& record, std::string_view list) const {
   const std::string path = path_of(record, list);
   std::optional<FileRows> rows = parse_file_rows(DiskView().read(path).value_or(""));
@@ -165,7 +180,11 @@ void Journal::add(RepairRecord& record) const {
 void Journal::write(const RepairRecord& record) const {
   nlohmann::json document = {{"format", k_journal_format}, {"stackmend", STACKMEND_VERSION},
                              {"started", record.started},  {"faults", record.faults},
-                             {"steps", record.steps},      {"scope", record.scope}};
+                             {"steps", record.steps},      {"installed", record.installed},
+                             {"imports", record.imports}};
+  document["directories"] = nlohmann::json::array();
+  for (const std::string& directory : record.directories)
+    document["directories"].push_back(with_escapes(directory));
   document["packages"] = nlohmann::json::array();
   for (const ChangedPackage& each : record.packages) {
     document["packages"].push_back(

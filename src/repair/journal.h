@@ -7,15 +7,15 @@
 #include "model/repair_record.h"
 #include "repair/file_list.h"
 
-// .stackmend/ in an environment, format 1:
+// .stackmend/ in an environment, format 2:
 //
 //   lock, installer.lock    one repair at a time
 //   downloads/, scratch/    only while a repair runs
 //   repairs/N/
 //     journal.json          the format, and what was done and why
 //     state.STATE           an empty file. Renaming it changes the state, which works on a full disk too
-//     files                 while `applying`: every file as it was (see file_list.h)
-//     changes               from `applied` on: the files that differ
+//     files                 until `applied`: the footprint as it was, and what is expected (see file_list.h)
+//     changes               once the installer has ended: what it changed
 //     saved/SLOT            the earlier files
 //     reserve               space that is given up for an undo
 //     kept/PATH             later changes that an undo replaced
@@ -40,6 +40,8 @@ class Journal {
   // The oldest first. Throws InputError for an entry that is damaged or of a later format.
   std::vector<RepairRecord> records() const;
   std::optional<RepairRecord> last_to_undo() const;
+  // Whether its installer was seen to end.
+  bool has_changes(const RepairRecord& record) const;
   FileRows read_rows(const RepairRecord& record, std::string_view list) const;
 
   // Gives the record its number and its folder, but no state yet.

@@ -1,4 +1,5 @@
 #include "base/path.h"
+#include "repair/inventory.h"
 #include "repair/quarantine_marks.h"
 #include "repair/undo.h"
 
@@ -57,13 +58,38 @@ class Restorer {
   std::set<std::string> m_folders;
 };
 
+// Claims nothing that was not seen on the disk.
+UndoResult verify(const UndoPlan& plan, const Journal& journal, const RepairRecord& record) {
+  UndoResult result{.not_restored = plan.beyond_recall, .kept_in = journal.path_of(record, "kept")};
+  PresentFiles present(journal.environment());
+  for (const FileRow& row : plan.rows) {
+    const FileFacts now = present.facts(row.path);
+    const bool is_back = now.kind == row.before.kind && now.link_target == row.before.link_target &&
+                         (now.kind != FileFacts::Kind::file || now.size == row.before.size);
+    if (plan.later_changes.contains(row.path) && row.after.kind != FileFacts::Kind::absent)
+      result.kept.push_back(row.path);
+    if (is_back || is_cached_bytecode(row.path)) continue;
+    if (now.kind != FileFacts::Kind::folder || row.before.kind != FileFacts::Kind::absent) {
+      add_once(result.not_restored, row.path);
+      continue;
+    }
+    // The repair made this directory, and something else has moved in.
+    for (const std::string& name : present.names(row.path)) {
+      const std::string path = row.path + "/" + name;
+      if (!std::ranges::binary_search(plan.rows, path, {}, &FileRow::path)) result.left_alone.push_back(path);
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
-void carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord& record, RepairRecord::State end) {
+UndoResult carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord& record,
+                     RepairRecord::State end) {
   remove_tree(journal.path_of(record, "reserve"));
   remove_tree(journal.scratch());
   if (end == RepairRecord::State::undone) remove_tree(journal.downloads());
-  if (record.state == RepairRecord::State::applied) journal.set_state(record, RepairRecord::State::undoing);
+  journal.set_state(record, RepairRecord::State::undoing);
 
   // What frees space comes first.
   Restorer restorer(journal, record);
@@ -79,16 +105,23 @@ void carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord& recor
     if (row->after.kind == FileFacts::Kind::folder) restorer.clear(*row);
   }
   for (const FileRow& row : plan.rows) restorer.bring_back(row);
-  // A kill may leave a draft beside what is watched, where no row knows it.
-  for (const std::string& watched : record.scope)
-    remove_tree(join_path(parent_path(restorer.whole(watched)), k_draft_name));
+  for (const auto& [path, text] : plan.shortened_logs) {
+    const FileFacts log = facts_of(restorer.whole(path));
+    write_whole_file(restorer.whole(path), text);
+    set_access(restorer.whole(path), log);
+  }
+  // A kill may leave a draft beside a file that stackmend itself wrote.
+  for (const char* directory : {"", "bin", "conda-meta", "etc/conda/activate.d", "etc/conda/deactivate.d"})
+    remove_drafts(restorer.whole(directory));
   // Last, since a folder may be read-only.
   for (const FileRow& row : plan.rows) {
     if (row.before.kind == FileFacts::Kind::folder) set_access(restorer.whole(row.path), row.before);
   }
   put_marks_back(plan, journal, record);
+  UndoResult result = verify(plan, journal, record);
   journal.set_state(record, end);
   journal.drop_saved_files(record);
+  return result;
 }
 
 }  // namespace stackmend

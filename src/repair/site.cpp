@@ -6,9 +6,7 @@
 #include "host/file_change.h"
 
 namespace stackmend {
-namespace {
 
-// Those under the interpreter's own prefix, with links resolved.
 Strings own_site_folders(const FileView& files, const PythonEnvironment& environment) {
   Strings folders;
   for (const PathEntry& entry : environment.search_path) {
@@ -18,18 +16,17 @@ Strings own_site_folders(const FileView& files, const PythonEnvironment& environ
   return folders;
 }
 
-}  // namespace
-
 RepairSite site_of(const Machine& machine, const Target& target) {
   if (!target.python) {
     const std::string path = machine.files.real_path(target.path);
     return {target.kind == Target::Kind::binary ? std::string(parent_path(path)) : path};
   }
   const std::string& prefix = target.python->interpreter.prefix;
-  if (target.python->kind != PythonEnvironment::Kind::installation) return {machine.files.real_path(prefix)};
-  // Such a prefix holds other programs too. What pip installs for a distribution's Python goes to /usr/local.
+  if (target.python->kind == PythonEnvironment::Kind::conda) return {machine.files.real_path(prefix)};
+  // Such a prefix may hold other programs, or the user's project. What pip installs for a distribution's
+  // Python goes to /usr/local.
   RepairSite site{machine.files.real_path(prefix == "/usr" ? "/usr/local" : prefix),
-                  {"bin", "etc", "include", "share"}};
+                  {target.os == Os::windows ? "Scripts" : "bin", "etc", "include", "share"}};
   for (const std::string& folder : own_site_folders(machine.files, *target.python)) {
     if (is_inside(folder, site.folder)) site.scope.emplace_back(relative_path(folder, site.folder));
   }

@@ -3,9 +3,8 @@
 #include <set>
 
 #include "base/path.h"
-#include "base/task_queue.h"
+#include "repair/installer_work.h"
 #include "repair/inventory.h"
-#include "repair/undo.h"
 
 namespace stackmend {
 namespace {
@@ -13,49 +12,47 @@ namespace {
 constexpr size_t k_reserve_size = size_t{256} * 1024;
 constexpr auto k_pulse = std::chrono::milliseconds(100);
 
-// conda appends to its history, pip edits easy-install.pth, and the scripts of conda and opam packages
-// rewrite their indexes.
+// Installers replace all other files by rename.
 bool is_written_in_place(std::string_view path) {
-  const std::string_view name = file_name(path);
-  const std::string_view folder = file_name(parent_path(path));
-  if (folder == "conda-meta") return !name.ends_with(".json");
-  if (path.starts_with(".opam-switch/"))
-    return !path.starts_with(".opam-switch/sources/") && !path.starts_with(".opam-switch/build/");
-  return (name.ends_with(".pth") && folder.ends_with("-packages")) || name.ends_with(".cache") ||
-         is_one_of(name, {".lock", ".messages.txt", "ld.conf", "gschemas.compiled"});
+  return is_shared_bookkeeping(path) && !path.starts_with(".opam-switch/sources/") &&
+         !path.starts_with(".opam-switch/build/");
 }
 
-bool is_within(std::string_view path, const std::set<std::string_view>& reach) {
-  for (size_t end = path.size(); end != std::string_view::npos && end > 0; end = path.rfind('/', end - 1)) {
-    if (reach.contains(path.substr(0, end))) return true;
-  }
-  return false;
+// Zeros would take no room on a file system that compresses.
+std::string incompressible_bytes(size_t size) {
+  std::string bytes(size, '\0');
+  uint32_t noise = 1;
+  for (char& c : bytes) c = static_cast<char>((noise = noise * 1664525 + 1013904223) >> 24);
+  return bytes;
 }
 
 }  // namespace
 
-Transaction::Transaction(const Journal& journal, RepairRecord record)
-    : m_journal(journal), m_record(std::move(record)) {
+Transaction::Transaction(const Journal& journal, RepairRecord record, const Footprint& footprint,
+                         Strings scope)
+    : m_journal(journal), m_record(std::move(record)), m_scope(std::move(scope)), m_claims(footprint.rows()) {
   m_record.state = RepairRecord::State::applying;
+  m_record.directories = footprint.directories();
   journal.add(m_record);
   try {
-    // Zeros would take no room on a file system that compresses.
-    std::string reserve(k_reserve_size, '\0');
-    uint32_t noise = 1;
-    for (char& c : reserve) c = static_cast<char>((noise = noise * 1664525 + 1013904223) >> 24);
-    write_whole_file(journal.path_of(m_record, "reserve"), reserve);
-    const std::string trial = journal.saved_file(m_record, 0);
-    m_saves_everything = links_cost_nothing(journal.environment()) &&
-                         try_hard_link(journal.path_of(m_record, "reserve"), trial);
-    remove_file(trial);
-
-    m_inventory = take_inventory(journal.environment(), m_record.scope);
-    for (size_t i = 0; i < m_inventory.size(); ++i) {
-      if (m_inventory[i].before.kind == FileFacts::Kind::file) m_inventory[i].slot = i + 1;
+    write_whole_file(journal.path_of(m_record, "reserve"), incompressible_bytes(k_reserve_size));
+    m_inventory = take_inventory(journal.environment(), m_scope);
+    size_t slot = 0;
+    for (FileRow& row : m_claims) {
+      row.before = facts_of(join_path(journal.environment(), row.path));
+      if (row.before.kind != FileFacts::Kind::file) continue;
+      row.slot = ++slot;
+      save(row);
     }
-    write_whole_file(journal.path_of(m_record, "files"), format_file_rows(m_inventory));
+    flush_copies_in(journal.path_of(m_record, "saved"));
+    write_whole_file(journal.path_of(m_record, "files"), format_file_rows(m_claims));
     journal.write(m_record);
     journal.set_state(m_record, RepairRecord::State::applying);
+    // With an inode of its own, such a file can be written without touching an environment that shares it.
+    for (const FileRow& row : m_claims) {
+      const std::string path = join_path(journal.environment(), row.path);
+      if (row.slot != 0 && row.before.names > 1 && is_written_in_place(row.path)) copy_whole_file(path, path);
+    }
   } catch (const FileError&) {
     journal.forget(m_record);
     throw;
@@ -75,63 +72,50 @@ Transaction::~Transaction() {
   m_pulse.join();
 }
 
+// A hard link saves a file whatever its size, but only while nobody can write to it under another name, as
+// through uv's cache or a sibling environment.
 void Transaction::save(const FileRow& row) const {
   const std::string path = join_path(m_journal.environment(), row.path);
   const std::string saved = m_journal.saved_file(m_record, row.slot);
-  if (facts_of(saved).kind != FileFacts::Kind::absent) return;
-  const FileFacts now = facts_of(path);
-  if (!looks_the_same(now, row.before)) return;
-  const bool is_at_risk = is_written_in_place(row.path);
-  if ((is_at_risk && now.names == 1) || !try_hard_link(path, saved)) copy_whole_file(path, saved);
-  // With an inode of its own, it can be changed without touching the saved one or a sibling.
-  if (is_at_risk && now.names > 1) copy_whole_file(path, path);
+  const bool may_be_written = row.before.names > 1 || is_written_in_place(row.path);
+  if (may_be_written || !try_hard_link(path, saved)) copy_whole_file(path, saved, Flush::later);
 }
 
-void Transaction::prepare(const Strings& reach, const Strings& steps,
-                          const std::vector<ChangedPackage>& packages) {
-  m_record.steps.insert(m_record.steps.end(), steps.begin(), steps.end());
-  m_record.packages.insert(m_record.packages.end(), packages.begin(), packages.end());
-  m_journal.write(m_record);
-  const std::set<std::string_view> reached(reach.begin(), reach.end());
-  for (const FileRow& row : m_inventory) {
-    if (row.slot == 0) continue;
-    if (m_saves_everything || reach.empty() || is_within(row.path, reached) || is_written_in_place(row.path))
-      save(row);
-  }
-  flush_folder(m_journal.path_of(m_record, "saved"));
+void Transaction::record_changes() {
+  m_changes = installer_work(m_journal, m_record, m_claims, m_inventory);
+  remove_tree(m_journal.scratch());
+  write_whole_file(m_journal.path_of(m_record, "changes"), format_file_rows(*m_changes));
 }
 
 void Transaction::commit() {
-  remove_tree(m_journal.scratch());
-  FileRows changes = changes_since(m_inventory, m_journal, m_record);
-  parallel_for(changes.size(), [&](size_t i) {
-    if (changes[i].after.kind == FileFacts::Kind::file)
-      changes[i].checksum = checksum_of(join_path(m_journal.environment(), changes[i].path));
-  });
-  write_whole_file(m_journal.path_of(m_record, "changes"), format_file_rows(changes));
   m_journal.set_state(m_record, RepairRecord::State::applied);
-
   std::set<size_t> needed;
-  for (const FileRow& row : changes) needed.insert(row.slot);
-  for (const FileRow& row : m_inventory) {
+  for (const FileRow& row : m_changes.value()) needed.insert(row.slot);
+  for (const FileRow& row : m_claims) {
     if (row.slot != 0 && !needed.contains(row.slot)) remove_tree(m_journal.saved_file(m_record, row.slot));
   }
   remove_tree(m_journal.path_of(m_record, "files"));
 }
 
-Strings Transaction::roll_back() {
-  // All that differs is this repair's own work.
+UndoResult Transaction::roll_back() {
+  if (!m_changes) m_changes = installer_work(m_journal, m_record, m_claims, m_inventory);
   const auto attempt = [&] {
-    UndoPlan plan = plan_roll_back(changes_since(m_inventory, m_journal, m_record));
-    carry_out(plan, m_journal, m_record, RepairRecord::State::rolled_back);
-    return plan.beyond_recall;
+    return carry_out(plan_undo(m_journal, m_record, *m_changes), m_journal, m_record,
+                     RepairRecord::State::rolled_back);
   };
+  UndoResult result;
   try {
-    return attempt();
+    result = attempt();
   } catch (const FileError&) {
     remove_tree(m_journal.downloads());
-    return attempt();
+    result = attempt();
   }
+  result.left_alone.clear();
+  for (FileRow& row : differences_from(m_inventory, m_journal.environment(), m_scope)) {
+    const bool differs = !looks_the_same(row.before, row.after) && !is_cached_bytecode(row.path);
+    if (differs && !includes(result.not_restored, row.path)) result.left_alone.push_back(std::move(row.path));
+  }
+  return result;
 }
 
 }  // namespace stackmend

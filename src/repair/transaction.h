@@ -4,35 +4,34 @@
 #include <mutex>
 #include <thread>
 
-#include "repair/journal.h"
+#include "repair/footprint.h"
+#include "repair/undo.h"
 
 namespace stackmend {
 
-// One repair of an environment whose journal is locked. Installers replace files and do not write into them,
-// so a hard link saves a file, whatever its size. The few that they do write into are copied.
-//
-// Whatever happens between the constructor and commit(), a kill included, an undo brings all back.
+// One repair of an environment whose journal is locked. Whatever happens between the constructor and
+// commit(), a kill included, an undo brings the footprint back, and touches nothing else.
 class Transaction {
  public:
-  Transaction(const Journal& journal, RepairRecord record);
+  // Saves the footprint's files. `scope` is watched, only to say afterwards whether all is as it was.
+  Transaction(const Journal& journal, RepairRecord record, const Footprint& footprint, Strings scope);
   Transaction(const Transaction&) = delete;
   ~Transaction();
 
-  // Call it before each change. `reach` has the files and folders that the change may replace or remove, from
-  // the environment's folder on; empty if that is not known. It spares work only where links are costly.
-  void prepare(const Strings& reach, const Strings& steps, const std::vector<ChangedPackage>& packages);
-
+  // Call it as soon as the installers have ended. What changes later is another program's work.
+  void record_changes();
   void commit();
-  // Returns the paths that could not be brought back.
-  Strings roll_back();
+  UndoResult roll_back();
 
  private:
   void save(const FileRow& row) const;
 
   const Journal& m_journal;
   RepairRecord m_record;
+  Strings m_scope;
   FileRows m_inventory;
-  bool m_saves_everything = false;
+  FileRows m_claims;
+  std::optional<FileRows> m_changes;
 
   // The time of the state file tells an undo after a kill which changes came later.
   std::thread m_pulse;

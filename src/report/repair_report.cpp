@@ -12,8 +12,9 @@ namespace {
 
 using OutcomeKind = RepairOutcome::Kind;
 
-constexpr std::array<std::string_view, 8> k_outcome_names = {
-    "not-needed", "none-found", "refused", "planned", "failed", "rolled-back", "unfinished", "repaired"};
+constexpr std::array<std::string_view, 9> k_outcome_names = {"not-needed", "none-found", "refused",
+                                                             "planned",    "failed",     "rolled-back",
+                                                             "unfinished", "repaired",   "incomplete"};
 constexpr std::array<std::string_view, 4> k_change_names = {"add", "replace", "reinstall", "remove"};
 
 uint64_t total_download(const RepairOutcome& outcome) {
@@ -41,12 +42,24 @@ void write_paragraph(Page& page, std::string_view label, Ink ink, std::string_vi
   }
 }
 
-void write_success(const RepairOutcome& outcome, const Strings& undo_command, Page& page) {
+void write_success(const RepairOutcome& outcome, Page& page) {
   Strings proofs = {"check"};
   for (const std::string& module : outcome.imports) proofs.push_back(compose("`import {}`", module));
   write_paragraph(page, "repaired: ", Ink::green,
                   compose("proven by {}{}", list_some(proofs, 5), outcome.imports.empty() ? " alone" : ""));
-  page.write("to take it back: ").write(page.line_for(ManualCommand{undo_command}), Ink::strong).end_line();
+}
+
+std::string_view label_of_failure(OutcomeKind kind) {
+  switch (kind) {
+    case OutcomeKind::rolled_back:
+      return "rolled back: ";
+    case OutcomeKind::unfinished:
+      return "unfinished: ";
+    case OutcomeKind::incomplete:
+      return "incomplete: ";
+    default:
+      return "nothing was changed: ";
+  }
 }
 
 }  // namespace
@@ -95,6 +108,8 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   if (!outcome.lock_file.empty())
     page.write("warning: ", Ink::yellow)
         .wrap(compose("change {} too, or the next sync reverts this", outcome.lock_file));
+  for (const std::string& reason : plan.left_alone)
+    write_paragraph(page, "left alone: ", Ink::yellow, reason);
   for (const Finding& finding : plan.remaining)
     write_paragraph(page, "not mended: ", Ink::yellow, finding.summary);
 }
@@ -103,7 +118,13 @@ void render_repair_result(const RepairOutcome& outcome, bool everything, const S
                           Page& page) {
   const bool has_errors = outcome.report.count(Severity::error) > 0;
   const bool was_only_planned = outcome.kind == OutcomeKind::planned;
-  if (outcome.kind == OutcomeKind::repaired) write_success(outcome, undo_command, page);
+  const auto write_undo_command = [&] {
+    page.write("to take it back: ").write(page.line_for(ManualCommand{undo_command}), Ink::strong).end_line();
+  };
+  if (outcome.kind == OutcomeKind::repaired) {
+    write_success(outcome, page);
+    write_undo_command();
+  }
   if (outcome.kind == OutcomeKind::not_needed || everything || (has_errors && !was_only_planned)) {
     if (!outcome.plan.is_empty()) page.end_line();
     render_terminal(outcome.report, everything ? Detail::everything : Detail::one_screen, page);
@@ -115,11 +136,10 @@ void render_repair_result(const RepairOutcome& outcome, bool everything, const S
       page.write(std::exchange(label, "         "), Ink::green).write(page.line_for(action)).end_line();
   }
   if (outcome.kind != OutcomeKind::repaired) {
-    const std::string_view label = outcome.kind == OutcomeKind::rolled_back  ? "rolled back: "
-                                   : outcome.kind == OutcomeKind::unfinished ? "unfinished: "
-                                                                             : "nothing was changed: ";
-    write_paragraph(page, label, has_errors && !was_only_planned ? Ink::red : Ink::green, outcome.why);
+    const bool is_bad = (has_errors && !was_only_planned) || outcome.kind == OutcomeKind::incomplete;
+    write_paragraph(page, label_of_failure(outcome.kind), is_bad ? Ink::red : Ink::green, outcome.why);
   }
+  if (outcome.kind == OutcomeKind::incomplete) write_undo_command();
   if (!outcome.activation.empty()) {
     page.write("next: ", Ink::yellow)
         .wrap("this shell still has the old variables; activate the environment again");
@@ -151,6 +171,7 @@ std::string render_repair_json(const RepairOutcome& outcome) {
   repair["download_bytes"] = total_download(outcome);
   if (!outcome.trusted.empty()) repair["quarantined"] = outcome.trusted;
   repair["imports"] = outcome.imports;
+  repair["failing_imports"] = outcome.failing_imports;
   if (!outcome.activation.empty()) repair["activate"] = outcome.activation;
   Document document = report_json(outcome.report);
   document["command"] = "fix";

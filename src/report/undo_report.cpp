@@ -68,19 +68,28 @@ void render_undo_plan(const UndoOutcome& outcome, Page& page) {
   }
   if (!outcome.beyond_recall.empty()) {
     page.write("warning: ", Ink::yellow)
-        .wrap(compose("{} changed in a way that left no earlier copy, and will stay so",
+        .wrap(compose("{} changed in a way that left no intact earlier copy",
                       count_of(outcome.beyond_recall.size(), "file was", "files were")));
     write_paths(outcome.beyond_recall, page);
   }
 }
 
 void render_undo_result(const UndoOutcome& outcome, Page& page) {
-  if (outcome.is_done) {
+  if (!outcome.is_done) {
+    page.write("not undone: ", Ink::yellow).wrap(outcome.why);
+  } else if (outcome.beyond_recall.empty()) {
     page.write("undone: ", Ink::green)
         .wrap(compose("{} as before the repair", count_of(outcome.files, "file is", "files are")));
   } else {
-    page.write("not undone: ", Ink::yellow).wrap(outcome.why);
+    page.write("undone in part: ", Ink::yellow)
+        .wrap(compose("{} could not be restored; reinstall {}",
+                      count_of(outcome.beyond_recall.size(), "file"),
+                      outcome.beyond_recall.size() == 1 ? "its package" : "their packages"));
+    write_paths(outcome.beyond_recall, page);
   }
+  if (outcome.left_alone.empty()) return;
+  page.write("left alone: ", Ink::blue).wrap("what something else has put into the repair's directories");
+  write_paths(outcome.left_alone, page);
 }
 
 std::string render_undo_json(const UndoOutcome& outcome) {
@@ -91,6 +100,7 @@ std::string render_undo_json(const UndoOutcome& outcome) {
   document["later_changes"] = outcome.later_changes;
   if (!outcome.later_changes.empty()) document["kept_in"] = outcome.kept_in;
   document["not_restored"] = outcome.beyond_recall;
+  document["left_alone"] = outcome.left_alone;
   return json_text(document);
 }
 

@@ -16,6 +16,8 @@ struct RepairSources {
   std::function<Target(const Machine&)> probe;
   // Releases not to choose, as "name==version": ones that a real import has already refuted.
   Strings excluded;
+  // Installed packages that no plan may change, by key, each with the reason.
+  std::map<std::string, std::string> kept;
   // Told what is being looked at, such as "cupy-cuda110 7.8.0", and "" at the end. May be empty.
   std::function<void(const std::string&)> progress;
 };

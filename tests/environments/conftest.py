@@ -1,12 +1,10 @@
 """Gives each test the built cases of the kind that its argument names."""
 
-import os
-
 import pytest
 
 from cases import ALL_CASES
 from cases.case import Broken, Case, Faulty, Healthy
-from recipes.tools import MicromambaMissing
+from recipes.skipping import build_or_skip
 
 CASES_BY_FIXTURE = {
     "healthy": [case for case in ALL_CASES if isinstance(case, Healthy)],
@@ -17,12 +15,7 @@ CASES_BY_FIXTURE = {
 
 
 def _built(case: Case) -> Case:
-    try:
-        case.recipe.build()
-    except MicromambaMissing as missing:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(missing))
+    build_or_skip(case.recipe)
     return case
 
 

@@ -1,5 +1,6 @@
 """Tiny environments with real wheels, and what it takes to see whether a byte of one has changed."""
 
+import base64
 import hashlib
 import os
 import re
@@ -75,6 +76,12 @@ def lib_files(version: str, *, has_helper: bool, extra: str = "") -> dict[str, s
     }
 
 
+def record_line(member: str, content: str | bytes) -> str:
+    data = content if isinstance(content, bytes) else content.encode()
+    digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
+    return f"{member},sha256={digest},{len(data)}\n"
+
+
 class Bench:
     """A venv without pip, a folder of wheels, and a user who has nothing else."""
 
@@ -95,7 +102,7 @@ class Bench:
             f"{info}/METADATA": metadata + "".join(f"Requires-Dist: {each}\n" for each in requires),
             f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         }
-        record = "".join(f"{member},,{len(content)}\n" for member, content in members.items())
+        record = "".join(record_line(member, content) for member, content in members.items())
         path = self.wheels / f"{name}-{version}-py3-none-any.whl"
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
             for member, content in (members | {f"{info}/RECORD": f"{record}{info}/RECORD,,\n"}).items():
@@ -117,6 +124,12 @@ class Bench:
             self.wheel("lib", version, lib_files(version, has_helper=version < "2"))
         self.install("app==1.0", "lib==2.1", installer=installer)
         return self
+
+    def around_uv(self, before: str = ":", after: str = ":") -> None:
+        """Another program, which runs these shell commands while a repair's installer is at work."""
+        script = f'#!/bin/sh\ncd {self.env}\n{before}\n{UV} "$@"\nstatus=$?\n{after}\nexit $status\n'
+        write_files(self.root / "tools", {"uv": script})
+        (self.root / "tools/uv").chmod(0o755)
 
     @property
     def from_wheels(self) -> tuple[str, ...]:

@@ -41,7 +41,6 @@ def test_repairs_with_the_owning_tool_and_undo_restores_every_byte(bench: Bench,
     shutil.rmtree(bench.wheels)
     assert bench.undo("--yes")["undone"]
     assert not differences(bench.env, before) and not differences(sibling, before)
-    assert (bench.site / "lib/same.py").samefile(sibling / bench.site.relative_to(bench.env) / "lib/same.py")
     assert bench.states() == ["undone"]
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from fixing import STACKMEND, Bench, differences, fingerprint, lib_files, link_copy, write_files
+from fixing import STACKMEND, UV, Bench, differences, fingerprint, lib_files, link_copy, write_files
+from reports import parse_report
 
 CHANGING_CALLS = "mkdir,link,rename,unlink,unlinkat,rmdir,fsync,chmod,wait4"
 few_then_many = pytest.mark.parametrize("count", [4, pytest.param(60, marks=pytest.mark.full)])
@@ -61,15 +62,17 @@ def assert_undo_restores(bench: Bench, before: dict, why: object) -> None:
 
 @few_then_many
 def test_a_kill_of_the_repair(drifted: Bench, count: int):
-    sibling = link_copy(drifted.env, drifted.root / "sibling")
+    link_copy(drifted.env, drifted.root / "sibling")
     before = fingerprint(drifted.env)
     points = points_of(drifted, drifted.fix_command("--yes"), count)
     assert_undo_restores(drifted, before, "no kill")
     for point in points:
+        # An undo gives shared files back as copies.
+        sibling = link_copy(drifted.env, drifted.root / f"sibling {point}")
         done = run_with_fault(drifted, drifted.fix_command("--yes"), point, "signal=KILL")
         assert done.returncode == -signal.SIGKILL, point
         assert_undo_restores(drifted, before, point)
-    assert not differences(sibling, before)
+        assert not differences(sibling, before)
 
 
 def test_a_kill_while_a_shared_file_gets_its_own_copy(drifted: Bench):
@@ -138,16 +141,60 @@ def test_one_repair_at_a_time_and_a_request_to_stop_rolls_back(drifted: Bench):
     assert drifted.states() == ["rolled-back"] and not differences(drifted.env, before)
 
 
-def test_fix_takes_an_interrupted_repair_back_first_and_keeps_what_came_later(drifted: Bench):
-    repair = paused_in_its_proof(drifted)
+def killed_in_its_proof(bench: Bench) -> None:
+    repair = paused_in_its_proof(bench)
     repair.kill()
     repair.wait()
-    (drifted.root / "work/go").touch()
+    (bench.root / "work/go").touch()
+
+
+def killed_between_removing_and_installing(bench: Bench) -> None:
+    bench.around_uv(before=f"{UV} pip uninstall --python bin/python lib; kill -9 $PPID; exit")
+    assert bench.run(*bench.fix_command("--yes")).returncode == -signal.SIGKILL
+    bench.around_uv()
+
+
+def unfinished_repair_in(bench: Bench) -> dict:
+    first = parse_report(bench.run(STACKMEND, "check", bench.env, "--json").stdout)["findings"][0]
+    assert first["code"] == "unfinished-repair"
+    return first
+
+
+def test_fix_finishes_a_repair_that_was_killed_in_its_proof(drifted: Bench):
+    before = fingerprint(drifted.env)
+    killed_in_its_proof(drifted)
     write_files(drifted.site, {"mine.py": "MINE = 1\n"})
+    assert unfinished_repair_in(drifted)["severity"] == "warning"
     assert "interrupted" in drifted.fix(status=1)["why"]
     drifted.fix("--yes")
-    assert drifted.states() == ["undone", "applied"]
-    assert [each.read_text() for each in drifted.env.rglob("mine.py")] == ["MINE = 1\n"]
+    assert drifted.states() == ["applied"] and drifted.imports("import app, mine")
+    drifted.undo("--yes")
+    assert [Path(path).name for path in differences(drifted.env, before)] == ["mine.py"]
+
+
+def test_the_command_that_check_prints_takes_a_half_made_repair_back(drifted: Bench):
+    before = fingerprint(drifted.env)
+    killed_between_removing_and_installing(drifted)
+    finding = unfinished_repair_in(drifted)
+    assert finding["severity"] == "error"
+    assert drifted.run(STACKMEND, *finding["remedies"][0]["commands"][0][1:], "--yes").returncode == 0
+    assert not differences(drifted.env, before)
+
+
+def test_fix_takes_a_half_made_repair_back_first(drifted: Bench):
+    killed_between_removing_and_installing(drifted)
+    drifted.wheel("later", "1.0", {"later.py": ""})
+    drifted.install("later")
+    drifted.fix("--yes")
+    assert drifted.states() == ["undone", "applied"] and drifted.imports("import app, later")
+
+
+def test_fix_leaves_what_the_user_has_put_right_since_a_kill(drifted: Bench):
+    killed_between_removing_and_installing(drifted)
+    drifted.install("lib==1.0")
+    by_hand = fingerprint(drifted.env)
+    assert drifted.fix("--yes")["outcome"] == "not-needed"
+    assert not differences(drifted.env, by_hand)
 
 
 @pytest.mark.parametrize("count", [3, pytest.param(20, marks=pytest.mark.full)])

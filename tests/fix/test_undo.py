@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fixing import STACKMEND, UV, Bench, differences, fingerprint, lib_files, write_files
+from fixing import STACKMEND, Bench, differences, fingerprint, lib_files, write_files
 
 
 @pytest.fixture
@@ -17,19 +17,24 @@ def before(drifted: Bench) -> dict:
     return found
 
 
-def test_warns_of_later_changes_and_keeps_them(bench: Bench, before: dict):
-    mine = {"lib/same.py": "MINE = 1\n", "lib/only_1_1/notes \n%é.txt": "mine\n"}
-    write_files(bench.site, mine | {"unrelated.py": ""})
+def test_keeps_a_later_edit_of_the_repairs_file_and_leaves_other_files_where_they_are(
+    bench: Bench, before: dict
+):
+    note = "lib/only_1_1/notes \n%é.txt"
+    write_files(bench.site, {"lib/same.py": "MINE = 1\n", note: "mine\n", "unrelated.py": ""})
     changed = fingerprint(bench.env)
 
     done = bench.run(STACKMEND, "undo", bench.env)
-    assert done.returncode == 1 and "warning: 2 files" in done.stdout and "lib/same.py" in done.stdout
+    assert done.returncode == 1 and "warning: 1 file" in done.stdout and "lib/same.py" in done.stdout
     assert not differences(bench.env, changed)
 
     report = bench.undo("--yes")
     site = bench.site.relative_to(bench.env)
-    assert differences(bench.env, before) == [f"{site}/unrelated.py"]
-    assert {name: (Path(report["kept_in"]) / site / name).read_text() for name in mine} == mine
+    assert differences(bench.env, before) == [
+        f"{site}/{name}" for name in ("lib/only_1_1", note, "unrelated.py")
+    ]
+    assert report["left_alone"] == [f"{site}/{note}"]
+    assert (Path(report["kept_in"]) / site / "lib/same.py").read_text() == "MINE = 1\n"
 
 
 def test_bytecode_and_new_times_are_no_later_change(bench: Bench, before: dict):
@@ -73,9 +78,13 @@ def test_a_damaged_journal_changes_nothing(bench: Bench, before: dict):
         ("changes", rows[: rows.rindex("end")], "damaged"),
         ("changes", "../" + rows, "damaged"),
         ("journal.json", record[:40], "damaged"),
-        ("journal.json", json.dumps(json.loads(record) | {"scope": ["../work"]}), "damaged"),
-        ("journal.json", json.dumps(json.loads(record) | {"scope": [str(bench.root / "work")]}), "damaged"),
-        ("journal.json", json.dumps(json.loads(record) | {"format": 2}), "format 2"),
+        ("journal.json", json.dumps(json.loads(record) | {"directories": ["../work"]}), "damaged"),
+        (
+            "journal.json",
+            json.dumps(json.loads(record) | {"directories": [str(bench.root / "work")]}),
+            "damaged",
+        ),
+        ("journal.json", json.dumps(json.loads(record) | {"format": 3}), "format 3"),
     ):
         write_files(entry, {"changes": rows, "journal.json": record} | {name: text})
         assert complaint in bench.undo("--yes", status=2)["error"]
@@ -86,12 +95,13 @@ def test_a_damaged_journal_changes_nothing(bench: Bench, before: dict):
     assert not bench.states() and not entry.exists() and not differences(bench.env, repaired)
 
 
-def test_an_interrupted_repairs_scope_is_not_followed_through_a_link(bench: Bench, before: dict):
+def test_an_interrupted_repairs_directory_is_not_followed_through_a_link(bench: Bench, before: dict):
     entry = bench.env / ".stackmend/repairs/1"
     write_files(bench.root, {"work/thesis/text.tex": "mine"})
     (bench.env / "door").symlink_to(bench.root / "work")
-    record = json.loads((entry / "journal.json").read_text()) | {"scope": ["door/thesis"]}
+    record = json.loads((entry / "journal.json").read_text()) | {"directories": ["door/thesis"]}
     (entry / "state.applied").unlink()
+    (entry / "changes").unlink()
     write_files(entry, {"journal.json": json.dumps(record), "files": "end\n", "state.applying": ""})
     bench.undo("--yes")
     assert (bench.root / "work/thesis/text.tex").exists()
@@ -100,9 +110,7 @@ def test_an_interrupted_repairs_scope_is_not_followed_through_a_link(bench: Benc
 def test_a_project_in_the_venvs_folder_is_left_alone(drifted: Bench):
     """As after `python -m venv .`; the installer stands for an editor that saves during the repair."""
     write_files(drifted.env, {"src/train.py": "old\n"})
-    editor = f"cd {drifted.env}; echo new >saved; mv saved src/train.py; echo new >notes.txt"
-    write_files(drifted.root / "tools", {"uv": f'#!/bin/sh\n({editor})\nexec {UV} "$@"\n'})
-    (drifted.root / "tools/uv").chmod(0o755)
+    drifted.around_uv(before="echo new >saved; mv saved src/train.py; echo new >notes.txt")
     files = lib_files("1.1", has_helper=True) | {"lib-1.1.data/data/licences/lib.txt": "free"}
     drifted.wheel("lib", "1.1", files)
     before = fingerprint(drifted.env)

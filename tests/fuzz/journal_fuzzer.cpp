@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "repair/conda_answers.h"
 #include "repair/journal.h"
+#include "repair/opam_tool.h"
+#include "repair/package_footprint.h"
 #include "repair/tool_run.h"
 
 using namespace stackmend;
@@ -22,6 +24,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   parse_conda_search(text, "numpy");
   parse_conda_solution(text);
   parse_conda_caches(text);
+  parse_conda_paths(text);
+  files_in_record("lib/site-packages/a-1.dist-info/RECORD", text);
+  paths_in_opam_changes(text);
   without_secrets(text);
   return 0;
 }

@@ -10,7 +10,7 @@ import pytest
 
 from cases import ALL_CASES
 from programs import STACKMEND
-from recipes.tools import MicromambaMissing
+from recipes.skipping import build_or_skip
 from reports import parse_report
 
 REPOSITORY = Path(__file__).parents[2]
@@ -84,12 +84,7 @@ class Stack:
 
 def stack_of(name: str) -> Stack:
     (case,) = [each for each in ALL_CASES if each.name == name]
-    try:
-        case.recipe.build()
-    except MicromambaMissing as missing:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(missing))
+    build_or_skip(case.recipe)
     return Stack(case.target, case.process_variables())
 
 

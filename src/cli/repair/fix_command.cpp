@@ -11,10 +11,11 @@
 #include "cli/repair/repair_attempt.h"
 #include "cli/repair/repair_dialogue.h"
 #include "cli/repair/trust_repair.h"
+#include "cli/repair/unfinished_repair.h"
 #include "diagnose/advisor.h"
+#include "repair/hand_changes.h"
 #include "repair/repair_error.h"
 #include "report/repair_report.h"
-#include "report/undo_report.h"
 #include "solve/opam_repair.h"
 
 namespace stackmend {
@@ -56,12 +57,30 @@ class Fixer {
     RepairSources sources = repair_sources(m_task.machine, m_task.target, *m_releases);
     sources.conda = m_conda ? &*m_conda : nullptr;
     sources.excluded = m_excluded;
-    return choose_repair(m_task.machine, m_task.target, m_task.options, sources);
+    // Reading every file of a package is worth it only once a plan is about to change it.
+    for (;;) {
+      RepairPlan plan = choose_repair(m_task.machine, m_task.target, m_task.options, sources);
+      const size_t known = sources.kept.size();
+      for (const PackageChange& change : plan.changes) {
+        const Package* package = package_changed_by(*m_python, change);
+        if (package == nullptr) continue;
+        if (sources.kept.contains(package->key)) throw RepairError(sources.kept[package->key]);
+        if (auto reason = hand_change_in(*package, change, plan.mended, *m_python, m_site.folder))
+          sources.kept.emplace(package->key, std::move(*reason));
+      }
+      if (sources.kept.size() > known) continue;
+      for (const auto& [key, reason] : sources.kept) plan.left_alone.push_back(reason);
+      return plan;
+    }
   }
 
   RepairOutcome next_plan() const {
     RepairOutcome outcome{.why = reason_to_refuse(m_task.machine, m_task.target, m_site)};
-    if (outcome.why.empty()) outcome.plan = choose();
+    try {
+      if (outcome.why.empty()) outcome.plan = choose();
+    } catch (const RepairError& error) {
+      outcome.why = error.what();
+    }
     Report& report = outcome.report = outcome.why.empty() ? outcome.plan.report : diagnose();
     plan_gpu_remedies(m_task.machine, {m_task.target}, m_task.options.gpu.get(), report);
     report.findings.insert(report.findings.end(), outcome.plan.obstacles.begin(),
@@ -72,6 +91,9 @@ class Fixer {
       outcome.why = "there is no error to repair";
     } else if (!outcome.why.empty()) {
       outcome.kind = RepairOutcome::Kind::refused;
+    } else if (outcome.plan.is_empty() && !outcome.plan.left_alone.empty()) {
+      outcome.kind = RepairOutcome::Kind::refused;
+      outcome.why = join(outcome.plan.left_alone, "\n");
     } else if (outcome.plan.is_empty()) {
       outcome.kind = RepairOutcome::Kind::none_found;
       outcome.why = outcome.plan.obstacles.empty()
@@ -143,21 +165,22 @@ class Fixer {
 };
 
 // Nothing may be read from an environment that another repair is changing, or has left half way.
-// Returns why that stands in the way; empty if it does not.
-std::string clear_the_way(Journal& journal, const Arguments& arguments) {
+// Returns why that stands in the way, if it does.
+std::optional<std::string> clear_the_way(Journal& journal, const ExaminedMachine& examined,
+                                         const Arguments& arguments) {
   try {
     lock_journal(journal);
+    const std::optional<RepairRecord> last = journal.last_to_undo();
+    if (!last || !last->is_unfinished()) return std::nullopt;
+    const std::vector<Target> targets = examined.targets(arguments.operands);
+    const CheckOptions options = check_options_for(examined.machine(), targets, {}, arguments);
+    settle_unfinished_repair({arguments, examined.machine(), targets[0], options}, journal, *last);
   } catch (const RepairError& error) {
     return error.what();
   } catch (const FileError& error) {
     return error.what();
   }
-  const std::optional<RepairRecord> last = journal.last_to_undo();
-  if (!last || !last->is_unfinished()) return "";
-  tell_progress("an interrupted repair has to be taken back first");
-  const UndoOutcome undo = take_back(journal, *last, nullptr, arguments);
-  if (undo.is_done) show(arguments, [&](Page& page) { render_undo_result(undo, page); });
-  return undo.is_done ? "" : "an interrupted repair is still to be taken back: " + undo.why;
+  return std::nullopt;
 }
 
 int print_outcome(const RepairOutcome& outcome, const Arguments& arguments) {
@@ -172,6 +195,8 @@ int print_outcome(const RepairOutcome& outcome, const Arguments& arguments) {
   }
   const bool is_settled =
       outcome.kind == RepairOutcome::Kind::repaired || outcome.kind == RepairOutcome::Kind::not_needed;
+  if (outcome.kind == RepairOutcome::Kind::incomplete && outcome.report.is_undecided())
+    return k_undecided_status;
   return is_settled ? outcome.report.exit_status() : 1;
 }
 
@@ -186,15 +211,17 @@ int run_fix(const Arguments& arguments) {
   const RepairSite site = site_of(machine, targets[0]);
   Journal journal(examined.root() + site.folder);
   if (journal.exists()) {
-    if (std::string obstacle = clear_the_way(journal, arguments); !obstacle.empty())
-      return print_outcome({.kind = RepairOutcome::Kind::refused, .why = std::move(obstacle)}, arguments);
+    if (std::optional<std::string> obstacle = clear_the_way(journal, examined, arguments))
+      return print_outcome({.kind = RepairOutcome::Kind::refused, .why = std::move(*obstacle)}, arguments);
     targets = examined.targets(arguments.operands);
   }
   const CheckOptions options = check_options_for(machine, targets, imports, arguments);
   const RepairTask task{arguments, machine, targets[0], options};
   if (const std::optional<RepairOutcome> outcome = repair_quarantine(task, examined.root(), journal))
     return print_outcome(*outcome, arguments);
-  return print_outcome(Fixer(task, site, journal).run(), arguments);
+  RepairOutcome outcome = Fixer(task, site, journal).run();
+  name_unfinished_repair(examined, targets[0], outcome.report);
+  return print_outcome(outcome, arguments);
 }
 
 }  // namespace
@@ -218,7 +245,9 @@ Command fix_command() {
           "  stackmend fix --import torch --yes        unattended, and only what `import torch` needs\n"
           "  stackmend fix --offline --find-links DIR  from a folder of wheels",
       .run = run_fix,
-      .exit_status = "0 no error is left, 1 one is, also after a dry run, 2 wrong usage or unreadable input"};
+      .exit_status =
+          "0 no error is left, 1 one is, also after a dry run, 2 wrong usage or unreadable input, 3 an "
+          "import of the proof could not be decided"};
 }
 
 }  // namespace stackmend

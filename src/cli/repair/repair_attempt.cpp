@@ -1,7 +1,6 @@
 #include "cli/repair/repair_attempt.h"
 
-#include "base/format.h"
-#include "cli/repair/repair_dialogue.h"
+#include "cli/repair/take_back.h"
 #include "host/stop_request.h"
 #include "repair/repair_error.h"
 
@@ -12,59 +11,71 @@ void heed_stop_request() {
   if (StopRequests::has_come()) throw RepairError("the repair was told to stop");
 }
 
-// Returns the objection to the result; empty if there is none.
-std::string apply_and_prove(const RepairTask& task, const RepairSteps& steps, const Journal& journal,
-                            Transaction& transaction, RepairOutcome& outcome) {
-  const RepairPlan& plan = outcome.plan;
-  steps.prepare(journal, transaction);
-  // Inside the transaction, since an import may write files too.
-  const Examination before = examine_before(task, plan);
-  if (const std::string reason = reason_to_leave_alone(plan.mended, before); !reason.empty()) {
-    weigh_live_imports(outcome.report, before.imports);
-    throw RepairError(reason);
-  }
+RepairRecord record_for(const RepairTask& task, const RepairSteps& steps, const RepairPlan& plan,
+                        const Examination& before) {
+  RepairRecord record{.steps = steps.in_words(), .packages = steps.packages()};
+  for (const Finding& finding : plan.mended) record.faults.push_back(finding.summary);
+  for (const LiveImport& each : before.imports) record.imports.push_back(each.modules);
+  if (!task.target.python) return record;
+  for (const Package& package : task.target.python->packages) record.installed.push_back(package.label());
+  return record;
+}
+
+void conclude(Examination after, RepairOutcome& outcome) {
+  for (const LiveImport& each : after.imports)
+    (each.outcome == LiveImport::Outcome::worked ? outcome.imports : outcome.failing_imports)
+        .push_back(each.modules);
+  const Strings failures = report_failing_imports(after);
+  outcome.kind = failures.empty() ? RepairOutcome::Kind::repaired : RepairOutcome::Kind::incomplete;
+  if (!failures.empty())
+    outcome.why = "the change is made, and the errors that it was for are gone, but\n" + join(failures, "\n");
+  outcome.report = std::move(after.report);
+}
+
+// Returns the objection to the result, if there is one.
+std::optional<std::string> apply_and_prove(const RepairTask& task, const RepairSteps& steps,
+                                           const Journal& journal, const Examination& before,
+                                           Transaction& transaction, RepairOutcome& outcome) {
   heed_stop_request();
   steps.apply(journal);
+  transaction.record_changes();
   heed_stop_request();
   Examination after = examine_after(
       task, before, steps.activation() ? steps.activation()->variables_afterwards() : task.machine.variables);
   heed_stop_request();
-  if (std::string objection = objection_to_repair(plan.mended, before, after); !objection.empty())
+  if (std::string objection = objection_to_repair(outcome.plan.mended, before, after); !objection.empty())
     return objection;
   transaction.commit();
-
-  for (const LiveImport& each : after.imports) {
-    if (each.outcome == LiveImport::Outcome::worked) {
-      outcome.imports.push_back(each.modules);
-    } else {
-      after.report.unknown.push_back(
-          {"whether `import " + each.modules + "` works", "here, Python " + each.ending});
-    }
-  }
-  outcome.report = std::move(after.report);
+  conclude(std::move(after), outcome);
   if (steps.activation()) outcome.activation = steps.activation()->command(task.target.python->conda_program);
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace
 
 bool attempt_repair(const RepairTask& task, const RepairSite& site, const RepairSteps& steps,
                     const Journal& journal, RepairOutcome& outcome) {
-  RepairRecord record;
-  for (const Finding& finding : outcome.plan.mended) record.faults.push_back(finding.summary);
+  const RepairPlan& plan = outcome.plan;
   std::optional<StopRequests> stop_requests;
   std::optional<Transaction> transaction;
   bool is_refuted = false;
+  outcome.kind = RepairOutcome::Kind::failed;
   try {
+    const Examination before = examine_before(task, plan);
+    if (const std::string reason = reason_to_leave_alone(plan.mended, before); !reason.empty()) {
+      weigh_live_imports(outcome.report, before.imports);
+      throw RepairError(reason);
+    }
     steps.download(journal);
-    record.scope = steps.scope(site, journal);
+    const Footprint footprint = steps.footprint(journal);
     stop_requests.emplace();
-    transaction.emplace(journal, std::move(record));
-    outcome.why = apply_and_prove(task, steps, journal, *transaction, outcome);
-    is_refuted = !outcome.why.empty();
-    outcome.kind = is_refuted ? RepairOutcome::Kind::failed : RepairOutcome::Kind::repaired;
+    transaction.emplace(journal, record_for(task, steps, plan, before), footprint, site.scope);
+    if (std::optional<std::string> objection =
+            apply_and_prove(task, steps, journal, before, *transaction, outcome)) {
+      outcome.why = std::move(*objection);
+      is_refuted = true;
+    }
   } catch (const std::exception& error) {
-    outcome.kind = RepairOutcome::Kind::failed;
     outcome.why = error.what();
   }
   if (transaction && outcome.kind == RepairOutcome::Kind::failed)

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/environment.h"
-#include "model/repair_outcome.h"
 #include "repair/journal.h"
 #include "report/page.h"
 
@@ -18,11 +16,5 @@ void tell_progress(std::string_view text);
 std::string refusal_to(std::string_view question, const Arguments& arguments);
 
 void lock_journal(Journal& journal);
-// Takes a failed repair back and adds to `outcome` how that went. `restore` returns the paths that stay.
-void roll_back(RepairOutcome& outcome, const std::function<Strings()>& restore);
-// Shows the repair, warns of later changes, asks, and takes it back. `installed` is null if the environment
-// cannot be read.
-UndoOutcome take_back(const Journal& journal, RepairRecord record, const std::vector<Package>* installed,
-                      const Arguments& arguments);
 
 }  // namespace stackmend

@@ -7,6 +7,7 @@
 #include "cli/live_check.h"
 #include "cli/repair/repair_dialogue.h"
 #include "host/disk_view.h"
+#include "knowledge/python_facts.h"
 #include "probe/target.h"
 #include "repair/site.h"
 
@@ -31,8 +32,8 @@ std::vector<LiveImport> imports_to_prove(const RepairTask& task, const RepairPla
     if (python != nullptr) names.insert(names.end(), python->top_level.begin(), python->top_level.end());
   };
   for (const PackageChange& change : plan.changes) {
-    if (change.kind == PackageChange::Kind::remove) continue;
-    add_modules(concerned, package_changed_by(environment, change));
+    if (change.kind != PackageChange::Kind::remove)
+      add_modules(concerned, package_changed_by(environment, change));
     for (const Package& package : environment.packages) {
       if (package.kind == Package::Kind::python && !package.superseded &&
           packages.requires_package(package, normal_package_name(change.name)))
@@ -64,6 +65,13 @@ bool is_recorded(const Target& target, std::string_view module) {
   return target.python && std::ranges::any_of(target.python->packages, [&](const Package& package) {
            return includes(package.top_level, before(module, "."));
          });
+}
+
+// The module by which users know a package.
+bool is_namesake(const Target& target, std::string_view module) {
+  return std::ranges::any_of(target.python->packages, [&](const Package& package) {
+    return module_for_package(package.key) == before(module, ".");
+  });
 }
 
 void import_for_real(std::vector<LiveImport>& imports, const Machine& machine, const RepairTask& task,
@@ -99,7 +107,7 @@ Examination examine_after(const RepairTask& task, const Examination& before,
     // Releases differ in their top-level modules. Whatever imports one that went is proven in its turn.
     const bool went_with_release =
         is_recorded(task.target, each.modules) && !is_recorded(targets[0], each.modules);
-    if (each.is_asked_for || !went_with_release)
+    if (each.is_asked_for || !went_with_release || is_namesake(task.target, each.modules))
       after.imports.push_back({each.modules, each.is_asked_for, each.predictions});
   }
   import_for_real(after.imports, machine, task, "to prove the repair");

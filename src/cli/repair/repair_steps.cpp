@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "cli/repair/repair_dialogue.h"
 #include "cli/repair/wheel_download.h"
-#include "formats/zip.h"
+#include "repair/package_footprint.h"
 #include "repair/repair_error.h"
 #include "report/repair_report.h"
 
@@ -53,71 +53,57 @@ void RepairSteps::download(const Journal& journal) const {
   }
 }
 
-// Known only for wheels: the whole of each top-level folder that a package leaves or enters.
-Strings RepairSteps::reach(const Journal& journal) const {
-  if (m_opam || !m_conda_changes.empty()) return {};
-  const FileView& files = m_task.machine.files;
+Footprint RepairSteps::footprint(const Journal& journal) const {
+  Footprint footprint(journal.environment(), m_task.target.os);
+  if (m_opam) {
+    m_opam->add_to(footprint);
+    return footprint;
+  }
   const PythonEnvironment& environment = *m_task.target.python;
-  std::set<std::string> tops;
-  std::set<std::string> paths = {"bin"};
-  for (const PackageChange& change : m_wheel_changes) {
-    const Package* old = package_changed_by(environment, change);
-    if (old == nullptr) continue;
-    if (old->files.empty()) return {};
-    for (const RecordedFile& file : old->files) {
-      if (is_inside(file.path, old->folder)) {
-        tops.emplace(before(relative_path(file.path, old->folder), "/"));
-      } else {
-        paths.emplace(relative_path(files.real_path(file.path), journal.environment()));
-      }
-    }
+  for (const PackageChange& change : m_plan.changes) {
+    if (const Package* old = package_changed_by(environment, change)) add_installed_package(footprint, *old);
   }
-  for (const std::string& name : m_wheels ? names_in(journal.downloads()) : Strings()) {
-    if (!name.ends_with(".whl")) continue;
-    const ZipArchive wheel(std::make_shared<MappedSource>(
-                               files.map(join_path(journal.downloads(), name)).value_or(MappedFile())),
-                           name);
-    for (const ZipMember& member : wheel.members()) {
-      const std::string_view top = before(member.name, "/");
-      const std::string_view below_scheme = after(after(member.name, "/"), "/");
-      tops.emplace(top.ends_with(".data") ? before(below_scheme, "/") : top);
-      if (top.ends_with(".data")) paths.insert({std::string(below_scheme), "include"});
-    }
+  for (const PackageChange& change : m_conda_changes) {
+    if (change.kind != PackageChange::Kind::remove)
+      add_conda_package(footprint, change.file, m_conda->cached_folder(change.file), environment);
   }
-  tops.emplace("__pycache__");
-  for (const PathEntry& entry : environment.search_path) {
-    const std::string site(relative_path(files.real_path(entry.folder), journal.environment()));
-    for (const std::string& top : entry.origin == PathEntry::Origin::site ? tops : std::set<std::string>())
-      paths.insert(join_path(site, top));
+  if (!m_conda_changes.empty()) add_conda_bookkeeping(footprint);
+  for (const std::string& name : names_in(journal.downloads())) {
+    if (name.ends_with(".whl")) add_wheel(footprint, join_path(journal.downloads(), name), environment);
   }
-  for (const std::string& file : m_activation ? m_activation->files() : Strings()) paths.insert(file);
-  return {paths.begin(), paths.end()};
+  for (const std::string& file : m_activation ? m_activation->files() : Strings()) {
+    footprint.add_old(join_path(journal.environment(), file));
+    footprint.add_generated(join_path(journal.environment(), file));
+  }
+  refuse_to_overwrite_unowned_files(footprint);
+  return footprint;
 }
 
-Strings RepairSteps::scope(const RepairSite& site, const Journal& journal) const {
-  if (!m_task.target.python || m_task.target.python->kind != PythonEnvironment::Kind::venv) return site.scope;
-  // After `python -m venv .` the folder holds the user's project too, which no undo may touch.
-  const Strings paths = reach(journal);
-  if (paths.empty()) return site.scope;
-  const Os os = m_task.target.os;
-  Strings tops = {os == Os::windows ? "Scripts" : "bin", ".lock"};
-  for (const std::string& path : paths) {
-    const std::string top(before(path, "/"));
-    const auto is_it = [&](const std::string& each) {
-      return os == Os::linux ? each == top : lower(each) == lower(top);
-    };
-    if (stays_inside(top) && std::none_of(tops.begin(), tops.end(), is_it)) tops.push_back(top);
+void RepairSteps::refuse_to_overwrite_unowned_files(const Footprint& footprint) const {
+  Strings paths = footprint.overwritten_files();
+  if (paths.empty()) return;
+  const FileView& files = m_task.machine.files;
+  for (const Package& package : m_task.target.python->packages) {
+    std::set<std::string> recorded;
+    const std::string real_folder = files.real_path(package.folder);
+    for (const std::string& path : package.recorded_paths())
+      recorded.insert({path, join_path(real_folder, relative_path(path, package.folder))});
+    std::erase_if(paths, [&](const std::string& path) { return recorded.contains(path); });
   }
-  return tops;
+  if (paths.empty()) return;
+  throw RepairError(
+      compose("the repair would overwrite {}, which no package owns, so it may be added or edited by "
+              "hand; move it away first",
+              list_some(paths)));
 }
 
-void RepairSteps::prepare(const Journal& journal, Transaction& transaction) const {
+Strings RepairSteps::in_words() const {
   Strings steps;
   for (const PackageChange& change : m_plan.changes)
     steps.push_back(compose("{}, with {}", change.summary(), tool_for(change)));
   for (const SetVariable& change : m_plan.variables)
     steps.push_back(describe_variable(change) + " on activation");
-  transaction.prepare(reach(journal), steps, packages());
+  return steps;
 }
 
 void RepairSteps::apply(const Journal& journal) const {

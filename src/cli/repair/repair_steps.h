@@ -20,20 +20,19 @@ class RepairSteps {
 
   // One for each of the plan's changes.
   std::vector<ChangedPackage> packages() const;
+  Strings in_words() const;
   const std::optional<Activation>& activation() const { return m_activation; }
 
   // Brings all that apply() needs onto this machine, but for opam's sources, and leaves the environment
   // alone.
   void download(const Journal& journal) const;
-  // Journals the steps, and saves what they may replace.
-  // What the repair watches, as in RepairRecord. Call it after the download.
-  Strings scope(const RepairSite& site, const Journal& journal) const;
-  void prepare(const Journal& journal, Transaction& transaction) const;
+  // Call it after the download. Throws RepairError if the plan would overwrite a file that no package owns.
+  Footprint footprint(const Journal& journal) const;
   void apply(const Journal& journal) const;
 
  private:
   std::string tool_for(const PackageChange& change) const;
-  Strings reach(const Journal& journal) const;
+  void refuse_to_overwrite_unowned_files(const Footprint& footprint) const;
 
   const RepairTask& m_task;
   const RepairPlan& m_plan;

@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "cli/repair/repair_dialogue.h"
+#include "cli/repair/take_back.h"
 #include "host/stop_request.h"
 #include "repair/quarantine_marks.h"
 #include "repair/repair_error.h"
@@ -77,9 +78,7 @@ std::optional<RepairOutcome> repair_quarantine(const RepairTask& task, const std
   }
   if (outcome.kind == RepairOutcome::Kind::failed && !record.marks.empty()) {
     roll_back(outcome, [&] {
-      const UndoPlan plan = plan_undo(journal, record, {});
-      carry_out(plan, journal, record, RepairRecord::State::rolled_back);
-      return plan.beyond_recall;
+      return carry_out(plan_undo(journal, record), journal, record, RepairRecord::State::rolled_back);
     });
   }
   return outcome;

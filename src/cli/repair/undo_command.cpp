@@ -4,6 +4,7 @@
 #include "cli/examined_machine.h"
 #include "cli/output.h"
 #include "cli/repair/repair_dialogue.h"
+#include "cli/repair/take_back.h"
 #include "repair/repair_error.h"
 #include "repair/site.h"
 #include "report/undo_report.h"
@@ -57,15 +58,15 @@ UndoOutcome forget_repair(const Journal& journal, const RepairRecord& record, co
   return outcome;
 }
 
-UndoOutcome undo_last(Journal& journal, const UndoTarget& found, const Arguments& arguments) {
+UndoOutcome undo_last(Journal& journal, const Machine& machine, const UndoTarget& found,
+                      const Arguments& arguments) {
   try {
     if (journal.exists()) lock_journal(journal);
     const std::optional<RepairRecord> record = journal.last_to_undo();
     if (!record)
       return {.environment = found.environment, .why = found.environment + " has no repair to take back"};
     if (arguments.has("--forget")) return forget_repair(journal, *record, arguments);
-    return take_back(journal, *record,
-                     found.target && found.target->python ? &found.target->python->packages : nullptr,
+    return take_back(journal, *record, found.target ? UndoSite{&machine, &*found.target} : UndoSite(),
                      arguments);
   } catch (const RepairError& error) {
     return {.environment = found.environment, .why = error.what()};
@@ -80,13 +81,14 @@ int run_undo(const Arguments& arguments) {
   const UndoTarget found = find_undo_target(examined, arguments.operands);
   Journal journal(found.environment);
   if (arguments.has("--list")) return list_repairs(journal, arguments);
-  const UndoOutcome outcome = undo_last(journal, found, arguments);
+  const UndoOutcome outcome = undo_last(journal, examined.machine(), found, arguments);
   if (arguments.has("--json")) {
     write_to(Stream::output, render_undo_json(outcome));
   } else {
     show(arguments, [&](Page& page) { render_undo_result(outcome, page); });
   }
-  return outcome.is_done || outcome.is_forgotten ? 0 : 1;
+  const bool is_whole = outcome.is_done && outcome.beyond_recall.empty();
+  return is_whole || outcome.is_forgotten ? 0 : 1;
 }
 
 }  // namespace
@@ -106,7 +108,7 @@ Command undo_command() {
           "  stackmend undo                take back the last repair of the active environment\n"
           "  stackmend undo .venv --list   what has been repaired there",
       .run = run_undo,
-      .exit_status = "0 done, 1 nothing was taken back, 2 wrong usage or a journal that cannot be read"};
+      .exit_status = "0 done, 1 not, or not wholly, 2 wrong usage or a journal that cannot be read"};
 }
 
 }  // namespace stackmend

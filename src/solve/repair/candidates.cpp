@@ -60,6 +60,10 @@ std::vector<Bound> bounds_on(const std::string& key, const PackageIndex& package
 }
 
 std::string reason_to_keep(const Package& package, const Trial& trial) {
+  const auto& kept = trial.shelf().sources.kept;
+  const Package* conda = trial.packages().conda_side(&package);
+  if (const auto found = kept.find(conda != nullptr ? conda->key : package.key); found != kept.end())
+    return found->second;
   const Installer::Kind owner = trial.advisor().installer_for(&package).kind;
   if (owner == Installer::Kind::conda)
     return trial.shelf().sources.conda != nullptr ? "" : package.name + " belongs to conda";

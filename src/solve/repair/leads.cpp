@@ -40,6 +40,7 @@ std::optional<Move> conda_move(const InstallPackages& request, const std::string
   Move move{conda->changes_for(request).value_or(Changes())};
   for (PackageChange& change : move.changes) {
     if (change.reason.empty()) change.reason = reason;
+    if (trial.shelf().sources.kept.contains(change.name)) return std::nullopt;
     if (change.kind == PackageChange::Kind::remove) continue;
     if (trial.shelf().is_excluded(change.name, change.file.version)) return std::nullopt;
     if (conda->unpacked(change.file).empty()) move.presumed_mended = &fault;
@@ -76,30 +77,30 @@ std::optional<Move> other_build_move(const Package& package, const Trial& trial)
   return Move{{change_to(*offer, trial, nullptr, "its build for " + wheel->platforms.front() + " fits")}};
 }
 
-std::optional<Move> keep_only_move(const Package& kept, const Package& removed, const Cause& fault,
-                                   const Trial& trial) {
-  if (trial.packages().conda_side(&kept) != nullptr || trial.packages().conda_side(&removed) != nullptr ||
-      !reason_to_keep(removed, trial).empty())
-    return std::nullopt;
+// The first remedy of the diagnosis or none: the second would remove what the user chose or uses.
+std::optional<Move> keep_only_move(const Cause& fault, const Trial& trial) {
+  const Package& kept = *fault.provider;
+  const Remedy& remedy = fault.finding.remedies.front();
+  if (!remedy.automatic || trial.packages().conda_side(&kept) != nullptr) return std::nullopt;
+  Changes removals;
+  for (const Action& action : remedy.actions) {
+    const RemovePackages* removal = std::get_if<RemovePackages>(&action);
+    if (removal == nullptr) continue;
+    const Package* removed = trial.packages().find(normal_package_name(removal->names.front()));
+    if (removed == nullptr || removal->installer.kind == Installer::Kind::conda ||
+        !reason_to_keep(*removed, trial).empty())
+      return std::nullopt;
+    removals.push_back({.kind = PackageChange::Kind::remove,
+                        .installer = removal->installer,
+                        .name = removed->key,
+                        .old_version = removed->version,
+                        .reason = "it owns the same files as " + kept.name});
+  }
   std::optional<Move> move =
-      reinstall_move(kept, "removing " + removed.name + " takes its files too", fault, trial);
+      reinstall_move(kept, "removing " + fault.user->name + " takes its files too", fault, trial);
   if (!move || move->presumed_mended != nullptr) return std::nullopt;
-  move->changes.insert(move->changes.begin(), {.kind = PackageChange::Kind::remove,
-                                               .installer = trial.advisor().installer_for(&removed),
-                                               .name = removed.key,
-                                               .old_version = removed.version,
-                                               .reason = "it owns the same files as " + kept.name});
+  move->changes.insert(move->changes.begin(), removals.begin(), removals.end());
   return move;
-}
-
-// The one that others require stays, or else the one that was installed last, whose files are on disk.
-void add_overlap_moves(const Cause& fault, const Trial& trial, std::vector<PlainMove>& moves) {
-  const Package* first = fault.provider;
-  const Package* second = fault.user;
-  if (trial.packages().is_required_by_another(*second) && !trial.packages().is_required_by_another(*first))
-    std::swap(first, second);
-  moves.emplace_back([=, &fault, &trial] { return keep_only_move(*first, *second, fault, trial); });
-  moves.emplace_back([=, &fault, &trial] { return keep_only_move(*second, *first, fault, trial); });
 }
 
 bool is_overlap(const Cause& fault) {
@@ -173,7 +174,7 @@ std::vector<Lead> leads_for(const Cause& fault, const Trial& trial) {
 std::vector<PlainMove> plain_moves_for(const Cause& fault, const Trial& trial) {
   std::vector<PlainMove> moves;
   for (const Move& move : variable_moves(fault, false)) moves.emplace_back([move] { return move; });
-  if (is_overlap(fault)) add_overlap_moves(fault, trial, moves);
+  if (is_overlap(fault)) moves.emplace_back([&] { return keep_only_move(fault, trial); });
   if (calls_for_reinstall(fault)) {
     moves.emplace_back([&] {
       const bool is_unfit = is_one_of(fault.finding.code, {"python-abi", "wrong-architecture"});
