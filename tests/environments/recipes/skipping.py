@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from .recipe import Recipe
-from .tools import MicromambaMissing
+from recipes.recipe import Recipe
+from recipes.tools import MicromambaMissing
 
 
 def build_or_skip(recipe: Recipe) -> None:

@@ -98,7 +98,8 @@ TEST(LogRules, EveryConditionCompiles) {
 }
 
 TEST(LogRules, EveryCodeHasARule) {
-  Strings shown = {"import-failed"};  // what is said where no rule knows the message
+  // What is said where no rule knows the message, and what only a journal shows.
+  Strings shown = {"import-failed", "unfinished-repair"};
   for (const Verdict& verdict : all_verdicts()) add_once(shown, verdict.text("code"));
   for (const FindingCode& code : finding_codes()) EXPECT_TRUE(includes(shown, code.name)) << code.name;
 }
