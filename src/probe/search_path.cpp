@@ -5,7 +5,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "base/windows_path.h"
-#include "formats/python/syntax.h"
+#include "formats/python/effects.h"
 #include "probe/macos_python.h"
 
 namespace stackmend {
@@ -165,6 +165,7 @@ class SearchPathBuilder {
 
   void read_startup_code(const std::string& site, const std::string& pth, std::string_view line) {
     const python::SyntaxTree tree = python::parse(line);
+    const bool edits_path = python::edits_sys_path(tree);
     for (std::vector<const python::Node*> waiting = {tree.root}; !waiting.empty();) {
       const python::Node& node = *waiting.back();
       waiting.pop_back();
@@ -177,7 +178,7 @@ class SearchPathBuilder {
           add_once(m_environment.startup_modules, module);
       }
       // `import sys; sys.path.insert(0, "/some/folder")`
-      if (node.kind == python::NodeKind::string && tree.markers.edits_sys_path) {
+      if (node.kind == python::NodeKind::string && edits_path) {
         const std::string_view text = python::string_contents(node.text);
         if (text.size() > 1 && !add(join_path(site, text), Origin::pth_file) && text.starts_with('/')) {
           m_environment.dead_path_entries.emplace_back(text, pth);

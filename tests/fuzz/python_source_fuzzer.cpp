@@ -1,6 +1,3 @@
-#include <cstdlib>
-
-#include "formats/python/source_window.h"
 #include "simulate/python/plan_text.h"
 
 namespace {
@@ -22,16 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const NoFiles files;
   const Machine machine{.files = files};
   const Interpreter interpreter{.version = *Version::parse("3.11.2")};
-  const auto plan_at = [&](int level) {
-    python::skimming_level = level;
-    const python::SourceModule module{"package.part", "/site/package/part/__init__.py", true};
-    return plan_text(plan_module({data, size}, module, {machine, interpreter}));
-  };
-  // Wider vectors must not change the plan.
-  const std::string plan = plan_at(1);
-  static const int widest = host_cpu_level();
-  for (int level = 3; level <= widest; ++level) {
-    if (plan_at(level) != plan) std::abort();
-  }
+  const python::SourceModule module{"package.part", "/site/package/part/__init__.py", true};
+  plan_text(plan_module({data, size}, module, {machine, interpreter}));
   return 0;
 }

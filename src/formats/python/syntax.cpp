@@ -294,7 +294,10 @@ SyntaxTree parse_with(Node* (StatementParser::*rule)(), std::string_view source,
   thread_local std::vector<Token> buffer;
   Tokens tokens = tokenise(source, first_line, buffer);
   SyntaxTree tree{.members = std::move(tokens.members),
-                  .markers = std::move(tokens.markers),
+                  .source = source,
+                  .brackets = std::move(tokens.brackets),
+                  .global_names = std::move(tokens.global_names),
+                  .inner_imports = std::move(tokens.inner_imports),
                   .error_line = tokens.error_line};
   if (tree.error_line == 0) tree.root = (StatementParser(tokens.tokens, tree).*rule)();
   return tree;

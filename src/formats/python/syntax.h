@@ -116,7 +116,11 @@ class NodeStore {
 struct SyntaxTree {
   const Node* root = nullptr;   // a block; empty if there is an error
   std::vector<Member> members;  // of the classes whose bodies are not parsed
-  Markers markers;
+  // As in Tokens.
+  std::string_view source;
+  std::vector<size_t> brackets;
+  std::vector<std::string_view> global_names;
+  std::vector<std::string_view> inner_imports;
   uint32_t error_line = 0;
   std::vector<std::string_view> walrus_names;  // what `:=` binds, at any depth of an expression
   NodeStore nodes;

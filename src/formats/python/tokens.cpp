@@ -1,43 +1,19 @@
 #include "formats/python/tokens.h"
 
-#include <array>
+#include <optional>
 #include <utility>
 
 #include "base/byte_block.h"
 #include "base/text.h"
-#include "formats/python/markers.h"
-#include "formats/python/plain_body.h"
 
 namespace stackmend::python {
+
+bool is_name_character(char c) { return is_word_character(c) || static_cast<unsigned char>(c) >= 0x80; }
+
 namespace {
 
-constexpr std::array<bool, 256> k_name_characters = [] {
-  std::array<bool, 256> table{};
-  for (size_t c = 0; c < table.size(); ++c) table[c] = c >= 0x80 || is_word_character(static_cast<char>(c));
-  return table;
-}();
-
-bool is_name_character(char c) { return k_name_characters[static_cast<unsigned char>(c)]; }
-
-template <char also = '_'>
-[[gnu::always_inline]] inline size_t end_of_name(std::string_view text, size_t at) {
-  for (; at + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
-    const ByteBlock block = load_block(text.data() + at);
-    const ByteBlock folded = block | 0x20;
-    const ByteBlock in_name = ((folded >= 'a') & (folded <= 'z')) | ((block >= '0') & (block <= '9')) |
-                              (block == '_') | (block == also) | (block < 0);
-    if (const uint32_t bits = bits_of(in_name); bits != 0xFFFF) return at + std::countr_one(bits);
-  }
-  while (at < text.size() && (is_name_character(text[at]) || text[at] == also)) ++at;
-  return at;
-}
-
-// Leaves the last few of a text to the caller.
-[[gnu::always_inline]] inline size_t after_spaces(std::string_view text, size_t at) {
-  for (; at + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
-    const ByteBlock spaces = load_block(text.data() + at) == ' ';
-    if (const uint32_t bits = bits_of(spaces); bits != 0xFFFF) return at + std::countr_one(bits);
-  }
+size_t end_of_name(std::string_view text, size_t at) {
+  while (at < text.size() && is_name_character(text[at])) ++at;
   return at;
 }
 
@@ -62,28 +38,34 @@ class Tokeniser {
     m_at = m_source.size();
   }
 
-  [[gnu::noinline]] void grow_buffer() {
+  void grow_buffer() {
     const size_t count = m_buffer.size();
     m_buffer.resize(2 * count + 1024);
     m_next = m_buffer.data() + count;
     m_limit = m_buffer.data() + m_buffer.size();
   }
 
-  [[gnu::always_inline]] std::string_view text_from(size_t start) const {
+  std::string_view text_from(size_t start) const {
     return {m_source.data() + start, std::min(m_at, m_source.size()) - start};
   }
 
-  [[gnu::always_inline]] void add(TokenKind kind, std::string_view text, uint32_t line) {
+  void add(TokenKind kind, std::string_view text, uint32_t line) {
     if (m_next == m_limit) grow_buffer();
     *m_next++ = {text, line, kind};
   }
 
-  [[gnu::always_inline]] void emit(TokenKind kind, size_t start, uint32_t line) {
-    add(kind, text_from(start), line);
-  }
+  void emit(TokenKind kind, size_t start, uint32_t line) { add(kind, text_from(start), line); }
 
   void note_bracket(size_t at) {
-    if (may_be_marker(m_source, at)) note_marker(m_source, at, m_result.markers);
+    if (at > 0 && is_name_character(m_source[at - 1])) m_result.brackets.push_back(at);
+  }
+
+  void note_global_names(std::string_view statement) {
+    for (const std::string_view part : split(before(before(statement, "#"), ";"), ',')) {
+      for (const std::string_view word : split_words(part)) {
+        if (word != "global" && word != "\\") m_result.global_names.push_back(word);
+      }
+    }
   }
 
   void skip_comment() { m_at = std::min(m_source.find('\n', m_at), m_source.size()); }
@@ -100,7 +82,6 @@ class Tokeniser {
   bool find_line_with_code() {
     while (!at_end()) {
       m_line_start = m_at;
-      m_at = after_spaces(m_source, m_at);
       while (peek() == ' ' || peek() == '\t' || peek() == '\r' || peek() == '\f') ++m_at;
       if (peek() == '#') skip_comment();
       if (at_end()) break;
@@ -117,8 +98,7 @@ class Tokeniser {
     emit(TokenKind::line, m_line_start, m_line);
     if (take_keyword("async")) skip_blanks();
     if (take_keyword("def")) return function(indentation);
-    if (peek() == '@' && take_decorator()) return;
-    if (take_keyword("from")) take_dotted_name();
+    if (peek() == '@') return decorator();
     const bool is_top_class = indentation == 0 && take_keyword("class");
     // A star import needs this list.
     const bool may_hold_table = !m_source.substr(m_at).starts_with("__all__");
@@ -131,7 +111,6 @@ class Tokeniser {
         ++m_at;
         ++m_line;
         if (depth == 0) return is_top_class && m_next[-1].text == ":" ? class_body() : void();
-        m_at = after_spaces(m_source, m_at);
       } else if (c == '#') {
         skip_comment();
       } else if (c == '\\') {
@@ -147,27 +126,16 @@ class Tokeniser {
     if (depth != 0) fail(first_line);
   }
 
-  bool take_decorator() {
-    const std::optional<SourcePlace> end = end_of_plain_line(m_source, m_at);
-    if (!end) return false;
-    add(TokenKind::symbol, m_source.substr(m_at, 1), m_line);
-    add(TokenKind::table, m_source.substr(m_at + 1, end->offset - m_at - 1), m_line);
-    move_to(*end);
-    return true;
-  }
-
-  // As one token, if it is written in the usual way.
-  void take_dotted_name() {
-    const size_t start = m_at + 1;
-    if (peek() != ' ') return;
-    const size_t end = end_of_name<'.'>(m_source, start);
-    if (end == start || m_source[end - 1] == '.' || !m_source.substr(end).starts_with(" import ")) return;
-    m_at = end;
-    emit(TokenKind::name, start, m_line);
+  void decorator() {
+    add(TokenKind::symbol, m_source.substr(m_at++, 1), m_line);
+    const size_t start = m_at;
+    const uint32_t line = m_line;
+    skip_logical_line();
+    emit(TokenKind::table, start, line);
   }
 
   // Names, commas and the spaces between them are most of a line.
-  [[gnu::always_inline]] void plain_tokens() {
+  void plain_tokens() {
     const std::string_view source = m_source;
     size_t at = m_at;
     while (at < source.size()) {
@@ -189,7 +157,7 @@ class Tokeniser {
     m_at = at;
   }
 
-  [[gnu::always_inline]] bool skip_keyword(std::string_view keyword) {
+  bool skip_keyword(std::string_view keyword) {
     if (peek() != keyword[0] || m_source.substr(m_at, keyword.size()) != keyword ||
         is_name_character(peek(keyword.size())))
       return false;
@@ -197,7 +165,7 @@ class Tokeniser {
     return true;
   }
 
-  [[gnu::always_inline]] bool take_keyword(std::string_view keyword) {
+  bool take_keyword(std::string_view keyword) {
     if (!skip_keyword(keyword)) return false;
     emit(TokenKind::name, m_at - keyword.size(), m_line);
     return true;
@@ -219,7 +187,7 @@ class Tokeniser {
     skip_blanks();
     const size_t start = m_at;
     const uint32_t line = m_line;
-    if (!name.empty() && (peek() == '(' || peek() == '[')) skip_signature();
+    if (!name.empty() && (peek() == '(' || peek() == '[')) skip_logical_line<':'>();
     if (m_at == start || peek() != ':') {
       fail(line);
       return std::nullopt;
@@ -262,8 +230,8 @@ class Tokeniser {
     const char after_name = peek();
     m_at = name_end;
     const bool is_docstring = name.size() <= 1 && (after_name == '"' || after_name == '\'');
-    const std::optional<SourcePlace> end = is_docstring ? std::nullopt : end_of_plain_line(m_source, m_at);
-    end ? move_to(*end) : skip_logical_line();
+    skip_logical_line();
+    if (name == "import" || name == "from") m_result.inner_imports.push_back(text_from(start));
     if (is_docstring || name == "pass" || (name.empty() && after_name == '.')) return;
     const bool assigns = after_name == '=' || (after_name == ':' && name != "try");
     m_result.members.push_back({name, text_from(start), line,
@@ -271,7 +239,7 @@ class Tokeniser {
   }
 
   // Only a bracket that ends its line and stands as a value is tried.
-  [[gnu::always_inline]] bool take_table() {
+  bool take_table() {
     if (peek(1) != '\n' || m_at < m_no_table_before || (peek() != '(' && peek() != '[' && peek() != '{') ||
         !is_any(m_next[-1].text, "=", "(", ",", ":"))
       return false;
@@ -350,37 +318,23 @@ class Tokeniser {
     emit(TokenKind::symbol, start, m_line);
   }
 
-  void move_to(SourcePlace place) {
-    m_at = place.offset;
-    m_line += place.line_ends;
-  }
-
+  // From the end of its colon to the line of whatever follows the function.
   void skip_function_body(size_t indentation) {
-    while (true) {
-      const PlainStretch plain = pass_plain_body(m_source, m_at, indentation);
-      move_to(plain.end);
-      if (!plain.doubt) return;
-      do {
-        if (peek() == 'g' && m_source.substr(m_at, 7) == "global ")
-          note_global_names(m_source.substr(m_at), m_result.markers);
-        skip_logical_line();
-        if (!find_line_with_code()) return;
-        if (m_at - m_line_start <= indentation) return void(m_at = m_line_start);
-      } while (m_at <= *plain.doubt);
-    }
-  }
-
-  // Up to its colon.
-  void skip_signature() {
-    if (const std::optional<SourcePlace> end = end_of_plain_line(m_source, m_at)) {
-      const size_t last = end->offset - (m_source[end->offset - 2] == '\r' ? 3 : 2);
-      if (m_source[last] == ':') return move_to({last, end->line_ends - 1});
-    }
-    skip_logical_line<':'>();
+    while (peek() == ' ') ++m_at;
+    do {
+      const size_t start = m_at;
+      const bool is_global = skip_keyword("global");
+      const bool is_import = skip_keyword("import") || skip_keyword("from");
+      skip_logical_line();
+      if (is_global) note_global_names(text_from(start));
+      if (is_import) m_result.inner_imports.push_back(text_from(start));
+      if (!find_line_with_code()) return;
+    } while (m_at - m_line_start > indentation);
+    m_at = m_line_start;
   }
 
   template <char... more>
-  [[gnu::always_inline]] size_t find_structure() const {
+  size_t find_structure() const {
     return find_any<'"', '\'', '#', '(', ')', '[', ']', '{', '}', '\n', '\\', more...>(m_source, m_at);
   }
 

@@ -25,24 +25,6 @@ struct Token {
   TokenKind kind = TokenKind::end;
 };
 
-// Signs of dynamic behaviour anywhere in a file, function bodies included.
-struct Markers {
-  bool defines_names_dynamically = false;  // globals(), sys.modules[__name__], ...
-  bool replaces_itself = false;            // sys.modules[__name__] = ...
-  bool writes_sys_modules = false;
-  bool installs_finder = false;  // sys.meta_path, __path__
-  bool edits_sys_path = false;
-  bool calls_setattr = false;
-  bool changes_all = false;  // __all__.append(...) and the like
-  // Calls that load a shared library or change how extensions are loaded.
-  std::vector<const char*> load_calls;
-  std::vector<const char*> windows_load_calls;  // those that count only there
-  std::vector<std::string_view> variable_uses;  // the text after each `environ[`
-  std::vector<std::string_view> global_names;
-
-  bool operator==(const Markers&) const = default;
-};
-
 // A logical line in a class's body, outside the bodies of its methods.
 struct Member {
   enum class Kind : uint8_t {
@@ -60,12 +42,17 @@ struct Member {
 struct Tokens {
   std::span<const Token> tokens;
   std::vector<Member> members;  // in the order of the source
-  Markers markers;
-  uint32_t error_line = 0;  // where the text stopped being Python; 0 if it never did
+  // These three come from function bodies too.
+  std::vector<size_t> brackets;  // where a `(` or `[` follows a name
+  std::vector<std::string_view> global_names;
+  std::vector<std::string_view> inner_imports;  // the statements that no token shows
+  uint32_t error_line = 0;                      // where the text stopped being Python; 0 if it never did
 };
 
-// Reads Python 2.7 and 3. Function bodies are most of all source and never run at import, so they are only
-// skimmed for their end and for markers. So are signatures, classes and tables, which hold most other tokens.
+bool is_name_character(char c);
+
+// Reads Python 2.7 and 3. Function bodies are most of all source and never run at import, so each becomes one
+// token, to be parsed if it matters. So do signatures, classes and tables, which hold most other tokens.
 // The tokens lie in `buffer`, which serves many files in turn.
 Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer);
 

@@ -6,7 +6,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/package_metadata.h"
-#include "formats/python/syntax.h"
+#include "formats/python/effects.h"
 #include "knowledge/table.h"
 
 namespace stackmend {
@@ -79,6 +79,7 @@ std::string kernel_extract(std::string_view text) {
 // Of a line of code: what it imports, and its strings only if it changes sys.path.
 std::string startup_code_extract(std::string_view line) {
   const python::SyntaxTree tree = python::parse(line);
+  const bool edits_path = python::edits_sys_path(tree);
   std::string kept = "import sys";
   for (std::vector<const python::Node*> waiting = {tree.root}; !waiting.empty();) {
     const python::Node& node = *waiting.back();
@@ -88,7 +89,7 @@ std::string startup_code_extract(std::string_view line) {
     }
     if (node.kind == python::NodeKind::alias)
       kept += compose("; import {}", node.text == "*" ? "sys" : node.text);
-    if (node.kind == python::NodeKind::string && tree.markers.edits_sys_path)
+    if (node.kind == python::NodeKind::string && edits_path)
       kept += compose("; sys.path.append({})", node.text);
   }
   return kept;

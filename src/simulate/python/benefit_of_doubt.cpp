@@ -32,8 +32,7 @@ bool may_supply_package(const ImportFault& fault, const Module& module, const Wo
   if (plan.edits_sys_path && vendors(world, module, std::string(before(fault.name, ".")))) return true;
   if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
   const auto registers = [&](const std::string& source) {
-    return contains(source, "modules['" + fault.name + "'] =") ||
-           contains(source, "modules[\"" + fault.name + "\"] =");
+    return contains(source, "['" + fault.name + "'] =") || contains(source, "[\"" + fault.name + "\"] =");
   };
   const auto quotes = [&](const std::string& source) { return is_quoted_in(source, fault.name); };
   return ask_of_source(world, module, {"registers", fault.name}, registers) ||

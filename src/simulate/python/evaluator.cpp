@@ -56,7 +56,7 @@ void Evaluator::set(std::string_view name, const Value& value) {
   const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name, value);
   if (!is_new) *variable = value;
   // A function that declares the name global may change it at any call.
-  if (m_locals == nullptr && includes(m_markers.global_names, name)) *variable = {};
+  if (m_locals == nullptr && includes(m_global_names, name)) *variable = {};
   m_assigned.emplace_back(name, !is_new);
 }
 

@@ -37,7 +37,8 @@ class Evaluator {
     size_t m_first_assignment;
   };
 
-  Evaluator(const Runtime& runtime, const Markers& markers) : m_runtime(runtime), m_markers(markers) {}
+  Evaluator(const Runtime& runtime, const SyntaxTree& tree)
+      : m_runtime(runtime), m_global_names(tree.global_names) {}
   virtual ~Evaluator() = default;
 
   // `module.name.more` is read.
@@ -62,7 +63,7 @@ class Evaluator {
   bool has_budget();
 
   const Runtime& m_runtime;
-  const Markers& m_markers;
+  const std::vector<std::string_view>& m_global_names;
   Variables m_globals;
   Variables* m_locals = nullptr;  // of the class, function or comprehension that is being evaluated
   bool m_certain = true;          // the code at hand runs on every import that gets this far

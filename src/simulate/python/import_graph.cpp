@@ -98,12 +98,14 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
   const std::string name(absent.last_name());
   if (absent.parent == nullptr) return false;
   const Namespace& space = m_finder.plan_of(*absent.parent).space;
-  const auto is_extension = [&](const std::string& origin) {
-    return m_finder.find(origin).kind == Module::Kind::extension;
+  const auto is_extension_with_it = [&](const std::string& origin) {
+    const Module& module = m_finder.find(origin);
+    return module.kind == Module::Kind::extension && m_names.extension_mentions(module, name);
   };
   if (absent.parent->kind == Module::Kind::source && !absent.parent->is_package() && space.is_open)
     return true;
-  if (space.binds(name) || std::any_of(space.stars.begin(), space.stars.end(), is_extension)) return true;
+  if (space.binds(name) || std::any_of(space.stars.begin(), space.stars.end(), is_extension_with_it))
+    return true;
   for (const Module* ancestor = absent.parent; ancestor != nullptr; ancestor = ancestor->parent) {
     const ModulePlan& plan = m_finder.plan_of(*ancestor);
     if (ancestor->kind == Module::Kind::extension || plan.redirects_imports || plan.error_line != 0)

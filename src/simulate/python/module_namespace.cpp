@@ -2,7 +2,6 @@
 // wrongly thought present costs a miss, and one wrongly thought absent a false alarm.
 #include <utility>
 
-#include "base/byte_block.h"
 #include "simulate/python/module_plan.h"
 
 namespace stackmend::python {
@@ -116,7 +115,7 @@ class NameCollector {
 }  // namespace
 
 std::string absolute_name(std::string_view written, const SourceModule& module) {
-  if (find_any<' ', '\t', '\n', '\f'>(written, 0) < written.size()) {
+  if (std::ranges::any_of(written, is_space)) {
     std::string closed_up(written);
     std::erase_if(closed_up, [](char c) { return is_space(c) || c == '\\'; });
     return absolute_name(closed_up, module);
@@ -136,17 +135,16 @@ std::string absolute_name(std::string_view written, const SourceModule& module) 
   return std::move(name.append(base).append(rest));
 }
 
-Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module,
+Namespace namespace_of(const SyntaxTree& tree, const Effects& effects, const SourceModule& module,
                        std::vector<std::string_view>& names) {
   Namespace space;
-  const Markers& markers = tree.markers;
-  names = markers.global_names;
+  names = tree.global_names;
   names.insert(names.end(), tree.walrus_names.begin(), tree.walrus_names.end());
   NameCollector(module, space, names).collect(*tree.root);
   space.names = NameSet(names);
-  if (markers.changes_all || includes(markers.global_names, "__all__")) space.all.reset();
-  space.is_open |= tree.error_line != 0 || markers.defines_names_dynamically ||
-                   (markers.calls_setattr && markers.changes_all);
+  if (effects.changes_all || includes(tree.global_names, "__all__")) space.all.reset();
+  space.is_open |= tree.error_line != 0 || effects.defines_names_dynamically ||
+                   (effects.calls_setattr && effects.changes_all);
   return space;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/name_set.h"
+#include "formats/python/effects.h"
 #include "simulate/python/builtins.h"
 
 namespace stackmend::python {
@@ -86,7 +87,7 @@ ModulePlan plan_module(std::string_view source, const SourceModule& module, cons
 std::string absolute_name(std::string_view written, const SourceModule& module);
 
 // `names` gets what the namespace binds, for those who would look at it without building its index.
-Namespace namespace_of(const SyntaxTree& tree, const SourceModule& module,
+Namespace namespace_of(const SyntaxTree& tree, const Effects& effects, const SourceModule& module,
                        std::vector<std::string_view>& names);
 
 }  // namespace stackmend::python

@@ -84,6 +84,13 @@ bool NameResolver::cython_module_lacks(const Module& module, const std::string& 
          ask_if(files, module.path, {"lacks", name}, [&] { return !contains(strings(), name); });
 }
 
+bool NameResolver::extension_mentions(const Module& extension, const std::string& name) const {
+  const LibraryFile& file = m_libraries.open(extension.path);
+  // Asked this way round, a snapshot without the answer leaves the doubt.
+  return !file.is_sound() || !ask_if(m_finder.files(), extension.path, {"never mentions", name},
+                                     [&] { return !contains(file.library->constants(), name); });
+}
+
 // A top-level stub, or a lazy package's list under TYPE_CHECKING, closes a module that is otherwise open.
 bool NameResolver::listing_lacks(const Module& module, const std::string& name) const {
   if (module.parent != nullptr || module.kind != Module::Kind::source || !module.is_package() ||

@@ -31,6 +31,9 @@ class NameResolver {
   // Every name that reading shows, for suggestions.
   Strings names_of(const Module& module) const;
 
+  // An extension cannot register a module without having its name.
+  bool extension_mentions(const Module& extension, const std::string& name) const;
+
  private:
   NameState look_up(const Module& module, const std::string& name, std::vector<const Module*>& visited) const;
   NameState look_up_in_stars(const Module& module, const std::string& name,

@@ -18,7 +18,7 @@ namespace stackmend::python {
 // DLLs.
 class Planner : public Evaluator {
  public:
-  Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime);
+  Planner(const SyntaxTree& tree, const Effects& effects, const SourceModule& module, const Runtime& runtime);
 
   ModulePlan plan();
 
@@ -67,7 +67,7 @@ class Planner : public Evaluator {
   bool add_dll_folder(const Value& folder, uint32_t line, long long flags);
   void note_path_edit(const Node& assignment);
   bool follows_windows_loads() const {
-    return m_runtime.interpreter.os == Os::windows && !m_markers.load_calls.empty();
+    return m_runtime.interpreter.os == Os::windows && !m_effects.load_calls.empty();
   }
 
   void read_getattr();
@@ -75,6 +75,7 @@ class Planner : public Evaluator {
   std::optional<Strings> names_tested(const Node& test, std::string_view parameter);
 
   const SyntaxTree& m_tree;
+  const Effects& m_effects;
   const SourceModule& m_module;
   ModulePlan m_plan;
   std::vector<Step>* m_steps = &m_plan.steps;
@@ -91,7 +92,7 @@ class Planner : public Evaluator {
 };
 
 // Adds the calls and the edits of PATH that only on Windows decide what gets loaded.
-void note_windows_loads(std::string_view source, const Runtime& runtime, Markers& markers);
+void note_windows_loads(std::string_view source, const Runtime& runtime, Effects& effects);
 
 // The exceptions that `except TYPES` catches, or that `raise TYPE(...)` raises.
 uint8_t exceptions_named(const Node& types);

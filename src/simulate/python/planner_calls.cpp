@@ -22,20 +22,20 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
   };
   m_plan.space.is_open |=
       m_locals == nullptr && call.child(2) != nullptr && std::any_of(call.begin(), call.end(), is_own_name);
-  if (callee.kind == Value::Kind::function && !m_markers.load_calls.empty())
+  if (callee.kind == Value::Kind::function && !m_effects.load_calls.empty())
     return enter_function(*callee.definition, arguments);
   if (follows_windows_loads() && on_windows_call(call, callee, arguments)) return Value();
   if (callee.kind != Value::Kind::reference) return std::nullopt;
   const std::string_view name = callee.text;
   const Value* first = arguments.find(0, "name");
-  if (!m_markers.load_calls.empty() && includes(python_facts().list("load_calls"), name)) {
+  if (!m_effects.load_calls.empty() && includes(python_facts().list("load_calls"), name)) {
     load_library(call, arguments);
   } else if (name == "sys.setdlopenflags") {
     set_dlopen_flags(call, arguments);
   } else if (is_any(name, "sys.exit", "builtins.exit", "builtins.quit")) {
     raise(call.line, k_other_exception);
   } else if (name.starts_with("sys.path.") || name == "site.addsitedir") {
-    m_plan.edits_sys_path_on_import = m_markers.edits_sys_path;
+    m_plan.edits_sys_path_on_import = m_effects.edits_sys_path;
   } else if (is_any(name, "builtins.vars", "builtins.locals", "builtins.eval", "builtins.execfile")) {
     m_plan.space.is_open |= m_locals == nullptr;
   } else if (is_any(name, "importlib.import_module", "builtins.__import__") && first != nullptr &&

@@ -33,7 +33,7 @@ const Node& Planner::parsed(const Node& part) {
 }
 
 Value Planner::on_table(const Node& table) {
-  if (m_markers.load_calls.empty() && !m_has_getattr) return {};
+  if (m_effects.load_calls.empty() && !m_has_getattr) return {};
   const Node* value = parsed(table).first;
   return value != nullptr ? evaluate(*value) : Value();
 }
@@ -58,7 +58,7 @@ bool Planner::may_read_foreign_attribute(std::string_view code) const {
 }
 
 void Planner::decorator(const Node& unparsed) {
-  if (m_markers.load_calls.empty() && m_try_depth == 0 && !contains(unparsed.text, "__name__") &&
+  if (m_effects.load_calls.empty() && m_try_depth == 0 && !contains(unparsed.text, "__name__") &&
       !may_read_foreign_attribute(unparsed.text))
     return;
   if (const Node* value = parsed(unparsed).first) evaluate(*value);
@@ -66,7 +66,7 @@ void Planner::decorator(const Node& unparsed) {
 
 void Planner::evaluate_signature(const Node& signature) {
   const bool has_values = m_evaluates_annotations || contains(signature.text, "=");
-  if (!has_values || (m_markers.load_calls.empty() && !may_read_foreign_attribute(signature.text))) return;
+  if (!has_values || (m_effects.load_calls.empty() && !may_read_foreign_attribute(signature.text))) return;
   const Node& parts = parsed(signature);
   for (const Node& parameter : *parts.first) {
     if (parameter.first != nullptr) evaluate(*parameter.first);
@@ -83,7 +83,7 @@ void Planner::class_body(const Node& body) {
   const auto first = std::ranges::partition_point(m_tree.members, lies_before(body.text.data()));
   const std::span members(
       first, std::find_if_not(first, m_tree.members.end(), lies_before(body.text.data() + body.text.size())));
-  if (!m_markers.load_calls.empty() ||
+  if (!m_effects.load_calls.empty() ||
       std::ranges::any_of(members, [](const Member& each) { return each.kind == Member::Kind::other; })) {
     block(parsed(body));
     return;
@@ -106,7 +106,7 @@ void Planner::class_body(const Node& body) {
 void Planner::function_definition(const Node& node) {
   evaluate_signature(*node.child(1));
   // Most are methods, whose value is needed only to enter them, and to hide an earlier one.
-  if (m_locals == nullptr || !m_markers.load_calls.empty() || find_variable(node.text) != nullptr)
+  if (m_locals == nullptr || !m_effects.load_calls.empty() || find_variable(node.text) != nullptr)
     set(node.text, {.kind = Value::Kind::function, .definition = &node});
 }
 

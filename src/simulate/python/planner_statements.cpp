@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "knowledge/python_facts.h"
 #include "simulate/python/planner.h"
 
 namespace stackmend::python {
@@ -44,13 +45,15 @@ uint8_t exceptions_named(const Node& types) {
   return is_specific && types.text != "StandardError" ? uint8_t{k_other_exception} : k_any_exception;
 }
 
-Planner::Planner(const SyntaxTree& tree, const SourceModule& module, const Runtime& runtime)
-    : Evaluator(runtime, tree.markers),
+Planner::Planner(const SyntaxTree& tree, const Effects& effects, const SourceModule& module,
+                 const Runtime& runtime)
+    : Evaluator(runtime, tree),
       m_tree(tree),
+      m_effects(effects),
       m_module(module),
       m_evaluates_annotations(runtime.interpreter.is_python2() || runtime.interpreter.version.part(1) < 14) {
   thread_local std::vector<std::string_view> names;
-  m_plan.space = namespace_of(m_tree, m_module, names);
+  m_plan.space = namespace_of(m_tree, m_effects, m_module, names);
   for (const std::string_view name : names) {
     m_has_getattr |= is_any(name, "__getattr__");
     m_plan.redirects_imports |= is_any(name, "__path__");
@@ -69,14 +72,14 @@ ModulePlan Planner::plan() {
   block(*m_tree.root);
   read_getattr();
   m_plan.error_line = m_tree.error_line;
-  m_plan.writes_sys_modules = m_markers.writes_sys_modules;
-  m_plan.redirects_imports |= m_markers.installs_finder;
-  m_plan.replaces_itself = m_markers.replaces_itself;
-  m_plan.space.is_open |= m_markers.installs_finder;
-  m_plan.edits_sys_path |= m_markers.edits_sys_path;
-  m_plan.mentions_loading = !m_markers.load_calls.empty();
+  m_plan.writes_sys_modules = m_effects.writes_sys_modules;
+  m_plan.redirects_imports |= m_effects.installs_finder;
+  m_plan.replaces_itself = m_effects.replaces_itself;
+  m_plan.space.is_open |= m_effects.installs_finder;
+  m_plan.edits_sys_path |= m_effects.edits_sys_path;
+  m_plan.mentions_loading = !m_effects.load_calls.empty();
   m_plan.loads_unknown_libraries |=
-      std::any_of(m_markers.load_calls.begin(), m_markers.load_calls.end(),
+      std::any_of(m_effects.load_calls.begin(), m_effects.load_calls.end(),
                   [&](const char* call) { return !m_understood_loads.contains(call); });
   return std::move(m_plan);
 }
@@ -131,6 +134,7 @@ Planner::Flow Planner::statement(const Node& node) {
     case NodeKind::augmented: {
       if (follows_windows_loads()) note_path_edit(node);
       const Value old = resolve(*node.first);
+      if (old.refers_to("sys.path")) m_plan.edits_sys_path = m_plan.edits_sys_path_on_import = true;
       assign(*node.first, apply_operator(node.text, old, evaluate(*node.last)), node.line);
       break;
     }
@@ -214,7 +218,11 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
     if (object.kind == Value::Kind::reference)
       emit(Step::Kind::set_attribute, line, compose("{}.{}", object.text, target.text));
   } else if (target.kind == NodeKind::subscript) {
-    if (target.first->kind == NodeKind::call) evaluate(*target.first);
+    if (target.first->kind == NodeKind::call) {
+      evaluate(*target.first);
+    } else if (m_effects.edits_sys_path && resolve(*target.first).refers_to("sys.path")) {
+      m_plan.edits_sys_path_on_import = true;
+    }
     if (target.first->kind == NodeKind::name && lookup(target.first->text).items) set(target.first->text, {});
   } else if (target.kind == NodeKind::sequence) {
     unpack(target, value);
@@ -262,7 +270,7 @@ Planner::Flow Planner::for_loop(const Node& node) {
   const Value iterable = evaluate(*node.child(1));
   const Node& body = *node.child(2);
   Flow flow = Flow::onward;
-  if (!m_markers.load_calls.empty() && iterable.items && iterable.items->size() <= k_most_rounds) {
+  if (!m_effects.load_calls.empty() && iterable.items && iterable.items->size() <= k_most_rounds) {
     std::optional<Uncertain> after_exit;
     // Names are not checked in a loop, which is unrolled only for the libraries that it loads.
     ++m_call_depth;
@@ -385,9 +393,16 @@ Planner::Flow Planner::raise(uint32_t line, uint8_t exceptions) {
 }
 
 ModulePlan plan_module(std::string_view source, const SourceModule& module, const Runtime& runtime) {
-  SyntaxTree tree = parse(source);
-  if (runtime.interpreter.os == Os::windows) note_windows_loads(source, runtime, tree.markers);
-  return Planner(tree, module, runtime).plan();
+  static const EffectFinder finder = [] {
+    Strings load_calls = python_facts().list("load_calls");
+    const Strings& others = python_facts().list("possible_load_calls");
+    load_calls.insert(load_calls.end(), others.begin(), others.end());
+    return EffectFinder(load_calls, python_facts().list("windows_load_calls"));
+  }();
+  const SyntaxTree tree = parse(source);
+  Effects effects = finder.effects_of(tree);
+  if (runtime.interpreter.os == Os::windows) note_windows_loads(source, runtime, effects);
+  return Planner(tree, effects, module, runtime).plan();
 }
 
 }  // namespace stackmend::python

@@ -17,14 +17,14 @@ bool names_path_variable(std::string_view literal) { return lower(string_content
 
 }  // namespace
 
-void note_windows_loads(std::string_view source, const Runtime& runtime, Markers& markers) {
-  std::vector<const char*>& calls = markers.load_calls;
-  calls.insert(calls.end(), markers.windows_load_calls.begin(), markers.windows_load_calls.end());
-  for (const std::string_view use : markers.variable_uses) {
+void note_windows_loads(std::string_view source, const Runtime& runtime, Effects& effects) {
+  std::vector<const char*>& calls = effects.load_calls;
+  calls.insert(calls.end(), effects.windows_load_calls.begin(), effects.windows_load_calls.end());
+  for (const std::string_view use : effects.variable_uses) {
     if (!assigns_path_variable(use)) continue;
     const bool is_conda = runtime.machine.files.is_folder(runtime.interpreter.base_prefix + "/conda-meta");
     if (python_searches_path(runtime.interpreter.version, is_conda) || contains(source, "winmode") ||
-        !markers.windows_load_calls.empty())
+        !effects.windows_load_calls.empty())
       calls.push_back(use.data());
   }
 }

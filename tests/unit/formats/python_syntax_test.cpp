@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "formats/python/source_window.h"
-#include "formats/python/syntax.h"
+#include "formats/python/effects.h"
+#include "knowledge/python_facts.h"
 
 namespace stackmend::python {
 namespace {
@@ -52,27 +52,37 @@ TEST(PythonSyntax, RefusesWhatIsNotPython) {
   EXPECT_EQ(line_after("x = " + std::string(100'000, '(') + std::string(100'000, ')')), 0U);
 }
 
-TEST(PythonSyntax, NotesMarkersInBodiesButNotInStringsOrComments) {
-  EXPECT_TRUE(parse("def f():\n  sys.modules['a'] = b\n").markers.writes_sys_modules);
-  EXPECT_FALSE(parse("def f():\n  return sys.modules['a']\n").markers.writes_sys_modules);
-  EXPECT_FALSE(parse("def f():\n  'globals()'  # globals()\n").markers.defines_names_dynamically);
-  EXPECT_THAT(parse("def f():\n  global a, b\n").markers.global_names, testing::ElementsAre("a", "b"));
+Effects effects_in(const SyntaxTree& tree) {
+  return EffectFinder(python_facts().list("possible_load_calls"), python_facts().list("windows_load_calls"))
+      .effects_of(tree);
 }
 
-// Enough text after a function that its body is skimmed by blocks, at every offset within one, and with
-// each kind of vector that this CPU has.
+TEST(PythonEffects, AreFoundInBodiesButNotInStringsOrComments) {
+  EXPECT_TRUE(effects_in(parse("def f():\n  sys.modules['a'] = b\n")).writes_sys_modules);
+  EXPECT_FALSE(effects_in(parse("def f():\n  return sys.modules['a']\n")).writes_sys_modules);
+  EXPECT_FALSE(effects_in(parse("def f():\n  'globals()'  # globals()\n")).defines_names_dynamically);
+  EXPECT_THAT(parse("def f():\n  global a, b\n").global_names, testing::ElementsAre("a", "b"));
+}
+
+TEST(PythonEffects, GoByWhatANameIsBoundToAndNotByItsSpelling) {
+  for (const char* code : {"from sys import path\npath.insert(0, a)", "import sys as s\ns.path.append(a)",
+                           "def f():\n  from sys import path as p\n  p[:] = a",
+                           "import sys\nsearched = sys.path\nsearched.extend(a)",
+                           "from site import addsitedir as add\nadd(a)", "import os\nos.sys.path.append(a)"})
+    EXPECT_TRUE(edits_sys_path(parse(code))) << code;
+  for (const char* code :
+       {"from os import path\npath.insert(0, a)", "mysys.path.append(a)", "from sys import path\nlen(path)"})
+    EXPECT_FALSE(edits_sys_path(parse(code))) << code;
+  EXPECT_EQ(effects_in(parse("from ctypes import CDLL as load\nload(a)")).load_calls.size(), 1U);
+}
+
+// The tokeniser looks at sixteen bytes at once.
 void for_each_placement(const std::string& body, const std::function<void(const SyntaxTree&)>& examine) {
-  for (size_t shift = 0; shift < 64; ++shift) {
-    const std::string source = "def f():\n  " + std::string(shift + 1, 'x') + "\n" + body +
-                               "\ndef last(): pass\n#" + std::string(200, '-');
-    for (int level = 1; level <= host_cpu_level(); ++level) {
-      skimming_level = level;
-      examine(parse(source));
-    }
-  }
+  for (size_t shift = 0; shift < 16; ++shift)
+    examine(parse("def f():\n  " + std::string(shift + 1, 'x') + "\n" + body + "\ndef last(): pass\n"));
 }
 
-TEST(PythonSyntax, SkimsALongBodyToItsTrueEnd) {
+TEST(PythonSyntax, SkipsALongBodyToItsTrueEnd) {
   for (const std::string body :
        {"  s = '''\ndef no(): pass\n'''", "  s = '\"\"\"'\n  t = 1", "  # '''\n  t = 1",
         "  s = \"\"\"\\\"\"\"\ndef no(): pass\n\"\"\"", "  s = 'a\\\ndef no(): pass'", "  s = (1,\n2)",
@@ -86,7 +96,7 @@ TEST(PythonSyntax, SkimsALongBodyToItsTrueEnd) {
   }
 }
 
-TEST(PythonSyntax, SkimsALongDocstringToItsTrueEnd) {
+TEST(PythonSyntax, SkipsALongDocstringToItsTrueEnd) {
   std::string prose;
   for (int i = 0; i < 12; ++i) prose += "Calls CDLL(a).\ndef no(): pass\n";
   for (const std::string quotes : {"\"\"\"", "'''"}) {
@@ -96,25 +106,15 @@ TEST(PythonSyntax, SkimsALongDocstringToItsTrueEnd) {
         ASSERT_EQ(tree.error_line, 0U) << inside;
         ASSERT_EQ(tree.root->child(1), tree.root->last) << inside;
         EXPECT_EQ(tree.root->last->line, std::count(body.begin(), body.end(), '\n') + 4U) << inside;
-        EXPECT_THAT(tree.markers.load_calls, testing::IsEmpty()) << inside;
-        EXPECT_TRUE(tree.markers.defines_names_dynamically) << inside;
+        EXPECT_THAT(effects_in(tree).load_calls, testing::IsEmpty()) << inside;
+        EXPECT_TRUE(effects_in(tree).defines_names_dynamically) << inside;
       });
     }
     EXPECT_EQ(parse(join({"def f():\n  ", quotes, prose}, "")).error_line, 2U);
   }
 }
 
-// An exact reading would stumble over the open bracket, and whether it is made must not depend on the CPU.
-TEST(PythonSyntax, AMarkerDeepInADocstringPromptsNoExactReading) {
-  const std::string filler(150, '.');
-  for (const std::string earlier : {"", "\"\"", "\"\" a.append(", "'''"}) {
-    const std::string body =
-        join({"  x = (\"\"\"", filler, earlier, filler, " CDLL(a)", filler, "\"\"\""}, "");
-    for_each_placement(body, [&](const SyntaxTree& tree) { ASSERT_EQ(tree.error_line, 0U) << earlier; });
-  }
-}
-
-TEST(PythonSyntax, ResumesItsExactReadingOnlyAtAStatement) {
+TEST(PythonSyntax, CountsLinesThroughABodysBracketsAndStrings) {
   for (const std::string body :
        {"  s = '''\n  return (\n'''\n  t = (1,\n2)", "  s = 'a\\\n  return ('\n  t = (1,\n2)",
         "  if a:\n    return (1,\n2)\n  raise E", "  if a: pass\n  elif (1,\n2): pass\n  else: t = (1,\n2)",
@@ -127,7 +127,7 @@ TEST(PythonSyntax, ResumesItsExactReadingOnlyAtAStatement) {
   }
   for_each_placement(
       "  globals()\n  x = " + std::string(99, 'x') + "\n  global a\n  return 1\n  global b",
-      [](const SyntaxTree& tree) { EXPECT_THAT(tree.markers.global_names, testing::ElementsAre("a", "b")); });
+      [](const SyntaxTree& tree) { EXPECT_THAT(tree.global_names, testing::ElementsAre("a", "b")); });
 }
 
 TEST(PythonSyntax, SeesThatTheLastFunctionIsCutShort) {
@@ -139,7 +139,7 @@ TEST(PythonSyntax, SeesThatTheLastFunctionIsCutShort) {
   }
 }
 
-TEST(PythonSyntax, SkimsASignatureOrADecoratorToItsTrueEnd) {
+TEST(PythonSyntax, SkipsASignatureOrADecoratorToItsTrueEnd) {
   for (const std::string code :
        {"def g(a=')', b='(('):\n  pass", "def g(a=\"'\", b=')'):\n  pass", "def g(a='\\')'):\n  pass",
         "def g(\n  a,  # ):\n  b={1:\n2},\n) -> T[\n  U]:\r\n  pass", "def g(a): return {1:\n2}",
@@ -153,20 +153,20 @@ TEST(PythonSyntax, SkimsASignatureOrADecoratorToItsTrueEnd) {
   }
   for (const char* code :
        {"def g(a=globals()):\n  pass", "@a(globals())\ndef g(): pass", "class C:\n  a = globals()"})
-    for_each_placement(
-        code, [&](const SyntaxTree& tree) { EXPECT_TRUE(tree.markers.defines_names_dynamically) << code; });
+    for_each_placement(code, [&](const SyntaxTree& tree) {
+      EXPECT_TRUE(effects_in(tree).defines_names_dynamically) << code;
+    });
 }
 
-TEST(PythonSyntax, FindsAMarkerAfterLettersBeyondAscii) {
+TEST(PythonEffects, AreFoundAfterLettersBeyondAscii) {
   for (const char* code : {"  库 = CDLL(a)", "  é.dlopen(a)", "def g(库=CDLL(a)):\n  pass"}) {
     for_each_placement(
-        code, [&](const SyntaxTree& tree) { EXPECT_EQ(tree.markers.load_calls.size(), 1U) << code; });
+        code, [&](const SyntaxTree& tree) { EXPECT_EQ(effects_in(tree).load_calls.size(), 1U) << code; });
   }
 }
 
-TEST(PythonSyntax, FindsEveryMarkerInALongBody) {
-  for (const std::string code : {"global a",
-                                 "sys.modules['a'] = b",
+TEST(PythonEffects, AreEachFoundInABody) {
+  for (const std::string code : {"sys.modules['a'] = b",
                                  "sys.path[:] = a",
                                  "__path__[:] = a",
                                  "__all__.append(a)",
@@ -203,9 +203,9 @@ TEST(PythonSyntax, FindsEveryMarkerInALongBody) {
                                  "k.LoadLibraryExA(a)",
                                  "k.SetDllDirectoryW(a)"}) {
     for_each_placement("  " + code,
-                       [&](const SyntaxTree& tree) { EXPECT_NE(tree.markers, Markers()) << code; });
+                       [&](const SyntaxTree& tree) { EXPECT_NE(effects_in(tree), Effects()) << code; });
     for_each_placement("  # " + code,
-                       [&](const SyntaxTree& tree) { EXPECT_EQ(tree.markers, Markers()) << code; });
+                       [&](const SyntaxTree& tree) { EXPECT_EQ(effects_in(tree), Effects()) << code; });
   }
 }
 
