@@ -1,6 +1,8 @@
 // The headers and the dynamic segment. Symbols are in elf_symbols.cpp.
 #include "formats/elf.h"
 
+#include <array>
+
 #include "base/format.h"
 
 namespace stackmend {
@@ -8,6 +10,9 @@ namespace {
 
 enum : uint32_t { ET_EXEC = 2, ET_DYN = 3 };
 enum : uint32_t { PT_LOAD = 1, PT_DYNAMIC = 2, PT_INTERP = 3, PT_GNU_STACK = 0x6474e551, PF_X = 1 };
+// Where glibc's stackinfo.h presumes one for a file without PT_GNU_STACK: i386, PowerPC, 32-bit ARM and
+// x86-64.
+constexpr std::array<uint16_t, 4> k_executable_stack_by_default = {3, 20, 40, 62};
 enum : uint64_t {
   DT_NEEDED = 1,
   DT_PLTRELSZ = 2,
@@ -104,6 +109,7 @@ std::optional<ElfFile::Segment> ElfFile::read_segments() {
   }
   mapped_size = table + count * entry_size;
   if (!m_bytes.has(table, count * entry_size)) defect = BinaryDefect::truncated;
+  wants_executable_stack = includes(k_executable_stack_by_default, platform.machine);
   std::optional<Segment> dynamic;
   for (uint64_t at = table; at < table + count * entry_size && m_bytes.has(at, entry_size);
        at += entry_size) {

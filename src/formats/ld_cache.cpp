@@ -5,6 +5,7 @@
 #include "formats/ld_cache.h"
 
 #include "base/bytes.h"
+#include "base/text.h"
 
 namespace stackmend {
 namespace {
@@ -14,14 +15,30 @@ constexpr std::string_view k_new_magic = "glibc-ld.so.cache1.1";
 
 std::vector<LdCacheEntry> read_new_format(const ByteReader& cache) {
   std::vector<LdCacheEntry> entries;
+  std::vector<LdCacheEntry> for_some_cpus;
   for (uint64_t i = 0, at = 48; i < cache.u32(20) && cache.has(at, 24); ++i, at += 24) {
-    if (cache.u64(at + 16) != 0) continue;
-    entries.push_back({cache.c_string(cache.u32(at + 4)), cache.c_string(cache.u32(at + 8))});
+    (cache.u64(at + 16) == 0 ? entries : for_some_cpus)
+        .push_back({cache.c_string(cache.u32(at + 4)), cache.c_string(cache.u32(at + 8))});
   }
+  entries.insert(entries.end(), for_some_cpus.begin(), for_some_cpus.end());
   return entries;
 }
 
+// ldconfig takes it from the folder's name too. What another kind of CPU supports is not known here, so its
+// entries count as plain ones.
+long long level_needed_by(const LdCacheEntry& entry) {
+  return parse_number(before(after(entry.path, "/glibc-hwcaps/x86-64-v"), "/")).value_or(0);
+}
+
 }  // namespace
+
+std::vector<LdCacheEntry> entries_for_cpu(std::vector<LdCacheEntry> entries, int cpu_level) {
+  std::erase_if(entries, [&](const LdCacheEntry& entry) { return level_needed_by(entry) > cpu_level; });
+  const auto plain = std::stable_partition(
+      entries.begin(), entries.end(), [](const LdCacheEntry& entry) { return level_needed_by(entry) > 0; });
+  std::ranges::stable_sort(entries.begin(), plain, std::greater(), level_needed_by);
+  return entries;
+}
 
 std::vector<LdCacheEntry> parse_ld_cache(std::string_view bytes) {
   const ByteReader cache(bytes);

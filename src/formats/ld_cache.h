@@ -10,8 +10,11 @@ struct LdCacheEntry {
   std::string_view path;
 };
 
-// The entries of glibc's /etc/ld.so.cache in the loader's order of preference, referring to the bytes.
-// Those for CPU features (glibc-hwcaps) are left out: each has a plain entry beside it.
+// The entries of glibc's /etc/ld.so.cache in the file's order, referring to the bytes. Those for particular
+// CPUs come after the plain ones.
 std::vector<LdCacheEntry> parse_ld_cache(std::string_view bytes);
+
+// Those that the loader takes on a CPU of this x86-64 level, in its order of preference.
+std::vector<LdCacheEntry> entries_for_cpu(std::vector<LdCacheEntry> entries, int cpu_level);
 
 }  // namespace stackmend

@@ -24,12 +24,14 @@ std::string short_version_in(std::string_view text) {
 }
 
 // CPython climbs from its executable until it meets lib/pythonX.Y/os.py.
-std::string find_standard_library(const FileView& files, std::string_view start, const std::string& name) {
+std::string find_standard_library(const FileView& files, std::string_view start, const Strings& names) {
   // The root is left out: where /lib is a link to /usr/lib, every climb would end at the system's Python.
   for (std::string_view prefix = start; prefix.size() > 1; prefix = parent_path(prefix)) {
-    for (const std::string_view landmark : {"lib/{}/os.py", "lib64/{}/os.py", "lib/{}/os.pyc"}) {
-      const Strings found = files.glob(join_path(prefix, replace_all(landmark, "{}", name)));
-      if (!found.empty()) return files.real_path(std::string(parent_path(found.back())));
+    for (const std::string& name : names) {
+      for (const std::string_view landmark : {"lib/{}/os.py", "lib64/{}/os.py", "lib/{}/os.pyc"}) {
+        const Strings found = files.glob(join_path(prefix, replace_all(landmark, "{}", name)));
+        if (!found.empty()) return files.real_path(std::string(parent_path(found.back())));
+      }
     }
   }
   return "";
@@ -39,16 +41,17 @@ std::string standard_library_of(const Machine& machine, const std::string& execu
   const std::string name(file_name(executable));
   std::string version = short_version_in(name);
   if (version.empty()) version = short_version_in(venv["version"] + venv["version_info"]);
-  const std::string folder = !version.empty() ? "python" + version + (name.ends_with('t') ? "t" : "")
-                             : name.starts_with("python2") ? "python2.*"
-                                                           : "python[23].*";
+  Strings folders = {name.starts_with("python2") ? "python2.*" : "python[23].*"};
+  // conda-forge's free-threaded executable has no `t` in its name.
+  if (!version.empty()) folders = {"python" + version, "python" + version + "t"};
+  if (!version.empty() && name.ends_with('t')) folders.erase(folders.begin());
   const std::string home(before(machine.variable("PYTHONHOME"), ":"));
   const std::string bin(parent_path(executable));
   // A venv's copy of the executable lies outside the installation, which `home` then names.
   const bool is_copy = machine.files.is_file(join_path(parent_path(bin), "pyvenv.cfg"));
   for (const std::string& start : {home, is_copy ? venv["home"] : bin}) {
     if (!start.starts_with('/')) continue;
-    std::string found = find_standard_library(machine.files, start, folder);
+    std::string found = find_standard_library(machine.files, start, folders);
     if (!found.empty()) return found;
   }
   return "";
@@ -136,6 +139,11 @@ std::string conda_program(const Machine& machine, const std::string& prefix) {
   return is_one_of(program, {"mamba", "micromamba"}) ? program : "conda";
 }
 
+bool includes_system_site(const std::map<std::string, std::string>& venv_settings) {
+  const auto setting = venv_settings.find("include-system-site-packages");
+  return setting == venv_settings.end() || lower(setting->second) == "true";
+}
+
 bool is_python_name(std::string_view file) {
   return file.starts_with("python") && file.find_first_not_of("0123456789.mtd", 6) == std::string_view::npos;
 }
@@ -221,7 +229,7 @@ std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const
     environment.kind = PythonEnvironment::Kind::venv;
     environment.made_by_uv = venv.contains("uv");
     environment.includes_base_packages =
-        config ? lower(venv["include-system-site-packages"]) == "true"
+        config ? includes_system_site(venv)
                : !files.is_file(compose("{}/lib/{}/no-global-site-packages.txt", own_prefix, library_name));
   } else if (files.is_folder(join_path(python.prefix, "conda-meta"))) {
     environment.kind = PythonEnvironment::Kind::conda;

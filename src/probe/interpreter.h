@@ -23,4 +23,7 @@ std::string interpreter_in(const FileView& files, const std::string& prefix);
 // interpreter and its flags. Nothing if no standard library or venv goes with the path.
 std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const std::string& path);
 
+// As site.py reads pyvenv.cfg: yes, unless it says otherwise.
+bool includes_system_site(const std::map<std::string, std::string>& venv_settings);
+
 }  // namespace stackmend

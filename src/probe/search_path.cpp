@@ -3,6 +3,7 @@
 #include "probe/search_path.h"
 
 #include "base/format.h"
+#include "base/identifier.h"
 #include "base/path.h"
 #include "base/windows_path.h"
 #include "formats/python/effects.h"
@@ -143,20 +144,41 @@ class SearchPathBuilder {
   void add_site(const std::string& path, Origin origin) {
     if (!add(path, origin)) return;
     const std::string folder = m_files.real_path(path);
-    for (const FolderEntry& entry : m_files.list(folder).value_or(Listing())) {
-      if (entry.name.ends_with(".pth") && !entry.name.starts_with('.'))
-        read_pth(folder, join_path(folder, entry.name));
+    const Listing listing = m_files.list(folder).value_or(Listing());
+    const bool reads_start_files = m_python.version.part(0) == 3 && m_python.version.part(1) >= 15;
+    for (const FolderEntry& entry : listing) {
+      if (entry.name.starts_with('.')) continue;
+      if (entry.name.ends_with(".start") && reads_start_files)
+        read_start_file(folder, join_path(folder, entry.name));
+      if (!entry.name.ends_with(".pth")) continue;
+      const std::string start_file = entry.name.substr(0, entry.name.rfind('.')) + ".start";
+      const bool runs_code = !reads_start_files || find_entry(listing, start_file) == nullptr;
+      read_pth(folder, join_path(folder, entry.name), runs_code);
     }
   }
 
-  void read_pth(const std::string& site, const std::string& path) {
+  // PEP 829: a `package.module:callable` on each line. They replace the code in the .pth file of that name.
+  void read_start_file(const std::string& site, const std::string& path) {
+    const std::string contents = m_files.read_text(path).value_or("");
+    for (const std::string_view line : split_lines(contents)) {
+      const std::string_view module = before(trim(line), ":");
+      if (contains(line, ":") && is_module_name(module)) add_startup_module(site, std::string(module));
+    }
+  }
+
+  void add_startup_module(const std::string& site, const std::string& module) {
+    if (!read_editable_finder(join_path(site, module + ".py")))
+      add_once(m_environment.startup_modules, module);
+  }
+
+  void read_pth(const std::string& site, const std::string& path, bool runs_code) {
     const std::optional<std::string> text = m_files.read_text(path);
     if (!text) m_environment.unknown.push_back({path, "it cannot be read, so sys.path may lack folders"});
     const std::string contents = text.value_or("");
     for (const std::string_view line : split_lines(contents)) {
       if (line.starts_with('#') || trim(line).empty()) continue;
       if (line.starts_with("import ") || line.starts_with("import\t")) {
-        read_startup_code(site, path, line);
+        if (runs_code) read_startup_code(site, path, line);
       } else if (const std::string folder = path_from(site, trim(line)); !add(folder, Origin::pth_file)) {
         m_environment.dead_path_entries.emplace_back(folder, path);
       }
@@ -172,11 +194,8 @@ class SearchPathBuilder {
       for (const python::Node* later : {node.next, node.first}) {
         if (later != nullptr) waiting.push_back(later);
       }
-      if (node.kind == python::NodeKind::alias && !is_one_of(node.text, {"os", "sys", "types", "site"})) {
-        const std::string module(node.text);
-        if (!read_editable_finder(join_path(site, module + ".py")))
-          add_once(m_environment.startup_modules, module);
-      }
+      if (node.kind == python::NodeKind::alias && !is_one_of(node.text, {"os", "sys", "types", "site"}))
+        add_startup_module(site, std::string(node.text));
       // `import sys; sys.path.insert(0, "/some/folder")`
       if (node.kind == python::NodeKind::string && edits_path) {
         const std::string_view text = python::string_contents(node.text);

@@ -161,7 +161,7 @@ class WindowsPythonProbe {
     if (!program.empty() && read_installation(program)) {
       add_standard_library();
       add(site, Origin::site);
-      m_environment.includes_base_packages = lower(settings["include-system-site-packages"]) == "true";
+      m_environment.includes_base_packages = includes_system_site(settings);
       if (m_environment.includes_base_packages) add_base_sites();
     } else if (!assume_base(prefix, site, settings)) {
       return std::nullopt;

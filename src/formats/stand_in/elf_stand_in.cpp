@@ -48,7 +48,7 @@ class ElfWriter {
     }
     if (const TextRow named = row_named(m_rows, "interpreter"); !named.key().empty())
       set_segment(1, k_interpreter, m_file.c_string(named.text(1)), 0);
-    if (has_mark("executable_stack")) set_segment(2, k_stack, 0, 0);
+    set_segment(2, k_stack, 0, 0, has_mark("executable_stack"));
     if (has_mark("dynamic")) write_dynamic();
     set_segment(0, k_load, 0, m_file.size());
     return m_file.take();
@@ -78,11 +78,11 @@ class ElfWriter {
     m_file.put(is_wide() ? 54 : 42, 2, {is_malformed ? 0 : segment_size(), segments});
   }
 
-  void set_segment(uint64_t index, uint64_t type, uint64_t offset, uint64_t size) {
+  void set_segment(uint64_t index, uint64_t type, uint64_t offset, uint64_t size, bool is_executable = true) {
     const uint64_t at = 64 + index * segment_size();
     m_file.put(at, 4, {type});
     m_file.put(at + m_word, m_word, {offset, offset, offset, size});
-    m_file.put(at + (is_wide() ? 4 : 24), 4, {/*readable, writable, executable*/ 7});
+    m_file.put(at + (is_wide() ? 4 : 24), 4, {/*readable and writable*/ 6U | (is_executable ? 1U : 0U)});
   }
 
   void write_dynamic() {

@@ -84,8 +84,9 @@ Strings ElfSystem::default_folders(std::string_view interpreter) const {
 
 const std::vector<LdCacheEntry>& ElfSystem::cache() const {
   return m_cache.get([&] {
-    return parse_ld_cache(
-        m_cache_bytes.get([&] { return m_machine.files.read("/etc/ld.so.cache").value_or(""); }));
+    return entries_for_cpu(parse_ld_cache(m_cache_bytes.get(
+                               [&] { return m_machine.files.read("/etc/ld.so.cache").value_or(""); })),
+                           m_machine.cpu_level);
   });
 }
 

@@ -66,6 +66,16 @@ TEST(LdCache, ReadsTheNewFormatBehindTheOldTable) {
   }
 }
 
+TEST(LdCache, PrefersTheHighestLevelThatTheCpuHas) {
+  const std::vector<LdCacheEntry> entries = {{"libz.so", "/l/libz.so"},
+                                             {"libz.so", "/l/glibc-hwcaps/x86-64-v2/libz.so"},
+                                             {"libz.so", "/l/glibc-hwcaps/x86-64-v3/libz.so"},
+                                             {"libz.so", "/l/glibc-hwcaps/x86-64-v4/libz.so"}};
+  std::vector<std::string_view> paths;
+  for (const LdCacheEntry& entry : entries_for_cpu(entries, 3)) paths.push_back(entry.path);
+  EXPECT_EQ(paths, (std::vector{entries[2].path, entries[1].path, entries[0].path}));
+}
+
 TEST(ShellProfile, ReadsEachShellsAssignments) {
   Strings read;
   for (const ProfileStatement& each : parse_shell_profile(
