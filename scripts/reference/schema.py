@@ -50,6 +50,9 @@ CODE = named("code")
 COMMAND = named("command_line")
 FINDINGS = many(named("finding"))
 DEVICE = choice("cpu", "cuda", "mps")
+UNKNOWN = record(
+    {"what": TEXT, "why": TEXT, "decisive?": about("Without an error, it makes the exit status 3", FLAG)}
+)
 
 FINDING = record(
     {
@@ -257,7 +260,7 @@ def text(tables: Tables) -> str:
         "command": choice(*(each.name for each in tables.commands), "help"),
         "targets": about("Described for a reader", TEXTS),
         "findings": about("Root cause first, one for each cause", FINDINGS),
-        "unknown": about("Neither an error nor a pass", many(record({"what": TEXT, "why": TEXT}))),
+        "unknown": about("Neither an error nor a pass", many(UNKNOWN)),
         "examined": TEXTS,
     }
     by_command = [
@@ -271,7 +274,9 @@ def text(tables: Tables) -> str:
         "type": "object",
         **keys(common),
         "if": {"required": ["error"]},
-        "then": keys({"error": about("Wrong usage or unreadable input: exit status 2", TEXT)}),
+        "then": keys(
+            {"error": about("Why there is no answer: exit status 2, or 3 for a limit on the process", TEXT)}
+        ),
         "else": {"allOf": by_command},
         "unevaluatedProperties": False,
         "$defs": {

@@ -20,6 +20,10 @@ Listing FileView::list_matching(const std::string& folder, std::string_view patt
   return listing;
 }
 
+std::optional<MappedFile> FileView::map_start(const std::string& path, uint64_t /*length*/) const {
+  return map(path);
+}
+
 std::shared_ptr<const ByteSource> FileView::open_in_parts(const std::string& path) const {
   std::optional<MappedFile> file = map(path);
   return file ? std::make_shared<MappedSource>(std::move(*file)) : nullptr;

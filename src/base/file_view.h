@@ -66,6 +66,9 @@ class FileView {
   // As read(), into a buffer that serves many files in turn. The answer lies in the buffer.
   virtual std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const;
 
+  // As map(), but where address space is limited, what lies beyond `length` may be left out.
+  virtual std::optional<MappedFile> map_start(const std::string& path, uint64_t length) const;
+
   // For a few bytes here and there, where a mapping would bring in all the pages around them. May be null.
   virtual std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const;
 

@@ -37,7 +37,9 @@ struct Command {
   std::string examples;  // one on a line; two spaces or more lead to its purpose
   // Returns the exit status, or throws InputError.
   int (*run)(const Arguments&);
-  std::string exit_status = "0 no error found, 1 an error found, 2 wrong usage or unreadable input";
+  std::string exit_status =
+      "0 no error found, 1 an error found, 2 wrong usage, unreadable input or unwritable output, "
+      "3 what was asked for could not be decided";
 };
 
 Command check_command();

@@ -9,12 +9,11 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "host/this_process.h"
+#include "model/finding.h"
 #include "report/json_report.h"
 
 namespace stackmend {
 namespace {
-
-constexpr int k_input_error_status = 2;
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands = {
@@ -142,17 +141,16 @@ std::string command_hint(const std::vector<Command>& commands, const std::string
   return near.empty() ? "" : compose("\nOr did you mean `stackmend {}`?", near.front());
 }
 
-int report_input_error(const Command& command, const Strings& words, const std::string& message) {
+int report_failure(const Command& command, const Strings& words, const std::string& message,
+                   int status = k_trouble_status) {
   if (includes(words, "--json")) write_to(Stream::output, render_json_error(command.name, message));
   std::string text = "stackmend: ";
   for (const std::string_view line : split_lines(message)) text += printable(line) + "\n";
   write_to(Stream::error, text);
-  return k_input_error_status;
+  return status;
 }
 
-}  // namespace
-
-int run_command_line(Strings words) {
+int dispatch(Strings words) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   const Strings literal_operands(separator == words.end() ? separator : separator + 1, words.end());
   words.erase(separator, words.end());
@@ -171,10 +169,24 @@ int run_command_line(Strings words) {
     write_to(Stream::output, help_text(commands, named, arguments.has("--json")));
     return 0;
   } catch (const InputError& error) {
-    return report_input_error(command, words, error.what() + command_hint(commands, first_word));
+    return report_failure(command, words, error.what() + command_hint(commands, first_word));
+  } catch (const ResourceError& error) {
+    return report_failure(command, words, error.what(), k_undecided_status);
+  } catch (const std::bad_alloc&) {
+    return report_failure(command, words, "out of memory; see `ulimit -v`", k_undecided_status);
   } catch (const std::exception& error) {
-    return report_input_error(command, words, compose("internal error: {}", error.what()));
+    return report_failure(command, words, compose("internal error: {}", error.what()));
   }
+}
+
+}  // namespace
+
+int run_command_line(Strings words) {
+  const int status = dispatch(std::move(words));
+  const std::optional<std::string> failure = output_failure();
+  if (!failure) return status;
+  write_to(Stream::error, compose("stackmend: standard output cannot be written: {}\n", *failure));
+  return k_trouble_status;
 }
 
 }  // namespace stackmend

@@ -117,8 +117,9 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
   const std::chrono::seconds time_limit = time_limit_of(arguments);
   for (const Target& target : targets) {
     if (target.kind != Target::Kind::python) {
-      report.unknown.push_back(
-          {"a live run of " + target.path, "--live only imports; start a program with `stackmend run --`"});
+      report.unknown.push_back({"a live run of " + target.path,
+                                "--live only imports; start a program with `stackmend run --`",
+                                /*is_decisive=*/true});
       continue;
     }
     if (target.os != machine.os || target.python->interpreter.is_assumed)

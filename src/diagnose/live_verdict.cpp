@@ -84,9 +84,14 @@ void refute(Report& report, const LiveImport& import, const ConfirmedFindings& c
 void weigh_live_imports(Report& report, const std::vector<LiveImport>& imports) {
   size_t worked = 0;
   ConfirmedFindings confirmed;
+  const auto is_undecided = [](const LiveImport& each) {
+    return each.outcome == LiveImport::Outcome::undecided;
+  };
+  // The imports that the user names are one trial.
+  const bool none_is_decided = std::ranges::all_of(imports, is_undecided);
   for (const LiveImport& import : imports) {
-    if (import.outcome == LiveImport::Outcome::undecided)
-      report.unknown.push_back({"import " + import.modules, "Python " + import.ending});
+    if (is_undecided(import))
+      report.unknown.push_back({"import " + import.modules, "Python " + import.ending, none_is_decided});
     for (const LogFinding& seen : import.diagnosis.findings) {
       if (seen.finding.severity != Severity::note) add_or_confirm(report, import, seen, confirmed);
     }

@@ -23,6 +23,7 @@ void allow_for_gaps(Report& report, const Report& there, const SnapshotGaps& gap
   if (gaps.paths.empty()) return;
   if (gaps.are_only_details) return report.unknown.push_back(unknown_for_gaps(gaps));
   std::vector<Unknown> unknown = {unknown_for_gaps(gaps)};
+  unknown.front().is_decisive = true;
   const auto is_new = [&](const Finding& finding) { return !has_finding_like(there, finding); };
   for (const Finding& finding : report.findings) {
     if (is_new(finding))
@@ -37,9 +38,10 @@ void allow_for_gaps(Report& report, const Report& there, const SnapshotGaps& gap
 void note_lost_errors(Report& report, const Report& there) {
   for (const Finding& finding : there.findings) {
     if (finding.severity != Severity::error || has_finding_like(report, finding)) continue;
-    report.unknown.insert(report.unknown.begin(),
-                          {"whether " + finding.summary,
-                           "it was found on that machine, and does not follow from what was recorded"});
+    report.unknown.insert(
+        report.unknown.begin(),
+        {"whether " + finding.summary,
+         "it was found on that machine, and does not follow from what was recorded", /*is_decisive=*/true});
     report.verdict = k_undecided;
   }
 }

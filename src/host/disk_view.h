@@ -20,6 +20,7 @@ class DiskView : public FileView {
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
+  std::optional<MappedFile> map_start(const std::string& path, uint64_t length) const override;
   std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
   std::vector<FileStatus> statuses(const std::string& folder,

@@ -1,6 +1,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -12,6 +13,8 @@
 #include <cstring>
 
 #include "base/byte_source.h"
+#include "base/error.h"
+#include "base/format.h"
 #include "base/path.h"
 #include "host/disk_view.h"
 #include "host/spawn_posix.h"
@@ -48,14 +51,24 @@ constexpr int k_only_as_a_place = O_DIRECTORY;
 // O_NONBLOCK, because opening a named pipe would otherwise wait for a writer. musl's `open` would make a
 // second system call.
 Descriptor open_to_read(const HostPlace& place, int flags) {
-  return Descriptor(
+  Descriptor opened(
       ::openat(place.folder, place.name(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  // That says nothing about the file, which must not pass for unreadable.
+  if (opened.get() < 0 && (errno == EMFILE || errno == ENFILE))
+    throw ResourceError(
+        compose("{} cannot be opened: too many files are open; see `ulimit -n`", place.name()));
+  return opened;
 }
 
 std::optional<size_t> regular_file_size(const Descriptor& file) {
   struct stat info {};
   if (file.get() < 0 || ::fstat(file.get(), &info) != 0 || !S_ISREG(info.st_mode)) return std::nullopt;
   return static_cast<size_t>(info.st_size);
+}
+
+bool is_address_space_limited() {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
 FileStatus status_at(const HostPlace& place) {
@@ -261,15 +274,27 @@ std::optional<std::string_view> DiskView::read_into(const std::string& path, std
   return std::string_view(buffer.data(), filled);
 }
 
-std::optional<MappedFile> DiskView::map(const std::string& path) const {
+std::optional<MappedFile> DiskView::map(const std::string& path) const { return map_start(path, UINT64_MAX); }
+
+std::optional<MappedFile> DiskView::map_start(const std::string& path, uint64_t length) const {
   const Descriptor opened = open_to_read(place_of(path), 0);
-  const std::optional<size_t> size = regular_file_size(opened);
-  if (!size) return std::nullopt;
-  if (*size == 0) return MappedFile();
-  void* start = ::mmap(nullptr, *size, PROT_READ, MAP_PRIVATE, opened.get(), 0);
-  if (start == MAP_FAILED) return std::nullopt;
-  return MappedFile{{static_cast<const char*>(start), *size},
-                    std::shared_ptr<void>(start, [length = *size](void* at) { ::munmap(at, length); }),
+  const std::optional<size_t> whole = regular_file_size(opened);
+  if (!whole) return std::nullopt;
+  const size_t size = length < *whole && is_address_space_limited() ? length : *whole;
+  if (size == 0) return MappedFile();
+  void* start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, opened.get(), 0);
+  if (start == MAP_FAILED && errno == ENOMEM) {
+    throw ResourceError(
+        compose("{} MB of {} do not fit into what is left of the address space; see `ulimit -v`",
+                (size >> 20) + 1, path));
+  }
+  // Some FUSE mounts can be read and not mapped.
+  if (start == MAP_FAILED) {
+    std::optional<std::string> bytes = read(path);
+    return bytes ? std::optional(hold_bytes(std::move(*bytes))) : std::nullopt;
+  }
+  return MappedFile{{static_cast<const char*>(start), size},
+                    std::shared_ptr<void>(start, [size](void* at) { ::munmap(at, size); }),
                     [](std::string_view bytes) {
                       ::madvise(const_cast<char*>(bytes.data()), bytes.size(), MADV_DONTNEED);
                     }};

@@ -88,6 +88,10 @@ std::optional<MappedFile> DiskView::map(const std::string& path) const {
                     std::shared_ptr<void>(start, [](void* at) { ::UnmapViewOfFile(at); })};
 }
 
+std::optional<MappedFile> DiskView::map_start(const std::string& path, uint64_t length) const {
+  return FileView::map_start(path, length);
+}
+
 std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& path) const {
   return FileView::open_in_parts(path);
 }

@@ -1,6 +1,7 @@
 #include "host/spawn_posix.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -40,6 +41,37 @@ Channel open_pipe() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+bool write_whole(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR && errno != EAGAIN) return false;
+    pollfd room{descriptor, POLLOUT, 0};
+    if (count < 0) ::poll(&room, 1, -1);
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return true;
+}
+
+void close_all_but(int first, int second) {
+  // The limit on descriptors may be a billion, and those in use are low.
+  constexpr int k_most_descriptors = 1024;
+  for (int descriptor = 0; descriptor < k_most_descriptors; ++descriptor) {
+    if (descriptor != first && descriptor != second) ::close(descriptor);
+  }
+}
+
+std::thread thread_without_signals(std::function<void()> work) {
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  // Or a job in the background could write to a terminal that forbids it.
+  sigdelset(&all, SIGTTOU);
+  ::pthread_sigmask(SIG_BLOCK, &all, &previous);
+  const std::shared_ptr<void> restore(nullptr,
+                                      [&](void*) { ::pthread_sigmask(SIG_SETMASK, &previous, nullptr); });
+  return std::thread(std::move(work));
+}
+
 Spawned spawn(const SpawnRequest& request) {
   if (request.arguments.empty()) return {.error = EINVAL};
   const auto path = request.variables.find("PATH");
@@ -55,6 +87,8 @@ Spawned spawn(const SpawnRequest& request) {
     if (request.streams[stream] < 0) continue;
     ::posix_spawn_file_actions_adddup2(&actions, request.streams[stream], static_cast<int>(stream));
   }
+  for (const int number : request.filled)
+    ::posix_spawn_file_actions_addopen(&actions, number, request.filler.c_str(), O_RDONLY, 0);
   if (!request.working_folder.empty()) {
     ::posix_spawn_file_actions_addchdir_np(&actions, request.working_folder.c_str());
   }
@@ -62,7 +96,8 @@ Spawned spawn(const SpawnRequest& request) {
   ::posix_spawnattr_init(&attributes);
   sigset_t none;
   sigemptyset(&none);
-  ::posix_spawnattr_setsigmask(&attributes, &none);
+  ::posix_spawnattr_setsigmask(&attributes,
+                               request.blocked_signals != nullptr ? request.blocked_signals : &none);
   ::posix_spawnattr_setflags(&attributes,
                              POSIX_SPAWN_SETSIGMASK | (request.own_group ? POSIX_SPAWN_SETPGROUP : 0));
 

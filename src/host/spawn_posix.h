@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
+#include <thread>
 #include <utility>
 
 #include "host/child_process.h"
@@ -37,12 +39,24 @@ struct Channel {
 // Neither end is inherited, unless it is named in SpawnRequest::streams.
 Channel open_pipe();
 
+// Waits where the descriptor does not block by itself. After a failure, errno says why.
+bool write_whole(int descriptor, std::string_view bytes);
+
+// For a forked helper, which must keep no pipe from reaching its end.
+void close_all_but(int first, int second);
+
+// Signals go to the other threads, and a write to a closed pipe only fails.
+std::thread thread_without_signals(std::function<void()> work);
+
 struct SpawnRequest {
   const Strings& arguments;
   const std::map<std::string, std::string>& variables;
   std::string working_folder;
   std::array<int, 3> streams = {-1, -1, -1};  // input, output, errors; -1 inherits
   bool own_group = false;
+  const sigset_t* blocked_signals = nullptr;  // none without it
+  std::string filler;  // a file that the child has open under each of the numbers below
+  std::vector<int> filled;
 };
 
 struct Spawned {

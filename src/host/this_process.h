@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "base/text.h"
 
@@ -27,5 +28,10 @@ std::string process_executable();
 // Honours NO_COLOR, FORCE_COLOR and TERM=dumb.
 Terminal terminal_of(Stream stream);
 void write_to(Stream stream, std::string_view text);
+// Why some of what was written to standard output did not arrive. Nothing if all did.
+std::optional<std::string> output_failure();
+
+// For wrong usage, unreadable input and unwritable output.
+inline constexpr int k_trouble_status = 2;
 
 }  // namespace stackmend

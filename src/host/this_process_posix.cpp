@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #ifdef __APPLE__
@@ -9,16 +10,35 @@
 #endif
 
 #include <array>
-#include <cstdio>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
 #include <cstdlib>
+#include <cstring>
 
 #include "base/other_core.h"
 #include "base/path.h"
 #include "host/disk_view.h"
+#include "host/spawn_posix.h"
 #include "host/this_process.h"
 
 namespace stackmend {
 namespace {
+
+std::atomic<int> g_output_error = 0;
+
+// Otherwise the next file that is opened would take the stream's place. Using the filler fails as before.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0)
+      ::open("/dev/null", (stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
+}
+
+// A child inherits that a signal is ignored, and does not inherit a handler.
+void handle_unless_ignored(int number, void (*handler)(int)) {
+  if (std::signal(number, handler) == SIG_IGN) std::signal(number, SIG_IGN);
+}
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -38,6 +58,10 @@ void leave_core(int core) {
 }  // namespace
 
 void prepare_process() {
+  fill_closed_streams();
+  handle_unless_ignored(SIGPIPE, [](int) { ::_exit(k_trouble_status); });
+  // The write then fails, and is reported as on a full disk.
+  handle_unless_ignored(SIGXFSZ, [](int) {});
 #ifdef __linux__
   core_control = {::sched_getcpu, leave_core};
 #endif
@@ -82,9 +106,13 @@ Terminal terminal_of(Stream stream) {
 }
 
 void write_to(Stream stream, std::string_view text) {
-  std::FILE* file = stream == Stream::output ? stdout : stderr;
-  std::fwrite(text.data(), 1, text.size(), file);
-  std::fflush(file);
+  const bool is_output = stream == Stream::output;
+  if (!write_whole(is_output ? STDOUT_FILENO : STDERR_FILENO, text) && is_output) g_output_error = errno;
+}
+
+std::optional<std::string> output_failure() {
+  if (g_output_error == 0) return std::nullopt;
+  return std::strerror(g_output_error);
 }
 
 }  // namespace stackmend

@@ -1,6 +1,7 @@
 #include <corecrt_startup.h>
 
 #include <cstdlib>
+#include <system_error>
 
 #include "base/drive_path.h"
 #include "host/native_windows.h"
@@ -8,6 +9,8 @@
 
 namespace stackmend {
 namespace {
+
+std::optional<int> g_output_error;
 
 constexpr size_t k_longest_path = 32768;
 
@@ -72,7 +75,13 @@ Terminal terminal_of(Stream stream) {
 }
 
 void write_to(Stream stream, std::string_view text) {
-  write_stream(handle_of(stream), with_plain_drives(text));
+  if (!write_stream(handle_of(stream), with_plain_drives(text)) && stream == Stream::output)
+    g_output_error = static_cast<int>(::GetLastError());
+}
+
+std::optional<std::string> output_failure() {
+  if (!g_output_error) return std::nullopt;
+  return std::system_category().message(*g_output_error);
 }
 
 }  // namespace stackmend

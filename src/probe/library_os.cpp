@@ -7,6 +7,7 @@ namespace stackmend {
 
 std::optional<Os> os_of_libraries(const Machine& machine, const Strings& paths) {
   constexpr size_t k_most_asked = 16;
+  constexpr uint64_t k_room_for_headers = 1 << 20;
   std::map<Os, int> votes;
   for (size_t i = 0; i < std::min(paths.size(), k_most_asked); ++i) {
     const std::string& path = paths[i];
@@ -14,7 +15,8 @@ std::optional<Os> os_of_libraries(const Machine& machine, const Strings& paths) 
     if (path.ends_with(".dylib")) votes[Os::macos] += 3;
     if (is_library_name(path, Os::windows) || lower(path).ends_with(".exe")) votes[Os::windows] += 3;
     if (is_shared_library_name(path)) votes[machine.os == Os::macos ? Os::macos : Os::linux] += 1;
-    if (const std::optional<Os> os = os_of_binary(machine.files.map(path).value_or(MappedFile()).bytes))
+    if (const std::optional<Os> os =
+            os_of_binary(machine.files.map_start(path, k_room_for_headers).value_or(MappedFile()).bytes))
       votes[*os] += 2;
   }
   if (votes.empty()) return std::nullopt;

@@ -44,8 +44,10 @@ Json report_json(const Report& report) {
   json["findings"] = Json::array();
   for (const Finding& finding : report.findings) json["findings"].push_back(finding_json(finding));
   json["unknown"] = Json::array();
-  for (const Unknown& each : report.unknown)
-    json["unknown"].push_back({{"what", each.what}, {"why", each.why}});
+  for (const Unknown& each : report.unknown) {
+    Json& row = json["unknown"].emplace_back(Json{{"what", each.what}, {"why", each.why}});
+    if (each.is_decisive) row["decisive"] = true;
+  }
   json["examined"] = report.fits;
   for (const std::string& line : report.examined) json["examined"].push_back(line);
   return json;

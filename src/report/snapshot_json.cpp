@@ -167,7 +167,8 @@ Os os_at(const Parsed& object) { return choice_at<Os>(object, "os", {"linux", "m
 std::vector<Unknown> unknown_in(const Parsed& object) {
   std::vector<Unknown> unknown;
   for (const Parsed& each : list_at(object, "unknown"))
-    unknown.push_back({text_at(each, "what"), text_at(each, "why")});
+    unknown.push_back({text_at(each, "what"), text_at(each, "why"),
+                       each.contains("decisive") && flag_at(each, "decisive")});
   return unknown;
 }
 

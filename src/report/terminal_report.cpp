@@ -122,8 +122,11 @@ class Renderer {
       for (const std::string& line : m_report.examined) m_page.write("examined: ", Ink::green).wrap(line);
     }
     const size_t count = shown(m_report.unknown.size(), has_errors() ? 1 : k_unknown_shown);
+    std::vector<Unknown> unknown = m_report.unknown;
+    std::stable_partition(unknown.begin(), unknown.end(),
+                          [](const Unknown& each) { return each.is_decisive; });
     for (size_t i = 0; i < count; ++i) {
-      m_page.write("unknown: ", Ink::yellow).wrap(m_report.unknown[i].what + ": " + m_report.unknown[i].why);
+      m_page.write("unknown: ", Ink::yellow).wrap(unknown[i].what + ": " + unknown[i].why);
     }
     if (count < m_report.unknown.size()) {
       m_page.write("unknown: ", Ink::yellow).wrap(compose("{} more", m_report.unknown.size() - count));
@@ -134,8 +137,8 @@ class Renderer {
     const size_t errors = m_report.count(Severity::error);
     const size_t warnings = m_report.count(Severity::warning);
     std::string line = errors == 0 ? "no error found" : count_of(errors, "error");
-    const bool undecided = errors == 0 && !m_report.verdict.empty();
-    if (undecided) line = m_report.verdict;
+    const bool undecided = m_report.is_undecided() || (errors == 0 && !m_report.verdict.empty());
+    if (undecided) line = m_report.verdict.empty() ? "undecided" : m_report.verdict;
     if (warnings > 0) line += ", " + count_of(warnings, "warning");
     m_page.write(line, undecided ? Ink::yellow : errors == 0 ? Ink::green : Ink::red);
     m_page.write(m_held_back ? " (--verbose shows all)" : "", Ink::faint).end_line();

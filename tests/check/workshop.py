@@ -43,7 +43,7 @@ class Report:
 
 def check(*arguments: str | Path, program: Path = STACKMEND, **options) -> Report:
     done = run(program, "check", "--json", *arguments, **options)
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode in (0, 1, 3), done.stderr
     if is_sampled():
         assert_snapshot_agrees(lambda *words: run(program, *words, **options), arguments, done)
     document = parse_report(done.stdout)

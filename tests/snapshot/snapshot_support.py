@@ -44,5 +44,5 @@ def save(target: Path, output: Path, *options: str, **variables: str) -> Path:
 
 def document_of(*arguments: str | Path, **variables: str) -> dict:
     done = run(STACKMEND, *arguments, "--json", **variables)
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode in (0, 1, 3), done.stderr
     return parse_report(done.stdout) | {"status": done.returncode}

@@ -59,7 +59,7 @@ def test_the_inverted_flag_is_found_with_and_without_a_dimension(tmp_path: Path,
 
 def test_a_binding_with_another_interface_is_not_tested(tmp_path: Path, stubs: Path):
     verdict = switch_with_binding(tmp_path, stubs, "0.10", ("let amax", "let other")).verify()
-    assert (verdict.status, verdict.document["checks"]) == (0, [])
+    assert (verdict.status, verdict.document["checks"]) == (3, [])
     assert "its interface is not" in verdict.document["unknown"][0]["why"]
 
 

@@ -78,7 +78,7 @@ class Stack:
 
     def verify(self, *words: object) -> Verdict:
         done = self.run("--json", *words)
-        assert done.returncode in (0, 1), done.stderr
+        assert done.returncode in (0, 1, 3), done.stderr
         return Verdict(done.returncode, parse_report(done.stdout))
 
 

@@ -96,6 +96,36 @@ Finding absent_framework(const Table& runner) {
           .summary = compose("{} is not in the target, nor in {}", name, places)};
 }
 
+// No error is no yes where nothing was tested, or nothing of a framework, device or training that was named.
+void note_untested_wishes(Verification& verification, const std::vector<Installation>& named,
+                          const Strings& devices, bool wants_training) {
+  const auto has_run = [&](const auto& fits) { return std::ranges::any_of(verification.runs, fits); };
+  const auto is_computed_on = [](const DeviceRun& run, const std::string& device) {
+    return run.device == device && !run.only_compiled;
+  };
+  Strings untested;
+  for (const std::string& device : devices) {
+    if (!has_run([&](const DeviceRun& run) { return is_computed_on(run, device); }))
+      untested.push_back(device);
+  }
+  for (const Installation& installation : named) {
+    const auto is_its_run = [&](const DeviceRun& run) {
+      const auto is_on = [&](const std::string& device) { return is_computed_on(run, device); };
+      return run.framework == installation.name() && (devices.empty() || std::ranges::any_of(devices, is_on));
+    };
+    if (!has_run(is_its_run)) untested.push_back(installation.name());
+  }
+  if (wants_training && !has_run([](const DeviceRun& run) { return run.training.has_value(); }))
+    untested.emplace_back("MNIST");
+  if (untested.empty() && !verification.runs.empty()) return;
+  Report& report = verification.report;
+  // Each gap is listed with its reason already.
+  for (Unknown& each : report.unknown) each.is_decisive = true;
+  if (report.unknown.empty() && report.count(Severity::error) == 0)
+    report.unknown.push_back({join(untested, ", "), "not tested", /*is_decisive=*/true});
+  if (report.verdict.empty()) report.verdict = compose("undecided: {} not tested", list_some(untested));
+}
+
 Verification verify_scene(const Arguments& arguments) {
   const Strings devices = devices_of(arguments);
   const std::chrono::seconds time_limit = time_limit_of(arguments);
@@ -142,6 +172,8 @@ Verification verify_scene(const Arguments& arguments) {
                                          : scene.path};
   if (installations.empty() && asked.empty())
     report.unknown.push_back({"frameworks", "not tested: it has none that verify has a runner for"});
+  note_untested_wishes(verification, asked.empty() ? std::vector<Installation>() : installations, devices,
+                       arguments.has("--mnist"));
   plan_gpu_remedies(machine, targets, facts, report);
   return verification;
 }

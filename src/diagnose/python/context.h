@@ -59,7 +59,10 @@ Strings find_builds_for_older_numpy(const Context& context);
 bool is_numpy_2(const ModuleFinder& finder);
 bool is_built_for_numpy_1(const Library& library);
 
-void report_coverage(const Context& context, const std::vector<Damage>& damage, const Causes& causes);
+// Whether this user cannot read a folder that packages are installed in.
+bool has_closed_site(const Context& context);
+void report_coverage(const Context& context, const Strings& imports, const std::vector<Damage>& damage,
+                     const Causes& causes);
 
 // A missing module or name, as an error that check_imports then weighs. Nothing if it is harmless.
 std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence);

@@ -25,9 +25,29 @@ void add_odd_sources(const std::vector<Damage>& damage, std::map<std::string, st
   }
 }
 
+bool holds_installed_code(const PathEntry& entry) {
+  return entry.origin == PathEntry::Origin::site || entry.origin == PathEntry::Origin::user_site ||
+         entry.origin == PathEntry::Origin::standard_library;
+}
+
+bool is_closed(const Context& context, const PathEntry& entry) {
+  const auto& listing = context.world.finder.listing(entry.folder);
+  if (!listing) return !context.files().is_file(entry.folder);
+  if (!holds_installed_code(entry) || listing->empty() || listing->front().is_link) return false;
+  // A folder may also be listed and yet not entered.
+  return context.files().status(join_path(entry.folder, listing->front().name)).kind == FileKind::unreadable;
+}
+
 }  // namespace
 
-void report_coverage(const Context& context, const std::vector<Damage>& damage, const Causes& causes) {
+bool has_closed_site(const Context& context) {
+  return std::ranges::any_of(context.world.environment.search_path, [&](const PathEntry& entry) {
+    return holds_installed_code(entry) && is_closed(context, entry);
+  });
+}
+
+void report_coverage(const Context& context, const Strings& imports, const std::vector<Damage>& damage,
+                     const Causes& causes) {
   FlatMap<const Module*, bool> is_counted;
   std::vector<const Module*> modules;
   std::set<const Library*> libraries;
@@ -42,8 +62,21 @@ void report_coverage(const Context& context, const std::vector<Damage>& damage, 
     oddities.insert(contents.oddities.begin(), contents.oddities.end());
   }
   if (context.simulation.covers_everything()) add_odd_sources(damage, oddities);
+  // What the answer hangs on: all that a named import runs, and the top of each package.
+  std::set<std::string> decisive;
   for (const Module* module : modules) {
     const ModulePlan& plan = context.world.finder.plan_of(*module);
+    const bool is_named = includes(imports, module->name);
+    const bool is_needed = !imports.empty() || module->name == module->top_name();
+    if ((plan.is_unreadable && is_needed) || (plan.error_line != 0 && is_named))
+      decisive.insert(module->path);
+    if (is_needed && module->kind == Module::Kind::opaque) {
+      for (const std::string& folder : module->folders) {
+        if (context.world.finder.listing(folder)) continue;
+        oddities.emplace(folder, "the folder cannot be read");
+        decisive.insert(folder);
+      }
+    }
     if (plan.is_unreadable) oddities.emplace(module->path, "the file cannot be read");
     if (plan.error_line != 0)
       oddities.emplace(
@@ -51,12 +84,13 @@ void report_coverage(const Context& context, const std::vector<Damage>& damage, 
           compose("it cannot be parsed at line {}, so what it imports was not checked", plan.error_line));
   }
   for (const PathEntry& entry : context.world.environment.search_path) {
-    if (!context.world.finder.listing(entry.folder) && !context.files().is_file(entry.folder))
-      oddities.emplace(entry.folder, "the folder cannot be read");
+    if (!is_closed(context, entry)) continue;
+    oddities.emplace(entry.folder, "the folder cannot be read");
+    if (holds_installed_code(entry)) decisive.insert(entry.folder);
   }
   for (const Cause& cause : causes) oddities.erase(cause.path);
   Report& report = context.report;
-  for (const auto& [path, why] : oddities) report.unknown.push_back({path, why});
+  for (const auto& [path, why] : oddities) report.unknown.push_back({path, why, decisive.contains(path)});
   for (const Unknown& each : context.world.system.unknown()) add_once(report.unknown, each);
   report.unknown.push_back({"imports inside functions, and whatever a call does", "nothing was run"});
 

@@ -46,7 +46,10 @@ void weigh_causes(const Context& context, const CheckOptions& options, const std
       check_gpu(options.gpu.get(), context.target, context.simulation, causes, context.report);
   }
   gather_optional_parts(causes);
-  report_coverage(context, damage, causes);
+  // What seems absent may lie in the folder that cannot be read.
+  if (has_closed_site(context))
+    std::erase_if(causes, [](const Cause& cause) { return cause.finding.code == "module-not-found"; });
+  report_coverage(context, options.imports, damage, causes);
 }
 
 // Otherwise the system does it at the exit, on one core and while the user waits.

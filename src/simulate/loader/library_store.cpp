@@ -2,8 +2,21 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "formats/elf.h"
 
 namespace stackmend {
+namespace {
+
+// The loader maps no debug information, so a library may load under a limit that its whole file exceeds.
+std::optional<MappedFile> map_as_loaded(const FileView& files, const std::string& path, uint64_t size) {
+  constexpr uint64_t k_start = 4 << 20;
+  std::optional<MappedFile> start = files.map_start(path, k_start);
+  if (!start || start->bytes.size() != k_start) return start;
+  const ElfFile elf(start->bytes);
+  return files.map_start(path, elf.mapped_size == 0 ? size : std::max(k_start, elf.mapped_size));
+}
+
+}  // namespace
 
 const LibraryFile& LibraryStore::open(const std::string& path) const {
   return m_by_path.get(path, [&] {
@@ -18,7 +31,7 @@ const LibraryFile& LibraryStore::open(const std::string& path) const {
     file.library = m_by_identity
                        .get(identity,
                             [&]() -> std::unique_ptr<Library> {
-                              std::optional<MappedFile> mapped = m_files.map(path);
+                              std::optional<MappedFile> mapped = map_as_loaded(m_files, path, status.size);
                               return mapped ? m_parse(std::move(*mapped)) : nullptr;
                             })
                        .get();

@@ -62,7 +62,11 @@ def test_an_import_that_hangs_is_unknown(environment: Path):
     install(environment, "net", "import time\ntime.sleep(600)\n")
     answer = check(environment, "--live", "--time-limit", "1")
     assert not answer.findings
-    assert {"what": "import net", "why": "Python did not end in time"} in answer.document["unknown"]
+    hanging = {"what": "import net", "why": "Python did not end in time"}
+    assert answer.status == 3 and hanging | {"decisive": True} in answer.document["unknown"]
+    install(environment, "quick", "")
+    answer = check(environment, "--live", "--time-limit", "3")
+    assert answer.status == 0 and hanging in answer.document["unknown"]
 
 
 def test_it_never_runs_another_machines_files(environment: Path):
