@@ -35,16 +35,8 @@ LogFinding start_failure(const std::string& program, const ChildEnd& end, const 
            .summary = program + " is there, but the interpreter or file that it leads to is gone"}};
 }
 
-ObservedRun watch_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
-  const LiveProbe probe;
-  const bool probes = !arguments.has("--no-probe");
-  LogScanner scanner;
-  const ChildEnd end = watch_command(
-      {.arguments = command,
-       .variables = probes ? probe.variables_for(command, machine.variables) : machine.variables,
-       .working_folder = machine.working_folder == process_working_folder() ? "" : machine.working_folder,
-       .output_to_errors = arguments.has("--json")},
-      [&](std::string_view lines) { scanner.feed(lines); });
+ObservedRun explain_end(const Strings& command, const ChildEnd& end, LogScanner& scanner,
+                        const LiveProbe& probe, const Machine& machine) {
   if (was_stopped(end)) return {end};
   if (end.kind == ChildEnd::Kind::not_started)
     return {end, {.findings = {start_failure(command[0], end, machine)}}};
@@ -62,9 +54,26 @@ ObservedRun watch_run(const Strings& command, const Arguments& arguments, const 
                                         .has_failed = !end.succeeded(),
                                         .crash_signal = is_crash(end) ? signal_name(end.number) : ""},
                                        machine);
-  if (probes && !probe.is_ready())
-    diagnosis.unknown.push_back({"Python's imports", "no temporary folder could be written"});
   return {end, std::move(diagnosis), interpreters};
+}
+
+ObservedRun watch_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
+  const LiveProbe probe;
+  const bool probes = !arguments.has("--no-probe");
+  const auto variables = probes ? probe.variables_for(command, machine.variables) : machine.variables;
+  LogScanner scanner;
+  const WatchedEnd watched = watch_command(
+      {.arguments = command,
+       .variables = variables,
+       .working_folder = machine.working_folder == process_working_folder() ? "" : machine.working_folder,
+       .output_to_errors = arguments.has("--json"),
+       .filling = probe.filling_for(variables)},
+      [&](std::string_view lines) { scanner.feed(lines); });
+  ObservedRun run = explain_end(command, watched.end, scanner, probe, machine);
+  run.was_asked_to_stop = watched.was_asked_to_stop;
+  if (probes && !probe.is_ready())
+    run.diagnosis.unknown.push_back({"Python's imports", "no temporary folder could be written"});
+  return run;
 }
 
 }  // namespace
@@ -81,10 +90,15 @@ std::optional<Target> python_target(const Machine& machine, const std::string& i
 ObservedRun observe_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
   ObservedRun run = watch_run(command, arguments, machine);
   if (run.diagnosis.findings.empty() && run.diagnosis.unexplained.empty()) return run;
-  if (!run.interpreters.empty()) run.target = python_target(machine, run.interpreters.front());
-  const bool has_python = run.target && run.target->python;
-  settle_log(run.diagnosis, machine, run.target,
-             has_python ? Strings{run.target->python->interpreter.prefix} : Strings());
+  try {
+    if (!run.interpreters.empty()) run.target = python_target(machine, run.interpreters.front());
+    const bool has_python = run.target && run.target->python;
+    settle_log(run.diagnosis, machine, run.target,
+               has_python ? Strings{run.target->python->interpreter.prefix} : Strings());
+  } catch (const ResourceError& error) {
+    // The exit status stays the command's.
+    run.diagnosis.unknown.push_back({"what the environment's files show", error.what()});
+  }
   return run;
 }
 

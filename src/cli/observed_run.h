@@ -13,6 +13,7 @@ struct ObservedRun {
   LogDiagnosis diagnosis;
   Strings interpreters;          // of the Pythons that ran, the last one first
   std::optional<Target> target;  // the last one's environment, where something went wrong
+  bool was_asked_to_stop = false;
 };
 
 // Runs the command with the machine's variables and working folder, and settles what went wrong.

@@ -78,21 +78,23 @@ int run_run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {.name = "run",
-          .summary = "Run a build or a program; explain a failure, and with --fix get past it",
-          .operands = "-- COMMAND...",
-          .operand_help = "The command and its arguments, after `--`",
-          .options = {{"--fix", "",
-                       "Change the command's variables and options to suit this machine, and try again"},
-                      {"-y,--yes", "", "With --fix: do not ask before each try"},
-                      {"--tries", "N", "With --fix: the most remedies to try (default: 10)"},
-                      {"--gpu", "NAME|CC|none", "With --fix: the card to compile for, if not this machine's"},
-                      {"--no-probe", "", "Only read the output; leave Python's start-up alone"}},
-          .examples =
-              "  stackmend run -- python train.py         explain a failure, a crash or a swallowed import\n"
-              "  stackmend run --fix -- pip install h5py  get a build through",
-          .run = run_run,
-          .exit_status = "that of the command's last run, or 2 for wrong usage"};
+  return {
+      .name = "run",
+      .summary = "Run a build or a program; explain a failure, and with --fix get past it",
+      .operands = "-- COMMAND...",
+      .operand_help = "The command and its arguments, after `--`",
+      .options = {{"--fix", "",
+                   "Change the command's variables and options to suit this machine, and try again"},
+                  {"-y,--yes", "", "With --fix: do not ask before each try"},
+                  {"--tries", "N", "With --fix: the most remedies to try (default: 10)"},
+                  {"--gpu", "NAME|CC|none", "With --fix: the card to compile for, if not this machine's"},
+                  {"--no-probe", "", "Only read the output; leave Python's start-up alone"}},
+      .examples =
+          "  stackmend run -- python train.py         explain a failure, a crash or a swallowed import\n"
+          "  stackmend run --fix -- pip install h5py  get a build through",
+      .run = run_run,
+      .exit_status =
+          "that of the command's last run, or 2 for wrong usage or for output that could not be passed on"};
 }
 
 }  // namespace stackmend

@@ -23,13 +23,16 @@ size_t most_tries(const Arguments& arguments) {
   return static_cast<size_t>(tries);
 }
 
-// A second run would read nothing, and might pass for that reason alone.
-bool reads_its_input(const Strings& command) {
-  const std::string_view name = file_name(command[0]);
-  const bool is_interpreter = name.starts_with("python") || is_one_of(name, {"sh", "bash"});
-  const bool has_operand =
-      std::any_of(command.begin() + 1, command.end(), [](auto& word) { return !word.starts_with('-'); });
-  return includes(command, "-") || includes(command, "/dev/stdin") || (is_interpreter && !has_operand);
+// A named pipe or a shell's `<(...)`. A second run would read nothing, and might pass for that reason alone.
+std::optional<std::string> pipe_among_arguments(const adjust::Invocation& invocation, const FileView& files) {
+  for (const std::string& word : invocation.arguments) {
+    const std::string path = join_path(invocation.folder, contains(word, "=") ? after(word, "=") : word);
+    const bool is_descriptor = path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+    const bool is_device_or_stream =
+        is_descriptor ? is_one_of(file_name(path), {"0", "1", "2"}) : path.starts_with("/dev/");
+    if (!is_device_or_stream && files.status(path).kind == FileKind::special) return path;
+  }
+  return std::nullopt;
 }
 
 // The one that an installer such as uv builds for, where no Python that ran is left to ask.
@@ -111,10 +114,11 @@ class FixSession {
       make_folders(std::string(parent_path(file.path)));
       write_whole_file(file.path, file.contents, file.is_program ? 0755 : 0644);
     }
-    m_input.go_back();
+    const std::shared_ptr<void> input = m_input.start_over();
     for (const Strings& command : stage.launch.commands) {
       stage.run =
           observe_run(command, m_arguments, machine_with(stage.launch.variables, stage.launch.folder));
+      m_was_asked_to_stop |= stage.run.was_asked_to_stop;
       if (!stage.run.end.succeeded()) break;
     }
     m_outcome.last_end = stage.run.end;
@@ -178,8 +182,11 @@ class FixSession {
       return compose("the limit of {} is reached; --tries raises it", count_of(m_most_tries, "try", "tries"));
     if (is_one_of(file_name(command[0]), {"sudo", "doas", "su"}))
       return "stackmend repeats nothing as another user; run it without " + command[0];
-    if (!m_input.can_repeat() && reads_its_input(command))
-      return "the command has used up its input, which came through a pipe";
+    if (m_was_asked_to_stop) return "a signal asked the command to stop";
+    if (!m_input.can_repeat())
+      return "the command's input came through a pipe and could not be kept; give it from a file";
+    if (const std::optional<std::string> pipe = pipe_among_arguments(stage.invocation, m_machine.files))
+      return compose("{} is a pipe, which a second run would find used up; give a file", *pipe);
     if (!is_unattended && !m_input.is_terminal())
       return "there is no terminal to ask on, so nothing was changed; --yes allows it";
     Page page = page_for(Stream::error);
@@ -202,7 +209,8 @@ class FixSession {
   const BuildInquiries m_inquiries;
   const std::string m_store;
   const size_t m_most_tries;
-  const InputMark m_input;
+  RepeatedInput m_input;
+  bool m_was_asked_to_stop = false;
   std::vector<Stage> m_stages;
   std::set<std::string> m_tried;
   FixOutcome m_outcome;

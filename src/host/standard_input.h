@@ -1,22 +1,27 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
 
 namespace stackmend {
 
-// Where standard input stood when this was made, for a command that is run more than once.
-class InputMark {
+// Gives the same standard input to a command that is run more than once.
+class RepeatedInput {
  public:
-  InputMark();
+  RepeatedInput();
+  RepeatedInput(const RepeatedInput&) = delete;
+  ~RepeatedInput();
 
-  bool is_terminal() const { return m_is_terminal; }
-  // Not so with a pipe: what was read from it is gone.
-  bool can_repeat() const { return m_is_terminal || m_position >= 0; }
-  void go_back() const;
+  bool is_terminal() const;
+  // False when some of what the runs have read from a pipe could not be kept.
+  bool can_repeat() const;
+  // For as long as the answer is held, a child's standard input starts where the first run's did. No more
+  // is taken from a pipe than the child reads.
+  [[nodiscard]] std::shared_ptr<void> start_over();
 
  private:
-  bool m_is_terminal;
-  int64_t m_position;
+  class Source;
+
+  std::unique_ptr<Source> m_source;
 };
 
 }  // namespace stackmend

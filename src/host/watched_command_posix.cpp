@@ -1,194 +1,119 @@
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
-#include <termios.h>
 
 #include <cerrno>
-#include <csignal>
-#include <cstdlib>
-#include <tuple>
+#include <cstring>
+#include <list>
 
-#include "host/spawn_posix.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "host/output_relay_posix.h"
+#include "host/signal_relay_posix.h"
 #include "host/watched_command.h"
 
 namespace stackmend {
 namespace {
 
-constexpr std::array k_relayed = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-constexpr size_t k_longest_held_line = 64 * 1024;
-// More than a pipe holds: what a background job writes after that is not waited for.
-constexpr int k_reads_after_end = 32;
-
-// A handler may do little, so it writes the signal's number here for the main loop.
-int g_signal_pipe = -1;
-
-void note_signal(int number, siginfo_t* origin, void*) {
-  // What the terminal sends reaches the command directly, since it is in the same process group.
-#ifdef SI_KERNEL
-  const bool from_kernel = origin->si_code == SI_KERNEL;
-#else
-  // macOS does not tell who sent it.
-  const bool from_kernel = origin != nullptr && ::tcgetpgrp(STDERR_FILENO) == ::getpgrp();
-#endif
-  const bool from_terminal = from_kernel && (number == SIGINT || number == SIGQUIT);
-  const int saved = errno;
-  const auto byte = static_cast<char>(number);
-  if (!from_terminal) std::ignore = ::write(g_signal_pipe, &byte, 1);
-  errno = saved;
-}
-
-class SignalListener {
- public:
-  SignalListener() : m_pipe(open_pipe()) {
-    g_signal_pipe = m_pipe.writer.get();
-    ::fcntl(g_signal_pipe, F_SETFL, O_NONBLOCK);
-    for (const int number : k_relayed) listen_to(number);
-    for (const int number : {SIGCHLD, SIGWINCH, SIGPIPE}) listen_to(number);
-  }
-  SignalListener(const SignalListener&) = delete;
-  ~SignalListener() {
-    for (const auto& [number, action] : m_previous) ::sigaction(number, &action, nullptr);
-  }
-
-  int descriptor() const { return m_pipe.reader.get(); }
-  int next() const {
-    char number = 0;
-    return ::read(descriptor(), &number, 1) == 1 ? number : 0;
-  }
-
- private:
-  void listen_to(int number) {
-    struct sigaction action {};
-    ::sigaction(number, nullptr, &action);
-    // As under nohup: the command inherits that a signal is ignored.
-    if (action.sa_handler == SIG_IGN && number != SIGCHLD) return;
-    m_previous[number] = action;
-    action.sa_sigaction = note_signal;
-    action.sa_flags = SA_SIGINFO;
-    ::sigaction(number, &action, nullptr);
-  }
-
-  Channel m_pipe;
-  std::map<int, struct sigaction> m_previous;
-};
-
-std::optional<Channel> open_terminal_like(int terminal) {
-  termios modes{};
-  if (::tcgetattr(terminal, &modes) != 0) return std::nullopt;
-  Descriptor master(::posix_openpt(O_RDWR | O_NOCTTY));
-  ::fcntl(master.get(), F_SETFD, FD_CLOEXEC);
-  if (master.get() < 0 || ::grantpt(master.get()) != 0 || ::unlockpt(master.get()) != 0) return std::nullopt;
-  Descriptor slave(::open(::ptsname(master.get()), O_RDWR | O_NOCTTY | O_CLOEXEC));
-  // The real terminal adds the returns.
-  modes.c_oflag &= ~static_cast<tcflag_t>(OPOST);
-  if (::tcsetattr(slave.get(), TCSANOW, &modes) != 0) return std::nullopt;
-  return Channel{std::move(master), std::move(slave)};
-}
-
-// Carries one of the command's streams to where it would have gone.
-class Relay {
- public:
-  explicit Relay(int destination) : m_destination(destination) {
-    std::optional<Channel> terminal = open_terminal_like(destination);
-    m_channel = terminal ? std::move(*terminal) : open_pipe();
-    ::fcntl(reader(), F_SETFL, O_NONBLOCK);
-    copy_window_size();
-  }
-
-  int reader() const { return m_channel.reader.get(); }
-  Descriptor& writer() { return m_channel.writer; }
-
-  // Whether it changed.
-  bool copy_window_size() const {
-    winsize size{};
-    winsize old{};
-    return ::ioctl(m_destination, TIOCGWINSZ, &size) == 0 && ::ioctl(reader(), TIOCGWINSZ, &old) == 0 &&
-           ::ioctl(reader(), TIOCSWINSZ, &size) == 0 &&
-           (size.ws_col != old.ws_col || size.ws_row != old.ws_row);
-  }
-
-  // Whether anything was waiting.
-  bool carry(const std::function<void(std::string_view)>& listen) {
-    std::array<char, 65536> buffer;
-    const ssize_t count = ::read(reader(), buffer.data(), buffer.size());
-    if (count < 0 && (errno == EAGAIN || errno == EINTR)) return false;
-    const std::string_view bytes(buffer.data(), static_cast<size_t>(std::max<ssize_t>(count, 0)));
-    // When nobody reads any more, the command must learn it too.
-    if (bytes.empty() || !write_all(bytes)) m_channel.reader.close();
-    m_held += bytes;
-    const size_t whole = m_held.size() > k_longest_held_line ? m_held.size() : m_held.rfind('\n') + 1;
-    listen(std::string_view(m_held).substr(0, whole));
-    m_held.erase(0, whole);
-    return !bytes.empty();
-  }
-
-  void drain(const std::function<void(std::string_view)>& listen) {
-    for (int reads = 0; reads < k_reads_after_end && carry(listen);) ++reads;
-    if (!m_held.empty()) listen(m_held + "\n");
-  }
-
- private:
-  bool write_all(std::string_view bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(m_destination, bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR && errno != EAGAIN) return false;
-      pollfd room{m_destination, POLLOUT, 0};
-      if (count < 0) ::poll(&room, 1, -1);
-      if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
-    }
-    return true;
-  }
-
-  int m_destination;
-  Channel m_channel;
-  std::string m_held;
-};
-
 bool streams_go_to_one_place() {
   struct stat output {};
   struct stat errors {};
-  return ::fstat(STDOUT_FILENO, &output) == 0 && ::fstat(STDERR_FILENO, &errors) == 0 &&
+  // A stream that was closed is held by /dev/null.
+  const bool are_open = ::fcntl(STDOUT_FILENO, F_GETFD) == 0 && ::fcntl(STDERR_FILENO, F_GETFD) == 0;
+  return are_open && ::fstat(STDOUT_FILENO, &output) == 0 && ::fstat(STDERR_FILENO, &errors) == 0 &&
          output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
 }
 
-void relay_signal(int number, pid_t child, const std::vector<Relay>& relays) {
-  bool resized = false;
-  for (const Relay& relay : relays) resized |= number == SIGWINCH && relay.copy_window_size();
-  if (resized || includes(k_relayed, number)) ::kill(child, number);
+// The numbers that would be free in a child. None where descriptors are scarce, or where a standard stream
+// is closed and has to stay so.
+std::vector<int> numbers_to_fill(const DescriptorFilling& filling) {
+  std::vector<int> numbers;
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur / 4 < static_cast<rlim_t>(filling.below))
+    return numbers;
+  for (int number = 0; number < filling.below; ++number) {
+    const bool is_inherited = ::fcntl(number, F_GETFD) == 0;
+    if (!is_inherited && number <= STDERR_FILENO) return {};
+    if (!is_inherited) numbers.push_back(number);
+  }
+  return numbers;
+}
+
+// A shell gives a text file without a `#!` line to sh.
+Spawned spawn_as_shell_would(const SpawnRequest& request) {
+  const Spawned child = spawn(request);
+  if (child.error != ENOEXEC) return child;
+  const auto path = request.variables.find("PATH");
+  Strings arguments = request.arguments;
+  arguments[0] = find_program(arguments[0], path == request.variables.end() ? "" : path->second).value_or("");
+  const Descriptor file(::open(arguments[0].c_str(), O_RDONLY | O_CLOEXEC));
+  std::array<char, 80> start{};
+  const ssize_t count = ::read(file.get(), start.data(), start.size());
+  if (count < 0 || std::memchr(start.data(), 0, static_cast<size_t>(count)) != nullptr) return child;
+  arguments.insert(arguments.begin(), "/bin/sh");
+  return spawn({.arguments = arguments,
+                .variables = request.variables,
+                .working_folder = request.working_folder,
+                .streams = request.streams,
+                .blocked_signals = request.blocked_signals,
+                .filler = request.filler,
+                .filled = request.filled});
+}
+
+WatchedEnd run_to_its_end(const WatchRequest& request, std::list<OutputRelay>& relays) {
+  const std::vector<int> filled = numbers_to_fill(request.filling);
+  std::map<std::string, std::string> variables = request.variables;
+  for (const std::string& name : request.filling.variables) {
+    if (filled.empty()) variables.erase(name);
+  }
+  SignalRelay signals;
+  const int inherited = -1;
+  const int output = relays.front().stream().value_or(request.output_to_errors ? STDERR_FILENO : inherited);
+  const Spawned child =
+      spawn_as_shell_would({.arguments = request.arguments,
+                            .variables = variables,
+                            .working_folder = request.working_folder,
+                            .streams = {inherited, output, relays.back().stream().value_or(inherited)},
+                            .blocked_signals = &signals.original_mask(),
+                            .filler = request.filling.file,
+                            .filled = filled});
+  if (child.error != 0) return {{ChildEnd::Kind::not_started, child.error}};
+  for (OutputRelay& relay : relays) relay.close_stream();
+  signals.follow(child.id, [&] {
+    bool is_resized = false;
+    for (const OutputRelay& relay : relays) is_resized |= relay.copy_window_size();
+    return is_resized;
+  });
+  return {wait_for(child.id), signals.was_asked_to_stop()};
 }
 
 }  // namespace
 
-ChildEnd watch_command(const WatchRequest& request, const std::function<void(std::string_view)>& listen) {
-  std::vector<Relay> relays;
+WatchedEnd watch_command(const WatchRequest& request, const std::function<void(std::string_view)>& listen) {
+  std::mutex listening;
+  const auto listen_in_turn = [&](std::string_view lines) {
+    const std::lock_guard lock(listening);
+    listen(lines);
+  };
+  std::list<OutputRelay> relays;
   // One channel for both streams keeps their order.
-  if (!request.output_to_errors && !streams_go_to_one_place()) relays.emplace_back(STDOUT_FILENO);
-  relays.emplace_back(STDERR_FILENO);
-  const SignalListener signals;
-  const Spawned child = spawn({.arguments = request.arguments,
-                               .variables = request.variables,
-                               .working_folder = request.working_folder,
-                               .streams = {-1, relays.front().writer().get(), relays.back().writer().get()}});
-  if (child.error != 0) return {ChildEnd::Kind::not_started, child.error};
-  for (Relay& relay : relays) relay.writer().close();
-
-  while (!has_ended(child.id)) {
-    std::vector<pollfd> waiting = {{signals.descriptor(), POLLIN, 0}};
-    for (const Relay& relay : relays) waiting.push_back({relay.reader(), POLLIN, 0});
-    // The time limit covers a parent that left SIGCHLD blocked.
-    if (::poll(waiting.data(), waiting.size(), 500) <= 0) continue;
-    if (waiting[0].revents != 0) relay_signal(signals.next(), child.id, relays);
-    for (size_t i = 0; i < relays.size(); ++i) {
-      if (waiting[i + 1].revents != 0) relays[i].carry(listen);
-    }
+  if (!request.output_to_errors && !streams_go_to_one_place())
+    relays.emplace_back(STDOUT_FILENO, listen_in_turn);
+  relays.emplace_back(STDERR_FILENO, listen_in_turn);
+  WatchedEnd watched = run_to_its_end(request, relays);
+  for (OutputRelay& relay : relays) relay.finish();
+  for (const OutputRelay& relay : relays) {
+    if (relay.error() == 0 || !watched.end.succeeded()) continue;
+    if (relay.error() != EPIPE)
+      throw InputError(compose("the command's output cannot be written: {}", std::strerror(relay.error())));
+    // As it would have ended, had it written there itself.
+    watched.end = {ChildEnd::Kind::signalled, SIGPIPE};
   }
-  for (Relay& relay : relays) relay.drain(listen);
-  return wait_for(child.id);
+  return watched;
 }
 
 bool was_stopped(const ChildEnd& end) {
-  return end.kind == ChildEnd::Kind::signalled && (includes(k_relayed, end.number) || end.number == SIGPIPE);
+  return end.kind == ChildEnd::Kind::signalled && (is_stop_signal(end.number) || end.number == SIGPIPE);
 }
 
 bool is_crash(const ChildEnd& end) {
@@ -204,8 +129,10 @@ int shell_status(const ChildEnd& end) {
 }
 
 void die_if_stopped(const ChildEnd& end) {
+  if (!was_stopped(end)) return;
   // SIGQUIT would leave a second core file.
-  if (!was_stopped(end) || end.number == SIGQUIT) return;
+  const rlimit no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
   std::signal(end.number, SIG_DFL);
   std::raise(end.number);
 }

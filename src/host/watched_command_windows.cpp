@@ -1,5 +1,7 @@
+#include <atomic>
 #include <cerrno>
 
+#include "base/error.h"
 #include "host/spawn_windows.h"
 #include "host/stop_request.h"
 #include "host/watched_command.h"
@@ -15,13 +17,15 @@ struct Relay {
   HANDLE destination;
   Channel channel = open_pipe();
   std::string held;
+  bool has_lost_output = false;
 
   // Whether anything was waiting.
   bool carry(const std::function<void(std::string_view)>& listen) {
     const std::string bytes = read_waiting(channel.reader);
     if (bytes.empty()) return false;
     // When nobody reads any more, the command must learn it too.
-    if (!write_stream(destination, bytes)) channel.reader.close();
+    has_lost_output = !write_stream(destination, bytes);
+    if (has_lost_output) channel.reader.close();
     held += bytes;
     const size_t whole = held.size() > k_longest_held_line ? held.size() : held.rfind('\n') + 1;
     listen(std::string_view(held).substr(0, whole));
@@ -30,12 +34,17 @@ struct Relay {
   }
 };
 
+std::atomic<bool> g_was_interrupted = false;
+
 // Ctrl-C reaches the command directly, since it shares the console.
-BOOL WINAPI leave_to_the_command(DWORD event) { return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT; }
+BOOL WINAPI leave_to_the_command(DWORD event) {
+  g_was_interrupted = true;
+  return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+}
 
 }  // namespace
 
-ChildEnd watch_command(const WatchRequest& request, const std::function<void(std::string_view)>& listen) {
+WatchedEnd watch_command(const WatchRequest& request, const std::function<void(std::string_view)>& listen) {
   const HANDLE output = ::GetStdHandle(STD_OUTPUT_HANDLE);
   const HANDLE errors = ::GetStdHandle(STD_ERROR_HANDLE);
   std::vector<Relay> relays;
@@ -52,7 +61,7 @@ ChildEnd watch_command(const WatchRequest& request, const std::function<void(std
              .working_folder = request.working_folder,
              .streams = {::GetStdHandle(STD_INPUT_HANDLE), relays.front().channel.writer.get(),
                          relays.back().channel.writer.get()}});
-  if (child.error != 0) return {ChildEnd::Kind::not_started, child.error};
+  if (child.error != 0) return {{ChildEnd::Kind::not_started, child.error}};
   for (Relay& relay : relays) relay.channel.writer.close();
 
   ::SetConsoleCtrlHandler(leave_to_the_command, TRUE);
@@ -66,7 +75,10 @@ ChildEnd watch_command(const WatchRequest& request, const std::function<void(std
     if (!relay.held.empty()) listen(relay.held + "\n");
   }
   set_free(child);
-  return wait_for(child);
+  const ChildEnd end = wait_for(child);
+  if (end.succeeded() && std::ranges::any_of(relays, &Relay::has_lost_output))
+    throw InputError("the command's output cannot be written");
+  return {end, g_was_interrupted};
 }
 
 bool was_stopped(const ChildEnd& end) {

@@ -17,12 +17,32 @@ constexpr size_t k_fields_of_a_frame = 4;
 
 using Fields = std::span<const std::string_view>;
 
-bool is_python(const std::string& program, const std::string& search_path) {
-  if (file_name(program).starts_with("python")) return true;
-  const std::optional<std::string> path = find_program(program, search_path);
-  const std::optional<MappedFile> file = path ? DiskView().map(*path) : std::nullopt;
-  return file && file->bytes.starts_with("#!") &&
-         contains(before(file->bytes.substr(0, 256), "\n"), "python");
+// -I, -E and -S keep the probe out. They may be joined to other options, as in `-sE`.
+bool admits_probe(Fields options) {
+  for (size_t i = 0; i < options.size() && options[i].starts_with('-'); ++i) {
+    if (options[i].starts_with("--")) continue;
+    const size_t with_value = options[i].find_first_of("cmWX");
+    if (options[i].substr(0, with_value).find_first_of("IES") != std::string_view::npos) return false;
+    if (with_value == std::string_view::npos) continue;
+    if (options[i][with_value] == 'c' || options[i][with_value] == 'm') break;
+    if (with_value + 1 == options[i].size()) ++i;
+  }
+  return true;
+}
+
+bool is_python_with_probe(const Strings& command, const std::string& search_path) {
+  if (file_name(command[0]).starts_with("python"))
+    return admits_probe(std::vector<std::string_view>(command.begin() + 1, command.end()));
+  constexpr size_t k_longest_first_line = 256;
+  const std::optional<std::string> path = find_program(command[0], search_path);
+  const std::optional<MappedFile> file =
+      path ? DiskView().map_start(*path, k_longest_first_line) : std::nullopt;
+  if (!file || !file->bytes.starts_with("#!")) return false;
+  const std::vector<std::string_view> words =
+      split_words(before(file->bytes.substr(0, k_longest_first_line), "\n"));
+  const auto python =
+      std::ranges::find_if(words, [](std::string_view word) { return contains(word, "python"); });
+  return python != words.end() && admits_probe({python + 1, words.end()});
 }
 
 // Python names a file as its own system does.
@@ -120,12 +140,19 @@ std::map<std::string, std::string> LiveProbe::variables_for(
   search_path = search_path.empty() ? m_folder.path() : join_folder_list({m_folder.path(), search_path});
   const auto path = variables.find("PATH");
   if (host_os() == Os::linux && !variables.contains("LD_DEBUG") &&
-      is_python(command.front(), path == variables.end() ? "" : path->second) && !includes(command, "-I") &&
-      !includes(command, "-E") && !includes(command, "-S")) {
+      is_python_with_probe(command, path == variables.end() ? "" : path->second)) {
     variables["LD_DEBUG"] = "files,libs";
     variables["LD_DEBUG_OUTPUT"] = m_folder.path() + "/loader";
   }
   return variables;
+}
+
+DescriptorFilling LiveProbe::filling_for(const std::map<std::string, std::string>& variables) const {
+  // FIRST_OWN_DESCRIPTOR of the probe.
+  constexpr int k_first_own_descriptor = 128;
+  const auto log = variables.find("LD_DEBUG_OUTPUT");
+  if (!m_is_ready || log == variables.end() || !log->second.starts_with(m_folder.path())) return {};
+  return {m_folder.path() + "/sitecustomize.py", k_first_own_descriptor, {"LD_DEBUG", "LD_DEBUG_OUTPUT"}};
 }
 
 std::vector<LiveProcess> LiveProbe::processes() const {

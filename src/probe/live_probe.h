@@ -3,6 +3,7 @@
 #include <map>
 
 #include "host/scratch_folder.h"
+#include "host/watched_command.h"
 #include "model/live_run.h"
 
 namespace stackmend {
@@ -19,6 +20,9 @@ class LiveProbe {
   // and is asked for only if the command is Python itself, since a build would write thousands.
   std::map<std::string, std::string> variables_for(const Strings& command,
                                                    std::map<std::string, std::string> variables) const;
+  // The loader writes its log to the first free descriptor, even after the program has closed it and opened
+  // a file of its own under that number. This keeps the low numbers from it, and the probe frees them.
+  DescriptorFilling filling_for(const std::map<std::string, std::string>& variables) const;
   // In the order in which the processes were numbered.
   std::vector<LiveProcess> processes() const;
 

@@ -2,6 +2,8 @@
 
 import os
 import pty
+import socket
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -88,13 +90,53 @@ def test_another_projects_config_header_is_never_taken(home: Home):
     assert (document["status"], document["fix"]["attempts"]) == (1, []), story
 
 
-def test_input_from_a_file_is_read_again_and_input_from_a_pipe_is_not(home: Home):
+def test_input_from_a_file_or_a_pipe_is_read_again(home: Home):
     home.write({"a.c": UNUSED})
     command = "gcc -Wall -Werror -x c -"
     with (home.project / "a.c").open() as source:
-        assert home.fix(command, "--yes", stdin=source)[0]["status"] == 0
-    document, story = home.fix(command, "--yes", input=UNUSED)
-    assert document["status"] == 1 and "pipe" in document["fix"]["why"], story
+        assert home.fix(command, "--yes", stdin=source)[0]["fix"]["fixed"]
+    assert home.fix(command, "--yes", input=UNUSED)[0]["fix"]["fixed"]
+
+
+def fix_script(home: Home, script: str, **options) -> subprocess.CompletedProcess[str]:
+    """`make` fails in the script's first run, and works in its second."""
+    home.write(STRICT)
+    return home.stackmend("run", "--fix", "--yes", "--", "sh", "-ec", script, **options)
+
+
+@pytest.mark.parametrize("early", [0, 5, 4096, 70000, 10**6])
+def test_each_try_gets_the_whole_pipe_however_much_the_last_one_read(home: Home, early: int):
+    rows = "".join(f"{number}\n" for number in range(50000))
+    done = fix_script(home, f"head -c {early} > got; make; cat >> got", input=rows)
+    assert done.returncode == 0 and "worked" in done.stderr, done.stderr
+    assert (home.project / "got").read_text() == rows
+
+
+@pytest.mark.parametrize("kind", ["pipe", "socket"])
+@pytest.mark.parametrize(("script", "left"), [("make", b"a\nb\n"), ("read row; make; test $row = a", b"b\n")])
+def test_input_that_is_not_read_is_neither_taken_nor_waited_for(
+    home: Home, kind: str, script: str, left: bytes
+):
+    reader, writer = os.pipe() if kind == "pipe" else (end.detach() for end in socket.socketpair())
+    os.write(writer, b"a\nb\n")
+    done = fix_script(home, script, stdin=reader)
+    os.close(writer)
+    assert (done.returncode, os.read(reader, 100)) == (0, left), done.stderr
+    os.close(reader)
+
+
+def test_a_command_that_names_a_pipe_is_not_repeated(home: Home):
+    reader, writer = os.pipe()
+    os.write(writer, UNUSED.encode())
+    os.close(writer)
+    document, story = home.fix(f"gcc -Wall -Werror -c -x c /dev/fd/{reader}", "--yes", pass_fds=[reader])
+    os.close(reader)
+    assert document["status"] == 1 and "is a pipe" in document["fix"]["why"], story
+
+
+def test_a_command_that_was_asked_to_stop_is_not_repeated(home: Home):
+    done = fix_script(home, "trap 'exit 1' TERM; make || (kill $PPID); while sleep 0.05; do :; done")
+    assert done.returncode == 1 and "asked the command to stop" in done.stderr, done.stderr
 
 
 def test_a_command_that_succeeds_runs_once_and_nothing_is_said(home: Home):

@@ -132,3 +132,75 @@ def test_the_program_sees_what_it_would_see_alone(site: Site):
     alone = subprocess.run(command, env=site.variables(), capture_output=True, check=True)
     watched = stackmend("run", "--", *command, env=site.variables())
     assert (watched.stdout, watched.stderr) == (alone.stdout, alone.stderr)
+
+
+WATCHED = """
+import sys
+def is_watched():
+    return bool(sys.gettrace() or hasattr(sys, "monitoring") and sys.monitoring.get_tool(4) and sys.monitoring.get_events(4))
+"""
+PROGRAM = """
+import subprocess, sys, threading
+from watched import is_watched
+seen = [is_watched()]
+def work(statement):
+    try: exec(statement)
+    except Exception: seen.append(is_watched())
+    else: seen.append(is_watched())
+for statement in ["import json; seen.append(is_watched())", "import absent", "import broken", "import cmath",
+                  "from json import absent", "import pkgutil; pkgutil.find_loader('wave')"]:
+    work(statement)
+thread = threading.Thread(target=work, args=["import decimal"])
+thread.start(); thread.join()
+seen.append(subprocess.call([sys.executable, "-c", "import watched; exit(watched.is_watched())"]))
+sys.stdout.write(str([len(seen), any(seen)]))
+"""
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["app/job.py"], ["-m", "app.job"], ["-m", "app"], ["-c", PROGRAM]],
+    ids=["script", "module", "package", "text"],
+)
+def test_nothing_is_watched_outside_imports(site: Site, words: list[str]):
+    site.add("watched.py", WATCHED)
+    site.add("broken.py", "1 / 0\n")
+    site.add("app/__init__.py")
+    site.add("app/job.py", PROGRAM)
+    site.add("app/__main__.py", PROGRAM)
+    done = stackmend("run", "--", site.python, *words, env=site.variables(), cwd=site.folder)
+    assert done.stdout == b"[10, False]", done.stderr
+
+
+def test_watching_pauses_while_an_imported_module_works_and_resumes_at_its_next_import(site: Site):
+    site.add("watched.py", WATCHED)
+    site.add("arrays/__init__.py")
+    work = "from watched import *\nassert is_watched()\nfor i in range(60000):\n    try: (lambda: {}[0])()\n    except KeyError: pass\nassert not is_watched()\n"
+    site.add("net/__init__.py", work + GUARDED.format("import arrays\n    from arrays.util import Timer"))
+    answer = site.run("import net")
+    assert answer.says("api-drift", "arrays.util", "swallowed"), answer
+    assert (answer.status, answer.errors[0]["evidence"][0]["line"]) == (0, 9)
+
+
+def test_a_failed_import_that_a_function_catches_later_is_seen(site: Site):
+    site.compile("fast.so", "extern int gone_symbol; int* p = &gone_symbol;")
+    site.add(
+        "net.py", "def load():\n    import fast\ndef use():\n    try: load()\n    except ImportError: pass\n"
+    )
+    answer = site.run("import net\nnet.use()")
+    assert answer.says("symbol-not-found", "gone_symbol", "try: load()"), answer
+
+
+def test_no_log_ends_up_in_a_file_that_reuses_a_descriptor(site: Site):
+    library = site.compile("libdriver.so", "void init(void) { *(volatile int*)0 = 1; }")
+    reuse = "os.closerange(3, 4096); files = [open('data', 'a') for _ in range(20)]"
+    assert site.run(f"import ctypes, os; {reuse}; ctypes.CDLL('{library}').init()").status == 139
+    assert (site.folder.parent / "data").read_text() == ""
+
+
+def test_a_traceback_and_a_missing_sitecustomize_are_as_they_would_be(site: Site):
+    site.add("steps.py", "def steps():\n    yield\n    pass\n    1 / 0\nbegun = steps()\nnext(begun)\n")
+    statement = "import sys, steps\nprint(repr(sys.modules.get('sitecustomize')))\n\nnext(steps.begun)"
+    alone = subprocess.run([site.python, "-c", statement], env=site.variables(), capture_output=True)
+    watched = stackmend("run", "--", site.python, "-c", statement, env=site.variables())
+    assert watched.stdout == alone.stdout and watched.stderr.startswith(alone.stderr)

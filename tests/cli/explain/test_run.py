@@ -1,11 +1,16 @@
 """`run` stays out of the command's way."""
 
+import contextlib
 import os
 import pty
+import resource
 import signal
 import subprocess
 import sys
 import termios
+import threading
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -71,7 +76,7 @@ def test_a_closed_output_ends_the_command():
 
 
 def test_a_background_job_is_not_waited_for():
-    done = stackmend("run", "--", "sh", "-c", "sleep 600 & echo $!")
+    done = stackmend("run", "--", "sh", "-c", "sleep 600 >/dev/null 2>&1 & echo $!")
     os.kill(int(done.stdout), signal.SIGKILL)
     assert done.returncode == 0
 
@@ -94,3 +99,182 @@ def test_the_command_has_the_terminal_and_gets_one_interrupt():
             shown += os.read(terminal, 1000)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 0
     os.close(terminal)
+
+
+COUNTER = """
+import os, signal, sys
+reader, writer = os.pipe()
+os.set_blocking(writer, False)
+signal.set_wakeup_fd(writer)
+for name in "INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "ALRM":
+    signal.signal(getattr(signal, "SIG" + name), lambda *_: None)
+if sys.argv[1] == "own-group":
+    os.setpgid(0, 0)
+print(os.getpid(), flush=True)
+while (number := os.read(reader, 1)[0]) != signal.SIGALRM:
+    print(number, flush=True)
+"""
+ASKING = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2]
+
+
+@contextlib.contextmanager
+def started(*command: str, **options) -> Iterator[subprocess.Popen[bytes]]:
+    """In a group of its own, which is killed after a minute, so that a lost signal hangs no test."""
+    options = {"stdout": subprocess.PIPE, "start_new_session": True} | options
+    with subprocess.Popen([STACKMEND, "run", "--", *command], **options) as child:
+        watchdog = threading.Timer(60, os.killpg, [child.pid, signal.SIGKILL])
+        watchdog.start()
+        try:
+            yield child
+        finally:
+            watchdog.cancel()
+            child.kill()
+
+
+def children_of(process: int) -> list[int]:
+    return [int(each) for each in Path(f"/proc/{process}/task/{process}/children").read_text().split()]
+
+
+def state_of(process: int) -> str:
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0]
+    except (FileNotFoundError, ProcessLookupError):
+        return "Z"
+
+
+def wait_until(condition) -> None:
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("sent_to", ["stackmend", "group", "group-first", "each-process", "own-group"])
+def test_a_signal_arrives_exactly_once(sent_to: str):
+    with started(sys.executable, "-c", COUNTER, sent_to) as child:
+        assert child.stdout and child.stdout.readline()
+        wait_until(lambda: len(children_of(child.pid)) == 2)
+        for number in ASKING:
+            if sent_to == "stackmend":
+                child.send_signal(number)
+            elif sent_to == "each-process":
+                for process in [*children_of(child.pid), child.pid]:
+                    os.kill(process, number)
+            else:
+                if sent_to == "group-first":
+                    child.send_signal(signal.SIGSTOP)
+                os.killpg(child.pid, number)
+            if sent_to == "group-first":
+                time.sleep(0.15)
+                child.send_signal(signal.SIGCONT)
+            assert int(child.stdout.readline()) == number
+        time.sleep(0.3)
+        child.send_signal(signal.SIGALRM)
+        assert (child.stdout.read(), child.wait(timeout=60)) == (b"", 0)
+
+
+def test_a_signal_arrives_while_nobody_takes_the_output():
+    script = "trap 'echo got >&2; kill $!; exit' TERM; yes & echo ready >&2; wait"
+    with started("sh", "-c", script, stderr=subprocess.PIPE) as child:
+        assert child.stderr and child.stderr.readline() == b"ready\n"
+        time.sleep(0.2)
+        child.terminate()
+        assert child.stderr.readline() == b"got\n"
+        child.communicate(timeout=60)
+
+
+def test_killing_stackmend_kills_the_command(tmp_path: Path):
+    with started("sh", "-c", "echo $$; exec sleep 600", env={**os.environ, "TMPDIR": str(tmp_path)}) as child:
+        assert child.stdout
+        command = int(child.stdout.readline())
+        wait_until(lambda: len(children_of(child.pid)) == 2)
+        child.kill()
+        wait_until(lambda: state_of(command) == "Z")
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_both_stop_and_go_on_together(send):
+    options = {"stdin": subprocess.PIPE, "start_new_session": False, "process_group": 0}
+    with started("sh", "-c", "echo $$; read line; echo $line", **options) as child:
+        assert child.stdout
+        command = int(child.stdout.readline())
+        for _ in range(2):
+            send(child.pid, signal.SIGTSTP)
+            assert os.WSTOPSIG(os.waitpid(child.pid, os.WUNTRACED)[1]) == signal.SIGTSTP
+            assert state_of(command) == "T"
+            send(child.pid, signal.SIGCONT)
+            wait_until(lambda: state_of(command) != "T")
+            time.sleep(0.2)
+        assert child.communicate(b"on\n", timeout=60)[0] == b"on\n"
+
+
+def test_a_background_job_goes_on_printing():
+    script = "exec 3<&0; (read line <&3; echo late; echo $line >&2) & echo early"
+    with started("sh", "-c", script, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        assert child.wait(timeout=60) == 0
+        assert child.communicate(b"too\n", timeout=60) == (b"early\nlate\n", b"too\n")
+
+
+@pytest.mark.parametrize("redirection", ["> /dev/full", "> /dev/full 2>&1", ">&-", "> limited"])
+@pytest.mark.parametrize("script", ["print(1234567)", "while True: print(1)"])
+def test_output_that_cannot_be_written_fails_as_it_would_alone(redirection: str, script: str, tmp_path: Path):
+    def status_of(*prefix: str | Path) -> int:
+        command = [*prefix, sys.executable, "-c", f"import sys; sys.stdout.flush()\n{script}"]
+        return subprocess.run(
+            ["sh", "-c", f'exec "$@" {redirection}', "sh", *command],
+            cwd=tmp_path,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4, 4)),
+            timeout=60,
+        ).returncode
+
+    assert status_of(STACKMEND, "run", "--") == status_of() != 0
+
+
+def test_output_to_a_pipe_that_nobody_reads_is_no_success():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with started("echo", "lost", stdout=writer) as child:
+        assert child.wait(timeout=60) == -signal.SIGPIPE
+    os.close(writer)
+
+
+def test_a_file_is_the_commands_own_and_only_its_new_lines_are_explained(tmp_path: Path):
+    log = tmp_path / "log"
+    log.write_text("a.c:1:1: fatal error: old.h: No such file or directory\n")
+    script = (
+        "import os; os.fsync(1); print('a.c:1:1: fatal error: new.h: No such file or directory'); exit(1)"
+    )
+    with (
+        log.open("a") as output,
+        started(sys.executable, "-c", script, stdout=output, stderr=subprocess.PIPE) as child,
+    ):
+        said = child.communicate(timeout=60)[1]
+    assert b"header-not-found" in said and b"new.h" in said and b"old.h" not in said, said
+
+
+def test_descriptors_and_the_state_of_signals_are_inherited():
+    def prepare() -> None:
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGCHLD])
+        os.close(0)
+
+    script = (
+        "import os, signal\n"
+        "print(signal.getsignal(signal.SIGHUP), signal.getsignal(signal.SIGTERM), signal.pthread_sigmask(0, []))\n"
+        "print([os.open('/', 0) for _ in range(9)])"
+    )
+    with open(os.devnull) as extra:
+        alone, watched = (
+            subprocess.check_output(
+                [*prefix, sys.executable, "-c", script], preexec_fn=prepare, pass_fds=[extra.fileno()]
+            )
+            for prefix in ([], [STACKMEND, "run", "--"])
+        )
+    assert watched == alone
+
+
+def test_a_script_without_a_first_line_is_run_by_sh(tmp_path: Path):
+    (tmp_path / "job").write_text("echo $1\n")
+    (tmp_path / "job").chmod(0o755)
+    assert stackmend("run", "--", "./job", "done", cwd=tmp_path).stdout == b"done\n"
