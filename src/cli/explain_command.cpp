@@ -166,6 +166,7 @@ int run_explain(const Arguments& arguments) {
     plan_gpu_remedies(machine, environments, gpu.get(), report);
     advise_from_releases(machine, environments, {*imports}, arguments, report);
   }
+  follow_install_rules(machine, environments, arguments, report);
   if (arguments.has("--markdown")) return print_markdown(snapshot_of(machine, report), arguments);
   if (arguments.has("--json")) {
     write_to(Stream::output, render_json(report));

@@ -12,8 +12,8 @@
 #include "probe/plan_machine.h"
 #include "probe/target.h"
 #include "report/plan_report.h"
-#include "solve/planner.h"
 #include "solve/published_releases.h"
+#include "solve/ruled_plan.h"
 
 namespace stackmend {
 namespace {
@@ -93,12 +93,24 @@ void describe_software(const Arguments& arguments, PlanMachine& plan) {
                     plan.installer.target + (in_conda ? "/bin/python" : "")};
 }
 
-// A folder adds to an index, so it limits the choice only where no index is used. Null if nothing does.
-std::unique_ptr<IndexClient> limiting_releases(const Machine& machine, const PythonEnvironment* environment,
-                                               const Arguments& arguments) {
-  if (!names_releases(arguments)) return nullptr;
-  std::unique_ptr<IndexClient> releases = open_releases(machine, environment, arguments);
-  return arguments.has("--index-url") || arguments.has("--offline") ? std::move(releases) : nullptr;
+// A folder adds to an index, so it limits the choice only where no index is used.
+bool releases_limit_the_choice(const Arguments& arguments) {
+  return arguments.has("--index-url") || (arguments.has("--find-links") && arguments.has("--offline"));
+}
+
+// `environment` is null unless the plan is for it.
+InstallerSetup setup_for_plan(const Machine& machine, const PythonEnvironment* environment,
+                              const PlanMachine& described, const PlanRequest& request,
+                              const Arguments& arguments) {
+  InstallerSetup setup = installer_setup_for(machine,
+                                             {environment, marker_variables(described),
+                                              described.installer.kind == Installer::Kind::uv, request.files},
+                                             arguments);
+  CommandOptions& commands = setup.rules.commands;
+  // A plan's dependencies may still have to come from an index.
+  std::erase(commands.given, "--no-index");
+  if (arguments.has("--installer")) commands.needs_uv = false;
+  return setup;
 }
 
 std::string describe(const PlanMachine& plan) {
@@ -144,16 +156,31 @@ int run_plan(const Arguments& arguments) {
   const bool is_detected = described.platform() == detected;
   described.gpu = read_gpu(is_detected && !saved ? machine : elsewhere, tables, arguments);
   if (is_detected && saved) described.gpu = with_given_gpu(saved->machine.gpu, tables, arguments);
-  const std::vector<Wish> wishes = read_wishes(arguments, tables, described);
+  PlanRequest request = read_plan_request(arguments, tables, described);
   for (const std::string& word : installer_options_for(arguments))
     described.installer_options.push_back(word);
-  const auto releases = limiting_releases(machine, environment ? &*environment : nullptr, arguments);
-  if (releases) list_available(*releases, wishes, described);
+  // A plan for another platform or Python is not held to the project of the environment that happens to be
+  // active.
+  const bool is_for_environment =
+      environment &&
+      (arguments.has("--env") || (is_detected && described.python &&
+                                  described.python->has_same_minor(environment->interpreter.version)));
+  const PythonEnvironment* python = environment ? &*environment : nullptr;
+  Releases releases(machine, python,
+                    setup_for_plan(saved ? elsewhere : machine, is_for_environment ? python : nullptr,
+                                   described, request, arguments));
+  std::vector<Wish>& wishes = request.wishes;
+  for (std::string& note : pin_wishes(tables, releases.rules, wishes, described))
+    add_once(request.advice, std::move(note));
+  const bool is_limited = releases_limit_the_choice(arguments);
+  if (is_limited) list_available(releases.client, releases.rules, wishes, described);
 
-  Plan plan = make_plan(tables, described, wishes);
-  if (releases) judge_unlisted_wishes(*releases, wishes, described, plan);
-  advise_on_the_machine(described, environment ? &*environment : nullptr,
-                        !is_detected && !arguments.has("--arch"), plan);
+  Plan plan = make_pinned_plan(tables, releases.rules, described, wishes);
+  if (is_limited) judge_unlisted_wishes(releases.client, releases.rules, wishes, described, plan);
+  put_plan_under_rules(releases.rules, described, wishes, plan);
+  if (plan.feasible) plan.advice.insert(plan.advice.end(), request.advice.begin(), request.advice.end());
+  plan.report.unknown.insert(plan.report.unknown.end(), request.unknown.begin(), request.unknown.end());
+  advise_on_the_machine(described, python, !is_detected && !arguments.has("--arch"), plan);
   plan.report.targets = {describe(described)};
   Page page = page_for(Stream::output, parse_os(described.os).value_or(Os::linux));
   if (!arguments.has("--json")) render_plan(plan, page);
@@ -171,7 +198,7 @@ Command plan_command() {
       .operand_help =
           "A requirement such as torch or jax==0.6.2; also cuda, cudnn, libtorch, ocaml-torch and tch-rs",
       .options = with_gpu_options(with_release_options(
-          {{"-r,--requirement", "FILE", "Plan for the lines of a requirements.txt"},
+          {{"-r,--requirement", "FILE", "Plan for the lines of a requirements.txt; - is standard input"},
            {"--env", "TARGET", "The environment to install into, or a snapshot; by default the active one"},
            {"--root", "DIR", "Plan for the machine whose files are at DIR"},
            {"--os", "linux|macos|windows", "Another operating system than this one"},

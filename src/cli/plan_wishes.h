@@ -1,11 +1,20 @@
 #pragma once
 
 #include "cli/command.h"
+#include "probe/rules/requirement_set.h"
 #include "solve/wish.h"
 
 namespace stackmend {
 
-// The operands and the lines of each -r file. A file's options go to the machine's installer options.
-std::vector<Wish> read_wishes(const Arguments& arguments, const StackTables& tables, PlanMachine& machine);
+struct PlanRequest {
+  std::vector<Wish> wishes;
+  std::vector<RequirementSet> files;
+  Strings advice;
+  std::vector<Unknown> unknown;
+};
+
+// The operands and the lines of each -r file. What the installer needs of a file goes to the machine's
+// options.
+PlanRequest read_plan_request(const Arguments& arguments, const StackTables& tables, PlanMachine& machine);
 
 }  // namespace stackmend

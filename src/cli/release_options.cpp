@@ -7,6 +7,8 @@
 #include "host/disk_view.h"
 #include "probe/plan_machine.h"
 #include "probe/target.h"
+#include "simulate/package_index.h"
+#include "solve/ruled_commands.h"
 
 namespace stackmend {
 namespace {
@@ -26,6 +28,17 @@ std::string release_location(const std::string& option, const std::string& given
   return path;
 }
 
+SetupRequest request_for(const Machine& machine, const PythonEnvironment* environment) {
+  if (environment == nullptr) return {};
+  return {environment, PackageIndex(machine.files, *environment).markers()};
+}
+
+// The interpreter that fetches where there is no curl.
+std::string fetching_python(const Machine& machine, const PythonEnvironment* environment) {
+  const bool may_run = environment != nullptr && !machine.is_foreign && !environment->interpreter.is_assumed;
+  return may_run ? environment->interpreter.path : "";
+}
+
 // One line that is written over.
 void show_search(const std::string& what) {
   const size_t columns = terminal_of(Stream::error).columns;
@@ -34,17 +47,11 @@ void show_search(const std::string& what) {
            "\r\033[K" + page_for(Stream::error).write(line.substr(0, columns - 1), Ink::faint).text());
 }
 
-void add_advice(const RepairPlan& plan, const std::string& prefix, const Arguments& arguments,
-                Report& report) {
+void add_advice(const RepairPlan& plan, const std::string& prefix, Report& report) {
   for (const Finding& mended : plan.mended) {
-    Remedy remedy = mended.remedies.front();
-    for (Action& action : remedy.actions) {
-      if (auto* install = std::get_if<InstallPackages>(&action))
-        install->options = installer_options_for(arguments);
-    }
     for (Finding& finding : report.findings) {
       if (finding.code == mended.code && finding.summary == prefix + mended.summary)
-        put_first(finding, remedy);
+        put_first(finding, mended.remedies.front());
     }
   }
   // What is wrong with an index is not wrong with the environment.
@@ -76,24 +83,43 @@ Strings installer_options_for(const Arguments& arguments) {
   return options;
 }
 
-std::unique_ptr<IndexClient> open_releases(const Machine& machine, const PythonEnvironment* environment,
-                                           const Arguments& arguments) {
-  IndexSettings settings = read_index_settings(machine, environment);
-  if (arguments.has("--index-url")) {
-    settings.logins.insert(settings.logins.end(), settings.indexes.begin(), settings.indexes.end());
+InstallerSetup installer_setup_for(const Machine& machine, SetupRequest request, const Arguments& arguments) {
+  const bool is_offline = arguments.has("--offline");
+  request.has_named_index = arguments.has("--index-url") || is_offline;
+  InstallerSetup setup = read_installer_setup(machine, request);
+  IndexSettings& settings = setup.indexes;
+  if (arguments.has("--index-url"))
     settings.indexes = {release_location("--index-url", arguments.value("--index-url"))};
-  }
   for (const std::string& given : arguments.values("--find-links"))
     settings.find_links.push_back(release_location("--find-links", given));
-  settings.offline = arguments.has("--offline");
-  const bool may_run_python =
-      environment != nullptr && !machine.is_foreign && !environment->interpreter.is_assumed;
-  return std::make_unique<IndexClient>(std::move(settings), machine.variables,
-                                       may_run_python ? environment->interpreter.path : "");
+  settings.offline |= is_offline;
+  CommandOptions& commands = setup.rules.commands;
+  commands.given = installer_options_for(arguments);
+  if (is_offline && arguments.has("--find-links")) commands.given.emplace_back("--no-index");
+  if (request.has_named_index) commands.secret_index.reset();
+  return setup;
 }
 
-RepairSources repair_sources(const Machine& machine, const Target& target, const ReleaseSource& releases) {
-  RepairSources sources{.releases = releases};
+Releases::Releases(const Machine& machine, const PythonEnvironment* environment, const Arguments& arguments)
+    : Releases(machine, environment,
+               installer_setup_for(machine, request_for(machine, environment), arguments)) {}
+
+Releases::Releases(const Machine& machine, const PythonEnvironment* environment, InstallerSetup setup)
+    : rules(std::move(setup.rules)),
+      client(std::move(setup.indexes), machine.variables, fetching_python(machine, environment)) {}
+
+void follow_install_rules(const Machine& machine, std::span<const Target> targets, const Arguments& arguments,
+                          Report& report) {
+  for (const Target& target : targets) {
+    if (!target.python || !has_install_commands(report, *target.python)) continue;
+    const InstallerSetup setup =
+        installer_setup_for(machine, request_for(machine, &*target.python), arguments);
+    put_remedies_under_rules(setup.rules, *target.python, report);
+  }
+}
+
+RepairSources repair_sources(const Machine& machine, const Target& target, const Releases& releases) {
+  RepairSources sources{.releases = releases.client, .rules = releases.rules};
   if (!target.python) return sources;
   sources.wheels = probe_wheel_target(machine, *target.python);
   const Interpreter& python = target.python->interpreter;
@@ -108,11 +134,10 @@ void advise_from_releases(const Machine& machine, const std::vector<Target>& tar
                           const CheckOptions& options, const Arguments& arguments, Report& report) {
   if (!names_releases(arguments)) return;
   for (const Target& target : targets) {
-    const std::unique_ptr<IndexClient> releases =
-        open_releases(machine, target.python ? &*target.python : nullptr, arguments);
+    const Releases releases(machine, target.python ? &*target.python : nullptr, arguments);
     if (target.kind != Target::Kind::python || report.count(Severity::error) == 0) continue;
-    add_advice(choose_repair(machine, target, options, repair_sources(machine, target, *releases)),
-               summary_prefix(targets, target), arguments, report);
+    add_advice(choose_repair(machine, target, options, repair_sources(machine, target, releases)),
+               summary_prefix(targets, target), report);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "cli/gpu_options.h"
 #include "cli/log_report.h"
 #include "cli/output.h"
+#include "cli/release_options.h"
 #include "cli/repair/fix_hint.h"
 #include "cli/run_fix_report.h"
 #include "host/watched_command.h"
@@ -30,6 +31,7 @@ void print_run(const Strings& command, FixOutcome outcome, const Arguments& argu
   Report report = report_of("run", targets, std::move(run.diagnosis));
   if (is_checked && run.target && run.target->python)
     narrow_drift_remedy(read_tables(arguments), run.target->python->packages, report.findings.front());
+  if (run.target) follow_install_rules(machine, {&*run.target, 1}, arguments, report);
   if (arguments.has("--json")) {
     nlohmann::ordered_json document = report_json(report);
     document["status"] = shell_status(outcome.last_end);

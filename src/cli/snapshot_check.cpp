@@ -6,6 +6,7 @@
 #include "cli/gpu_check_support.h"
 #include "cli/output.h"
 #include "cli/platform_options.h"
+#include "cli/release_options.h"
 #include "cli/snapshot_file.h"
 #include "cli/snapshots.h"
 #include "diagnose/recorded_verdict.h"
@@ -49,6 +50,7 @@ void diagnose_again(const std::string& name, Snapshot& snapshot, const Arguments
   const std::shared_future<GpuFacts> gpu = recorded_gpu(snapshot, recorded, target, arguments);
   Report report = check(machine, targets, {imports, gpu});
   plan_gpu_remedies(machine, targets, gpu.get(), report);
+  follow_install_rules(machine, targets, arguments, report);
 
   allow_for_gaps(report, snapshot.report, recorded.gaps());
   if (!has_what_if) note_lost_errors(report, snapshot.report);

@@ -10,6 +10,7 @@
 #include "cli/gpu_options.h"
 #include "cli/output.h"
 #include "cli/platform_options.h"
+#include "cli/release_options.h"
 #include "diagnose/check.h"
 #include "host/this_system.h"
 #include "probe/gpu/cuda_installs.h"
@@ -94,6 +95,7 @@ Snapshot take_snapshot(const Strings& names, const Arguments& arguments, Snapsho
   Report report = check(machine, targets, options);
   const GpuFacts& gpu = options.gpu.get();
   plan_gpu_remedies(machine, targets, gpu, report);
+  follow_install_rules(machine, targets, arguments, report);
   Snapshot snapshot = summary_of(machine, targets.front(), gpu, std::move(report), recorder->mapped_paths());
   if (parts == SnapshotParts::all) {
     snapshot.files = recorder->take_answers(targets.front());

@@ -6,19 +6,6 @@
 
 namespace stackmend {
 
-Advisor::Advisor(const Machine& machine, const PythonEnvironment& environment, const PackageIndex& packages)
-    : m_environment(environment), m_packages(packages) {
-  const std::string_view prefix = environment.interpreter.prefix;
-  const std::string_view project =
-      contains(prefix, "/.pixi/") ? before(prefix, "/.pixi/") : parent_path(prefix);
-  for (const char* name :
-       {"uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pixi.lock", "conda-lock.yml"}) {
-    if (environment.kind != PythonEnvironment::Kind::installation &&
-        machine.files.is_file(join_path(project, name)))
-      m_lock_file = name;
-  }
-}
-
 Installer Advisor::installer_for(const Package* package) const {
   const Interpreter& python = m_environment.interpreter;
   if (m_packages.conda_side(package) != nullptr)
@@ -36,12 +23,10 @@ std::string Advisor::name_for(const Installer& installer, const Package& package
   return installer.kind == Installer::Kind::conda ? m_packages.conda_side(&package)->name : package.name;
 }
 
-Remedy Advisor::remedy(std::string summary, bool automatic, InstallPackages install) const {
+Remedy Advisor::remedy(std::string summary, bool automatic, InstallPackages install) {
   if (install.installer.kind == Installer::Kind::system) {
     return {summary + "; this Python belongs to the system, so use the system's package manager, or a venv"};
   }
-  if (!m_lock_file.empty() && !install.reinstall)
-    summary += compose("; change {} too, or the next sync reverts this", m_lock_file);
   return {std::move(summary), automatic, {std::move(install)}};
 }
 

@@ -8,7 +8,8 @@ namespace stackmend {
 // Words remedies for the tool that owns each package in one environment.
 class Advisor {
  public:
-  Advisor(const Machine& machine, const PythonEnvironment& environment, const PackageIndex& packages);
+  Advisor(const PythonEnvironment& environment, const PackageIndex& packages)
+      : m_environment(environment), m_packages(packages) {}
 
   // Changes an installed package to a release within `bound`, such as "<2".
   Remedy change(const Package& package, const std::string& bound, std::string summary) const;
@@ -22,8 +23,6 @@ class Advisor {
   // Removing the others takes the shared files with them. Automatic only if no import name is lost by it.
   Remedy keep_only(const Package& kept, const std::vector<const Package*>& removed) const;
 
-  // The name of the project's lock file, if it has one.
-  const std::string& lock_file() const { return m_lock_file; }
   const PackageIndex& packages() const { return m_packages; }
   const PythonEnvironment& environment() const { return m_environment; }
   // The tool that owns the package; for null, the one that a new package would get.
@@ -31,11 +30,10 @@ class Advisor {
 
  private:
   std::string name_for(const Installer& installer, const Package& package) const;
-  Remedy remedy(std::string summary, bool automatic, InstallPackages install) const;
+  static Remedy remedy(std::string summary, bool automatic, InstallPackages install);
 
   const PythonEnvironment& m_environment;
   const PackageIndex& m_packages;
-  std::string m_lock_file;
 };
 
 }  // namespace stackmend

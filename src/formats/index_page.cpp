@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/path.h"
 #include "formats/json_values.h"
+#include "formats/timestamp.h"
 
 namespace stackmend {
 namespace {
@@ -108,6 +109,7 @@ std::vector<IndexLink> links_of_html(std::string_view text, Url page) {
     if (!link || tag == "base") continue;
     link->requires_python = attributes["data-requires-python"];
     link->is_yanked = attributes.contains("data-yanked");
+    link->upload_time = parse_timestamp(attributes["data-upload-time"]);
     for (const char* key : {"data-dist-info-metadata", "data-core-metadata"}) {
       if (!attributes.contains(key)) continue;
       link->has_metadata = attributes[key] != "false";
@@ -136,6 +138,7 @@ std::optional<std::vector<IndexLink>> links_of_json(std::string_view text, const
       link->size = size.get<uint64_t>();
     link->requires_python = text_of(member(file, "requires-python"));
     link->is_yanked = is_set(member(file, "yanked"));
+    link->upload_time = parse_timestamp(text_of(member(file, "upload-time")));
     const Json& metadata =
         member(file, file.contains("core-metadata") ? "core-metadata" : "dist-info-metadata");
     link->has_metadata = is_set(metadata);

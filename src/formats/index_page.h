@@ -15,6 +15,7 @@ struct IndexLink {
   Hashes hashes;
   std::string requires_python;
   bool is_yanked = false;
+  std::optional<int64_t> upload_time;  // in seconds since 1970
   bool has_metadata = false;
   Hashes metadata_hashes;
 };

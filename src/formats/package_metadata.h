@@ -55,6 +55,15 @@ std::optional<CondaRecord> parse_conda_record(std::string_view json);
 // What conda would record for a package with this info/index.json and these files.
 std::string conda_record_for(std::string_view index_json, const Strings& files);
 
+// direct_url.json (PEP 610): where a package came from that no index gave.
+struct DirectUrl {
+  std::string url;  // as an installer takes it, with the commit and the subdirectory; empty if it is damaged
+  bool is_editable = false;
+  Strings hashes;  // of an archive, as "sha256:..."
+};
+
+DirectUrl parse_direct_url(std::string_view json);
+
 // The project folder that direct_url.json names for an editable install; empty for any other.
 std::string parse_editable_project(std::string_view json);
 

@@ -1,6 +1,7 @@
 // The part of package_metadata.h that is JSON.
 #include "formats/json_values.h"
 #include "formats/package_metadata.h"
+#include "formats/requirement.h"
 #include "formats/url.h"
 
 namespace stackmend {
@@ -49,10 +50,26 @@ std::string conda_record_for(std::string_view index_json, const Strings& files) 
   return record.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string parse_editable_project(std::string_view json) {
+DirectUrl parse_direct_url(std::string_view json) {
   const Json document = parse_json(json);
-  if (member(member(document, "dir_info"), "editable") != true) return "";
-  return percent_decoded(after(text_of(member(document, "url")), "file://"));
+  DirectUrl origin{text_of(member(document, "url")),
+                   member(member(document, "dir_info"), "editable") == true};
+  if (origin.url.empty() || origin.is_editable) return origin;
+  if (const Json& vcs = member(document, "vcs_info"); vcs.is_object()) {
+    origin.url = repository_url(text_of(member(vcs, "vcs")), origin.url, text_of(member(vcs, "commit_id")));
+  }
+  origin.url = with_subdirectory(origin.url, text_of(member(document, "subdirectory")));
+  const Json& archive = member(document, "archive_info");
+  if (const std::string hash = text_of(member(archive, "hash")); !hash.empty())
+    origin.hashes.push_back(replace_all(hash, "=", ":"));
+  if (const std::string digest = text_of(member(member(archive, "hashes"), "sha256")); !digest.empty())
+    add_once(origin.hashes, "sha256:" + digest);
+  return origin;
+}
+
+std::string parse_editable_project(std::string_view json) {
+  const DirectUrl origin = parse_direct_url(json);
+  return origin.is_editable ? percent_decoded(after(origin.url, "file://")) : "";
 }
 
 std::string parse_kernel_interpreter(std::string_view json) {

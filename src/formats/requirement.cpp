@@ -154,6 +154,42 @@ std::optional<bool> meets_specifier(std::string_view version, std::string_view s
   return result;
 }
 
+// A range that is not empty holds a version at or just above one of its bounds, or the lowest of all.
+bool specifiers_overlap(std::string_view first, std::string_view second) {
+  const std::string both = joint_specifier(first, second);
+  Strings probes = {"0"};
+  for (std::string_view clause : split(both, ',')) {
+    clause = before(clause.substr(std::min(clause.find_first_not_of("<>=!~ "), clause.size())), ".*");
+    probes.emplace_back(clause);
+    const std::optional<Version> bound = Version::parse(clause);
+    if (!bound) continue;
+    std::string numbers = std::to_string(bound->epoch()) + "!";
+    for (const long long number : bound->release()) {
+      probes.push_back(numbers + std::to_string(static_cast<unsigned long long>(number) + 1));
+      numbers += std::to_string(number) + ".";
+    }
+    probes.insert(probes.end(), {numbers + "0", numbers + "0.0.0.1"});
+  }
+  return std::ranges::any_of(probes, [&](const std::string& each) {
+    return Version::parse(each) && meets_specifier(each, both) != false;
+  });
+}
+
+std::string joint_specifier(std::string_view first, std::string_view second) {
+  Strings clauses;
+  for (const std::string_view specifier : {first, second}) {
+    for (const std::string_view clause : split(specifier, ',')) {
+      if (!trim(clause).empty()) add_once(clauses, trim(clause));
+    }
+  }
+  return join(clauses, ",");
+}
+
+std::string Requirement::text() const {
+  return name + (extras.empty() ? "" : "[" + join(extras, ",") + "]") +
+         (url.empty() ? specifier : " @ " + url);
+}
+
 std::optional<Requirement> parse_requirement(std::string_view line) {
   std::string_view rest = trim(line);
   size_t length = 0;
@@ -173,7 +209,10 @@ std::optional<Requirement> parse_requirement(std::string_view line) {
   }
   // A URL may hold semicolons, so its marker is set off by a space.
   if (rest.starts_with('@')) {
-    requirement.marker = trim(after(rest, contains(rest, " ;") ? " ;" : "; "));
+    const std::string_view separator = contains(rest, " ;") ? " ;" : "; ";
+    requirement.url = trim(before(rest.substr(1), separator));
+    requirement.marker = trim(after(rest, separator));
+    if (requirement.url.empty()) return std::nullopt;
     return requirement;
   }
   requirement.marker = trim(after(rest, ";"));
@@ -184,6 +223,16 @@ std::optional<Requirement> parse_requirement(std::string_view line) {
     return std::nullopt;
   }
   return requirement;
+}
+
+std::string repository_url(std::string_view system, std::string_view url, std::string_view revision) {
+  const std::string scheme = std::string(system) + "+";
+  return (url.starts_with(scheme) ? "" : scheme) + std::string(url) + (revision.empty() ? "" : "@") +
+         std::string(revision);
+}
+
+std::string with_subdirectory(std::string_view url, std::string_view subdirectory) {
+  return std::string(url) + (subdirectory.empty() ? "" : "#subdirectory=") + std::string(subdirectory);
 }
 
 std::optional<bool> evaluate_marker(std::string_view marker, const MarkerVariables& variables) {

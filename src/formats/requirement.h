@@ -15,16 +15,28 @@ std::string normal_package_name(std::string_view name);
 // `pip check`. Nothing if a clause or the version is malformed.
 std::optional<bool> meets_specifier(std::string_view version, std::string_view specifier);
 
+// Whether some version, published or not, meets both.
+bool specifiers_overlap(std::string_view first, std::string_view second);
+// The clauses of both, each once.
+std::string joint_specifier(std::string_view first, std::string_view second);
+
 struct Requirement {
   std::string name;
   Strings extras;
   std::string specifier;  // empty for any version, and for a URL
   std::string marker;
+  std::string url;  // of `name @ url`
 
   std::string key() const { return normal_package_name(name); }
+  // As an installer takes it, without the marker.
+  std::string text() const;
 };
 
 std::optional<Requirement> parse_requirement(std::string_view line);
+
+// The address of one revision as an installer takes it: "git+https://host/path@revision".
+std::string repository_url(std::string_view system, std::string_view url, std::string_view revision);
+std::string with_subdirectory(std::string_view url, std::string_view subdirectory);
 
 using MarkerVariables = std::map<std::string, std::string, std::less<>>;
 

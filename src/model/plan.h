@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/gpu.h"
+#include "model/install_rules.h"
 
 namespace stackmend {
 
@@ -22,6 +23,7 @@ struct PlanMachine {
   std::map<std::string, Strings> available;
   Installer installer{.target = "python"};
   Strings installer_options;
+  std::vector<Pin> pins;  // they limit the choice, and ask for nothing
   std::string working_folder;
 
   std::string platform() const { return os + "-" + architecture; }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "model/rule.h"
 
 namespace stackmend {
 
@@ -27,6 +28,10 @@ struct ReleaseFile {
   Hashes hashes;  // those that the index gives
   std::string requires_python;
   bool is_yanked = false;
+  std::optional<int64_t> upload_time;  // in seconds since 1970
+  // The setting that admits only older uploads than this one, such as uv's exclude-newer.
+  std::optional<Rule> too_new_for;
+  size_t precedence = 0;      // a file with a lower one is chosen first, whatever its version
   bool has_metadata = false;  // PEP 658: its METADATA is served beside it
   Hashes metadata_hashes;
 

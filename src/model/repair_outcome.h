@@ -23,7 +23,6 @@ struct RepairOutcome {
   std::string why;  // may have several lines
   RepairPlan plan;
   std::vector<ChangedPackage> packages;  // one for each of the plan's changes
-  std::string lock_file;                 // that would revert the plan
   Strings trusted;                       // the files whose quarantine is lifted
   Strings imports;                       // that really work after the repair
   Strings failing_imports;               // that were tried, and do not

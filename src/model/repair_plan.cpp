@@ -41,9 +41,13 @@ std::vector<Action> RepairPlan::actions() const {
       continue;
     }
     const bool reinstall = change.kind == PackageChange::Kind::reinstall;
-    step_like(steps, InstallPackages{change.installer, {}, reinstall}, [&](const InstallPackages& step) {
-      return step.reinstall == reinstall;
-    }).requirements.push_back(exact_requirement(change));
+    InstallPackages& install =
+        step_like(steps, InstallPackages{change.installer, {}, reinstall, change.options},
+                  [&](const InstallPackages& step) {
+                    return step.reinstall == reinstall && step.options == change.options;
+                  });
+    // pip wants a hash for a name beside a file that has them.
+    if (!includes(change.options, "--requirement")) install.requirements.push_back(exact_requirement(change));
   }
   steps.insert(steps.end(), variables.begin(), variables.end());
   return steps;

@@ -14,6 +14,7 @@ struct PackageChange {
   std::string old_version;  // empty for `add`
   ReleaseFile file;         // what to download; empty for `remove`
   std::string reason;       // "the nearest release that has cupy.util"
+  Strings options;          // what a command needs to take the package from the same place
 
   // "install cupy-cuda110 7.8.0 in place of 8.5.0"
   std::string summary() const;
@@ -36,6 +37,7 @@ struct RepairPlan {
   std::vector<Unknown> unknown;
   // Why packages were passed over that a smaller repair would have changed.
   Strings left_alone;
+  std::string lock_file;  // that the next sync would revert the changes by
 
   bool is_empty() const { return changes.empty() && variables.empty(); }
   // The same changes with exact versions, as a user would make them by hand.

@@ -16,9 +16,10 @@ class WheelTool {
   WheelTool(const Machine& machine, const PythonEnvironment& environment,
             const std::vector<PackageChange>& changes);
 
+  bool is_uv() const { return m_is_uv; }
   std::string name() const { return m_is_uv ? "uv" : "pip"; }
 
-  // Puts the wheel into `folder`. `index` has the variables by which pip finds what the build needs.
+  // Puts the wheel into `folder`. `index` has the variables by which the tool finds what the build needs.
   void build(const std::string& source, const std::string& folder, const std::string& scratch,
              const ProcessVariables& index) const;
   void apply(const std::vector<PackageChange>& changes, const std::string& folder,

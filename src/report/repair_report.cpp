@@ -105,9 +105,9 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   }
   for (const std::string& path : outcome.trusted) page.write("        " + path).end_line();
   if (!plan.changes.empty()) page.write("download: ", Ink::green).wrap(download_in_words(outcome));
-  if (!outcome.lock_file.empty())
+  if (!plan.lock_file.empty())
     page.write("warning: ", Ink::yellow)
-        .wrap(compose("change {} too, or the next sync reverts this", outcome.lock_file));
+        .wrap(compose("change {} too, or the next sync reverts this", plan.lock_file));
   for (const std::string& reason : plan.left_alone)
     write_paragraph(page, "left alone: ", Ink::yellow, reason);
   for (const Finding& finding : plan.remaining)

@@ -40,6 +40,7 @@ class PackageIndex {
   std::vector<Claim> libraries_matching(std::string_view pattern) const;
   bool is_claimed_twice(const std::string& path) const { return claims().claimed_twice.contains(path); }
 
+  const MarkerVariables& markers() const { return m_markers.front(); }
   // Those that apply here, with no extra.
   const std::vector<Requirement>& requirements_of(const Package& package) const;
   // The same for a release that is not installed, with these extras.

@@ -24,7 +24,8 @@ class StepWriter {
       if (candidate->kind() == "language") add_language(*candidate);
     }
     for (const Wish& wish : m_wishes) {
-      if (wish.package == nullptr && !wish.text.empty()) add_once(m_plain, wish.text);
+      if (wish.package == nullptr && !wish.text.empty() && !wish.is_left_to_its_file)
+        add_once(m_plain, wish.text);
     }
     install_with_conda();
     install_wheels();
@@ -116,8 +117,16 @@ class StepWriter {
     if (part.name() == "cudnn" && is_needed_from(part, "wheels")) {
       // Left to itself, the installer would take the newest, which may have dropped the card.
       const std::string name = compose("nvidia-cudnn-cu{}", cuda.part(0));
-      m_plain.push_back(compose("{}=={}.*", name, part.version.text()));
-      m_plan.packages.push_back({name, part.version.text()});
+      const auto pin = std::ranges::find(m_machine.pins, name, &Pin::key);
+      const std::string tested = compose("=={}.*", part.version.text());
+      if (pin == m_machine.pins.end() || specifiers_overlap(pin->specifier, tested)) {
+        m_plain.push_back(name + tested);
+        m_plan.packages.push_back({name, part.version.text()});
+      } else {
+        m_plain.push_back(name + pin->specifier);
+        m_plan.advice.push_back(
+            compose("{}; only cuDNN {} was judged for this machine", pin->rule.text(), part.version.text()));
+      }
     }
     const bool for_cudnn = part.name() == "cuda" && m_selection.chosen.front()->name() == "cudnn";
     if (wish == nullptr && !for_cudnn && !is_needed_from(part, "system")) return;
@@ -185,10 +194,15 @@ class StepWriter {
     if (!m_from_index.empty()) {
       m_plan.steps.emplace_back(InstallPackages{m_installer, m_from_index, false, {"--index-url", m_index}});
     }
-    if (m_plain.empty()) return;
+    const Strings& options = m_machine.installer_options;
+    const bool options_name_packages = std::ranges::any_of(options, [](const std::string& option) {
+      return option == "--requirement" || option.starts_with("--editable=");
+    });
+    const bool constrains_dependencies = includes(options, "--constraint") && !m_from_index.empty();
+    if (m_plain.empty() && !options_name_packages && !constrains_dependencies) return;
     // Named again, so that nothing else replaces them.
     m_plain.insert(m_plain.begin(), m_from_index.begin(), m_from_index.end());
-    m_plan.steps.emplace_back(InstallPackages{m_installer, m_plain, false, m_machine.installer_options});
+    m_plan.steps.emplace_back(InstallPackages{m_installer, m_plain, false, options});
   }
 
   // Names one wheel whatever Python runs the installer: under Rosetta, that would ask for Intel's.

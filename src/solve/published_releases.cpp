@@ -1,6 +1,7 @@
 #include "solve/published_releases.h"
 
 #include "base/format.h"
+#include "solve/objections.h"
 #include "solve/repair/release_shelf.h"
 
 namespace stackmend {
@@ -13,7 +14,7 @@ WheelPlatform wheel_platform_of(const PlanMachine& machine) {
 Strings published_names_of(const Wish& wish) {
   if (wish.package != nullptr)
     return wish.package->text("kind").empty() ? distributions_of(*wish.package) : Strings();
-  const bool is_from_index = !wish.requirement.name.empty() && !contains(wish.text, "@");
+  const bool is_from_index = !wish.requirement.name.empty() && wish.requirement.url.empty();
   return is_from_index ? Strings{wish.requirement.key()} : Strings();
 }
 
@@ -99,17 +100,39 @@ Finding refuse_wish(const Wish& wish, const std::string& clash, const std::strin
           .remedies = {{"ask for another release, or use a Python and platform that it is published for"}}};
 }
 
+// Where a release would fit but for a rule, that is the cause.
+void name_the_rules(const RepairSources& sources, const Wish& wish, const Plan& plan, Finding& refusal) {
+  for (const Rule& rule : wish.rules) refusal.evidence.push_back(evidence_of(rule));
+  const solve::ReleaseShelf free(sources, solve::ReleaseShelf::Limits::lifted);
+  const std::optional<PlannedPackage> fitting = newest_fitting(free, wish, plan).package;
+  if (!fitting) return;
+  for (const solve::Offer& offer : free.offers_of(fitting->name)) {
+    std::optional<Rule> rule;
+    if (offer.file.version == fitting->version)
+      free.attempt(fitting->name, [&] { rule = free.objection(offer.file); });
+    if (!rule) continue;
+    refusal.summary = compose("{} {} would fit, but {}", fitting->name, fitting->version, rule->text());
+    refusal.remedies = {{"settle that, and plan again"}};
+  }
+}
+
 }  // namespace
 
-void list_available(const ReleaseSource& releases, const std::vector<Wish>& wishes, PlanMachine& machine) {
+void list_available(const ReleaseSource& releases, const InstallRules& rules, const std::vector<Wish>& wishes,
+                    PlanMachine& machine) {
   // The plan may yet choose another Python.
   const WheelTarget target{wheel_platform_of(machine)};
   for (const Wish& wish : wishes) {
     for (const std::string& name : published_names_of(wish)) {
+      if (rules.direct_sources.contains(name) || unread_setting_for(rules, name)) continue;
       try {
         for (const ReleaseFile& file : releases.files_of(name)) {
           const std::optional<WheelName> wheel = parse_wheel_name(file.file_name);
           const bool is_usable = !file.is_yanked && (!wheel || wheel_fit(*wheel, target));
+          // The name is known even if the rules leave no release of it.
+          if (is_usable) machine.available[name];
+          if (wish.package != nullptr && (file.too_new_for || format_against(rules, name, wheel.has_value())))
+            continue;
           if (is_usable || wish.package == nullptr)
             add_once(machine.available[name], before(file.version, "+"));
         }
@@ -122,10 +145,10 @@ void list_available(const ReleaseSource& releases, const std::vector<Wish>& wish
     machine.gpu.unknown.push_back({"the releases of an index", complaint});
 }
 
-void judge_unlisted_wishes(const ReleaseSource& releases, const std::vector<Wish>& wishes,
-                           const PlanMachine& machine, Plan& plan) {
-  const RepairSources sources{releases,
-                              {wheel_platform_of(machine), plan.python ? plan.python : machine.python}};
+void judge_unlisted_wishes(const ReleaseSource& releases, const InstallRules& rules,
+                           const std::vector<Wish>& wishes, const PlanMachine& machine, Plan& plan) {
+  const RepairSources sources{
+      releases, {wheel_platform_of(machine), plan.python ? plan.python : machine.python}, rules};
   const solve::ReleaseShelf shelf(sources);
   for (const Wish& wish : wishes) {
     const Strings names = wish.package == nullptr ? published_names_of(wish) : Strings();
@@ -138,9 +161,10 @@ void judge_unlisted_wishes(const ReleaseSource& releases, const std::vector<Wish
           {wish.text, "not all of its releases were read, so it is left to the installer"});
     } else {
       const std::string builds = builds_of(releases.files_of(names.front()), wish, sources.wheels.platform);
-      plan = {.report = {.command = "plan",
-                         .findings = {refuse_wish(wish, verdict.clash, builds)},
-                         .unknown = plan.report.unknown}};
+      Finding refusal = refuse_wish(wish, verdict.clash, builds);
+      name_the_rules(sources, wish, plan, refusal);
+      plan = {
+          .report = {.command = "plan", .findings = {std::move(refusal)}, .unknown = plan.report.unknown}};
     }
   }
   for (const Finding& obstacle : shelf.obstacles())

@@ -5,12 +5,14 @@
 #include "diagnose/check.h"
 #include "formats/wheel_tags.h"
 #include "model/conda_source.h"
+#include "model/install_rules.h"
 
 namespace stackmend {
 
 struct RepairSources {
   const ReleaseSource& releases;
   WheelTarget wheels;
+  InstallRules rules;
   const CondaSource* conda = nullptr;  // without it, conda's packages stay as they are
   // Reads the same target from a machine that shows a change before it is made.
   std::function<Target(const Machine&)> probe;

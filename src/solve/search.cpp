@@ -41,6 +41,19 @@ class Search {
   }
 
  private:
+  bool is_pinned_away(const ReleaseBuild& candidate) const {
+    return std::ranges::any_of(m_catalog.machine.pins, [&](const Pin& pin) {
+      const auto breaks_it = [&](const std::string& text) {
+        const std::optional<Requirement> bound = parse_requirement(text);
+        return bound && bound->key() == pin.key && !specifiers_overlap(bound->specifier, pin.specifier);
+      };
+      if (!candidate.kind().empty()) return false;
+      if (pin.key != candidate.install_name()) return std::ranges::any_of(candidate.all("also"), breaks_it);
+      return !candidate.is_wished({.requirement = {.specifier = std::string(before(pin.specifier, "+"))},
+                                   .label = lower(after(pin.specifier, "+"))});
+    });
+  }
+
   // A bound such as numpy<2 is left to the installer, unless the user has pinned that package against it.
   bool clashes_with_a_pin(const ReleaseBuild& candidate) const {
     for (const Wish& wish : m_wishes) {
@@ -62,7 +75,7 @@ class Search {
     const auto is_ignored = [&](const auto& obstacle) { return m_ignored.contains(obstacle.first); };
     for (const ReleaseBuild& candidate : m_catalog.candidates(package)) {
       if (std::all_of(candidate.obstacles.begin(), candidate.obstacles.end(), is_ignored) &&
-          !clashes_with_a_pin(candidate)) {
+          !clashes_with_a_pin(candidate) && !is_pinned_away(candidate)) {
         entry->second.left.push_back(&candidate);
       }
     }

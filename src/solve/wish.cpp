@@ -14,6 +14,27 @@ Strings names_of(const Table& package) {
   return names;
 }
 
+std::string with_pip_operator(std::string_view text) {
+  const size_t at = text.find_first_of("=<>!~;@");
+  if (at == std::string_view::npos || text[at] != '=' || text.substr(at).starts_with("==")) {
+    return std::string(text);
+  }
+  return compose("{}={}{}", text.substr(0, at), text.substr(at), text.ends_with('*') ? "" : ".*");
+}
+
+// NVIDIA's versions are asked for loosely: cuda==12 is any 12.x, and cuda==11.0.3 is 11.0.
+std::string loosened(const std::string& specifier, size_t numbers) {
+  const std::optional<Version> version = Version::parse(after(specifier, "=="));
+  if (!specifier.starts_with("==") || !version) return specifier;
+  std::string text = "==";
+  for (size_t i = 0; i < std::min(numbers, version->release().size()); ++i) {
+    text += std::to_string(version->part(i)) + ".";
+  }
+  return text + "*";
+}
+
+}  // namespace
+
 MarkerVariables marker_variables(const PlanMachine& machine) {
   const bool windows = machine.os == "windows";
   const bool macos = machine.os == "macos";
@@ -35,26 +56,11 @@ MarkerVariables marker_variables(const PlanMachine& machine) {
   return variables;
 }
 
-std::string with_pip_operator(std::string_view text) {
-  const size_t at = text.find_first_of("=<>!~;@");
-  if (at == std::string_view::npos || text[at] != '=' || text.substr(at).starts_with("==")) {
-    return std::string(text);
-  }
-  return compose("{}={}{}", text.substr(0, at), text.substr(at), text.ends_with('*') ? "" : ".*");
+bool is_frameworks_index(const StackTables& tables, std::string_view address) {
+  return std::ranges::any_of(tables.rows("package"), [&](const Table* package) {
+    return package->has("index") && contains(address, package->text("index"));
+  });
 }
-
-// NVIDIA's versions are asked for loosely: cuda==12 is any 12.x, and cuda==11.0.3 is 11.0.
-std::string loosened(const std::string& specifier, size_t numbers) {
-  const std::optional<Version> version = Version::parse(after(specifier, "=="));
-  if (!specifier.starts_with("==") || !version) return specifier;
-  std::string text = "==";
-  for (size_t i = 0; i < std::min(numbers, version->release().size()); ++i) {
-    text += std::to_string(version->part(i)) + ".";
-  }
-  return text + "*";
-}
-
-}  // namespace
 
 Strings distributions_of(const Table& package) {
   return package.has("distributions") ? package.list("distributions") : Strings{package.text("name")};
@@ -82,7 +88,7 @@ std::optional<Wish> parse_wish(const StackTables& tables, const PlanMachine& mac
   if (evaluate_marker(requirement->marker, marker_variables(machine)) == false) return std::nullopt;
   wish.requirement = *requirement;
   // A URL names its own build.
-  if (contains(before(wish.text, ";"), "@")) return wish;
+  if (!requirement->url.empty()) return wish;
   wish.package = package_named(tables, requirement->name);
   if (wish.package == nullptr) return wish;
   if (requirement->key() != wish.name() && includes(distributions_of(*wish.package), requirement->key())) {

@@ -10,17 +10,24 @@ namespace stackmend {
 struct Wish {
   std::string text;  // as an installer takes it
   Requirement requirement;
-  const Table* package = nullptr;  // null for a name that the tables lack
-  std::string distribution;        // where the name picks one of the package's several
-  std::string label;               // "cu118", from torch==2.1.0+cu118
-  bool is_installed = false;       // not asked for, but there, and best left as it is
+  const Table* package = nullptr;    // null for a name that the tables lack
+  std::string distribution;          // where the name picks one of the package's several
+  std::string label;                 // "cu118", from torch==2.1.0+cu118
+  bool is_installed = false;         // not asked for, but there, and best left as it is
+  std::vector<Rule> rules;           // the lines that bound its version
+  bool is_left_to_its_file = false;  // the installer's options name it, so the command need not
+  bool has_hashes = false;
 
   const std::string& name() const { return package != nullptr ? package->text("name") : requirement.name; }
 };
 
 // The row of a package, by its name, an alias or one of its distributions.
 const Table* package_named(const StackTables& tables, std::string_view name);
+// Such an index picks a build, which is the plan's job.
+bool is_frameworks_index(const StackTables& tables, std::string_view address);
 Strings distributions_of(const Table& package);
+
+MarkerVariables marker_variables(const PlanMachine& machine);
 
 // Takes conda's `name=1.2` too. Nothing if its marker rules the machine out. Throws InputError if it is
 // malformed.

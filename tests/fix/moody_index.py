@@ -27,6 +27,7 @@ class Moods:
     """For paths with this part: statuses or "silence", one for each request. The last one repeats; 200 is no mood."""
     yanked: tuple[str, ...] = ()
     requires_python: dict[str, str] = field(default_factory=dict)
+    upload_times: dict[str, str] = field(default_factory=dict)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -42,6 +43,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
         self.wfile.write(body)
+
+    def do_HEAD(self) -> None:
+        self.reply(405)
 
     def do_GET(self) -> None:
         moods, path = self.server.moods, urlsplit(self.path).path
@@ -69,9 +73,10 @@ class Handler(BaseHTTPRequestHandler):
         if not files:
             self.reply(404)
         elif self.server.moods.speaks_json and "json" in self.headers["Accept"]:
-            self.reply(200, json.dumps({"meta": {"api-version": "1.1"}, "files": files}).encode())
+            page = json.dumps({"meta": {"api-version": "1.1"}, "files": files})
+            self.reply(200, page.encode(), Content_Type="application/vnd.pypi.simple.v1+json")
         else:
-            self.reply(200, "".join(map(link_to, files)).encode())
+            self.reply(200, "".join(map(link_to, files)).encode(), Content_Type="text/html")
 
     def describe(self, path: Path) -> dict:
         moods, version = self.server.moods, path.name.split("-")[1]
@@ -83,6 +88,7 @@ class Handler(BaseHTTPRequestHandler):
             "size": path.stat().st_size,
             "yanked": version in moods.yanked,
             "requires-python": moods.requires_python.get(version, ""),
+            "upload-time": moods.upload_times.get(version, "2000-01-01T00:00:00Z"),
             "core-metadata": has_metadata and {"sha256": hashlib.sha256(metadata_of(path)).hexdigest()},
         }
 

@@ -162,7 +162,7 @@ def test_check_and_explain_name_the_release_only_when_told_where_to_look(drifted
             "1.1 in place of 2.1: the nearest release that has lib.helper; change uv.lock"
             in remedy["summary"]
         )
-    assert drifted.run(*remedy["commands"][0], "--no-index").returncode == 0 and drifted.imports()
+    assert drifted.run(*remedy["commands"][0]).returncode == 0 and drifted.imports()
 
 
 def test_plan_judges_a_package_that_no_table_has(bench: Bench):

@@ -1,5 +1,7 @@
 #include "formats/conda_spec.h"
-#include "formats/requirement.h"
+#include "formats/lock_file.h"
+#include "formats/requirements_file.h"
+#include "formats/timestamp.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace stackmend;
@@ -9,5 +11,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     meets_specifier(version, requirement->specifier);
   evaluate_marker(line, {{"python_version", "3.11"}, {"extra", ""}});
   meets_conda_bound(version, parse_conda_spec(line).version);
+  specifiers_overlap(version, line);
+  parse_requirements_file({data, size}, {{"TOKEN", "a b"}});
+  parse_pipfile_lock({data, size});
+  parse_conda_lock({data, size});
+  parse_timestamp(version);
+  parse_duration(version);
   return 0;
 }

@@ -12,7 +12,6 @@
 #include "cli/repair/repair_dialogue.h"
 #include "cli/repair/trust_repair.h"
 #include "cli/repair/unfinished_repair.h"
-#include "diagnose/advisor.h"
 #include "repair/hand_changes.h"
 #include "repair/repair_error.h"
 #include "report/repair_report.h"
@@ -31,7 +30,7 @@ class Fixer {
         m_site(site),
         m_journal(journal),
         m_python(task.target.python ? &*task.target.python : nullptr),
-        m_releases(open_releases(task.machine, m_python, task.arguments)),
+        m_releases(task.machine, m_python, task.arguments),
         m_known_repairs(journal.records().size()) {
     if (m_python != nullptr && m_python->kind == PythonEnvironment::Kind::conda)
       m_conda.emplace(task.machine, *m_python, task.arguments.has("--offline"));
@@ -54,7 +53,7 @@ class Fixer {
 
   RepairPlan choose() const {
     if (m_python == nullptr) return choose_opam_repair(m_task.machine, m_task.target, diagnose());
-    RepairSources sources = repair_sources(m_task.machine, m_task.target, *m_releases);
+    RepairSources sources = repair_sources(m_task.machine, m_task.target, m_releases);
     sources.conda = m_conda ? &*m_conda : nullptr;
     sources.excluded = m_excluded;
     // Reading every file of a package is worth it only once a plan is about to change it.
@@ -83,6 +82,7 @@ class Fixer {
     }
     Report& report = outcome.report = outcome.why.empty() ? outcome.plan.report : diagnose();
     plan_gpu_remedies(m_task.machine, {m_task.target}, m_task.options.gpu.get(), report);
+    follow_install_rules(m_task.machine, {&m_task.target, 1}, m_task.arguments, report);
     report.findings.insert(report.findings.end(), outcome.plan.obstacles.begin(),
                            outcome.plan.obstacles.end());
     std::ranges::stable_sort(report.findings, {}, &Finding::severity);
@@ -110,13 +110,12 @@ class Fixer {
     try {
       const std::string refusal = reason_to_refuse(m_task.machine, m_task.target, m_site, outcome.plan);
       if (!refusal.empty()) throw RepairError(refusal);
-      const RepairSteps steps(m_task, outcome.plan, *m_releases, m_conda ? &*m_conda : nullptr);
+      const RepairSteps steps(m_task, outcome.plan, m_releases.client, m_conda ? &*m_conda : nullptr);
       if (steps.activation() && steps.activation()->is_in_place()) {
         outcome.activation = steps.activation()->command(m_python->conda_program);
         throw RepairError("an earlier repair has already put these variables right, on activation");
       }
       outcome.packages = steps.packages();
-      outcome.lock_file = lock_file_against(outcome.plan);
       show(m_task.arguments, [&](Page& page) { render_repair_plan(outcome, page); });
       outcome.why = refusal_to("Apply it?", m_task.arguments);
       if (!outcome.why.empty()) return false;
@@ -136,15 +135,6 @@ class Fixer {
     return false;
   }
 
-  std::string lock_file_against(const RepairPlan& plan) const {
-    const auto is_reinstall = [](const PackageChange& each) {
-      return each.kind == PackageChange::Kind::reinstall;
-    };
-    if (std::all_of(plan.changes.begin(), plan.changes.end(), is_reinstall)) return "";
-    const PackageIndex packages(m_task.machine.files, *m_python);
-    return Advisor(m_task.machine, *m_python, packages).lock_file();
-  }
-
   bool exclude_releases_of(const RepairPlan& plan) {
     const size_t known = m_excluded.size();
     for (const PackageChange& change : plan.changes) {
@@ -158,7 +148,7 @@ class Fixer {
   const RepairSite& m_site;
   Journal& m_journal;
   const PythonEnvironment* m_python;
-  std::unique_ptr<IndexClient> m_releases;
+  Releases m_releases;
   std::optional<CondaTool> m_conda;
   size_t m_known_repairs;
   Strings m_excluded;

@@ -5,6 +5,7 @@
 #include "cli/check_options.h"
 #include "cli/gpu_check_support.h"
 #include "cli/live_check.h"
+#include "cli/release_options.h"
 #include "cli/repair/repair_dialogue.h"
 #include "host/disk_view.h"
 #include "knowledge/python_facts.h"
@@ -103,6 +104,7 @@ Examination examine_after(const RepairTask& task, const Examination& before,
   const CheckOptions options = check_options_for(machine, targets, task.options.imports, task.arguments);
   Examination after{check(machine, targets, options)};
   plan_gpu_remedies(machine, targets, options.gpu.get(), after.report);
+  follow_install_rules(machine, targets, task.arguments, after.report);
   for (const LiveImport& each : before.imports) {
     // Releases differ in their top-level modules. Whatever imports one that went is proven in its turn.
     const bool went_with_release =

@@ -2,8 +2,8 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "cli/repair/build_index.h"
 #include "cli/repair/repair_dialogue.h"
-#include "formats/url.h"
 #include "host/scratch_folder.h"
 #include "host/this_process.h"
 #include "repair/repair_error.h"
@@ -29,46 +29,6 @@ void download_with_progress(const IndexClient& releases, const ReleaseFile& file
   if (is_terminal && shown > 0) write_to(Stream::error, std::string(24, ' ') + "\r");
 }
 
-// pip hands its index on to a child on the command line, so the credentials go into a private netrc file.
-ProcessVariables index_variables(const IndexSettings& settings, const ScratchFolder& secrets) {
-  std::string netrc;
-  const auto without_logins = [&](const Strings& addresses) {
-    Strings plain;
-    for (const std::string& address : addresses) {
-      const std::optional<Url> url = Url::parse(address);
-      if (settings.offline && url && url->is_http()) continue;
-      plain.push_back(url ? without_credentials(address) : file_url(address));
-      if (!url || url->credentials.empty()) continue;
-      const auto word = [](std::string_view text) {
-        return replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"");
-      };
-      netrc += compose("machine {} login \"{}\" password \"{}\"\n", url->host(),
-                       word(before(url->credentials, ":")), word(after(url->credentials, ":")));
-    }
-    return plain;
-  };
-  const Strings indexes = without_logins(settings.indexes);
-  const Strings links = without_logins(settings.find_links);
-  const std::string others = indexes.empty() ? "" : join({indexes.begin() + 1, indexes.end()}, " ");
-  ProcessVariables variables = {{"PIP_INDEX_URL", indexes.empty() ? "" : indexes.front()},
-                                {"UV_INDEX_URL", indexes.empty() ? "" : indexes.front()},
-                                {"PIP_EXTRA_INDEX_URL", others},
-                                {"UV_EXTRA_INDEX_URL", others},
-                                {"PIP_FIND_LINKS", join(links, " ")},
-                                {"UV_FIND_LINKS", join(links, ",")},
-                                {"PIP_NO_INDEX", indexes.empty() ? "1" : ""},
-                                {"UV_OFFLINE", indexes.empty() ? "1" : ""},
-                                {"PIP_CERT", settings.certificates},
-                                {"SSL_CERT_FILE", settings.certificates},
-                                {"PIP_CLIENT_CERT", settings.client_certificate},
-                                {"SSL_CLIENT_CERT", settings.client_certificate},
-                                {"https_proxy", settings.proxy},
-                                {"http_proxy", settings.proxy}};
-  if (!netrc.empty() && secrets.write("netrc", netrc)) variables["NETRC"] = secrets.path() + "/netrc";
-  std::erase_if(variables, [](const auto& each) { return each.second.empty(); });
-  return variables;
-}
-
 }  // namespace
 
 void download_wheels(const std::vector<PackageChange>& changes, const IndexClient& releases,
@@ -87,7 +47,8 @@ void download_wheels(const std::vector<PackageChange>& changes, const IndexClien
     if (change.file.kind != ReleaseFile::Kind::source) continue;
     tell_progress(compose("building {} with {}", change.name, tool.name()));
     const ScratchFolder secrets;
-    tool.build(path, journal.downloads(), journal.scratch(), index_variables(releases.settings(), secrets));
+    tool.build(path, journal.downloads(), journal.scratch(),
+               build_index_variables(releases.settings(), tool, secrets));
     remove_file(path);
   }
 }

@@ -6,6 +6,7 @@
 #include "cli/gpu_options.h"
 #include "cli/live_check.h"
 #include "cli/output.h"
+#include "cli/release_options.h"
 #include "cli/verify/session.h"
 #include "diagnose/check.h"
 #include "host/watched_command.h"
@@ -175,6 +176,7 @@ Verification verify_scene(const Arguments& arguments) {
   note_untested_wishes(verification, asked.empty() ? std::vector<Installation>() : installations, devices,
                        arguments.has("--mnist"));
   plan_gpu_remedies(machine, targets, facts, report);
+  follow_install_rules(machine, targets, arguments, report);
   return verification;
 }
 

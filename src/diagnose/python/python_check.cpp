@@ -78,7 +78,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
       machine, environment, options.wheel ? wheel_supplier(machine, environment) : nullptr);
   const World& world = state->world;
   Simulation& simulation = state->simulation;
-  const Advisor advisor(machine, environment, world.packages);
+  const Advisor advisor(environment, world.packages);
   const Context context{target, world, simulation, advisor, report};
 
   Causes causes = check_interpreter(context);

@@ -8,6 +8,7 @@
 #include "formats/wheel_tags.h"
 #include "host/disk_view.h"
 #include "host/file_writer.h"
+#include "knowledge/table.h"
 #include "probe/index/remote_file.h"
 
 namespace stackmend {
@@ -16,10 +17,13 @@ namespace {
 constexpr const char* k_index_formats =
     "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html; q=0.1, text/html; q=0.01";
 
-bool is_remote_location(const std::string& location) { return contains(location, "://"); }
+bool is_remote_location(const std::string& location) {
+  return contains(location, "://") && !lower(location).starts_with("file:");
+}
 
-std::string project_page(const std::string& index, const std::string& name) {
-  return index + (index.ends_with('/') ? "" : "/") + name + "/";
+std::string local_path_of(const std::string& location) {
+  const std::optional<Url> url = Url::parse(location);
+  return url ? percent_decoded(url->path) : location;
 }
 
 std::string shown_location(const std::string& location) {
@@ -41,6 +45,7 @@ std::vector<ReleaseFile> files_on_page(std::string_view text, const Url& page) {
                      .hashes = std::move(link.hashes),
                      .requires_python = std::move(link.requires_python),
                      .is_yanked = link.is_yanked,
+                     .upload_time = link.upload_time,
                      .has_metadata = link.has_metadata && !is_local,
                      .metadata_hashes = std::move(link.metadata_hashes)});
   }
@@ -74,24 +79,22 @@ MappedFile map_release(const std::string& path) {
 IndexClient::IndexClient(IndexSettings settings, const std::map<std::string, std::string>& variables,
                          const std::string& python)
     : m_settings(std::move(settings)), m_fetcher(std::make_unique<Fetcher>(m_settings, variables, python)) {
-  for (Strings* locations : {&m_settings.indexes, &m_settings.find_links}) {
-    for (std::string& location : *locations) {
-      const std::optional<Url> url = Url::parse(location);
-      if (url && url->scheme == "file") location = percent_decoded(url->path);
-    }
-    std::erase_if(*locations, [&](const std::string& location) {
-      if (!is_remote_location(location) || m_settings.offline) return is_remote_location(location);
-      const std::optional<Url> url = Url::parse(location);
-      const Strings& trusted = m_settings.trusted_hosts;
-      if (url && url->is_http() &&
-          (url->scheme == "https" || url->is_loopback() || includes(trusted, url->host()) ||
-           includes(trusted, url->authority)))
-        return false;
-      m_complaints.push_back(shown_location(location) +
-                             " is no HTTPS address, so pip would not use it either");
-      return true;
-    });
-  }
+  for (Strings* locations : {&m_settings.indexes, &m_settings.find_links})
+    std::erase_if(*locations, [&](const std::string& location) { return !may_ask(location); });
+}
+
+bool IndexClient::may_ask(const std::string& location) const {
+  if (!is_remote_location(location)) return !location.empty();
+  if (m_settings.offline) return false;
+  const std::optional<Url> url = Url::parse(location);
+  const Strings& trusted = m_settings.trusted_hosts;
+  if (url && url->is_http() &&
+      (url->scheme == "https" || url->is_loopback() || includes(trusted, url->host()) ||
+       includes(trusted, url->authority)))
+    return true;
+  const std::lock_guard lock(m_mutex);
+  add_once(m_complaints, shown_location(location) + " is no HTTPS address, so pip would not use it either");
+  return false;
 }
 
 IndexClient::~IndexClient() = default;
@@ -112,33 +115,85 @@ IndexClient::Page IndexClient::read_local(const std::string& path) const {
   return page;
 }
 
-const IndexClient::Page& IndexClient::page_at(const std::string& location) const {
+const IndexClient::Page& IndexClient::page_at(const std::string& location, std::vector<int> absent) const {
   return m_pages.get(location, [&] {
-    if (!is_remote_location(location)) return read_local(location);
-    // Some indexes answer 403 for a project that they lack, which matters only if another may have it.
-    std::vector<int> absent = {404, 410};
-    if (m_settings.indexes.size() > 1 && !m_settings.first_index_wins &&
-        !location.starts_with(m_settings.indexes.back()))
-      absent.push_back(403);
+    if (!is_remote_location(location)) return read_local(local_path_of(location));
+    absent.insert(absent.end(), {404, 410});
+    std::vector<int> tolerated = absent;
+    tolerated.push_back(403);
+    const Url url = *Url::parse(location);
     std::string text;
-    const FetchReply reply = m_fetcher->get_text({*Url::parse(location), k_index_formats, "", absent}, text);
-    return includes(absent, reply.head.status) ? Page() : Page{true, files_on_page(text, reply.url)};
+    const FetchReply reply = m_fetcher->get_text({url, k_index_formats, "", tolerated}, text);
+    if (includes(absent, reply.head.status)) return Page{.status = reply.head.status};
+    if (reply.head.status == 403)
+      throw FetchError(url.shown() +
+                       " answered 403: either it lacks this project, or it refuses these credentials");
+    return Page{true, files_on_page(text, reply.url)};
   });
 }
 
+IndexTraits IndexClient::traits_of(const std::string& index) const {
+  const auto found = m_settings.traits.find(index);
+  return found == m_settings.traits.end() ? IndexTraits() : found->second;
+}
+
+std::string IndexClient::page_address(const std::string& index, const std::string& name) const {
+  if (traits_of(index).is_flat) return index;
+  return index + (index.ends_with('/') ? "" : "/") + name + "/";
+}
+
+const IndexClient::Page& IndexClient::page_of(const std::string& index, const std::string& name) const {
+  std::vector<int> absent = traits_of(index).absent_statuses;
+  // Some indexes answer 403 for a project that they lack. pip goes on to the others whatever the cause.
+  const std::optional<Url> url = Url::parse(index);
+  const Strings& known = embedded_table("installers.toml").list("hosts_that_forbid_the_absent");
+  const bool is_one_of_several = m_settings.strategy != IndexSettings::Strategy::first_index &&
+                                 includes(m_settings.indexes, index) && index != m_settings.indexes.back();
+  if (is_one_of_several || (url && includes(known, url->host()))) absent.push_back(403);
+  return page_at(page_address(index, name), std::move(absent));
+}
+
+IndexClient::Places IndexClient::places_for(const std::string& name) const {
+  const auto only = [&](const std::string& index) { return may_ask(index) ? Strings{index} : Strings(); };
+  if (const auto tied = m_settings.tied_indexes.find(name); tied != m_settings.tied_indexes.end())
+    return {.indexes = only(tied->second)};
+  const auto locked = m_settings.locked_indexes.find(name);
+  return {m_settings.find_links,
+          locked == m_settings.locked_indexes.end() ? m_settings.indexes : only(locked->second)};
+}
+
+// As with uv, a file whose time the index does not give counts as too new. Directories have no such times.
+void IndexClient::apply_cutoff(const std::string& index, ReleaseFile& file) const {
+  const IndexTraits traits = traits_of(index);
+  std::optional<UploadCutoff> cutoff = traits.cutoff ? traits.cutoff : m_settings.cutoff;
+  if (const auto own = m_settings.package_cutoffs.find(file.name); own != m_settings.package_cutoffs.end())
+    cutoff = own->second;
+  if (!cutoff || !cutoff->time || traits.is_flat) return;
+  if (!file.upload_time) cutoff->rule.statement += ", and the index gives no time of upload";
+  if (!file.upload_time || file.upload_time >= cutoff->time) file.too_new_for = cutoff->rule;
+}
+
 std::vector<ReleaseFile> IndexClient::gather(const std::string& name) const {
+  using Strategy = IndexSettings::Strategy;
   std::vector<ReleaseFile> found;
   if (name.empty() ||
       !std::all_of(name.begin(), name.end(), [](char c) { return is_word_character(c) || c == '-'; }))
     return found;
-  for (const std::string& location : m_settings.find_links)
-    add_releases_of(name, page_at(location).files, found);
+  const Places places = places_for(name);
+  for (const std::string& location : places.find_links) add_releases_of(name, page_at(location).files, found);
   const bool is_in_folder = !found.empty();
-  for (const std::string& index : m_settings.indexes) {
+  for (size_t position = 0; position < places.indexes.size(); ++position) {
+    const std::string& index = places.indexes[position];
     try {
-      const Page& page = page_at(project_page(index, name));
+      const Page& page = page_of(index, name);
+      const size_t known = found.size();
       add_releases_of(name, page.files, found);
-      if (page.exists && m_settings.first_index_wins) break;
+      for (size_t i = known; i < found.size(); ++i) {
+        apply_cutoff(index, found[i]);
+        if (m_settings.strategy == Strategy::unsafe_first_match) found[i].precedence = position;
+      }
+      const bool has_project = traits_of(index).is_flat ? found.size() > known : page.exists;
+      if (has_project && m_settings.strategy == Strategy::first_index) break;
     } catch (const FetchError& error) {
       // Another index may have a stranger's project of this name, but a folder is the user's own.
       if (!is_in_folder) throw;
@@ -155,14 +210,19 @@ const std::vector<ReleaseFile>& IndexClient::files_of(const std::string& name) c
 }
 
 std::string IndexClient::describe_search(const std::string& name) const {
-  Strings places;
-  for (const std::string& location : m_settings.find_links) places.push_back(shown_location(location));
-  for (const std::string& index : m_settings.indexes) {
-    const std::string page = project_page(index, name);
-    const bool is_absent = files_of(name).empty() && is_remote_location(page) && !page_at(page).exists;
-    places.push_back(shown_location(page) + (is_absent ? " (404, not found)" : ""));
+  const Places places = places_for(name);
+  Strings shown;
+  for (const std::string& location : places.find_links) shown.push_back(shown_location(location));
+  for (const std::string& index : places.indexes) {
+    const int status = files_of(name).empty() ? page_of(index, name).status : 0;
+    shown.push_back(shown_location(page_address(index, name)) +
+                    (status != 0 ? compose(" ({}, not found)", status) : ""));
+    if (m_settings.strategy == IndexSettings::Strategy::first_index && files_of(name).empty() &&
+        !traits_of(index).is_flat && page_of(index, name).exists)
+      break;
   }
-  if (!places.empty()) return "looked at " + list_some(places, places.size());
+  if (!shown.empty()) return "looked at " + list_some(shown, shown.size());
+  if (m_settings.tied_indexes.contains(name)) return "its own index was not asked";
   return m_settings.offline ? "there is no local folder to look at offline; name one with --find-links"
                             : "no index is configured; name one with --index-url";
 }

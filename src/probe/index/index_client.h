@@ -40,11 +40,23 @@ class IndexClient : public ReleaseSource {
   struct Page {
     bool exists = false;
     std::vector<ReleaseFile> files;
+    int status = 0;  // by which a server said that there is none
   };
 
+  struct Places {
+    Strings find_links;
+    Strings indexes;
+  };
+
+  bool may_ask(const std::string& location) const;
+  Places places_for(const std::string& name) const;
+  IndexTraits traits_of(const std::string& index) const;
+  void apply_cutoff(const std::string& index, ReleaseFile& file) const;
   std::vector<ReleaseFile> gather(const std::string& name) const;
   Page read_local(const std::string& path) const;
-  const Page& page_at(const std::string& location) const;
+  const Page& page_at(const std::string& location, std::vector<int> absent = {}) const;
+  std::string page_address(const std::string& index, const std::string& name) const;
+  const Page& page_of(const std::string& index, const std::string& name) const;
   std::shared_ptr<const RemoteFile> remote(const ReleaseFile& file) const;
 
   IndexSettings m_settings;

@@ -3,15 +3,23 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/conda_spec.h"
+#include "solve/objections.h"
 
 namespace stackmend::solve {
 namespace {
 
-// A project of the same name on an index may be a stranger's, and another build may be for another GPU.
-bool has_same_origin(const Package& package, const Offer& offer, const Trial& trial) {
-  const bool is_from_index = !trial.machine().files.is_file(package.record + "/direct_url.json");
-  return (is_from_index || offer.file.is_local()) &&
-         (!contains(package.version, "+") || lower(after(package.version, "+")) == offer.version.local());
+// Another build may be for another GPU.
+bool has_same_label(const Package& package, const Offer& offer) {
+  return !contains(package.version, "+") || lower(after(package.version, "+")) == offer.version.local();
+}
+
+// The earlier index's, and of those the ones that bring the package back to what the project asks for.
+std::vector<const Offer*> preferred_first(std::vector<const Offer*> offers, const InstallRules& rules) {
+  std::ranges::stable_sort(offers, {}, [&](const Offer* offer) {
+    return std::pair(offer->file.precedence,
+                     stale_pin_against(rules, offer->file.name, offer->file.version).has_value());
+  });
+  return offers;
 }
 
 // Compiling a large project takes long, needs its build tools, and is no job to start unattended.
@@ -25,7 +33,7 @@ bool is_quick_to_build(const Package& package, Os os) {
 bool may_replace(const Package* package, const Offer& offer, const Trial& trial) {
   if (trial.shelf().is_excluded(offer.file.name, offer.file.version)) return false;
   return package == nullptr ||
-         (has_same_origin(*package, offer, trial) &&
+         (has_same_label(*package, offer) &&
           (offer.is_wheel() || is_quick_to_build(*package, trial.environment().interpreter.os)));
 }
 
@@ -100,7 +108,11 @@ std::vector<const Offer*> candidates_for(const std::string& key, const std::stri
   const Package* package = trial.packages().find(key);
   const std::optional<Version> installed =
       package != nullptr ? Version::parse(package->version) : std::nullopt;
-  const bool is_pinned = contains(specifier, "==") && !contains(specifier, "*");
+  const InstallRules& rules = trial.shelf().sources.rules;
+  const auto names_one = [](const std::string& each) { return contains(each, "==") && !contains(each, "*"); };
+  const bool is_pinned =
+      names_one(specifier) || std::ranges::any_of(binding_pins(rules, key),
+                                                  [&](const Pin* pin) { return names_one(pin->specifier); });
   const bool takes_prereleases = is_pinned || (installed && installed->is_prerelease());
   std::vector<const Offer*> offers;
   for (const Offer& offer : trial.shelf().offers_of(key)) {
@@ -112,14 +124,15 @@ std::vector<const Offer*> candidates_for(const std::string& key, const std::stri
   const auto is_early = [](const Offer* offer) { return offer->version.is_prerelease(); };
   if (!takes_prereleases && (installed || !std::all_of(offers.begin(), offers.end(), is_early)))
     std::erase_if(offers, is_early);
-  if (!installed) return {offers.rbegin(), offers.rend()};
+  if (!installed && !rules.prefers_oldest) std::ranges::reverse(offers);
+  if (!installed) return preferred_first(std::move(offers), rules);
 
   std::vector<Version> versions;
   versions.reserve(offers.size());
   for (const Offer* offer : offers) versions.push_back(offer->version);
   std::vector<const Offer*> ordered;
   for (const size_t position : nearest_first(versions, *installed)) ordered.push_back(offers[position]);
-  return ordered;
+  return preferred_first(std::move(ordered), rules);
 }
 
 const Offer* same_release(const Package& package, const Trial& trial) {

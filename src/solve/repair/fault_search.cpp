@@ -73,8 +73,18 @@ class FaultSearch {
     }
   }
 
-  // Null if its files cannot be read.
+  // conda's solver does not know the project's pins.
+  bool keeps_pins(const PackageChange& change) const {
+    if (change.installer.kind != Installer::Kind::conda || change.kind == PackageChange::Kind::remove)
+      return true;
+    const Package* old = m_from->packages().python_side(m_from->packages().find_conda(change.name));
+    return shelf().admits_conda(change.name, old != nullptr ? old->key : change.name, change.file.version);
+  }
+
+  // Null if a pin forbids it, or its files cannot be read.
   SharedTrial diagnose(Move move) {
+    if (!std::ranges::all_of(move.changes, [&](const PackageChange& each) { return keeps_pins(each); }))
+      return nullptr;
     const std::string name = move.changes.empty() ? fault().finding.subject : move.changes.back().name;
     if (!move.changes.empty())
       shelf().tell(compose("the environment with {} {}", name, move.changes.back().file.version));

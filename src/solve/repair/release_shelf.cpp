@@ -1,7 +1,10 @@
 #include "solve/repair/release_shelf.h"
 
 #include "base/format.h"
+#include "base/path.h"
 #include "formats/requirement.h"
+#include "formats/url.h"
+#include "solve/objections.h"
 
 namespace stackmend::solve {
 
@@ -12,20 +15,85 @@ bool ReleaseShelf::takes_this_python(const std::string& requires_python) const {
                                     requires_python) != false;
 }
 
+// What the index says of a file is checked when it is downloaded.
+bool ReleaseShelf::has_one_of(const Strings& hashes, const ReleaseFile& file) const {
+  return std::ranges::any_of(hashes, [&](const std::string& hash) {
+    const std::string algorithm(before(hash, ":"));
+    if (!is_hash_algorithm(algorithm)) return false;
+    if (const auto told = file.hashes.find(algorithm); told != file.hashes.end())
+      return told->second == after(hash, ":");
+    return after(hash, ":") == m_digests.get(algorithm + file.url, [&] {
+      const std::shared_ptr<const ByteSource> source = sources.releases.open(file);
+      return hash_of(algorithm, source->read(0, source->size(), 0).bytes);
+    });
+  });
+}
+
+// The very file, or one that lies beside it on this machine.
+bool ReleaseShelf::is_from_the_same_place(const DirectSource& source, const ReleaseFile& file) const {
+  if (!file.is_local()) return false;
+  const std::string path = source.url.starts_with("file://") ? percent_decoded(after(source.url, "://")) : "";
+  const bool is_beside = path.ends_with(".whl") && parent_path(path) == parent_path(file.url);
+  return (is_beside && (!source.is_declared || path == file.url)) || has_one_of(source.hashes, file);
+}
+
+std::optional<Rule> ReleaseShelf::objection(const ReleaseFile& file) const {
+  if (std::optional<Rule> rule = objection_to(sources.rules, file)) return rule;
+  for (const Pin* pin : hashed_pins(sources.rules, file.name, file.version)) {
+    if (!has_one_of(pin->hashes, file))
+      return Rule{pin->rule.file, pin->rule.line,
+                  compose("has other hashes than that of {}", file.file_name)};
+  }
+  return std::nullopt;
+}
+
+bool ReleaseShelf::admits_conda(const std::string& name, const std::string& key,
+                                const std::string& version) const {
+  const bool is_pinned = pin_against(sources.rules, normal_package_name(name), version, true) ||
+                         pin_against(sources.rules, key, version, true);
+  if (is_pinned) m_has_met_a_limit = true;
+  return !is_pinned || m_limits == Limits::lifted;
+}
+
 std::vector<Offer> ReleaseShelf::gather_offers(const std::string& key) const {
-  // Not yanked, then the best fit, then at hand.
-  using Merit = std::tuple<bool, long long, bool>;
+  if (const std::optional<Rule> setting = unread_setting_for(sources.rules, key)) {
+    add_obstacle(
+        {.code = "bad-option",
+         .subject = setting->place(),
+         .summary = "no release can be chosen: " + setting->text(),
+         .remedies = {{"change or remove that setting, or make the repair with your own installer"}}});
+    return {};
+  }
+  const auto direct = sources.rules.direct_sources.find(key);
+  const DirectSource* source = direct == sources.rules.direct_sources.end() ? nullptr : &direct->second;
+  const bool may_be_at_hand = source == nullptr || !source->hashes.empty() ||
+                              (source->url.starts_with("file://") && source->url.ends_with(".whl"));
+  static const std::vector<ReleaseFile> no_files;
+  // Not yanked, then from the earlier index, then the best fit, then at hand.
+  using Merit = std::tuple<bool, size_t, long long, bool>;
   std::map<Version, std::pair<Merit, const ReleaseFile*>> best;
-  for (const ReleaseFile& file : sources.releases.files_of(key)) {
+  for (const ReleaseFile& file : may_be_at_hand ? sources.releases.files_of(key) : no_files) {
     const std::optional<Version> version = Version::parse(file.version);
     const std::optional<WheelName> wheel = parse_wheel_name(file.file_name);
     const std::optional<long long> fit = wheel ? wheel_fit(*wheel, sources.wheels) : -1;
     if (!version || !fit || !takes_this_python(file.requires_python)) continue;
-    const Merit merit(!file.is_yanked, *fit, file.is_local());
+    if (source != nullptr && !is_from_the_same_place(*source, file)) continue;
+    if (m_limits == Limits::heeded && objection(file)) {
+      m_has_met_a_limit = true;
+      continue;
+    }
+    const Merit merit(!file.is_yanked, SIZE_MAX - file.precedence, *fit, file.is_local());
     auto& [known_merit, known] = best[*version];
     if (known != nullptr && known_merit >= merit) continue;
     known_merit = merit;
     known = &file;
+  }
+  if (source != nullptr && best.empty()) {
+    add_obstacle({.code = "no-wheel",
+                  .subject = key,
+                  .summary = compose("{} is not taken from an index, where that name may be a stranger's: {}",
+                                     key, source->rule.text()),
+                  .remedies = {{compose("install {} from there yourself, in a revision that fits", key)}}});
   }
   std::vector<Offer> offers;
   offers.reserve(best.size());
@@ -97,6 +165,11 @@ bool ReleaseShelf::attempt(const std::string& key, const std::function<void()>& 
   if (obstacle.code == "network") ++m_failures[key];
   m_obstacles.emplace(obstacle.summary, obstacle);
   return false;
+}
+
+void ReleaseShelf::add_obstacle(const Finding& obstacle) const {
+  const std::lock_guard lock(m_mutex);
+  m_obstacles.emplace(obstacle.summary, obstacle);
 }
 
 bool ReleaseShelf::has_failed_often(const std::string& key) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "base/memo.h"
 #include "formats/sdist.h"
 #include "formats/wheel.h"
@@ -18,12 +20,23 @@ struct Offer {
 // What the sources have for one environment. Nothing is fetched twice, and threads may share it.
 class ReleaseShelf {
  public:
-  explicit ReleaseShelf(const RepairSources& repair_sources) : sources(repair_sources) {}
+  // Without limits it also offers what pins, hashes and the like rule out, to show what they stand in the way
+  // of. Where a package must come from counts either way.
+  enum class Limits { heeded, lifted };
+
+  explicit ReleaseShelf(const RepairSources& repair_sources, Limits limits = Limits::heeded)
+      : sources(repair_sources), m_limits(limits) {}
 
   // Oldest first, with the yanked ones. Empty where the index failed, which is then an obstacle.
   const std::vector<Offer>& offers_of(const std::string& key) const;
   bool is_excluded(const std::string& name, const std::string& version) const;
   bool takes_this_python(const std::string& requires_python) const;
+
+  // The rule that forbids a file. Throws FetchError.
+  std::optional<Rule> objection(const ReleaseFile& file) const;
+  // Whether conda may make the change. `key` is the package's name in Python, or else conda's.
+  bool admits_conda(const std::string& name, const std::string& key, const std::string& version) const;
+  bool has_met_a_limit() const { return m_has_met_a_limit; }
 
   // These throw FetchError or ArchiveError.
   const CoreMetadata& metadata_of(const ReleaseFile& file) const;
@@ -41,7 +54,13 @@ class ReleaseShelf {
 
  private:
   std::vector<Offer> gather_offers(const std::string& key) const;
+  bool has_one_of(const Strings& hashes, const ReleaseFile& file) const;
+  bool is_from_the_same_place(const DirectSource& source, const ReleaseFile& file) const;
+  void add_obstacle(const Finding& obstacle) const;
 
+  Limits m_limits;
+  mutable std::atomic<bool> m_has_met_a_limit = false;
+  Memo<std::string> m_digests;
   Memo<std::vector<Offer>> m_offers;
   Memo<CoreMetadata> m_metadata;
   Memo<Wheel> m_wheels;

@@ -73,7 +73,8 @@ void ReleaseWalk::list_conda_versions() {
     for (const std::string& text : m_trial.shelf().sources.conda->versions_of(m_conda->name)) {
       const std::optional<Version> version = Version::parse(text);
       if (version && !version->is_prerelease() && is_in_direction(*version) && is_accepted(text) &&
-          !m_trial.shelf().is_excluded(m_conda->name, text))
+          !m_trial.shelf().is_excluded(m_conda->name, text) &&
+          m_trial.shelf().admits_conda(m_conda->name, m_lead.key, text))
         known.insert(*version);
     }
   });

@@ -1,7 +1,9 @@
 #include "solve/repair_choice.h"
 
 #include "base/format.h"
+#include "solve/objections.h"
 #include "solve/repair/fault_search.h"
+#include "solve/ruled_commands.h"
 
 namespace stackmend::solve {
 namespace {
@@ -84,14 +86,8 @@ Remedy part_for(const Cause& fault, const Trial& end, const RepairPlan& plan) {
     words.push_back((change.value ? "set " : "unset ") + change.name);
   }
   const bool has_one_reason = words.size() == 1 && !part.changes.empty();
-  const std::string& lock_file = start.advisor().lock_file();
-  const bool would_be_reverted =
-      !lock_file.empty() && std::ranges::any_of(part.changes, [](const PackageChange& each) {
-        return each.kind != PackageChange::Kind::reinstall;
-      });
-  return {list_some(words) + (has_one_reason ? ": " + part.changes.front().reason : "") +
-              (would_be_reverted ? compose("; change {} too, or the next sync reverts this", lock_file) : ""),
-          true, part.actions()};
+  return {list_some(words) + (has_one_reason ? ": " + part.changes.front().reason : ""), true,
+          part.actions()};
 }
 
 void sort_findings(const Trial& start, const Trial& end, RepairPlan& plan) {
@@ -108,29 +104,112 @@ void sort_findings(const Trial& start, const Trial& end, RepairPlan& plan) {
   }
 }
 
+void note_stale_pins(const InstallRules& rules, RepairPlan& plan) {
+  for (PackageChange& change : plan.changes) {
+    if (change.kind != PackageChange::Kind::replace) continue;
+    if (const std::optional<Rule> pin =
+            stale_pin_against(rules, normal_package_name(change.name), change.file.version))
+      change.reason += compose("; {}, which the installed release did not meet either", pin->text());
+  }
+}
+
+void route_changes(const InstallRules& rules, RepairPlan& plan) {
+  for (PackageChange& change : plan.changes) {
+    if (change.kind == PackageChange::Kind::remove) {
+      plan.lock_file = rules.lock_file;
+      continue;
+    }
+    InstallPackages command{change.installer, {}, change.kind == PackageChange::Kind::reinstall};
+    route_command(rules, change.name, command);
+    change.installer = command.installer;
+    change.options = std::move(command.options);
+    if (!command.reinstall &&
+        is_reverted_by_lock(rules, normal_package_name(change.name), "==" + change.file.version))
+      plan.lock_file = rules.lock_file;
+  }
+}
+
 std::optional<Finding> describe_unpublished(const std::string& key, const ReleaseShelf& shelf) {
   std::optional<Finding> finding;
   const std::vector<Finding> known = shelf.obstacles();
-  if (std::any_of(known.begin(), known.end(), [&](const Finding& each) { return each.subject == key; }))
+  if (std::any_of(known.begin(), known.end(), [&](const Finding& each) { return each.subject == key; }) ||
+      unread_setting_for(shelf.sources.rules, key))
     return finding;
   shelf.attempt(key, [&] {
     const bool has_any = !shelf.sources.releases.files_of(key).empty();
-    finding = {.code = "no-wheel",
-               .subject = key,
-               .summary = compose("no release of {} was found{}; {}", key,
-                                  has_any ? " for this Python and platform" : "",
-                                  shelf.sources.releases.describe_search(key)),
-               .remedies = {{"name the place that it came from with --index-url or --find-links"}}};
+    const auto tied = shelf.sources.rules.tied_indexes.find(key);
+    const std::string reason =
+        tied == shelf.sources.rules.tied_indexes.end() ? "" : ", as " + tied->second.rule.text();
+    finding = {
+        .code = "no-wheel",
+        .subject = key,
+        .summary =
+            compose("no release of {} was found{}; {}{}", key, has_any ? " for this Python and platform" : "",
+                    shelf.sources.releases.describe_search(key), reason),
+        .remedies = {{reason.empty() ? "name the place that it came from with --index-url or --find-links"
+                                     : "publish a release that fits there, or change that source"}}};
   });
   return finding;
 }
 
-void explain_the_rest(std::vector<Stuck> stuck, const Trial& end, RepairPlan& plan) {
+std::optional<Rule> rule_against(const PackageChange& change, const Trial& start) {
+  const ReleaseShelf& shelf = start.shelf();
+  std::optional<Rule> rule;
+  if (change.kind == PackageChange::Kind::remove) return rule;
+  if (change.installer.kind != Installer::Kind::conda) {
+    shelf.attempt(change.name, [&] { rule = shelf.objection(change.file); });
+    return rule;
+  }
+  rule = pin_against(shelf.sources.rules, normal_package_name(change.name), change.file.version, true);
+  const Package* old = start.packages().python_side(start.packages().find_conda(change.name));
+  return rule || old == nullptr ? rule
+                                : pin_against(shelf.sources.rules, old->key, change.file.version, true);
+}
+
+// A rule is blamed only if the fault would be mended without it. `free` is the same start with the limits
+// lifted.
+std::optional<Finding> describe_blocking_rule(const Cause& fault, const SharedTrial& free) {
+  const auto same =
+      std::ranges::find_if(free->errors(), [&](const Cause& each) { return is_same_cause(each, fault); });
+  const SharedTrial mended = same == free->errors().end() ? nullptr : mend(free, *same).trial;
+  std::optional<Finding> finding;
+  for (const PackageChange& change : mended ? mended->net_move().changes : Changes()) {
+    const std::optional<Rule> rule = rule_against(change, *free);
+    if (!rule) continue;
+    if (!finding) {
+      finding = {.code = "requirement-conflict",
+                 .subject = change.name,
+                 .summary = compose("the repair is to {}, but {}", change.summary(), rule->text()),
+                 .remedies = {
+                     {compose("if {} {} is acceptable, change {} to admit it, and run `stackmend fix` again",
+                              change.name, change.file.version, rule->place())}}};
+    }
+    finding->evidence.push_back(evidence_of(*rule));
+  }
+  return finding;
+}
+
+void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
+                      const std::function<SharedTrial()>& without_limits, RepairPlan& plan) {
   const ReleaseShelf& shelf = end.shelf();
   std::erase_if(stuck, [&](const Stuck& each) { return !end.has_error(*each.fault); });
-  plan.obstacles = shelf.obstacles();
+  const SharedTrial free = !stuck.empty() && shelf.has_met_a_limit() ? without_limits() : nullptr;
+  std::vector<const Cause*> blocked;
+  for (const Cause& error : end.errors()) {
+    const std::optional<Finding> finding = free ? describe_blocking_rule(error, free) : std::nullopt;
+    if (!finding) continue;
+    blocked.push_back(&error);
+    const auto is_same = [&](const Finding& each) { return each.summary == finding->summary; };
+    if (std::ranges::none_of(plan.obstacles, is_same)) plan.obstacles.push_back(*finding);
+  }
+  for (const Finding& obstacle : shelf.obstacles()) {
+    // A package that was passed over for its origin is no news once another route was found.
+    if (!stuck.empty() || obstacle.code != "no-wheel") plan.obstacles.push_back(obstacle);
+  }
   Strings unpublished;
   for (const Stuck& each : stuck) {
+    if (std::ranges::any_of(blocked, [&](const Cause* cause) { return is_same_cause(*cause, *each.fault); }))
+      continue;
     const Mending& mending = each.mending;
     if (!mending.unpublished.empty()) add_once(unpublished, mending.unpublished);
     if (!mending.reasons.empty())
@@ -187,8 +266,14 @@ RepairPlan choose_repair(const Machine& machine, const Target& target, const Che
     if (change.kind != PackageChange::Kind::remove && file.kind != ReleaseFile::Kind::conda && !file.size)
       shelf.attempt(file.name, [&] { file.size = sources.releases.open(file)->size(); });
   }
+  solve::note_stale_pins(sources.rules, plan);
   solve::sort_findings(*start, *end, plan);
-  solve::explain_the_rest(std::move(stuck), *end, plan);
+  solve::route_changes(sources.rules, plan);
+  const solve::ReleaseShelf free_shelf(sources, solve::ReleaseShelf::Limits::lifted);
+  const auto without_limits = [&] {
+    return std::make_shared<const solve::Trial>(machine, target, options, free_shelf);
+  };
+  solve::explain_the_rest(std::move(stuck), *end, without_limits, plan);
   shelf.tell("");
   return plan;
 }

@@ -12,6 +12,7 @@ struct Discontent {
   std::string specifier;
   std::string reason;
   const Package* user = nullptr;
+  bool is_by_url = false;  // so no index has it
 };
 
 const PackageChange* change_of(const Changes& changes, const std::string& key) {
@@ -37,7 +38,7 @@ class Closure {
         found.push_back({requirement.key(), requirement.specifier,
                          compose("{} {} requires {}{}", change.name, change.file.version, requirement.name,
                                  requirement.specifier),
-                         old});
+                         old, !requirement.url.empty()});
       }
       for (const Bound& bound : bounds_on(change.name, m_packages)) {
         // One that was not content before is no worse off.
@@ -56,8 +57,9 @@ class Closure {
   bool complete(Changes& changes) {
     const std::vector<Discontent> open = discontents(changes);
     if (open.empty()) return true;
-    if (!std::all_of(open.begin(), open.end(),
-                     [&](const Discontent& each) { return may_change(each.key, changes); }))
+    if (!std::all_of(open.begin(), open.end(), [&](const Discontent& each) {
+          return !each.is_by_url && may_change(each.key, changes);
+        }))
       return false;
     const std::vector<const Offer*> offers = offers_for(open.front().key, open);
     // A release that fits in as things are saves a package over a nearer one that does not.
@@ -84,7 +86,7 @@ class Closure {
   bool is_met(const Requirement& requirement, const Changes& changes, const Package* old) const {
     const std::string key = requirement.key();
     if (const PackageChange* change = change_of(changes, key))
-      return meets_specifier(change->file.version, requirement.specifier) != false;
+      return requirement.url.empty() && meets_specifier(change->file.version, requirement.specifier) != false;
     if (const Package* installed = m_packages.find(key))
       return meets_specifier(installed->version, requirement.specifier) != false;
     // What the installed release did without, the user has left out or stood in for.

@@ -72,7 +72,7 @@ Trial::Trial(SharedTrial earlier, Move move)
 
 void Trial::diagnose() {
   m_packages.emplace(m_machine.files, environment());
-  m_advisor.emplace(m_machine, environment(), *m_packages);
+  m_advisor.emplace(environment(), *m_packages);
   m_report.command = "check";
   m_errors = find_causes(m_machine, m_targets, m_options, m_report);
   m_report.findings = ranked_findings(m_errors);

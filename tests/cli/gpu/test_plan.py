@@ -154,7 +154,7 @@ def test_a_requirements_file_is_read_as_people_save_it(encoding: str, tmp_path: 
         "--extra-index-url https://download.pytorch.org/whl/cu128",
         "-r base.txt",
         "Torch==2.8.0 \\",
-        "    --hash=sha256:00  # pinned",
+        "    ; python_version > '3'  # pinned",
         'triton-windows; sys_platform == "win32"',
         "einops>=0.7",
     ]

@@ -119,12 +119,10 @@ TEST_F(Metadata, AVariantForThisPythonIsNotForeign) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
-TEST_F(Metadata, RemediesUseTheOwningInstallerAndWarnOfALockFile) {
+TEST_F(Metadata, RemediesUseTheOwningInstaller) {
   install_app("import lib\n", "lib<2");
   write({{"lib-2.0.dist-info/INSTALLER", "uv\n"}});
-  files.add("/uv.lock", "");
   EXPECT_EQ(first_command(), "uv pip install --python /env/bin/python lib<2");
-  EXPECT_THAT(report().findings[0].remedies[0].summary, HasSubstr("uv.lock"));
 }
 
 class Conda : public FakeEnvironment {

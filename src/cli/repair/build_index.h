@@ -1,0 +1,15 @@
+#pragma once
+
+#include "host/scratch_folder.h"
+#include "probe/index/index_settings.h"
+#include "repair/wheel_tool.h"
+
+namespace stackmend {
+
+// The environment variables by which `tool` takes the build requirements of an sdist from the user's indexes,
+// in their order and under their rules. The files that they name go into `secrets`. Throws RepairError if
+// the tool cannot keep to them.
+ProcessVariables build_index_variables(const IndexSettings& settings, const WheelTool& tool,
+                                       const ScratchFolder& secrets);
+
+}  // namespace stackmend

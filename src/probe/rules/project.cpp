@@ -1,0 +1,309 @@
+#include "probe/rules/project.h"
+
+#include <set>
+
+#include "base/format.h"
+#include "base/path.h"
+
+namespace stackmend {
+namespace {
+
+const Table& project_facts() { return installer_facts().section("project"); }
+
+// The directory's own name may hold wildcards.
+Strings files_matching(const FileView& files, const std::string& folder, std::string_view pattern) {
+  Strings paths = {folder};
+  for (const std::string_view part : split(pattern, '/')) {
+    if (part.empty() || part == ".") continue;
+    Strings below;
+    for (const std::string& path : paths) {
+      for (const FolderEntry& entry : files.list_matching(path, part))
+        below.push_back(join_path(path, entry.name));
+    }
+    paths = std::move(below);
+  }
+  return paths;
+}
+
+bool has_project_files(const FileView& files, const std::string& folder) {
+  const Listing listing = files.list(folder).value_or(Listing());
+  const auto is_there = [&](const std::string& pattern) {
+    const auto matches = [&](const FolderEntry& entry) {
+      return matches_glob(before(pattern, "/"), entry.name);
+    };
+    return std::ranges::any_of(listing, matches);
+  };
+  return std::ranges::any_of(project_facts().values,
+                             [&](const auto& kind) { return std::ranges::any_of(kind.second, is_there); });
+}
+
+RequirementSet set_of_list(const Table& table, const std::string& key, const std::string& file) {
+  RequirementSet set;
+  for (size_t i = 0; i < table.list(key).size(); ++i) {
+    if (const std::optional<Requirement> requirement = parse_requirement(table.list(key)[i]))
+      set.requirements.push_back({{.number = table.line_of(key, i), .requirement = *requirement}, file});
+  }
+  return set;
+}
+
+// Poetry's "^1.2", "~1.2" and "1.2" in PEP 440's words. Empty for alternatives, which its lock file settles.
+std::string specifier_of_poetry(std::string_view text) {
+  text = trim(text);
+  if (text.empty() || text == "*" || contains(text, "|")) return "";
+  if (is_digit(text[0])) return "==" + std::string(text);
+  const std::optional<Version> least = Version::parse(trim(text.substr(1)));
+  if (!least || (text[0] != '^' && text[0] != '~')) {
+    const std::string plain = replace_all(text, " ", "");
+    return meets_specifier("1", plain).has_value() ? plain : "";
+  }
+  const std::vector<long long>& numbers = least->release();
+  size_t raised = text[0] == '~' ? std::min<size_t>(1, numbers.size() - 1) : 0;
+  while (text[0] == '^' && raised + 1 < numbers.size() && numbers[raised] == 0) ++raised;
+  std::string limit;
+  for (size_t i = 0; i < raised; ++i) limit += compose("{}.", numbers[i]);
+  return compose(">={},<{}{}", least->text(), limit, numbers[raised] + 1);
+}
+
+// Poetry and Pipenv give each package a key, with a bound or a table.
+RequirementSet set_of_keys(const Table& packages, const std::string& file) {
+  RequirementSet set;
+  for (const auto& [name, bounds] : packages.values) {
+    const Requirement wanted{.name = name, .specifier = specifier_of_poetry(packages.text(name))};
+    if (name != "python")
+      set.requirements.push_back({{.number = packages.line_of(name), .requirement = wanted}, file});
+  }
+  for (const auto& [name, rows] : packages.tables) {
+    const Table& row = rows.front();
+    Requirement wanted{.name = name,
+                       .marker = row.text("markers"),
+                       .url = row.text("url") + row.text("path") + row.text("file")};
+    if (rows.size() == 1 && !row.has("python")) wanted.specifier = specifier_of_poetry(row.text("version"));
+    if (row.has("git"))
+      wanted.url = repository_url("git", row.text("git"),
+                                  row.text("rev") + row.text("ref") + row.text("tag") + row.text("branch"));
+    set.requirements.push_back({{.number = row.line,
+                                 .requirement = wanted,
+                                 .is_editable = row.flag("develop") || row.flag("editable")},
+                                file});
+  }
+  return set;
+}
+
+struct Agreement {
+  size_t asked = 0;
+  size_t installed = 0;
+  size_t met = 0;
+};
+
+class ProjectReader {
+ public:
+  ProjectReader(const SetupDraft& known, const std::string& folder) : m_draft(known.machine, known.request) {
+    m_project.folder = folder;
+    add_manifest(folder);
+    if (!m_project.manifests.empty()) add_members(Table(m_project.manifests.front().second));
+    for (const std::string& name : project_facts().list("requirement_files"))
+      add_file(join_path(folder, name), m_main);
+    guard(join_path(folder, "Pipfile"), [&](const std::string& path) {
+      const Table pipfile = m_draft.read_toml(path);
+      m_main.push_back(set_of_keys(pipfile.section("packages"), path));
+      m_variants.push_back(set_of_keys(pipfile.section("dev-packages"), path));
+    });
+    // A variant that cannot be read is one that the environment was not made from.
+    m_project.unread = m_draft.rules.unread;
+    std::set<std::string> variants;
+    for (const std::string& pattern : project_facts().list("variant_files")) {
+      for (const std::string& path : files_matching(m_draft.machine.files, folder, pattern))
+        variants.insert(path);
+    }
+    for (const std::string& path : variants) add_file(path, m_variants);
+    std::erase_if(m_variants, [&](const RequirementSet& set) { return !is_followed(set); });
+  }
+
+  // It is installed from its source, or the environment holds what it asks for and is not there for more.
+  bool fits_environment() const {
+    const PythonEnvironment& environment = *m_draft.request.environment;
+    const FileView& files = m_draft.machine.files;
+    const std::string folder = files.real_path(m_project.folder);
+    for (const Package& package : environment.packages) {
+      if (!package.editable_project.empty() && files.real_path(package.editable_project) == folder)
+        return true;
+    }
+    const std::string prefix = files.real_path(environment.interpreter.prefix);
+    const auto names_it = [&](const char* variable) {
+      const std::string path = path_variable(m_draft.machine, variable);
+      return !path.empty() && files.real_path(path) == prefix;
+    };
+    const bool is_active = names_it("VIRTUAL_ENV") || names_it("CONDA_PREFIX");
+    const auto fits = [&](const RequirementSet& set) {
+      const Agreement agreement = agreement_with(set);
+      return agreement.asked > 0 && agreement.installed * 3 >= agreement.asked * 2 &&
+             (is_active || asks_for_a_root(set));
+    };
+    return std::ranges::any_of(m_main, fits) || std::ranges::any_of(m_variants, fits);
+  }
+
+  Project take() {
+    m_project.declarations = std::move(m_main);
+    m_project.declarations.insert(m_project.declarations.end(), m_variants.begin(), m_variants.end());
+    return std::move(m_project);
+  }
+
+ private:
+  void guard(const std::string& path, const std::function<void(const std::string&)>& read) {
+    if (m_draft.machine.files.is_file(path))
+      m_draft.guard(path, UnreadSetting::Reader::nobody, [&] { read(path); });
+  }
+
+  void add_file(const std::string& file, std::vector<RequirementSet>& sets) {
+    guard(file, [&](const std::string& path) {
+      RequirementSet& set = sets.emplace_back(read_requirement_set(m_draft.machine, path));
+      for (Declaration& line : set.requirements)
+        line.is_constraint |= contains(file_name(path), "constraints");
+    });
+  }
+
+  void add_manifest(const std::string& folder) {
+    guard(join_path(folder, "pyproject.toml"), [&](const std::string& path) {
+      const Table& manifest = m_project.manifests.emplace_back(folder, m_draft.read_toml(path)).second;
+      const Table& poetry = manifest.section("tool").section("poetry");
+      m_main.push_back(set_of_list(manifest.section("project"), "dependencies", path));
+      m_main.push_back(set_of_keys(poetry.section("dependencies"), path));
+      for (const Table* lists : {&manifest.section("project").section("optional-dependencies"),
+                                 &manifest.section("dependency-groups")}) {
+        for (const auto& [name, lines] : lists->values) m_variants.push_back(set_of_list(*lists, name, path));
+      }
+      m_variants.push_back(set_of_list(manifest.section("tool").section("uv"), "dev-dependencies", path));
+      for (const auto& [name, groups] : poetry.section("group").tables)
+        m_variants.push_back(set_of_keys(groups.front().section("dependencies"), path));
+    });
+  }
+
+  void add_members(const Table& root) {
+    const Table& workspace = root.section("tool").section("uv").section("workspace");
+    for (const std::string& pattern : workspace.list("members")) {
+      for (const std::string& member : files_matching(m_draft.machine.files, m_project.folder, pattern)) {
+        const auto names_it = [&](const std::string& each) {
+          return matches_glob(each, relative_path(member, m_project.folder));
+        };
+        if (member != m_project.folder && std::ranges::none_of(workspace.list("exclude"), names_it))
+          add_manifest(member);
+      }
+    }
+  }
+
+  // A constraint on a package that is absent says nothing either way.
+  Agreement agreement_with(const RequirementSet& set) const {
+    Agreement agreement;
+    for (const Declaration& line : set.requirements) {
+      const Requirement& wanted = line.requirement;
+      const Package* package = m_draft.installed(wanted.key());
+      if (wanted.name.empty() || !m_draft.applies(wanted.marker) ||
+          (line.is_constraint && package == nullptr))
+        continue;
+      ++agreement.asked;
+      if (package == nullptr) continue;
+      ++agreement.installed;
+      if (meets_specifier(package->version, wanted.specifier) != false) ++agreement.met;
+    }
+    return agreement;
+  }
+
+  bool is_followed(const RequirementSet& set) const {
+    const Agreement agreement = agreement_with(set);
+    return agreement.met * 2 > agreement.asked;
+  }
+
+  // A package that no other one has pulled in.
+  bool asks_for_a_root(const RequirementSet& set) const {
+    std::set<std::string> required = {"pip", "setuptools", "wheel"};
+    for (const Package& package : m_draft.request.environment->packages) {
+      for (const std::string& line : package.requirements) {
+        const std::optional<Requirement> need = parse_requirement(line);
+        if (need && m_draft.applies(need->marker)) required.insert(need->key());
+      }
+    }
+    return std::ranges::any_of(set.requirements, [&](const Declaration& line) {
+      const std::string key = line.requirement.key();
+      return !line.is_constraint && m_draft.installed(key) != nullptr && !required.contains(key);
+    });
+  }
+
+  SetupDraft m_draft;  // of its own, since the folder may turn out not to be the project
+  Project m_project;
+  std::vector<RequirementSet> m_main;
+  std::vector<RequirementSet> m_variants;
+};
+
+// The project that the environment's place or its tool names. Empty if there is none.
+std::string declared_project(const Machine& machine, const PythonEnvironment& environment) {
+  const std::string& prefix = environment.interpreter.prefix;
+  if (environment.kind == PythonEnvironment::Kind::installation) return "";
+  for (const char* tool : {"/.pixi/", "/.tox/", "/.nox/"}) {
+    if (contains(prefix, tool)) return std::string(before(prefix, tool));
+  }
+  // Pipenv and virtualenvwrapper write it.
+  if (const std::optional<std::string> named = machine.files.read_text(prefix + "/.project"))
+    return absolute_location(machine, prefix, trim(*named));
+  const std::string parent(parent_path(prefix));
+  const bool is_shared_place = is_one_of(parent, {machine.variable("HOME"), "/tmp", "/var/tmp", "/opt", "/"});
+  const bool is_named_as_one =
+      contains(lower(file_name(prefix)), "env") || file_name(prefix).starts_with('.');
+  return is_named_as_one && !is_shared_place ? parent : "";
+}
+
+// A member's lock file and settings are those of its workspace.
+std::optional<Project> workspace_of(const SetupDraft& draft, const std::string& member) {
+  for (const std::string& folder : folders_upwards(std::string(parent_path(member)))) {
+    if (!draft.machine.files.is_file(join_path(folder, "pyproject.toml"))) continue;
+    Project root = ProjectReader(draft, folder).take();
+    const bool has_it =
+        std::ranges::any_of(root.manifests, [&](const auto& each) { return each.first == member; });
+    return has_it ? std::optional(std::move(root)) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Strings folders_upwards(std::string folder) {
+  Strings folders;
+  for (; folder.starts_with('/') && !includes(folders, folder); folder = std::string(parent_path(folder)))
+    folders.push_back(folder);
+  return folders;
+}
+
+bool has_another_environment(const SetupDraft& draft, const std::string& folder) {
+  const FileView& files = draft.machine.files;
+  const std::string own = join_path(folder, ".venv");
+  return draft.request.environment != nullptr && files.is_file(own + "/pyvenv.cfg") &&
+         files.real_path(own) != files.real_path(draft.request.environment->interpreter.prefix);
+}
+
+std::optional<Project> find_project(const SetupDraft& draft) {
+  if (draft.request.environment == nullptr) return std::nullopt;
+  const Machine& machine = draft.machine;
+  const std::string& prefix = draft.request.environment->interpreter.prefix;
+  const auto whole = [&](ProjectReader& reader, const std::string& folder) {
+    std::optional<Project> workspace = workspace_of(draft, folder);
+    return workspace ? std::move(*workspace) : reader.take();
+  };
+  const std::string declared = declared_project(machine, *draft.request.environment);
+  if (!declared.empty() && has_project_files(machine.files, declared)) {
+    ProjectReader reader(draft, declared);
+    return whole(reader, declared);
+  }
+  for (const std::string& start : {std::string(parent_path(prefix)), machine.working_folder}) {
+    const Strings folders = folders_upwards(start);
+    const auto nearest = std::ranges::find_if(
+        folders, [&](const auto& each) { return has_project_files(machine.files, each); });
+    if (nearest == folders.end()) continue;
+    const std::string chosen = machine.variable("UV_PROJECT_ENVIRONMENT");
+    const bool is_chosen = !chosen.empty() && absolute_location(machine, *nearest, chosen) == prefix;
+    if (!is_chosen && has_another_environment(draft, *nearest)) continue;
+    ProjectReader reader(draft, *nearest);
+    if (is_chosen || reader.fits_environment()) return whole(reader, *nearest);
+  }
+  return std::nullopt;
+}
+
+}  // namespace stackmend
