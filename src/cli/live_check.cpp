@@ -135,7 +135,10 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
     }
     std::vector<LiveImport> trials = plan_live_imports(report, machine, target, imports);
     run_live_imports(trials, machine, target, time_limit);
+    const std::vector<Unknown> of_all_targets = report.unknown;
     weigh_live_imports(report, trials);
+    // Nor does it settle what is open about another.
+    if (targets.size() > 1) std::ranges::copy(of_all_targets, report.unknown.begin());
     for (Finding& finding : report.findings) finding.summary.insert(0, prefix);
     report.findings.insert(report.findings.begin(), others.begin(), others.end());
     put_gravest_first(report.findings);

@@ -101,7 +101,12 @@ void weigh_live_imports(Report& report, const std::vector<LiveImport>& imports) 
     worked += import.outcome == LiveImport::Outcome::worked ? 1 : 0;
   }
   for (const LiveImport& import : imports) {
-    if (import.outcome == LiveImport::Outcome::worked) refute(report, import, confirmed);
+    if (import.outcome != LiveImport::Outcome::worked) continue;
+    refute(report, import, confirmed);
+    // Running has answered what reading could not.
+    if (import.is_asked_for) {
+      for (Unknown& each : report.unknown) each.is_decisive = false;
+    }
   }
   put_gravest_first(report.findings);
   report.examined.push_back(

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <memory>
 #include <mutex>
 #include <system_error>
 

@@ -44,7 +44,9 @@ def test_bare_verify_takes_all_that_is_installed(scientific: Stack):
 
 def test_an_absent_device_is_not_passed(scientific: Stack):
     words = ("--framework", "onnxruntime", "--device", "cuda")
-    assert scientific.verify(*words).document["checks"] == []
+    verdict = scientific.verify(*words)
+    assert (verdict.status, verdict.document["checks"]) == (3, [])
+    assert scientific.verify(*words, "--device", "cpu").status == 3
     text = scientific.run(*words).stdout
     assert "nothing was tested" in text and "no error found" not in text
 
