@@ -26,7 +26,8 @@ def read_options():
     # type: () -> dict[str, str]
     data = getattr(sys.stdin, "buffer", sys.stdin).read()
     text = data if isinstance(data, str) else data.decode("utf-8", "replace")
-    return {name: re.sub(r"\\(.)", r"\1", value) for name, value in re.findall(r'(\S+) = "(.*)"\n', text)}
+    lines = re.findall(r'(\S+)(?: = "(.*)")?\n', text)
+    return {name: re.sub(r"\\(.)", r"\1", value) for name, value in lines}
 
 
 def credentials_for(options):
@@ -65,7 +66,10 @@ def opener_for(options):
     if options["url"].startswith("https:"):
         import ssl
 
-        context = ssl.create_default_context(cafile=options.get("cacert"))
+        context = ssl.create_default_context(cafile=options.get("cacert"), capath=options.get("capath"))
+        if "insecure" in options:
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
         if "cert" in options:
             context.load_cert_chain(options["cert"])
         opener.add_handler(web.HTTPSHandler(context=context))

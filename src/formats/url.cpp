@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "base/url_mask.h"
 
 namespace stackmend {
 namespace {
@@ -56,9 +57,10 @@ std::pair<size_t, size_t> find_credentials(std::string_view text) {
   const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
   size_t end = authority.rfind('@');
   // What is no port is the start of a password in which a slash or the like was left unescaped.
-  if (end == std::string_view::npos && contains(authority, ":") && !authority.starts_with('[') &&
-      !parse_number(after(authority, ":")))
-    end = rest.rfind('@');
+  const std::string_view host = authority.substr(end + 1);
+  const bool has_colon = contains(host, ":") && !host.starts_with('[');
+  const bool is_port = parse_number(after(host, ":")) && !rest.substr(authority.size()).starts_with('#');
+  if (has_colon && !is_port && contains(rest, "@")) end = rest.rfind('@');
   return {mark + 3, end == std::string_view::npos ? 0 : end};
 }
 
@@ -93,6 +95,22 @@ std::optional<Url> Url::resolve(std::string_view link) const {
 
 std::string Url::host() const {
   return std::string(authority.starts_with('[') ? before(authority, "]").substr(1) : before(authority, ":"));
+}
+
+bool Url::is_among(const Strings& hosts) const {
+  return includes(hosts, authority) || includes(hosts, host()) || includes(hosts, "[" + host() + "]");
+}
+
+std::string Url::shown() const {
+  constexpr size_t k_longest_project = 23;  // tokens are longer
+  const std::string masked = mask_urls(text());
+  // A project's page keeps its name.
+  const std::string_view project = before(after(path, "/simple/"), "/");
+  const auto is_normalised = [](char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c == '-'; };
+  const bool is_project_page = path.ends_with(compose("/simple/{}/", project)) &&
+                               project.size() <= k_longest_project &&
+                               std::ranges::all_of(project, is_normalised);
+  return is_project_page ? compose("{} (the page of {})", masked, project) : masked;
 }
 
 bool Url::is_loopback() const {

@@ -21,8 +21,10 @@ struct Url {
   std::string origin() const { return scheme + "://" + authority; }
   // Without credentials.
   std::string text() const { return origin() + path; }
-  // Also without the query, which may be a signature.
-  std::string shown() const { return origin() + std::string(before(path, "?")); }
+  // Whether pip's `trusted-host` names it: "host" stands for any port, and "host:port" for one.
+  bool is_among(const Strings& hosts) const;
+  // For a message: without the parts that may be a token.
+  std::string shown() const;
 };
 
 std::string percent_decoded(std::string_view text);

@@ -61,7 +61,12 @@ std::string curl_configuration(const HttpRoute& route, const HttpRequest& reques
   if (!request.accept.empty()) text += "compressed\n";
   set("range", request.range);
   set("proxy", route.proxy);
-  set("cacert", route.certificates);
+  if (request.checks_certificate) {
+    set("cacert", route.certificate_file);
+    set("capath", route.certificate_folder);
+  } else {
+    text += "insecure\n";
+  }
   set("cert", route.client_certificate);
   return text;
 }
@@ -72,8 +77,7 @@ std::map<std::string, std::string> variables_for_fetching(std::map<std::string, 
   if (variables.contains("HTTP_PROXY")) variables.try_emplace("http_proxy", variables["HTTP_PROXY"]);
   std::erase_if(variables, [](const auto& each) {
     return !lower(each.first).ends_with("_proxy") &&
-           !is_one_of(each.first,
-                      {"PATH", "HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE", "SYSTEMROOT"});
+           !is_one_of(each.first, {"PATH", "HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "SYSTEMROOT"});
   });
   return variables;
 }

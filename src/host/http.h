@@ -13,7 +13,8 @@ struct HttpRoute {
   std::map<std::string, std::string> variables;  // only those about proxies and certificates are passed on
   Strings python_command;                        // reads curl's configuration, and answers as curl would
   std::string proxy;
-  std::string certificates;
+  std::string certificate_file;    // of the authorities to trust
+  std::string certificate_folder;  // the same, as `openssl rehash` lays them out
   std::string client_certificate;
   int timeout_seconds = 15;  // of silence
 };
@@ -23,6 +24,7 @@ struct HttpRequest {
   std::string credentials;  // "user:password"; without them, .netrc counts
   std::string accept;       // set for a page, which may then travel compressed
   std::string range;        // "0-99", or "-100" for the last bytes
+  bool checks_certificate = true;
 };
 
 struct HttpHead {

@@ -1,3 +1,5 @@
+#include "base/url_mask.h"
+#include "formats/http_date.h"
 #include "formats/index_page.h"
 #include "formats/ini.h"
 #include "formats/sdist.h"
@@ -12,8 +14,14 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     if (const std::optional<WheelName> wheel = parse_wheel_name(link.file_name)) wheel_fit(*wheel, target);
     sdist_version(link.file_name, "lib");
   }
-  if (const std::optional<Url> url = Url::parse(text)) url->is_loopback();
+  if (const std::optional<Url> url = Url::parse(text)) {
+    url->is_loopback();
+    url->shown();
+  }
   without_credentials(text);
+  mask_urls(text);
+  without_logins(text);
+  parse_http_date(text);
   parse_ini(text);
   return 0;
 }

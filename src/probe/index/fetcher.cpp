@@ -4,11 +4,19 @@
 #include <thread>
 
 #include "base/format.h"
+#include "base/path.h"
+#include "formats/http_date.h"
+#include "host/disk_view.h"
+#include "host/stop_request.h"
+#include "host/this_process.h"
 #include "knowledge/embedded.h"
 #include "model/release.h"
 
 namespace stackmend {
 namespace {
+
+// Asking again before the time is up would be of no use, and a longer wait looks like a hang.
+constexpr std::chrono::minutes k_longest_pause{5};
 
 bool is_success(int status) { return status == 200 || status == 206; }
 
@@ -17,11 +25,23 @@ bool may_pass(const HttpOutcome& outcome) {
   return includes(std::array{408, 429, 500, 502, 503, 504, 520, 527}, outcome.head.status);
 }
 
-std::chrono::milliseconds pause_after(const HttpOutcome& outcome, int tries) {
-  constexpr long long k_longest_seconds = 10;
-  if (const std::optional<long long> asked = parse_number(outcome.head.field("retry-after")))
-    return std::chrono::seconds(std::clamp(*asked, 0LL, k_longest_seconds));
-  return std::chrono::milliseconds(125 << std::min(tries, 6));
+// Retry-After is a number of seconds or a date. A date counts by the server's own clock, which ours may miss.
+std::optional<std::chrono::seconds> asked_pause(const HttpHead& head) {
+  using std::chrono::seconds;
+  const std::string field = head.field("retry-after");
+  if (const std::optional<long long> number = parse_number(field)) return seconds(std::max(*number, 0LL));
+  const std::optional<std::chrono::sys_seconds> date = parse_http_date(field);
+  if (!date) return std::nullopt;
+  const std::chrono::sys_seconds now = std::chrono::floor<seconds>(std::chrono::system_clock::now());
+  return std::max(*date - parse_http_date(head.field("date")).value_or(now), seconds(0));
+}
+
+// False if the user has asked to stop meanwhile.
+bool wait_out(std::chrono::milliseconds pause) {
+  constexpr std::chrono::milliseconds k_step{100};
+  for (; pause.count() > 0 && !StopRequests::has_come(); pause -= k_step)
+    std::this_thread::sleep_for(std::min(pause, k_step));
+  return !StopRequests::has_come();
 }
 
 std::string meaning_of_status(int status) {
@@ -38,26 +58,42 @@ Strings python_fetch_command(const std::string& python) {
   return {python, "-B", "-E", "-S", "-c", std::string(embedded_file("python/fetch.py"))};
 }
 
+HttpRoute route_for(const IndexSettings& settings, const std::map<std::string, std::string>& variables,
+                    const std::string& python) {
+  HttpRoute route{.variables = variables,
+                  .python_command = python_fetch_command(python),
+                  .proxy = settings.proxy,
+                  .client_certificate = settings.client_certificate,
+                  .timeout_seconds = settings.timeout_seconds};
+  std::string authorities = settings.certificates;
+  // With pip these overrule its own setting, and they may name a folder, which curl itself would not take.
+  for (const char* name : {"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+    if (variables.contains(name) && !variables.at(name).empty()) authorities = variables.at(name);
+  }
+  const bool is_folder =
+      !authorities.empty() && DiskView().is_folder(join_path(process_working_folder(), authorities));
+  (is_folder ? route.certificate_folder : route.certificate_file) = authorities;
+  return route;
+}
+
 }  // namespace
 
-std::optional<std::pair<uint64_t, uint64_t>> content_range_of(const HttpHead& head) {
+std::optional<ContentRange> content_range_of(const HttpHead& head) {
   const std::string field = head.field("content-range");
   const std::optional<long long> start = parse_number(before(after(field, " "), "-"));
+  if (head.status != 206 || !start || start < 0) return std::nullopt;
+  if (after(field, "/") == "*") return ContentRange{static_cast<uint64_t>(*start)};
   const std::optional<long long> size = parse_number(after(field, "/"));
-  if (head.status != 206 || !start || !size || start < 0 || size <= start) return std::nullopt;
-  return std::pair<uint64_t, uint64_t>(*start, *size);
+  if (!size || size <= start) return std::nullopt;
+  return ContentRange{static_cast<uint64_t>(*start), static_cast<uint64_t>(*size)};
 }
 
 Fetcher::Fetcher(const IndexSettings& settings, const std::map<std::string, std::string>& variables,
                  const std::string& python)
-    : m_route{variables,
-              python_fetch_command(python),
-              settings.proxy,
-              settings.certificates,
-              settings.client_certificate,
-              settings.timeout_seconds},
+    : m_route(route_for(settings, variables, python)),
       m_retries(settings.retries),
-      m_is_offline(settings.offline) {
+      m_is_offline(settings.offline),
+      m_trusted_hosts(settings.trusted_hosts) {
   for (const Strings* addresses : {&settings.indexes, &settings.find_links, &settings.logins}) {
     for (const std::string& address : *addresses) {
       const std::optional<Url> url = Url::parse(address);
@@ -71,11 +107,12 @@ HttpOutcome Fetcher::attempt(const Url& url, const FetchRequest& request, const 
   const std::string& credentials =
       url.credentials.empty() && login != m_logins.end() ? login->second : url.credentials;
   std::optional<uint64_t> offset;
-  return http_get(m_route, {url.text(), credentials, request.accept, request.range},
+  return http_get(m_route,
+                  {url.text(), credentials, request.accept, request.range,
+                   /*checks_certificate=*/!url.is_among(m_trusted_hosts)},
                   [&](const HttpHead& head, std::string_view bytes) {
                     if (!is_success(head.status)) return false;
-                    if (!offset)
-                      offset = content_range_of(head).value_or(std::pair<uint64_t, uint64_t>()).first;
+                    if (!offset) offset = content_range_of(head).value_or(ContentRange()).start;
                     take(*offset, bytes);
                     *offset += bytes.size();
                     return true;
@@ -87,12 +124,18 @@ HttpOutcome Fetcher::persist(const Url& url, const FetchRequest& request, const 
     return m_dead_origins[url.origin()];
   for (int tries = 1;; ++tries) {
     HttpOutcome outcome = attempt(url, request, take);
-    if (!may_pass(outcome)) return outcome;
-    // Waiting out a silent server is costly, so it gets one more chance and not several.
-    if (tries <= (outcome.kind == HttpOutcome::Kind::timed_out ? std::min(m_retries, 1) : m_retries)) {
-      std::this_thread::sleep_for(pause_after(outcome, tries));
-      continue;
+    const bool is_tolerated =
+        outcome.kind == HttpOutcome::Kind::answered && includes(request.tolerated, outcome.head.status);
+    if (is_tolerated || !may_pass(outcome)) return outcome;
+    const std::optional<std::chrono::seconds> asked = asked_pause(outcome.head);
+    if (asked > k_longest_pause) {
+      outcome.failure += compose(" (it asks for a pause of {} s)", asked->count());
+      return outcome;
     }
+    // Waiting out a silent server is costly, so it gets one more chance and not several.
+    const int retries = outcome.kind == HttpOutcome::Kind::timed_out ? std::min(m_retries, 1) : m_retries;
+    const std::chrono::milliseconds backoff(125 << std::min(tries, 6));
+    if (tries <= retries && wait_out(asked ? *asked : backoff)) continue;
     if (tries > 1) outcome.failure += compose(" (tried {} times)", tries);
     if (const std::lock_guard lock(m_mutex); outcome.head.status == 0) m_dead_origins[url.origin()] = outcome;
     return outcome;

@@ -12,7 +12,7 @@ struct FetchRequest {
   Url url;
   std::string accept;
   std::string range;
-  std::vector<int> tolerated;  // statuses to return besides success
+  std::vector<int> tolerated;  // statuses to return at once, besides success
 };
 
 struct FetchReply {
@@ -41,12 +41,18 @@ class Fetcher {
   HttpRoute m_route;
   int m_retries;
   bool m_is_offline;
+  Strings m_trusted_hosts;
   std::map<std::string, std::string> m_logins;  // by origin
   mutable std::mutex m_mutex;
   mutable std::map<std::string, HttpOutcome> m_dead_origins;
 };
 
-// Where the body of a 206 answer starts, and the size of the whole file.
-std::optional<std::pair<uint64_t, uint64_t>> content_range_of(const HttpHead& head);
+// What a 206 answer says of its body.
+struct ContentRange {
+  uint64_t start = 0;
+  std::optional<uint64_t> file_size;  // a server need not know it
+};
+
+std::optional<ContentRange> content_range_of(const HttpHead& head);
 
 }  // namespace stackmend

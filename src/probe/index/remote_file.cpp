@@ -13,6 +13,8 @@ namespace {
 // It holds the directory and the METADATA of most wheels.
 constexpr uint64_t k_tail_size = 32 << 10;
 constexpr uint64_t k_largest_file = uint64_t{16} << 30;
+// Nexus refuses with 404. If the fault is not the range's, the request for the whole file shows it.
+const std::vector<int> k_range_refusals = {400, 403, 404, 405, 406, 416, 500, 501};
 
 // Passes on each byte from `next` up to `end` once, however often a server starts over or overshoots.
 struct InOrder {
@@ -100,7 +102,7 @@ RemoteFile::RemoteFile(const Fetcher& fetcher, ReleaseFile file)
   if (!m_url.is_http()) throw FetchError(m_file.file_name + " has no HTTP address");
 }
 
-// False if the server refused with one of the tolerated statuses.
+// False if the server refused with one of the tolerated statuses, or left the file's size open.
 bool RemoteFile::fetch(const std::string& range, std::vector<int> tolerated) const {
   ++m_requests;
   Collector body(*this);
@@ -115,8 +117,11 @@ bool RemoteFile::fetch(const std::string& range, std::vector<int> tolerated) con
   const auto stated = content_range_of(reply.head);
   if (reply.head.status == 206 && !stated)
     throw FetchError(m_url.shown() + " sent a range without its place");
-  // A server that ignores ranges has sent the whole file.
-  const uint64_t size = stated ? stated->second : order.next;
+  // A server that ignores ranges has sent the whole file, and a range that counts from the end ends with it.
+  std::optional<uint64_t> known_size = stated ? stated->file_size : order.next;
+  if (!known_size) known_size = range.starts_with('-') ? order.next : m_size;
+  if (!known_size) return false;
+  const uint64_t size = *known_size;
   if (size != m_size.value_or(size) || order.next > size)
     throw FetchError(
         compose("{} has {} bytes, and {} were announced", m_url.shown(), size, m_size.value_or(0)));
@@ -146,9 +151,8 @@ void RemoteFile::verify_if_whole() const {
 }
 
 void RemoteFile::learn_size() const {
-  // Some servers refuse a range that counts from the end.
-  if (!m_size && !fetch(compose("-{}", k_tail_size), {400, 405, 416, 501}) &&
-      !fetch("0-0", {400, 405, 416, 501}))
+  // Some servers refuse only a range that counts from the end.
+  if (!m_size && !fetch(compose("-{}", k_tail_size), k_range_refusals) && !fetch("0-0", k_range_refusals))
     fetch("");
 }
 
@@ -180,7 +184,7 @@ void RemoteFile::fetch_gaps(uint64_t start, uint64_t end) const {
       continue;
     }
     if (!fetch(compose("{}-{}", start, std::min(end, later == m_parts.end() ? end : later->first) - 1),
-               {405, 501}))
+               k_range_refusals))
       fetch("");
     if (!kept(start, 1)) throw FetchError(m_url.shown() + " answered with another range than was asked for");
   }
