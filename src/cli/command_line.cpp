@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/spelling.h"
+#include "base/url_mask.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "host/this_process.h"
@@ -145,7 +146,8 @@ int report_failure(const Command& command, const Strings& words, const std::stri
                    int status = k_trouble_status) {
   if (includes(words, "--json")) write_to(Stream::output, render_json_error(command.name, message));
   std::string text = "stackmend: ";
-  for (const std::string_view line : split_lines(message)) text += printable(line) + "\n";
+  const std::string safe = mask_urls(message);
+  for (const std::string_view line : split_lines(safe)) text += printable(line) + "\n";
   write_to(Stream::error, text);
   return status;
 }

@@ -12,10 +12,12 @@ int run_diff(const Arguments& arguments) {
   if (arguments.operands.size() < 2)
     throw InputError(
         "diff takes two or more snapshots or environments, as in `stackmend diff good.json.gz .venv`");
+  const MaskingRules rules = masking_rules();
   SnapshotGrouper grouper;
   bool is_undecided = false;
   for (const std::string& name : arguments.operands) {
     std::optional<Snapshot> saved = read_snapshot(name, SnapshotParts::summary);
+    if (saved) mask_variables(*saved, rules);
     Snapshot snapshot = saved ? std::move(*saved) : take_snapshot({name}, arguments, SnapshotParts::summary);
     is_undecided |= snapshot.report.is_undecided();
     grouper.add(name, std::move(snapshot));

@@ -149,7 +149,9 @@ int run_explain(const Arguments& arguments) {
   ReadLog log = read_log(path, name, size_limit(arguments, path));
   Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};
   const std::string folder(path == "-" ? "" : parent_path(join_path(machine.working_folder, path)));
-  LogDiagnosis diagnosis = explain_log(std::move(log.facts), {name, folder}, machine);
+  const Audience audience = arguments.has("--markdown") ? Audience::others : Audience::user;
+  LogDiagnosis diagnosis =
+      explain_log(std::move(log.facts), {.name = name, .folder = folder, .audience = audience}, machine);
   if (!log.why_incomplete.empty())
     diagnosis.unknown.insert(diagnosis.unknown.begin(), {"the rest of the log", log.why_incomplete});
   if (snapshot) {

@@ -64,7 +64,8 @@ void try_import(LiveImport& trial, const Machine& machine, const std::string& py
                                  .output = scan_log(result.output + "\n" + result.errors),
                                  .processes = probe.processes(),
                                  .has_failed = !result.end.succeeded(),
-                                 .crash_signal = is_crash(result.end) ? signal_name(result.end.number) : ""},
+                                 .crash_signal = is_crash(result.end) ? signal_name(result.end.number) : "",
+                                 .audience = trial.is_for_others ? Audience::others : Audience::user},
                                 machine);
 }
 
@@ -134,6 +135,7 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
       (is_own ? report.findings : others).push_back(std::move(finding));
     }
     std::vector<LiveImport> trials = plan_live_imports(report, machine, target, imports);
+    for (LiveImport& trial : trials) trial.is_for_others = arguments.has("--markdown");
     run_live_imports(trials, machine, target, time_limit);
     const std::vector<Unknown> of_all_targets = report.unknown;
     weigh_live_imports(report, trials);

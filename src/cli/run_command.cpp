@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "base/url_mask.h"
 #include "cli/examined_machine.h"
 #include "cli/gpu_options.h"
 #include "cli/log_report.h"
@@ -26,7 +27,7 @@ void print_run(const Strings& command, FixOutcome outcome, const Arguments& argu
     for (const std::string& library : libraries) run.diagnosis.examined.push_back("loaded " + library);
   }
   const Strings targets = {
-      compose("stackmend: `{}` {}", clip(shell_line(command), 0, 80), run.end.describe())};
+      compose("stackmend: `{}` {}", clip(mask_urls(shell_line(command)), 0, 80), run.end.describe())};
   const bool is_checked = run.diagnosis.has_error() && run.diagnosis.findings.front().is_checked;
   Report report = report_of("run", targets, std::move(run.diagnosis));
   if (is_checked && run.target && run.target->python)

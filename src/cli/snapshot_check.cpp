@@ -69,7 +69,12 @@ std::optional<int> check_snapshot(const Arguments& arguments) {
           compose("{} is a snapshot, which `check` takes alone; `stackmend diff` takes several", name));
     const bool has_what_if = accept_what_ifs(name, *snapshot, arguments);
     if (!snapshot->files.empty()) diagnose_again(name, *snapshot, arguments, has_what_if);
-    if (arguments.has("--markdown")) return print_markdown(*snapshot, arguments);
+    if (arguments.has("--markdown")) {
+      // An earlier release may have kept more.
+      snapshot->files.clear();
+      mask_snapshot(*snapshot, {}, masking_rules());
+      return print_markdown(*snapshot, arguments);
+    }
     for (std::string& target : snapshot->report.targets)
       target += compose(", as {} saved it in {}", snapshot->made_by, name);
     return print_report(snapshot->report, arguments);

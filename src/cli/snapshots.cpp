@@ -17,7 +17,6 @@
 #include "probe/plan_machine.h"
 #include "probe/snapshot/recording_view.h"
 #include "probe/snapshot/snapshot_facts.h"
-#include "report/mask.h"
 #include "report/snapshot_report.h"
 
 namespace stackmend {
@@ -26,14 +25,10 @@ namespace {
 constexpr const char* k_maker = "stackmend " STACKMEND_VERSION;
 
 PersonalDetails personal_details_of(const Machine& machine) {
-  const Table& facts = embedded_table("snapshot.toml");
   const std::string home = machine.variable("HOME");
   PersonalDetails details{
       .hosts = {host_name(), std::string(trim(machine.files.read_text("/etc/hostname").value_or("")))},
-      .variables = machine.variables,
-      .saved_variables = saved_variable_names(),
-      .secret_words = facts.list("secret_words"),
-      .impersonal_names = facts.list("impersonal_names")};
+      .variables = machine.variables};
   details.users.emplace_back(file_name(normal_path(home)));
   for (const char* name : {"USER", "LOGNAME", "USERNAME", "SUDO_USER"})
     details.users.push_back(machine.variable(name));
@@ -69,15 +64,24 @@ Snapshot summary_of(const Machine& machine, const Target& target, const GpuFacts
 
 }  // namespace
 
+MaskingRules masking_rules() {
+  const Table& table = embedded_table("masking.toml");
+  return {.secret_words = table.list("secret_words"),
+          .impersonal_names = table.list("impersonal_names"),
+          .command_variables = table.list("command_variables"),
+          .index_variables = table.list("index_variables"),
+          .compiler_words = {table.list("plain_options"), table.list("compiler_words")}};
+}
+
 Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report) {
   Snapshot snapshot = summary_of(machine, target, gpu, std::move(report), {});
-  mask_snapshot(snapshot, personal_details_of(machine));
+  mask_snapshot(snapshot, personal_details_of(machine), masking_rules());
   return snapshot;
 }
 
 Snapshot snapshot_of(const Machine& machine, Report report) {
   Snapshot snapshot{.made_by = k_maker, .report = std::move(report)};
-  mask_snapshot(snapshot, personal_details_of(machine));
+  mask_snapshot(snapshot, personal_details_of(machine), masking_rules());
   return snapshot;
 }
 
@@ -102,7 +106,7 @@ Snapshot take_snapshot(const Strings& names, const Arguments& arguments, Snapsho
     snapshot.files.push_back(process_answers(machine, request));
   }
   release_in_background(std::move(recorder));
-  mask_snapshot(snapshot, personal_details_of(examined.machine()));
+  mask_snapshot(snapshot, personal_details_of(examined.machine()), masking_rules());
   return snapshot;
 }
 

@@ -7,9 +7,12 @@
 #include "diagnose/gpu/gpu_scene.h"
 #include "model/snapshot.h"
 #include "probe/snapshot/recorded_machine.h"
+#include "report/mask.h"
 
 // What the commands that make or read snapshots share. All throw InputError.
 namespace stackmend {
+
+MaskingRules masking_rules();
 
 // Masked. Only the summary.
 Snapshot snapshot_of(const Machine& machine, const Target& target, const GpuFacts& gpu, Report report);

@@ -14,6 +14,7 @@ struct LiveImport {
   Outcome outcome = Outcome::undecided;
   std::string ending;  // "did not end in time"
   LogDiagnosis diagnosis;
+  bool is_for_others = false;  // so what the import prints is masked
 };
 
 // Marks the findings that real imports confirm, demotes those that they refute, and adds what they alone

@@ -242,9 +242,14 @@ class PathCheck {
 
   void add(Severity severity, const std::string& subject, std::string summary, Evidence where,
            const std::string& advice, const std::string& entry) {
-    if (!where.path.empty())
-      where.excerpt = ask_text(m_machine.files, where.path, {"line", std::to_string(where.line)},
-                               [&] { return where.excerpt; });
+    if (!where.path.empty()) {
+      const auto line = [&] {
+        return is_being_recorded(m_machine.files) ? mask_profile_line(where.excerpt, holds_paths)
+                                                  : where.excerpt;
+      };
+      where.excerpt = ask_text(m_machine.files, where.path, {"line", std::to_string(where.line)}, line);
+      where.masked_excerpt = mask_profile_line(where.excerpt, holds_paths);
+    }
     const std::string place = where.path.empty() ? "" : compose(", in {} at line {}", where.path, where.line);
     m_causes.push_back({.finding = {.code = "env-path-invalid",
                                     .severity = severity,

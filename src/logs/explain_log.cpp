@@ -32,12 +32,13 @@ LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine&
   // A fuller log holds the cause of what this one shows, so it comes first.
   std::vector<Sighting> sightings = follow_pointers(facts.sightings, machine, origin.folder, diagnosis);
   sightings.insert(sightings.end(), facts.sightings.begin(), facts.sightings.end());
+  for (Sighting& sighting : sightings) sighting.audience = origin.audience;
   const std::span<const LogLine> edges = facts.edges;
   diagnosis.entry = traceback_fields(edges.last(std::min(edges.size(), k_last_traceback_lines)))["entry"];
 
   diagnosis.findings = rank_sightings(sightings, /*has_failed=*/false);
   if (is_accounted_for(diagnosis) || (ends_in_success(facts) && !origin.has_failed)) return diagnosis;
-  const std::vector<Unknown> suspicious = suspicious_lines(facts);
+  const std::vector<Unknown> suspicious = suspicious_lines(facts, origin.audience);
   if (suspicious.empty() && !origin.has_failed) return diagnosis;
   diagnosis.findings = rank_sightings(sightings, /*has_failed=*/true);
   if (is_accounted_for(diagnosis)) return diagnosis;

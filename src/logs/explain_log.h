@@ -10,6 +10,7 @@ struct LogOrigin {
   std::string name;         // for the evidence
   std::string folder;       // where the log lies, if it is a file
   bool has_failed = false;  // known from an exit status
+  Audience audience = Audience::user;
 };
 
 // The machine is asked only for the fuller logs that this one points to.

@@ -51,7 +51,8 @@ void add_swallowed(std::vector<LogFinding>& findings, std::vector<LogFinding> sw
 }  // namespace
 
 LogDiagnosis explain_run(WatchedRun run, const Machine& machine) {
-  LogDiagnosis diagnosis = explain_log(std::move(run.output), {run.name, "", run.has_failed}, machine);
+  LogDiagnosis diagnosis =
+      explain_log(std::move(run.output), {run.name, "", run.has_failed, run.audience}, machine);
   std::vector<LogFinding>& findings = diagnosis.findings;
   if (!run.has_failed) {
     std::erase_if(findings, [](const LogFinding& each) {
@@ -65,7 +66,7 @@ LogDiagnosis explain_run(WatchedRun run, const Machine& machine) {
   }
   std::set<std::string> libraries;
   for (const LiveProcess& process : run.processes) {
-    add_swallowed(findings, swallowed_imports(process, machine));
+    add_swallowed(findings, swallowed_imports(process, machine, run.audience));
     libraries.insert(process.libraries.begin(), process.libraries.end());
   }
   std::stable_sort(findings.begin(), findings.end(), [](const LogFinding& a, const LogFinding& b) {

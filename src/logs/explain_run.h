@@ -11,6 +11,7 @@ struct WatchedRun {
   std::vector<LiveProcess> processes;
   bool has_failed = false;
   std::string crash_signal;  // "SIGSEGV", if the command itself died of one
+  Audience audience = Audience::user;
 };
 
 // Joins what a command printed with what the live probe saw. Of a command that succeeded, only what is

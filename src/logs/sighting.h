@@ -2,7 +2,7 @@
 
 #include "knowledge/log_rules.h"
 #include "logs/cleaner.h"
-#include "logs/log_pattern.h"
+#include "logs/line_mask.h"
 
 namespace stackmend {
 
@@ -19,6 +19,7 @@ struct Sighting {
   bool is_probe = false;   // part of a configure step's trial build, which may well fail
   std::string lead;        // the lines before it, for a compiler's message and rules that look at the machine
   std::string log;         // the name of the log that holds the line
+  Audience audience = Audience::user;
 
   std::string field(std::string_view name) const {
     const auto found = fields.find(name);

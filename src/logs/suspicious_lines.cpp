@@ -29,7 +29,7 @@ std::optional<Alarm> alarm_of(const LogLine& line) {
 
 }  // namespace
 
-std::vector<Unknown> suspicious_lines(const LogFacts& facts) {
+std::vector<Unknown> suspicious_lines(const LogFacts& facts, Audience audience) {
   std::set<size_t> accounted;
   for (const Sighting& sighting : facts.sightings) {
     if (sighting.verdict.text("role").empty()) accounted.insert(sighting.line);
@@ -53,8 +53,9 @@ std::vector<Unknown> suspicious_lines(const LogFacts& facts) {
 
   std::vector<Unknown> lines;
   for (const Alarm& alarm : alarms) {
-    lines.push_back(
-        {compose("line {}", alarm.line->number), clip(trim(alarm.line->shown), alarm.offset, k_line_width)});
+    const std::string shown = mask_log_text(trim(alarm.line->shown), audience);
+    lines.push_back({compose("line {}", alarm.line->number),
+                     clip(shown, std::min(alarm.offset, shown.size()), k_line_width)});
   }
   return lines;
 }

@@ -7,6 +7,6 @@ namespace stackmend {
 
 // The few lines that look most like the start of a failure, in the log's order. Lines that a rule has
 // already accounted for are left out.
-std::vector<Unknown> suspicious_lines(const LogFacts& facts);
+std::vector<Unknown> suspicious_lines(const LogFacts& facts, Audience audience);
 
 }  // namespace stackmend

@@ -33,9 +33,10 @@ class Judge {
     }
   }
 
-  std::optional<LogFinding> finding() const {
+  std::optional<LogFinding> finding(Audience audience) const {
     if (m_exception.frames.front().module == "__main__" && m_lost == nullptr && !is_loader_error()) return {};
-    const std::vector<Sighting> sightings = scan_log(as_traceback(m_exception)).sightings;
+    std::vector<Sighting> sightings = scan_log(as_traceback(m_exception)).sightings;
+    for (Sighting& each : sightings) each.audience = audience;
     std::vector<LogFinding> findings = rank_sightings(sightings, /*has_failed=*/false);
     if (findings.empty() || findings[0].finding.severity != Severity::error) return std::nullopt;
     const auto sighting = std::find_if(sightings.begin(), sightings.end(), [&](const Sighting& each) {
@@ -43,7 +44,7 @@ class Judge {
     });
     const std::optional<Severity> severity = severity_of(*sighting);
     if (!severity) return std::nullopt;
-    describe(findings[0].finding, *severity);
+    describe(findings[0].finding, *sighting, *severity);
     findings[0].is_lasting = true;
     return findings[0];
   }
@@ -147,7 +148,7 @@ class Judge {
         .excerpt = std::string(frame.line > 0 && frame.line <= lines.size() ? lines[frame.line - 1] : "")};
   }
 
-  void describe(Finding& finding, Severity severity) const {
+  void describe(Finding& finding, const Sighting& sighting, Severity severity) const {
     const LiveFrame& catcher = m_exception.frames.front();
     const auto body = std::find_if(m_exception.frames.rbegin(), m_exception.frames.rend(), is_body);
     const LiveFrame& failing = body == m_exception.frames.rend() ? catcher : *body;
@@ -156,7 +157,9 @@ class Judge {
     finding.effect = m_lost != nullptr ? compose("{} is installed, but silently not imported", m_lost->module)
                                        : compose("{} carries on without it, in silence", catcher.module);
     std::erase_if(finding.evidence, [](const Evidence& each) { return !each.excerpt.empty(); });
-    const std::string message = compose("{}: {}", m_exception.type, before(trim(m_exception.message), "\n"));
+    const std::string message = mask_log_text(
+        compose("{}: {}", m_exception.type, before(trim(m_exception.message), "\n")), sighting.audience,
+        mask_fields(sighting.fields, sighting.shown, sighting.audience).names);
     finding.evidence.insert(finding.evidence.begin(), source_line(failing, message));
     if (&failing != &catcher && &catcher != m_lost) {
       finding.evidence.insert(finding.evidence.begin() + 1, source_line(catcher, "caught here"));
@@ -172,7 +175,8 @@ class Judge {
 
 }  // namespace
 
-std::vector<LogFinding> swallowed_imports(const LiveProcess& process, const Machine& machine) {
+std::vector<LogFinding> swallowed_imports(const LiveProcess& process, const Machine& machine,
+                                          Audience audience) {
   std::vector<LogFinding> findings;
   // Without the closing records, a failure cannot be told from one that was mended by a second try.
   if (!process.has_ended) return findings;
@@ -182,7 +186,7 @@ std::vector<LogFinding> swallowed_imports(const LiveProcess& process, const Mach
         exception.type == "ModuleNotFoundError" && !contains(exception.missing, ".");
     if (is_absent_package || judged.size() == k_most_judged) continue;
     if (!judged.insert(exception.message + exception.frames.front().path).second) continue;
-    if (std::optional<LogFinding> finding = Judge(process, machine, exception).finding()) {
+    if (std::optional<LogFinding> finding = Judge(process, machine, exception).finding(audience)) {
       findings.push_back(std::move(*finding));
     }
   }

@@ -89,19 +89,18 @@ std::string usual_repair(const std::string& code) {
   return "";
 }
 
-std::vector<Remedy> remedies_of(const Sighting& sighting, Severity severity) {
-  const Verdict& verdict = sighting.verdict;
+std::vector<Remedy> remedies_of(const Verdict& verdict, const LogFields& fields, Severity severity) {
   std::vector<Remedy> remedies;
-  std::string fix = first_filled(verdict.list("fix"), sighting.fields);
+  std::string fix = first_filled(verdict.list("fix"), fields);
   if (fix.empty() && severity == Severity::note) return remedies;
   remedies.push_back({.summary = fix.empty() ? usual_repair(verdict.text("code")) : fix});
-  if (const auto command = command_from(verdict.list("command"), sighting.fields)) {
+  if (const auto command = command_from(verdict.list("command"), fields)) {
     remedies.back().actions.emplace_back(*command);
   }
   if (!verdict.list("candidates").empty()) {
     const Strings import_check = {"stackmend", "check", "--import", "{entry}"};
     const Strings& settle = verdict.list("settle");
-    auto command = command_from(settle.empty() ? import_check : settle, sighting.fields);
+    auto command = command_from(settle.empty() ? import_check : settle, fields);
     // A log that came through a pipe has no name to repeat.
     if (!command && includes(settle, "{log}")) command = command_from({settle.begin(), settle.end() - 1}, {});
     remedies.insert(remedies.begin(),
@@ -146,34 +145,39 @@ std::optional<std::string> fill_fields(std::string_view text, const LogFields& f
 }
 
 Evidence quote(const Sighting& sighting, std::string remark) {
-  const std::string_view line = trim(sighting.shown);
-  std::string mark = first_filled(sighting.verdict.list("subject"), sighting.fields);
+  const auto [fields, names] = mask_fields(sighting.fields, sighting.shown, sighting.audience);
+  // Before it is cut, which could part a secret from what gives it away.
+  const std::string line = mask_log_text(trim(sighting.shown), sighting.audience, names);
+  std::string mark = first_filled(sighting.verdict.list("subject"), fields);
   if (mark.empty() || !contains(line, mark)) mark = trim(before(sighting.matched, "\""));
   // A path may hold the subject too, well before the message.
   const size_t message = line.find(before(sighting.matched, "\""));
   const size_t focus =
       std::min(line.find(mark, message == std::string_view::npos ? 0 : message), line.rfind(mark));
+  const std::string excerpt = clip(line, focus < line.size() ? focus : 0, k_excerpt_width);
+  const bool is_masked = sighting.audience == Audience::others;
   return {.text = std::move(remark),
           .path = sighting.log,
           .line = sighting.line,
-          .excerpt = clip(line, focus < line.size() ? focus : 0, k_excerpt_width),
-          .highlight = mark};
+          .excerpt = excerpt,
+          .highlight = mark,
+          .masked_excerpt = is_masked ? std::optional(excerpt) : std::nullopt};
 }
 
 LogFinding word_finding(const Sighting& sighting, Severity severity) {
   const Verdict& verdict = sighting.verdict;
+  const LogFields fields = mask_fields(sighting.fields, sighting.shown, sighting.audience).fields;
   Finding finding{
       .code = verdict.text("code"),
       .severity = severity,
       .confidence = confidence_of(verdict),
-      .subject = first_filled(verdict.list("subject"), sighting.fields),
-      .summary = first_filled(verdict.list("summary"), sighting.fields),
+      .subject = first_filled(verdict.list("subject"), fields),
+      .summary = first_filled(verdict.list("summary"), fields),
       .evidence = {quote(sighting, severity == Severity::error ? "the decisive line" : "the message")},
-      .remedies = remedies_of(sighting, severity)};
+      .remedies = remedies_of(verdict, fields, severity)};
   std::vector<Evidence> candidates;
   for (const std::string& candidate : verdict.list("candidates")) {
-    if (const auto text = fill_fields(candidate, sighting.fields))
-      candidates.push_back({"candidate: " + *text});
+    if (const auto text = fill_fields(candidate, fields)) candidates.push_back({"candidate: " + *text});
   }
   finding.evidence.insert(finding.evidence.end(), candidates.begin(), candidates.end());
   Clue clue{finding.code, finding.subject, sighting.shown, sighting.lead, sighting.fields};

@@ -17,6 +17,8 @@ struct Evidence {
   size_t line = 0;
   std::string excerpt;    // the line itself
   std::string highlight;  // the part of the excerpt that `text` is about
+  // What others may see of the excerpt. Without it, the excerpt is masked as a line of Python.
+  std::optional<std::string> masked_excerpt;
 
   bool operator==(const Evidence&) const = default;
 };

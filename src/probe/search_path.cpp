@@ -199,7 +199,12 @@ class SearchPathBuilder {
       // `import sys; sys.path.insert(0, "/some/folder")`
       if (node.kind == python::NodeKind::string && edits_path) {
         const std::string_view text = python::string_contents(node.text);
-        if (text.size() > 1 && !add(join_path(site, text), Origin::pth_file) && text.starts_with('/')) {
+        // Another string may be a secret, which a snapshot would keep if it were looked up as a path.
+        const bool may_be_path =
+            text.starts_with('/') || text.starts_with('.') ||
+            find_entry(m_files.list(site).value_or(Listing()), before(text, "/")) != nullptr;
+        if (text.size() > 1 && may_be_path && !add(join_path(site, text), Origin::pth_file) &&
+            text.starts_with('/')) {
           m_environment.dead_path_entries.emplace_back(text, pth);
         }
       }

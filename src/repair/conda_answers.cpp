@@ -1,5 +1,6 @@
 #include "repair/conda_answers.h"
 
+#include "base/url_mask.h"
 #include "formats/json_values.h"
 #include "repair/tool_run.h"
 
@@ -62,7 +63,7 @@ std::string complaint_in(const Json& answer) {
     if (is_one_of(text_at(entry, "level"), {"error", "critical"}))
       complaint += text_at(entry, "message") + "\n";
   }
-  return without_secrets(trim(complaint));
+  return mask_urls(trim(complaint));
 }
 
 }  // namespace

@@ -3,26 +3,17 @@
 #include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "base/url_mask.h"
+#include "formats/url.h"
 #include "repair/repair_error.h"
 
 namespace stackmend {
 
-std::string without_secrets(std::string_view text) {
-  std::string result;
-  while (contains(text, "://")) {
-    result.append(before(text, "://")).append("://");
-    text = after(text, "://");
-    std::string_view address = text.substr(0, text.find_first_of(" \t\r\n\""));
-    text.remove_prefix(address.size());
-    if (const size_t sign = before(address, "/").rfind('@'); sign != std::string_view::npos) {
-      result += "****";
-      address.remove_prefix(sign);
-    }
-    result += contains(address, "/t/")
-                  ? compose("{}/t/****/{}", before(address, "/t/"), after(after(address, "/t/"), "/"))
-                  : std::string(address);
-  }
-  return result.append(text);
+std::string without_secrets(std::string_view url) {
+  std::string result(url);
+  if (const auto [start, length] = find_credentials(url); length > 0) result.replace(start, length, "****");
+  if (!contains(result, "://") || !contains(result, "/t/")) return result;
+  return compose("{}/t/****/{}", before(result, "/t/"), after(after(result, "/t/"), "/"));
 }
 
 std::string describe_failure(const std::string& tool, const ChildResult& result) {
@@ -33,7 +24,7 @@ std::string describe_failure(const std::string& tool, const ChildResult& result)
     if (!trim(line).empty()) lines.emplace_back(trim(line));
   }
   if (lines.size() > k_lines_shown) lines.erase(lines.begin(), lines.end() - k_lines_shown);
-  return without_secrets(
+  return mask_urls(
       compose("{} {}{}{}", tool, result.end.describe(), lines.empty() ? "" : ":\n", join(lines, "\n")));
 }
 

@@ -14,8 +14,8 @@ inline constexpr std::chrono::hours k_installer_time_limit{6};
 ChildResult run_installer(const std::string& tool, const ChildRequest& request);
 std::string describe_failure(const std::string& tool, const ChildResult& result);
 
-// Hides the user and password of every address in the text, and conda's tokens.
-std::string without_secrets(std::string_view text);
+// Hides the login and conda's token, and keeps the channel. Messages go through mask_urls.
+std::string without_secrets(std::string_view url);
 
 // Without those that begin with one of `prefixes`, and those that redirect a Python.
 ProcessVariables variables_without(ProcessVariables variables,

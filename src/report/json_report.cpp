@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/url_mask.h"
+
 namespace stackmend {
 namespace {
 
@@ -36,6 +38,18 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
+// As Page does for the terminal.
+void hide_url_secrets(Json& value, bool is_command) {
+  if (value.is_string()) {
+    auto& text = value.get_ref<std::string&>();
+    text = is_command ? without_logins(text) : mask_urls(text);
+  } else if (value.is_structured()) {
+    for (const auto& item : value.items())
+      hide_url_secrets(item.value(),
+                       is_command || (item.value().is_array() && contains(item.key(), "command")));
+  }
+}
+
 }  // namespace
 
 Json report_json(const Report& report) {
@@ -54,7 +68,9 @@ Json report_json(const Report& report) {
 }
 
 std::string json_text(const Json& document) {
-  return document.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+  Json safe = document;
+  hide_url_secrets(safe, /*is_command=*/false);
+  return safe.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
 
 std::string render_json(const Report& report) { return json_text(report_json(report)); }

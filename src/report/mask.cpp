@@ -5,13 +5,15 @@
 #include <functional>
 #include <set>
 
+#include "base/format.h"
 #include "base/path.h"
 #include "base/task_queue.h"
+#include "base/url_mask.h"
+#include "report/source_mask.h"
 
 namespace stackmend {
 namespace {
 
-constexpr std::string_view k_cut_secret = "***";
 constexpr size_t k_nowhere = std::string::npos;
 
 bool is_in_name(std::string_view text, size_t at) {
@@ -92,37 +94,40 @@ size_t end_of_part(std::string_view text, size_t start, std::string_view stops) 
   return std::min(text.find_first_of(stops, start), text.size());
 }
 
-void cut_url_credentials(std::string& text) {
-  for (size_t at = 0; (at = text.find("://", at)) != k_nowhere;) {
-    at += 3;
-    const size_t size = end_of_part(text, at, " \t\n\"'`<>") - at;
-    std::string url = text.substr(at, size);
-    const std::string_view authority = before(url, "/");
-    // A password may have a slash in it.
-    const bool has_login = contains(authority, "@") || (contains(authority, ":") && contains(url, "@") &&
-                                                        !parse_number(after(authority, ":")));
-    if (has_login) url.erase(0, url.rfind('@', contains(authority, "@") ? authority.size() : k_nowhere) + 1);
-    url.resize(before(url, "?").size());
-    // conda's way to put a token in a channel.
-    if (const size_t token = url.find("/t/"); token != k_nowhere)
-      url.replace(token + 3, end_of_part(url, token + 3, "/") - token - 3, k_cut_secret);
-    text.replace(at, size, url);
+// The quoted lines of source, each with what its findings say anyway.
+class SourceQuotes {
+ public:
+  explicit SourceQuotes(const Report& report) {
+    for (const Finding& finding : report.findings) {
+      for (const Evidence& each : finding.evidence)
+        m_published[{each.path, each.line}] +=
+            compose("{} {} {} ", finding.subject, finding.summary, each.highlight);
+    }
   }
+
+  std::string masked(const std::string& path, size_t line, std::string_view text) const {
+    // The toolkit's own words on a compiler.
+    if (path.ends_with("/host_config.h")) return std::string(text);
+    const auto found = m_published.find({path, line});
+    return mask_source_line(text, found == m_published.end() ? std::string_view() : found->second);
+  }
+
+ private:
+  std::map<std::pair<std::string, size_t>, std::string> m_published;
+};
+
+std::string masked_variable(std::string_view name, const std::string& value, const MaskingRules& rules) {
+  if (includes(rules.command_variables, name)) return mask_compiler_command(value, rules.compiler_words);
+  return includes(rules.index_variables, name) ? mask_index_list(value) : value;
 }
 
-// Cuts the value of each `NAME=value` whose name is chosen.
-void cut_assignments(std::string& text, const std::function<bool(std::string_view)>& is_chosen) {
-  for (size_t at = 0; (at = text.find('=', at)) != k_nowhere; ++at) {
-    const std::string_view left =
-        std::string_view(text).substr(0, text.find_last_not_of(" \"']", at - 1) + 1);
-    size_t name = left.size();
-    while (name > 0 && is_word_character(left[name - 1])) --name;
-    const size_t value = std::min(text.find_first_not_of(' ', at + 1), text.size());
-    if (at == 0 || value == text.size() || text[value] == '=' || !is_chosen(left.substr(name))) continue;
-    const bool is_quoted = text[value] == '"' || text[value] == '\'';
-    const size_t end = is_quoted ? end_of_part(text, value + 1, text.substr(value, 1) + "\n") + 1
-                                 : end_of_part(text, value, " \t\n;");
-    text.replace(value, end - value, k_cut_secret);
+// A start-up file's lines were masked as they were recorded.
+void mask_answers(FileAnswers& file, const SourceQuotes& quotes, const MaskingRules& rules) {
+  for (auto& [question, answer] : file.answers) {
+    const std::string_view subject = after(question, " ");
+    if (question.starts_with("variable ")) answer = masked_variable(subject, answer, rules);
+    if (question.starts_with("line ") && !file.answers.contains("statements"))
+      answer = quotes.masked(file.path, static_cast<size_t>(parse_number(subject).value_or(0)), answer);
   }
 }
 
@@ -175,8 +180,8 @@ void for_each_text(Snapshot& snapshot, const std::function<void(std::string&)>& 
 
 class Mask {
  public:
-  Mask(const PersonalDetails& details, Snapshot& snapshot)
-      : m_details(details), m_packages(snapshot.machine.installed) {
+  Mask(const PersonalDetails& details, const MaskingRules& rules, Snapshot& snapshot)
+      : m_rules(rules), m_packages(snapshot.machine.installed) {
     constexpr size_t k_shortest_secret = 8;
     for (const auto& [name, value] : details.variables) {
       if (is_secret_name(name) && value.size() >= k_shortest_secret && !value.starts_with('/'))
@@ -199,31 +204,21 @@ class Mask {
     m_screen.add("://");
   }
 
-  // Enough for lists of files, symbols and imports, in which `auth=1` may well be a package and its version.
+  // Enough for lists of files, symbols and imports, and quick for the many that have nothing to mask.
   void apply_to_list(std::string& text) const {
     if (!m_screen.finds_any_in(text)) return;
-    for (const std::string& secret : m_secrets) text = replace_all(text, secret, k_cut_secret);
-    cut_url_credentials(text);
+    for (const std::string& secret : m_secrets) text = replace_all(text, secret, k_masked);
+    text = mask_urls(text);
     for (const MaskedName& each : m_names) replace_name(text, each);
   }
 
   void apply(std::string& text) const {
     apply_to_list(text);
-    cut_assignments(text, [&](std::string_view name) { return is_secret_name(name); });
     // A card's serial number, in CUDA_VISIBLE_DEVICES.
     for (size_t at = 0; (at = text.find("GPU-", at)) != k_nowhere; at += 4) {
       const size_t size = std::min(text.find_first_not_of("0123456789abcdef-", at + 4), text.size()) - at - 4;
       if (size >= 8) text.replace(at + 4, size, "UUID");
     }
-  }
-
-  // A quoted line of a shell's start-up file may set other variables too.
-  void cut_other_variables(std::string& excerpt) const {
-    cut_assignments(excerpt, [&](std::string_view name) {
-      const auto is_upper_case = [](char c) { return c < 'a' || c > 'z'; };
-      return !name.empty() && std::all_of(name.begin(), name.end(), is_upper_case) &&
-             !includes(m_details.saved_variables, name);
-    });
   }
 
   // Alike in paths, questions and answers, so that they still refer to each other.
@@ -235,7 +230,6 @@ class Mask {
       if (is_of_folder && holds_homes) answer = with_masked_homes(answer);
       const bool is_list = is_of_folder || is_one_of(before(question, " "), {"plan", "binary", "extract"});
       is_list ? apply_to_list(answer) : apply(answer);
-      if (question.starts_with("line ")) cut_other_variables(answer);
       std::string key = question;
       apply_to_list(key);
       masked.emplace(std::move(key), std::move(answer));
@@ -265,12 +259,12 @@ class Mask {
     const std::string plain = lower(name);
     const std::vector<std::string_view> words = split(plain, '_');
     return std::any_of(words.begin(), words.end(),
-                       [&](std::string_view word) { return includes(m_details.secret_words, word); });
+                       [&](std::string_view word) { return includes(m_rules.secret_words, word); });
   }
 
   // Whether the name can be replaced wherever it stands, without garbling what a finding says.
   bool is_telling(const std::string& name) const {
-    return name.size() > 2 && !includes(m_details.impersonal_names, name) && !m_packages.contains(name);
+    return name.size() > 2 && !includes(m_rules.impersonal_names, name) && !m_packages.contains(name);
   }
 
   void add_name(MaskedName masked) {
@@ -282,7 +276,7 @@ class Mask {
   // because two homes under one name would be one folder to a new diagnosis.
   void add_user(std::string_view user, bool is_guess = false) {
     const std::string name = lower(user);
-    if (name.empty() || includes(m_details.impersonal_names, name) || !m_users.insert(name).second) return;
+    if (name.empty() || includes(m_rules.impersonal_names, name) || !m_users.insert(name).second) return;
     m_people = is_guess ? m_people + 1 : 1;
     if (is_telling(name) && !is_guess) return add_name({name, "USER"});
     for (const std::string homes : {"/home/", "/users/", "\\users\\"})
@@ -322,7 +316,7 @@ class Mask {
     }
   }
 
-  const PersonalDetails& m_details;
+  const MaskingRules& m_rules;
   const std::map<std::string, std::string>& m_packages;
   Strings m_secrets;
   std::vector<MaskedName> m_names;
@@ -333,15 +327,40 @@ class Mask {
 
 }  // namespace
 
-void mask_snapshot(Snapshot& snapshot, const PersonalDetails& details) {
-  const Mask mask(details, snapshot);
-  for_each_text(snapshot, [&](std::string& text) { mask.apply(text); });
-  for (Finding& finding : snapshot.report.findings) {
-    for (Evidence& evidence : finding.evidence) mask.cut_other_variables(evidence.excerpt);
+void mask_variables(Snapshot& snapshot, const MaskingRules& rules) {
+  if (const auto facts = snapshot.facts.find("variable"); facts != snapshot.facts.end()) {
+    for (auto& [name, value] : facts->second) value = masked_variable(name, value, rules);
   }
+  for (Finding& finding : snapshot.report.findings) {
+    for (Remedy& remedy : finding.remedies) {
+      for (Action& action : remedy.actions) {
+        auto* change = std::get_if<SetVariable>(&action);
+        if (change != nullptr && change->value)
+          change->value = masked_variable(change->name, *change->value, rules);
+      }
+    }
+  }
+}
+
+void mask_snapshot(Snapshot& snapshot, const PersonalDetails& details, const MaskingRules& rules) {
+  const SourceQuotes quotes(snapshot.report);
+  mask_variables(snapshot, rules);
+  for (Finding& finding : snapshot.report.findings) {
+    for (Evidence& each : finding.evidence) {
+      each.excerpt =
+          each.masked_excerpt ? *each.masked_excerpt : quotes.masked(each.path, each.line, each.excerpt);
+      each.masked_excerpt.reset();
+      if (!contains(each.excerpt, each.highlight)) each.highlight.clear();
+    }
+  }
+  const Mask mask(details, rules, snapshot);
+  for_each_text(snapshot, [&](std::string& text) { mask.apply(text); });
   constexpr size_t k_shares = 16;
   parallel_for(snapshot.files.empty() ? 0 : k_shares, [&](size_t share) {
-    for (size_t i = share; i < snapshot.files.size(); i += k_shares) mask.apply(snapshot.files[i]);
+    for (size_t i = share; i < snapshot.files.size(); i += k_shares) {
+      mask_answers(snapshot.files[i], quotes, rules);
+      mask.apply(snapshot.files[i]);
+    }
   });
 }
 

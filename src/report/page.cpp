@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/encoding.h"
-#include "base/text.h"
+#include "base/url_mask.h"
 
 namespace stackmend {
 
@@ -22,9 +22,10 @@ Page& Page::write(std::string_view text, Ink ink) {
   static constexpr std::array k_codes = {"", "1", "2", "1;31", "1;33", "1;34", "1;32"};
   const bool inked = m_colour && ink != Ink::plain && !text.empty();
   if (inked) m_text.append("\x1b[").append(k_codes.at(static_cast<size_t>(ink))).append("m");
-  m_text += printable(text);
+  const std::string safe = without_logins(text);
+  m_text += printable(safe);
   if (inked) m_text += "\x1b[0m";
-  m_column += display_width(text);
+  m_column += display_width(safe);
   return *this;
 }
 
@@ -32,7 +33,8 @@ Page& Page::wrap(std::string_view text, Ink ink) { return wrap_at(m_column, text
 
 Page& Page::wrap_at(size_t indent, std::string_view text, Ink ink) {
   std::string line;
-  for (const std::string_view word : split(text, ' ')) {
+  const std::string safe = mask_urls(text);
+  for (const std::string_view word : split(safe, ' ')) {
     if (m_columns > 0 && !line.empty() &&
         m_column + display_width(line) + 1 + display_width(word) > m_columns) {
       write(line, ink).end_line().write(std::string(indent, ' '));

@@ -10,6 +10,8 @@ namespace stackmend {
 enum class Ink { plain, strong, faint, red, yellow, blue, green };
 
 // Text for a terminal. All of it passes through `printable`, so nothing that is written can steer one.
+// No URL keeps its login, and in wrapped text, which is never a command, none keeps a path that may be a
+// token.
 class Page {
  public:
   // Without columns, lines are not wrapped.

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/format.h"
+#include "base/url_mask.h"
 
 namespace stackmend {
 namespace {
@@ -107,11 +108,12 @@ class Renderer {
   }
 
   void excerpt(const Evidence& evidence, size_t gutter) {
-    m_page.write(compose("{:>{}} | ", evidence.line, gutter), Ink::blue).write(evidence.excerpt).end_line();
+    const std::string line = mask_urls(evidence.excerpt);
+    m_page.write(compose("{:>{}} | ", evidence.line, gutter), Ink::blue).write(line).end_line();
     std::string_view marked = evidence.highlight;
-    if (marked.empty() || !contains(evidence.excerpt, marked)) marked = trim(evidence.excerpt);
+    if (marked.empty() || !contains(line, marked)) marked = trim(line);
     m_page.write(std::string(gutter, ' ') + " | ", Ink::blue);
-    m_page.write(std::string(display_width(before(evidence.excerpt, marked)), ' '));
+    m_page.write(std::string(display_width(before(line, marked)), ' '));
     m_page.write(std::string(display_width(marked), '^') + " ", Ink::red).wrap_at(gutter + 3, evidence.text);
   }
 

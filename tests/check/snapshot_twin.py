@@ -31,12 +31,23 @@ def diagnosis_in(done: subprocess.CompletedProcess[str]) -> dict:
     return {"status": done.returncode, "findings": document["findings"], "unknown": document["unknown"]}
 
 
+def is_masked_form(masked: str, line: str) -> bool:
+    """Whether it is the line, but for what stands as *** and the comment."""
+    return bool(
+        masked and re.fullmatch(".*".join(map(re.escape, masked.split("***"))) + r";?\s*(#.*)?", line)
+    )
+
+
 def assert_same_diagnosis(
     from_snapshot: subprocess.CompletedProcess[str],
     live: subprocess.CompletedProcess[str],
     what_ifs: list[str],
 ):
     again, expected = diagnosis_in(from_snapshot), diagnosis_in(live)
+    for masked, finding in zip(again["findings"], expected["findings"], strict=False):
+        for quoted, evidence in zip(masked["evidence"], finding["evidence"], strict=False):
+            if is_masked_form(quoted.get("excerpt", ""), evidence.get("excerpt", "")):
+                quoted["excerpt"] = evidence["excerpt"]
     # A fault that only --import meets has no quoted line in the snapshot, which says so.
     if "--import" in what_ifs and any(
         each["what"].startswith("more evidence about") for each in again["unknown"][-1:]

@@ -44,6 +44,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   check_cleaner(text);
   const LogFacts facts = scan_log(text);
   rank_sightings(facts.sightings, /*has_failed=*/true);
-  suspicious_lines(facts);
+  suspicious_lines(facts, Audience::others);
+  mask_log_text(text, Audience::others, {"torch", "a b"});
   return 0;
 }

@@ -47,7 +47,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
     describe_binary(stand_in, wanted);
   }
   render_markdown(snapshot, Detail::everything);
-  mask_snapshot(snapshot, {.users = {"alice", "jo"}, .hosts = {"node1.example"}, .secret_words = {"token"}});
+  mask_snapshot(snapshot, {.users = {"alice", "jo"}, .hosts = {"node1.example"}},
+                {.secret_words = {"token"}, .command_variables = {"PATH"}});
   SnapshotGrouper grouper;
   grouper.add("empty", {});
   const auto as_it_is = [](std::string_view piece) { return std::string(piece); };

@@ -105,8 +105,8 @@ def test_a_user_who_is_named_as_a_package_does_not_garble_its_findings(broken, t
 def test_text_from_the_machine_stays_in_its_code_block(broken):
     hostile = "````` </details> <img src=x> @everyone \x1b[2J"
     install(broken, "trainer", "3.0", f"from zoo import model  # {hostile}\n")
-    done = run(STACKMEND, "check", "--markdown", broken.prefix, CC=f"x\n```\n# {hostile}")
-    assert done.returncode == 1 and "\x1b" not in done.stdout and done.stdout.count("@everyone") == 2
+    done = run(STACKMEND, "check", "--markdown", broken.prefix, PYENV_VERSION=f"x\n```\n# {hostile}")
+    assert done.returncode == 1 and "\x1b" not in done.stdout and "@everyone" in done.stdout
     outside, fence = [], ""
     for line in done.stdout.splitlines():
         ticks = re.match(r" *(`*)", line)[1]

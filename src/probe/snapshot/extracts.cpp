@@ -76,8 +76,9 @@ std::string kernel_extract(std::string_view text) {
   return compact_json({{"argv", Strings{parse_kernel_interpreter(text), "-m", "ipykernel"}}});
 }
 
-// Of a line of code: what it imports, and its strings only if it changes sys.path.
-std::string startup_code_extract(std::string_view line) {
+// Of a line of code: what it imports, and if it changes sys.path, the strings that name folders.
+std::string startup_code_extract(std::string_view line,
+                                 const std::function<bool(std::string_view)>& is_folder) {
   const python::SyntaxTree tree = python::parse(line);
   const bool edits_path = python::edits_sys_path(tree);
   std::string kept = "import sys";
@@ -89,17 +90,22 @@ std::string startup_code_extract(std::string_view line) {
     }
     if (node.kind == python::NodeKind::alias)
       kept += compose("; import {}", node.text == "*" ? "sys" : node.text);
-    if (node.kind == python::NodeKind::string && edits_path)
+    const bool is_string = node.kind == python::NodeKind::string && edits_path;
+    if (is_string && is_folder(python::string_contents(node.text)))
       kept += compose("; sys.path.append({})", node.text);
   }
   return kept;
 }
 
-std::string pth_extract(std::string_view text) {
+std::string pth_extract(std::string_view text, std::string_view site, const FileView& files) {
+  const auto is_folder = [&](std::string_view name) {
+    return name.starts_with('/') || files.status(join_path(site, name)).kind != FileKind::absent;
+  };
   std::string kept;
   for (const std::string_view line : split_lines(text)) {
     const bool is_code = line.starts_with("import ") || line.starts_with("import\t");
-    if (!line.starts_with('#')) kept.append(is_code ? startup_code_extract(line) : std::string(line)) += '\n';
+    if (!line.starts_with('#'))
+      kept.append(is_code ? startup_code_extract(line, is_folder) : std::string(line)) += '\n';
   }
   return kept;
 }
@@ -111,12 +117,13 @@ std::string editable_finder_extract(std::string_view source) {
   return std::string(before(rest, "}\n")) + (contains(rest, "}\n") ? "}\n" : "");
 }
 
-std::string matching_lines(std::string_view text, const Strings& patterns) {
+std::string matching_lines(std::string_view text, const Table& rule) {
+  const Strings& patterns = rule.list("lines");
   std::string kept;
   for (const std::string_view line : split_lines(text)) {
     const std::string plain = lower(trim(line));
     if (std::ranges::any_of(patterns, [&](const std::string& each) { return matches_glob(each, plain); }))
-      kept.append(line) += '\n';
+      kept.append(rule.flag("is_code") ? line : before(line, "#")) += '\n';
   }
   return kept;
 }
@@ -131,19 +138,19 @@ Extractor extractor_for(std::string_view path) {
   if (name == "direct_url.json") return direct_url_extract;
   if (name == "kernel.json") return kernel_extract;
   if (name.ends_with(".json") && parent_path(path).ends_with("/conda-meta")) return conda_record_extract;
-  if (name.ends_with(".pth")) return pth_extract;
   return name.starts_with("__editable__") ? editable_finder_extract : nullptr;
 }
 
 }  // namespace
 
-std::optional<std::string> extract_of(std::string_view path, std::string_view bytes) {
+std::optional<std::string> extract_of(std::string_view path, std::string_view bytes, const FileView& files) {
+  if (path.ends_with(".pth")) return pth_extract(decode_text(std::string(bytes)), parent_path(path), files);
   if (const Extractor extract = extractor_for(path)) return extract(decode_text(std::string(bytes)));
   static const std::vector<Table>& allowed = embedded_table("snapshot.toml").rows("extract");
   for (const Table& row : allowed) {
     if (std::ranges::any_of(row.list("endings"),
                             [&](const std::string& each) { return path.ends_with(each); }))
-      return matching_lines(decode_text(std::string(bytes)), row.list("lines"));
+      return matching_lines(decode_text(std::string(bytes)), row);
   }
   return std::nullopt;
 }

@@ -14,14 +14,14 @@ using namespace view_questions;
 
 namespace {
 
-// The same question is often asked many times.
-std::string distinct_rows(std::string_view rows) {
+// Threads ask in any order, and the same question many times.
+std::string sorted_distinct_rows(std::string_view text) {
+  std::vector<std::string_view> rows = split_lines(text);
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
   std::string kept;
-  kept.reserve(rows.size());
-  FlatMap<std::string_view, bool> seen;
-  for (; !rows.empty(); rows = after(rows, "\n")) {
-    if (seen.insert(before(rows, "\n")).second) kept.append(before(rows, "\n")) += '\n';
-  }
+  kept.reserve(text.size());
+  for (const std::string_view row : rows) kept.append(row) += '\n';
   return kept;
 }
 
@@ -135,7 +135,7 @@ std::optional<Listing> RecordingView::list(const std::string& folder) const {
 void RecordingView::note_contents(const std::string& path, std::optional<std::string_view> bytes) const {
   if (!bytes) return note_failure(path, FileKind::file);
   if (path == "/etc/ld.so.cache") keep(path, k_ld_cache, describe_ld_cache(*bytes));
-  if (std::optional<std::string> extract = extract_of(path, *bytes))
+  if (std::optional<std::string> extract = extract_of(path, *bytes, m_files))
     keep(path, k_extract, std::move(*extract));
 }
 
@@ -185,7 +185,7 @@ RecordingView::MappedBytes RecordingView::distinct_mapped_files() const {
 void RecordingView::describe(const MappedBytes& files, const WantedSymbols& wanted) {
   parallel_for(files.size(), [&](size_t i) {
     const auto& [path, bytes] = files[i];
-    std::optional<std::string> extract = extract_of(*path, bytes);
+    std::optional<std::string> extract = extract_of(*path, bytes, m_files);
     extract ? keep(*path, k_extract, std::move(*extract))
             : keep(*path, k_binary, describe_binary(bytes, wanted));
   });
@@ -265,16 +265,18 @@ std::vector<FileAnswers> RecordingView::sorted_answers() {
     if (!path.starts_with("/sys/") && !path.starts_with("/proc/driver/"))
       files.push_back({path, std::move(answers)});
   }
-  std::vector<std::string*> statuses;
+  std::vector<std::string*> gathered;
   for (FileAnswers& file : files) {
-    if (const auto found = file.answers.find(k_statuses); found != file.answers.end())
-      statuses.push_back(&found->second);
+    for (const char* question : {k_statuses, k_links}) {
+      if (const auto found = file.answers.find(question); found != file.answers.end())
+        gathered.push_back(&found->second);
+    }
   }
   // The answers keep their addresses while the files change places.
   TaskQueue queue;
   queue.add([&] { std::ranges::sort(files, {}, &FileAnswers::path); });
   queue.add([&] {
-    for (std::string* rows : statuses) *rows = distinct_rows(*rows);
+    for (std::string* rows : gathered) *rows = sorted_distinct_rows(*rows);
   });
   queue.run();
   return files;

@@ -117,10 +117,13 @@ bool ModuleFinder::is_hooked(const std::string& name, bool by_editable_install) 
       for (const PathEntry& entry : m_environment.search_path) {
         if (find_in_folder(entry.folder, before(hook, "."), module)) break;
       }
-      return ask_text(files(), module.path, {"quoted names"},
-                      [&] { return quoted_names_in(files().read(module.path).value_or("")); });
+      return ask_text(files(), module.path, {"quoted names"}, [&] {
+        return quoted_names_in(files().read(module.path).value_or(""), is_being_recorded(files()));
+      });
     });
-    if (contains(source, "'" + name + "'") || contains(source, "\"" + name + "\"")) return true;
+    if (contains(source, "'" + name + "'") || contains(source, "\"" + name + "\"") ||
+        contains(source, quoted_name_digest(name)))
+      return true;
   }
   return false;
 }

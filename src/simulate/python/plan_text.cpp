@@ -9,6 +9,7 @@
 
 #include <array>
 
+#include "base/hash.h"
 #include "base/text_rows.h"
 
 namespace stackmend::python {
@@ -159,15 +160,21 @@ ModulePlan plan_from_text(std::string_view text) {
   return plan;
 }
 
-std::string quoted_names_in(std::string_view source) {
-  // Access tokens are longer.
+std::string quoted_name_digest(std::string_view name) {
+  constexpr size_t k_digits = 5;
+  return "#" + sha256_of(name).substr(0, k_digits);
+}
+
+std::string quoted_names_in(std::string_view source, bool as_digests) {
   constexpr size_t k_longest_name = 31;
   std::string names;
   for (size_t at = 0; (at = source.find_first_of("'\"", at)) != std::string_view::npos; ++at) {
     size_t end = at + 1;
     while (end < source.size() && is_word_character(source[end])) ++end;
-    if (end < source.size() && source[end] == source[at] && end - at - 1 <= k_longest_name)
-      names.append(source.substr(at, end - at + 1)).append(" ");
+    if (end == source.size() || source[end] != source[at] || end - at - 1 > k_longest_name) continue;
+    const std::string_view quoted = source.substr(at, end - at + 1);
+    names.append(as_digests ? quoted_name_digest(quoted.substr(1, quoted.size() - 2))
+                            : std::string(quoted)) += ' ';
   }
   return names;
 }

@@ -11,6 +11,8 @@ std::string plan_text(const ModulePlan& plan);
 ModulePlan plan_from_text(std::string_view text);
 
 // The words in quotes that could be modules' names, each in its quotes.
-std::string quoted_names_in(std::string_view source);
+// Any string may be a password, so a snapshot gets digests, which are too short to give one away.
+std::string quoted_names_in(std::string_view source, bool as_digests);
+std::string quoted_name_digest(std::string_view name);
 
 }  // namespace stackmend::python

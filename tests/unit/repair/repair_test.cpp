@@ -28,9 +28,9 @@ TEST(FileList, RefusesAPathOutsideTheEnvironment) {
     EXPECT_FALSE(parse_file_rows(format_file_rows({{.path = path}}))) << path;
 }
 
-TEST(Secrets, AreHiddenInWhatAToolPrints) {
-  EXPECT_EQ(without_secrets("404 for https://me:p@ss@host/a@b and https://host/t/tk-1/channel/x.conda"),
-            "404 for https://****@host/a@b and https://host/t/****/channel/x.conda");
+TEST(Secrets, AreHiddenInTheUrlOfACondaPackage) {
+  EXPECT_EQ(without_secrets("https://me:p@ss@host/a@b"), "https://****@host/a@b");
+  EXPECT_EQ(without_secrets("https://host/t/tk-1/channel/x.conda"), "https://host/t/****/channel/x.conda");
 }
 
 Strings summaries_in(const CondaSolution& solution) {
