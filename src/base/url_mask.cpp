@@ -94,8 +94,12 @@ bool is_harmless_login(std::string_view scheme, std::string_view login) {
 }
 
 std::string address_without_login(std::string_view scheme, std::string_view address) {
+  std::optional<size_t> host = find_host(address);
+  // A repository's URL may end in `@revision`.
+  const bool is_repository =
+      scheme.ends_with("+https") || scheme.ends_with("+http") || scheme.ends_with("+ssh");
+  if (!host && is_repository) host = find_host(address.substr(0, address.rfind('@')));
   // Where the host is in doubt, the command stays safe and loses its use.
-  const std::optional<size_t> host = find_host(address);
   if (!host) return std::string(k_masked);
   const bool keeps_login = *host > 0 && is_harmless_login(scheme, address.substr(0, *host - 1));
   std::string kept(address.substr(keeps_login ? 0 : *host));
@@ -109,27 +113,31 @@ std::string_view address_up_to(std::string_view text, size_t end) {
   return text.substr(0, text.find_last_not_of(".,;:)]}>\"'`") + 1);
 }
 
-// The address at the start of the text. It ends at a space, or before the next item of a list.
+// At a space, or before the next item of a list.
+size_t end_of_address(std::string_view text, size_t from) {
+  for (; from < text.size() && !is_space(text[from]); ++from) {
+    const std::string_view rest = text.substr(from);
+    if (is_one_of(rest.substr(0, 2), {"\",", "\"]", "\"}", "',"}) ||
+        is_one_of(rest.substr(0, 5), {",http", ";http"}))
+      break;
+  }
+  return from;
+}
+
+// The address at the start of the text.
 std::string_view address_at(std::string_view text) {
   constexpr size_t k_longest_login = 512;
-  const auto end_from = [&](size_t at) {
-    for (; at < text.size() && !is_space(text[at]); ++at) {
-      const std::string_view rest = text.substr(at);
-      if (rest.starts_with("\",") || rest.starts_with("\"]") || rest.starts_with("\"}") ||
-          rest.starts_with("',") || rest.starts_with(",http") || rest.starts_with(";http"))
-        break;
-    }
-    return at;
-  };
-  const size_t end = end_from(0);
+  const size_t end = end_of_address(text, 0);
   const std::string_view address = address_up_to(text, end);
-  const std::optional<size_t> host = find_host(address);
-  const bool is_whole = address.empty() || address == k_masked ||
-                        (host && (*host == 0 || host_candidate_at(address, *host)->is_qualified));
-  if (is_whole) return address;
-  // What ended it may have been a part of the password.
-  const size_t sign = before(before(text.substr(end, k_longest_login), "\n"), "://").rfind('@');
-  return sign == k_no_place ? address : address_up_to(text, end_from(end + sign));
+  if (address.empty() || address == k_masked) return address;
+  // What ended it may have been a part of the password, and even a space may unless a host came before.
+  const std::optional<size_t> start = find_host(address);
+  const std::optional<HostCandidate> host = start ? host_candidate_at(address, *start) : std::nullopt;
+  const bool is_whole = host && (host->is_qualified || host->has_path);
+  const std::string_view following = before(text.substr(end, k_longest_login), "://");
+  const size_t sign =
+      following.substr(0, following.find_first_of(is_whole ? k_url_spaces : "\t\n")).rfind('@');
+  return sign == k_no_place ? address : address_up_to(text, end_of_address(text, end + sign));
 }
 
 template <typename Change>

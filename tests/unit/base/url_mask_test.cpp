@@ -18,7 +18,7 @@ TEST(UrlMask, KeepsTheHostAndWhatEveryIndexHas) {
       {"https://me:cut-sho...", "https://***..."},
       {"[\"https://[::1]:8/a\",\"b\"]", "[\"https://[::1]:8/***\",\"b\"]"},
       {"https://download.pytorch.org/whl/cu121", "https://download.pytorch.org/whl/cu121"},
-      {"exceeded with url: /tk/simple/lib/ (Caused", "exceeded with url: /***/simple/*** (Caused"},
+      {"exceeded with url: /tk/simple/lib/ (Caused", "exceeded with url: /***/simple/***/ (Caused"},
       {"file:///a@b, or an https:// address", "file:///a@b, or an https:// address"}};
   for (const auto& [text, masked] : cases) {
     EXPECT_EQ(mask_urls(text), masked);

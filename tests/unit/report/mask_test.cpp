@@ -40,7 +40,7 @@ TEST(Masking, KeepsHowACompilerBuilds) {
 TEST(Masking, DropsAValueOfALogThatIsAnOrdinaryWord) {
   EXPECT_EQ(mask_log_text("run --user admin k=admin {'k': 'admin'} password: admin, my-secret-word",
                           Audience::others),
-            "run --user *** k=*** {'***': '***'} password: ***, ***");
+            "run --user *** k=*** {'k': '***'} password: ***, ***");
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ TEST(SnapshotText, ANameIsMaskedWhereverItStands) {
   Snapshot snapshot;
   for (size_t at = 0; at < k_offsets; ++at)
     snapshot.files.push_back({"/folder", {{"listing", placed(at, "bOb")}}});
-  mask_snapshot(snapshot, {.users = {"Bob"}});
+  mask_snapshot(snapshot, {.users = {"Bob"}}, {});
   for (size_t at = 0; at < k_offsets; ++at)
     EXPECT_EQ(snapshot.files[at].answers["listing"], placed(at, "USER"));
 }
