@@ -93,6 +93,27 @@ bool is_harmless_login(std::string_view scheme, std::string_view login) {
   });
 }
 
+// A command needs its path, so only a part that can hardly be a name goes: conda's /t/TOKEN, or a long mix of
+// digits and letters. The folder of a package's file is often named after a hash, in lower case.
+std::string without_path_tokens(std::string_view address) {
+  constexpr size_t k_shortest_token = 12;
+  constexpr size_t k_shortest_token_of_one_case = 20;
+  const bool names_file = is_package_file(before(address.substr(address.rfind('/') + 1), "#"));
+  Strings parts;
+  for (const std::string_view part : split(address, '/')) {
+    const auto has = [&](char first, char last) {
+      return std::ranges::any_of(part, [&](char c) { return c >= first && c <= last; });
+    };
+    const bool is_long_mix =
+        (has('a', 'z') && has('A', 'Z')) || (!names_file && part.size() >= k_shortest_token_of_one_case);
+    const bool is_random = is_long_mix && has('0', '9') && std::ranges::all_of(part, is_word_character);
+    const bool is_token =
+        !parts.empty() && part.size() >= k_shortest_token && (is_random || parts.back() == "t");
+    parts.emplace_back(is_token ? k_masked : part);
+  }
+  return join(parts, "/");
+}
+
 std::string address_without_login(std::string_view scheme, std::string_view address) {
   std::optional<size_t> host = find_host(address);
   // A repository's URL may end in `@revision`.
@@ -104,7 +125,7 @@ std::string address_without_login(std::string_view scheme, std::string_view addr
   const bool keeps_login = *host > 0 && is_harmless_login(scheme, address.substr(0, *host - 1));
   std::string kept(address.substr(keeps_login ? 0 : *host));
   if (const size_t query = kept.find('?'); query < kept.find('#')) kept.erase(query, kept.find('#') - query);
-  return kept;
+  return is_repository ? kept : without_path_tokens(kept);
 }
 
 // Without the punctuation of the sentence, list or JSON around it.

@@ -17,7 +17,7 @@ std::optional<size_t> find_host(std::string_view address);
 // parts that every index has and the name of a package's file.
 std::string mask_urls(std::string_view text);
 
-// For a command that is meant to be pasted, and so needs its paths: drops only logins and queries.
+// For a command that is meant to be pasted, and so needs its paths: drops logins, queries and plain tokens.
 std::string without_logins(std::string_view text);
 
 }  // namespace stackmend

@@ -148,7 +148,7 @@ def test_a_pause_of_hours_is_named_and_not_waited_out(drifted: Bench):
 @pytest.mark.parametrize("form", [(), ("--json",)])
 def test_no_message_about_an_index_shows_its_token(drifted: Bench, form: tuple[str, ...]):
     with MoodyIndex(drifted.wheels, answers={"/": [401]}) as index:
-        url = index.origin.replace("://", "://me@corp:ab/qwzxv@") + "/vxzwq/simple"
+        url = index.origin.replace("://", "://me@corp:ab/qwzxv@") + "/vxzwq7Kp2Lm9R/simple"
         done = drifted.run(STACKMEND, "fix", drifted.env, "--dry-run", "--index-url", url, *form)
     output = done.stdout + done.stderr
     assert "401" in output and index.origin in output and "qwzxv" not in output and "vxzwq" not in output

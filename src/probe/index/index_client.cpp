@@ -88,9 +88,7 @@ bool IndexClient::may_ask(const std::string& location) const {
   if (m_settings.offline) return false;
   const std::optional<Url> url = Url::parse(location);
   const Strings& trusted = m_settings.trusted_hosts;
-  if (url && url->is_http() &&
-      (url->scheme == "https" || url->is_loopback() || includes(trusted, url->host()) ||
-       includes(trusted, url->authority)))
+  if (url && url->is_http() && (url->scheme == "https" || url->is_loopback() || url->is_among(trusted)))
     return true;
   const std::lock_guard lock(m_mutex);
   add_once(m_complaints, shown_location(location) + " is no HTTPS address, so pip would not use it either");

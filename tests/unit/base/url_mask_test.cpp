@@ -27,6 +27,7 @@ TEST(UrlMask, KeepsTheHostAndWhatEveryIndexHas) {
 }
 
 TEST(UrlMask, LeavesACommandUsable) {
+  EXPECT_EQ(without_logins("-i https://a.example/q7Wz0xV3kLm9PbT2/team/"), "-i https://a.example/***/team/");
   EXPECT_EQ(without_logins("pip -i 'https://me:p/w@a.example/x?k=1#egg=y' z"),
             "pip -i 'https://a.example/x#egg=y' z");
   for (const char* command :
