@@ -28,6 +28,8 @@ std::string find_standard_library(const FileView& files, std::string_view start,
   // The root is left out: where /lib is a link to /usr/lib, every climb would end at the system's Python.
   for (std::string_view prefix = start; prefix.size() > 1; prefix = parent_path(prefix)) {
     for (const std::string& name : names) {
+      // No installation has its library there, and a snapshot of format 1 need not have the answer.
+      if (name != names.front() && file_name(prefix) == "bin") break;
       for (const std::string_view landmark : {"lib/{}/os.py", "lib64/{}/os.py", "lib/{}/os.pyc"}) {
         const Strings found = files.glob(join_path(prefix, replace_all(landmark, "{}", name)));
         if (!found.empty()) return files.real_path(std::string(parent_path(found.back())));
