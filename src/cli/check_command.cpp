@@ -31,8 +31,8 @@ int run_check(const Arguments& arguments) {
   Report report = check(examined.machine(), targets, options);
   plan_gpu_remedies(examined.machine(), targets, options.gpu.get(), report);
   advise_from_releases(examined.machine(), targets, options, arguments, report);
-  follow_install_rules(examined.machine(), targets, arguments, report);
   confirm_live(report, examined.machine(), targets, options.imports, arguments);
+  follow_install_rules(examined.machine(), targets, arguments, report);
   for (const Target& target : targets) name_unfinished_repair(examined, target, report);
   if (arguments.has("--markdown"))
     return print_markdown(snapshot_of(examined.machine(), targets.front(), options.gpu.get(), report),

@@ -103,6 +103,11 @@ void settle_from_snapshot(LogDiagnosis& diagnosis, const std::string& name, cons
   LogDiagnosis settled = diagnosis;
   settle_log(settled, recorded.machine(), target, {prefix_of(target)},
              recorded_gpu(snapshot, recorded, target, arguments));
+  for (LogFinding& fault : settled.findings) {
+    Report one{.findings = {std::move(fault.finding)}};
+    follow_install_rules(recorded.machine(), {&target, 1}, arguments, one);
+    fault.finding = std::move(one.findings.front());
+  }
   const SnapshotGaps gaps = recorded.gaps();
   if (gaps.are_only_details) diagnosis = std::move(settled);
   if (!gaps.paths.empty()) diagnosis.unknown.push_back(unknown_for_gaps(gaps));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/format.h"
+#include "base/path.h"
 #include "solve/objections.h"
 #include "solve/plan_steps.h"
 #include "solve/planner.h"
@@ -42,6 +43,21 @@ void leave_out_frameworks_indexes(const StackTables& tables, CommandOptions& com
          found = std::ranges::find_if(*options, is_frameworks)) {
       options->erase(found - 1, found + 1);
       commands.pin_files.clear();  // one of them may name it
+    }
+  }
+}
+
+// A framework that is tied to one of its own indexes can have only the build that lies there.
+void keep_to_tied_builds(const StackTables& tables, const InstallRules& rules, std::vector<Wish>& wishes,
+                         PlanMachine& machine) {
+  for (const auto& [key, index] : rules.tied_indexes) {
+    if (!is_frameworks_index(tables, index.url)) continue;
+    const std::string label(file_name(normal_path(index.url)));
+    machine.pins.push_back({.key = key, .specifier = "+" + label, .rule = index.rule});
+    for (Wish& wish : wishes) {
+      if (wish.package == nullptr || wish.requirement.key() != key) continue;
+      if (wish.label.empty()) wish.label = label;
+      add_once(wish.rules, index.rule);
     }
   }
 }
@@ -118,6 +134,7 @@ Strings pin_wishes(const StackTables& tables, InstallRules& rules, std::vector<W
   for (const Pin& pin : rules.pins) {
     if (!pin.is_stale && !pin.is_condas) machine.pins.push_back(pin);
   }
+  keep_to_tied_builds(tables, rules, wishes, machine);
   return notes;
 }
 
@@ -138,10 +155,13 @@ Plan make_pinned_plan(const StackTables& tables, const InstallRules& rules, cons
   unpinned.pins.clear();
   const Plan free = machine.pins.empty() ? Plan() : make_plan(tables, unpinned, wishes);
   for (const PlannedPackage& package : free.packages) {
-    const std::optional<Rule> rule = pin_against(rules, package.name, package.version);
+    std::optional<Rule> rule = pin_against(rules, package.name, package.version);
+    const auto tied = rules.tied_indexes.find(package.name);
+    if (!rule && tied != rules.tied_indexes.end() && is_frameworks_index(tables, tied->second.url))
+      rule = tied->second.rule;
     if (!rule) continue;
     refuse_plan(plan, refusal_by(*rule, package.name, list_packages(free) + " would fit",
-                                 compose("change that pin so that it admits {} {}, and plan again",
+                                 compose("change that line so that it admits {} {}, and plan again",
                                          package.name, package.version)));
     return plan;
   }

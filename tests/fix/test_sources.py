@@ -107,6 +107,18 @@ def test_exclude_newer_is_kept_as_uv_keeps_it(drifted: Bench, setting: str, vers
         assert uv_takes(drifted, "lib<2") == version and chosen(drifted) == [f"replace lib {version}"]
 
 
+def test_plan_takes_the_build_of_the_index_that_torch_is_tied_to(bench: Bench):
+    card = ("--env", bench.env, "--gpu", "A100", "--driver", "570", "--offline")
+    (command,) = report_of(bench, "plan", "torch==2.7.1+cu118", *card)["commands"]
+    settings = index_entry(command[command.index("--index-url") + 1], 'name = "pt"', "explicit = true")
+    write_files(bench.root, {"pyproject.toml": settings + '[tool.uv.sources]\ntorch = { index = "pt" }\n'})
+    for wish in ("torch", "torchvision"):
+        packages = report_of(bench, "plan", wish, *card)["packages"]
+        assert {"name": "torch", "version": "2.7.1+cu118", "from": "wheel", "cuda": "11.8"} in packages
+    refusal = report_of(bench, "plan", "torch==2.7.1+cu128", *card)
+    assert not refusal["feasible"] and "pyproject.toml:6" in refusal["findings"][0]["summary"]
+
+
 def test_the_index_of_a_requirements_file_is_used_and_repeated(drifted: Bench):
     with MoodyIndex(drifted.wheels, login="alice:s3cr3t") as index:
         url = index.url.replace("://", "://alice:${TOKEN}@")
@@ -159,6 +171,11 @@ def test_a_dependency_by_url_is_suggested_with_its_url(bench: Bench):
     assert not chosen(bench, *bench.from_wheels)
     (remedy,) = remedies(bench)
     assert not remedy["automatic"]
+    saved, log = bench.root / "saved.json", bench.root / "log"
+    log.write_text(bench.run(bench.python, "-B", "-c", "import app").stderr)
+    bench.run(STACKMEND, "snapshot", bench.env, "-o", saved)
+    for arguments in (("check", saved), ("explain", log, "--env", saved)):
+        assert '"clip"]' not in json.dumps(report_of(bench, *arguments)["findings"][0]["remedies"])
     paste(bench, remedy["commands"][0], UV_OFFLINE="1")
     assert bench.imports("import clip; clip.OURS")
 
