@@ -32,27 +32,27 @@ bool take_checked_variables(Scene& scene) {
 constexpr std::array k_proposers_for_windows = {take_checked_variables, pin_build_tool, lower_jobs,
                                                 switch_isolation, leave_source_folder};
 
-std::vector<Proposer> proposers_for(const std::string& code) {
-  static const std::map<std::string, std::vector<Proposer>> by_code = {
-      {"header-not-found", {name_read_root, find_header, find_package, name_any_root}},
-      {"link-library-missing",
+std::vector<Proposer> proposers_for(Code code) {
+  static const std::map<Code, std::vector<Proposer>> by_code = {
+      {Code::header_not_found, {name_read_root, find_header, find_package, name_any_root}},
+      {Code::link_library_missing,
        {name_read_root, find_link_library, link_defining_libraries, find_package, name_any_root}},
-      {"library-not-found", {name_read_root, find_loaded_library, move_temporary_folder}},
-      {"cxx-abi-mismatch", {link_defining_libraries, switch_string_abi}},
-      {"tool-missing", {find_tool, switch_isolation}},
-      {"warning-as-error", {relax_diagnostics}},
-      {"cxx-standard", {set_standard}},
-      {"toolkit-not-found", {name_read_root, find_header, name_any_root}},
-      {"toolkit-mismatch", {choose_toolkit}},
-      {"host-compiler-unsupported", {choose_host_compiler}},
-      {"gpu-arch-unsupported", {set_architectures}},
-      {"build-out-of-memory", {lower_jobs}},
-      {"disk-full", {move_temporary_folder}},
-      {"permission-denied", {move_temporary_folder}},
-      {"blocked-by-os", {move_temporary_folder}},
-      {"build-isolation", {switch_isolation}},
-      {"module-not-found", {switch_isolation}},
-      {"source-tree-shadowing", {leave_source_folder}},
+      {Code::library_not_found, {name_read_root, find_loaded_library, move_temporary_folder}},
+      {Code::cxx_abi_mismatch, {link_defining_libraries, switch_string_abi}},
+      {Code::tool_missing, {find_tool, switch_isolation}},
+      {Code::warning_as_error, {relax_diagnostics}},
+      {Code::cxx_standard, {set_standard}},
+      {Code::toolkit_not_found, {name_read_root, find_header, name_any_root}},
+      {Code::toolkit_mismatch, {choose_toolkit}},
+      {Code::host_compiler_unsupported, {choose_host_compiler}},
+      {Code::gpu_arch_unsupported, {set_architectures}},
+      {Code::build_out_of_memory, {lower_jobs}},
+      {Code::disk_full, {move_temporary_folder}},
+      {Code::permission_denied, {move_temporary_folder}},
+      {Code::blocked_by_os, {move_temporary_folder}},
+      {Code::build_isolation, {switch_isolation}},
+      {Code::module_not_found, {switch_isolation}},
+      {Code::source_tree_shadowing, {leave_source_folder}},
   };
   std::vector<Proposer> proposers = {take_checked_variables, pin_build_tool, apply_known_setting};
   if (const auto found = by_code.find(code); found != by_code.end())
@@ -87,10 +87,11 @@ bool still_shows(const LogDiagnosis& diagnosis, const Clue& fault) {
 }
 
 bool may_follow_from_a_remedy(const LogDiagnosis& diagnosis) {
-  return !diagnosis.has_error() || is_one_of(diagnosis.findings[0].finding.code,
-                                             {"source-mismatch", "wrong-architecture", "symbol-version",
-                                              "symbol-not-found", "toolkit-mismatch", "cudnn-mismatch",
-                                              "bad-option", "module-not-found", "link-library-missing"});
+  return !diagnosis.has_error() ||
+         is_one_of(diagnosis.findings[0].finding.code,
+                   {Code::source_mismatch, Code::wrong_architecture, Code::symbol_version,
+                    Code::symbol_not_found, Code::toolkit_mismatch, Code::cudnn_mismatch, Code::bad_option,
+                    Code::module_not_found, Code::link_library_missing});
 }
 
 }  // namespace stackmend::adjust

@@ -10,7 +10,7 @@ namespace {
 constexpr uint64_t k_largest_build_file = 1 << 20;
 
 bool is_asked_for(const Scene& scene, const Table& root) {
-  return scene.fault.finding.code == root.text("code") ||
+  return name_of(scene.fault.finding.code) == root.text("code") ||
          std::any_of(scene.clues.begin(), scene.clues.end(), [&](const Clue& clue) {
            return matches_any(root.list("asked_as"), lower(clue.subject));
          });

@@ -59,7 +59,7 @@ bool switch_isolation(Scene& scene) {
     return scene.offer(
         {"build in isolation, where the package's build requirements get installed", "", changed});
   }
-  if (is_off || !has_module || scene.fault.finding.code != "build-isolation") return false;
+  if (is_off || !has_module || scene.fault.finding.code != Code::build_isolation) return false;
   if (is_one_of(tool, {"pip", "build"}) || (tool == "uv" && !includes(words, "run"))) {
     add_option(changed, tool == "build" ? "--no-isolation" : "--no-build-isolation");
   } else {
@@ -76,7 +76,7 @@ bool pin_build_tool(Scene& scene) {
       scene.tools.direct().empty() || is_one_of(scene.tools.direct(), {"pip", "uv", "build"});
   if (!may_install || std::any_of(words.begin(), words.end(), is_isolation_switch)) return false;
   for (const Table& row : knowledge().rows("pin")) {
-    if (!scene.says(row) || (row.has("code") && row.text("code") != scene.clue().code)) continue;
+    if (!scene.says(row) || (row.has("code") && row.text("code") != name_of(scene.clue().code))) continue;
     for (const std::string& pin : row.list("try")) {
       Invocation changed = scene.invocation;
       add_once(changed.pins, pin);

@@ -91,7 +91,7 @@ bool move_temporary_folder(Scene& scene) {
   const std::string chosen = scene.invocation.variable("TMPDIR");
   const std::string present =
       chosen.empty() ? "/tmp" : normal_path(join_path(scene.invocation.folder, chosen));
-  const bool is_full = scene.fault.finding.code == "disk-full";
+  const bool is_full = scene.fault.finding.code == Code::disk_full;
   const std::string path =
       scene.clue().field("path").empty() ? scene.clue().field("library") : scene.clue().field("path");
   const bool names_it =

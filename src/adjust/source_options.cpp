@@ -79,7 +79,7 @@ bool relax_diagnostics(Scene& scene) {
   Strings names;
   for (const Clue& clue : scene.clues) {
     const std::string flag = clue.field("flag");
-    if (clue.code != "warning-as-error" || !is_plain_option(flag)) continue;
+    if (clue.code != Code::warning_as_error || !is_plain_option(flag)) continue;
     const std::string option = "-Wno-error=" + flag;
     const Language language = language_of(clue);
     if (language == Language::c || language == Language::unknown) add_once(wish.options.c, option);
@@ -114,7 +114,7 @@ bool set_standard(Scene& scene) {
 
 bool switch_string_abi(Scene& scene) {
   const std::string symbol = scene.clue().field("symbol");
-  if (symbol.empty() || scene.clue().code != "cxx-abi-mismatch") return false;
+  if (symbol.empty() || scene.clue().code != Code::cxx_abi_mismatch) return false;
   const std::string setting =
       contains(symbol, "cxx11") ? "_GLIBCXX_USE_CXX11_ABI=0" : "_GLIBCXX_USE_CXX11_ABI=1";
   return offer_options(scene,

@@ -10,12 +10,10 @@
 namespace stackmend {
 namespace {
 
-const FindingCode& code_named(const std::string& name) {
+const FindingCode& facts_of_code_named(const std::string& name) {
+  if (const std::optional<Code> code = code_named(name)) return facts_of(*code);
   Strings names;
-  for (const FindingCode& code : finding_codes()) {
-    if (code.name == name) return code;
-    names.push_back(code.name);
-  }
+  for (const FindingCode& code : finding_codes()) names.push_back(code.name);
   const Strings near = near_names(name, names, 1);
   throw InputError(compose("there is no finding code `{}`; {}", name,
                            near.empty() ? "`stackmend codes` lists them" : "did you mean " + near[0] + "?"));
@@ -51,7 +49,7 @@ std::string as_entries(const std::vector<FindingCode>& codes) {
 
 int run_codes(const Arguments& arguments) {
   std::vector<FindingCode> codes;
-  for (const std::string& name : arguments.operands) codes.push_back(code_named(name));
+  for (const std::string& name : arguments.operands) codes.push_back(facts_of_code_named(name));
   const bool index = codes.empty() && !arguments.has("--verbose");
   if (codes.empty()) codes = finding_codes();
   write_to(Stream::output, arguments.has("--json") ? as_json(codes)

@@ -91,7 +91,7 @@ std::vector<LiveImport> plan_live_imports(const Report& report, const Machine& m
     const auto planned = std::find_if(trials.begin(), trials.end(),
                                       [&](const LiveImport& each) { return each.modules == module; });
     (planned == trials.end() ? trials.emplace_back(LiveImport{.modules = module}) : *planned)
-        .predictions.push_back(finding.summary);
+        .predictions.push_back(finding);
   }
   std::erase_if(trials, [](const LiveImport& each) { return !is_module_name(each.modules); });
   return trials;
@@ -127,13 +127,10 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
       throw InputError(
           compose("--live runs the target's Python, and that of {} cannot run here", target.path));
     // An import that works in one environment refutes nothing in another.
-    const std::string prefix = summary_prefix(targets, target);
+    const std::string label = label_among(targets, target);
     std::vector<Finding> others;
-    for (Finding& finding : std::exchange(report.findings, {})) {
-      const bool is_own = finding.summary.starts_with(prefix);
-      if (is_own) finding.summary.erase(0, prefix.size());
-      (is_own ? report.findings : others).push_back(std::move(finding));
-    }
+    for (Finding& finding : std::exchange(report.findings, {}))
+      (finding.fault.target == label ? report.findings : others).push_back(std::move(finding));
     std::vector<LiveImport> trials = plan_live_imports(report, machine, target, imports);
     for (LiveImport& trial : trials) trial.is_for_others = arguments.has("--markdown");
     run_live_imports(trials, machine, target, time_limit);
@@ -141,7 +138,7 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
     weigh_live_imports(report, trials);
     // Nor does it settle what is open about another.
     if (targets.size() > 1) std::ranges::copy(of_all_targets, report.unknown.begin());
-    for (Finding& finding : report.findings) finding.summary.insert(0, prefix);
+    for (Finding& finding : report.findings) label_with_target(finding, targets, target);
     report.findings.insert(report.findings.begin(), others.begin(), others.end());
     put_gravest_first(report.findings);
   }

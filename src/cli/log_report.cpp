@@ -17,7 +17,7 @@ Report report_of(const std::string& command, Strings targets, LogDiagnosis diagn
                 .examined = std::move(diagnosis.examined)};
   if (!report.unknown.empty()) report.verdict = "no known cause";
   for (LogFinding& each : diagnosis.findings) {
-    if (each.finding.code == "program-error") report.verdict = "no fault of the installation found";
+    if (each.finding.code == Code::program_error) report.verdict = "no fault of the installation found";
     report.findings.push_back(std::move(each.finding));
   }
   report.unknown.insert(report.unknown.end(), diagnosis.unknown.begin(), diagnosis.unknown.end());

@@ -1,5 +1,7 @@
 #include "cli/observed_run.h"
 
+#include <cerrno>
+
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -19,18 +21,18 @@ LogFinding start_failure(const std::string& program, const ChildEnd& end, const 
       join_path(machine.working_folder, find_program(program, machine.variable("PATH")).value_or(program));
   const std::string summary = compose("{} {}", program, end.describe());
   if (shell_status(end) == k_not_executable_status) {
-    return {{.code = contains(summary, "format") ? "wrong-architecture" : "permission-denied",
+    return {{.code = end.number == ENOEXEC ? Code::wrong_architecture : Code::permission_denied,
              .subject = program,
              .summary = summary}};
   }
   if (machine.files.status(path).kind == FileKind::absent) {
-    return {.finding = {.code = "tool-missing",
+    return {.finding = {.code = Code::tool_missing,
                         .subject = program,
                         .summary = program + " is not installed, or not on PATH"},
             .look = contains(program, "/") ? "" : "program",
             .wanted = program};
   }
-  return {{.code = "env-path-invalid",
+  return {{.code = Code::env_path_invalid,
            .subject = program,
            .summary = program + " is there, but the interpreter or file that it leads to is gone"}};
 }

@@ -47,10 +47,11 @@ void show_search(const std::string& what) {
            "\r\033[K" + page_for(Stream::error).write(line.substr(0, columns - 1), Ink::faint).text());
 }
 
-void add_advice(const RepairPlan& plan, const std::string& prefix, Report& report) {
-  for (const Finding& mended : plan.mended) {
+void add_advice(const RepairPlan& plan, const std::string& target_label, Report& report) {
+  for (Finding mended : plan.mended) {
+    mended.fault.target = target_label;
     for (Finding& finding : report.findings) {
-      if (finding.code == mended.code && finding.summary == prefix + mended.summary)
+      if (finding.severity == mended.severity && is_same_fault(finding, mended))
         put_first(finding, mended.remedies.front());
     }
   }
@@ -137,7 +138,7 @@ void advise_from_releases(const Machine& machine, const std::vector<Target>& tar
     const Releases releases(machine, target.python ? &*target.python : nullptr, arguments);
     if (target.kind != Target::Kind::python || report.count(Severity::error) == 0) continue;
     add_advice(choose_repair(machine, target, options, repair_sources(machine, target, releases)),
-               summary_prefix(targets, target), report);
+               label_among(targets, target), report);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "host/standard_input.h"
 #include "host/stop_request.h"
 #include "host/watched_command.h"
+#include "knowledge/codes.h"
 
 namespace stackmend {
 namespace {
@@ -58,7 +59,7 @@ bool is_fault_of_packages(const Finding& finding) {
                                                    std::holds_alternative<RemovePackages>(action);
                                           });
                      }) ||
-         is_one_of(finding.code, {"api-drift", "numpy-abi", "requirement-conflict", "overlapping-packages"});
+         has_trait(finding.code, Trait::needs_package_change);
 }
 
 class FixSession {
@@ -147,7 +148,7 @@ class FixSession {
     if (!remedy && base > 0 && adjust::may_follow_from_a_remedy(failure)) {
       // Another route to the same goal ends in the same place, unless the route itself was refused.
       std::set<std::string> excluded = m_tried;
-      if (!failure.has_error() || failure.findings[0].finding.code != "bad-option")
+      if (!failure.has_error() || failure.findings[0].finding.code != Code::bad_option)
         excluded.insert(m_stages.back().goal);
       remedy = remedy_for(m_stages[--base], excluded);
     }
@@ -193,7 +194,7 @@ class FixSession {
     const Finding& fault = stage.run.diagnosis.findings.front().finding;
     page.end_line()
         .write("stackmend: ", Ink::strong)
-        .write(compose("error[{}]", fault.code), Ink::red)
+        .write(compose("error[{}]", name_of(fault.code)), Ink::red)
         .write(": ");
     page.wrap_at(2, fault.summary);
     page.write(compose("try {} of at most {}: ", m_outcome.attempts.size() + 1, m_most_tries), Ink::green);

@@ -9,7 +9,7 @@ struct FixAttempt {
   enum class Result { worked, got_further, taken_back, stopped };
 
   std::string remedy;
-  std::string fault;  // the code of the finding that called for it
+  Code fault{};  // of the finding that called for it
   std::string caution;
   Result result = Result::taken_back;
 };

@@ -99,8 +99,9 @@ nlohmann::ordered_json fix_outcome_json(const FixOutcome& outcome, const Machine
   Json json = {{"fixed", outcome.last_end.succeeded() && !outcome.attempts.empty()},
                {"attempts", Json::array()}};
   for (const FixAttempt& attempt : outcome.attempts) {
-    Json& row = json["attempts"].emplace_back(
-        Json{{"code", attempt.fault}, {"remedy", attempt.remedy}, {"result", attempt_word(attempt.result)}});
+    Json& row = json["attempts"].emplace_back(Json{{"code", name_of(attempt.fault)},
+                                                   {"remedy", attempt.remedy},
+                                                   {"result", attempt_word(attempt.result)}});
     if (!attempt.caution.empty()) row["caution"] = attempt.caution;
   }
   if (!outcome.untried.empty()) json["untried"] = outcome.untried;

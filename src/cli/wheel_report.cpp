@@ -29,7 +29,7 @@ std::optional<Finding> refusal_on_given_platform(const WheelName& name, const Gi
                      flags};
   if (!is_named || wheel_fit(name, target)) return std::nullopt;
   return Finding{
-      .code = "no-wheel",
+      .code = Code::no_wheel,
       .subject = name.name,
       .summary = compose("the wheel is for {}-{}-{}, and would not be installed{} on {} {}",
                          name.pythons.front(), name.abis.front(), name.platforms.front(),
@@ -42,16 +42,17 @@ void add_wheel_report(Report part, const WheelMachine& examined, const std::stri
   const auto in_archive = [&](std::string& text) {
     text = replace_all(text, examined.site(), examined.target().path);
   };
+  // A wheel for two CPUs is checked once for each.
+  const std::vector<Finding> earlier = report.findings;
   for (Finding& finding : part.findings) {
+    finding.fault.target = prefix;
     in_archive(finding.summary);
     finding.summary.insert(0, prefix);
     for (Evidence& evidence : finding.evidence) {
       in_archive(evidence.path);
       in_archive(evidence.text);
     }
-    const auto is_same = [&](const Finding& each) { return each.summary == finding.summary; };
-    if (std::none_of(report.findings.begin(), report.findings.end(), is_same))
-      report.findings.push_back(std::move(finding));
+    if (!has_same_fault(earlier, finding)) report.findings.push_back(std::move(finding));
   }
   for (Unknown& each : part.unknown) {
     in_archive(each.what);

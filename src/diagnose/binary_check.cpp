@@ -140,7 +140,7 @@ class BinaryCheck {
             compose("{} {}", file_name(path), is_program ? "does not start" : "cannot be loaded");
       cause.rank = fault->fails_on_call ? Rank::partial : Rank::fatal;
       cause.failing_imports = {std::string(file_name(path))};
-      if (finding.code == "driver-missing" && !is_named) finding.severity = Severity::note;
+      if (finding.code == Code::driver_missing && !is_named) finding.severity = Severity::note;
       // The program that loads a plug-in may define what the plug-in lacks.
       if (fault->kind == LoadFault::Kind::missing_symbol && !fault->is_provider_certain && !is_program) {
         finding.confidence = Confidence::likely;

@@ -1,6 +1,7 @@
 #include "diagnose/cause.h"
 
 #include "base/format.h"
+#include "formats/cxx_symbol.h"
 
 namespace stackmend {
 namespace {
@@ -9,6 +10,10 @@ namespace {
 void merge(Cause& kept, const Cause& other, Strings& shown) {
   constexpr size_t k_most_symptoms = 3;
   constexpr size_t k_most_needs = 8;
+  Fault symptom = fault_of(other);
+  symptom.related.push_back(other.finding.subject);
+  if (other.finding.severity > kept.finding.severity) symptom.failing_imports.clear();
+  kept.finding.fault.absorb(symptom);
   if (other.finding.severity == Severity::error) {
     for (const std::string& name : other.failing_imports) add_once(kept.failing_imports, name);
     for (const Need& need : other.needs) {
@@ -20,13 +25,55 @@ void merge(Cause& kept, const Cause& other, Strings& shown) {
   if (other.symptom.empty() || is_repeat || includes(shown, topic) || shown.size() == k_most_symptoms) return;
   shown.push_back(topic);
   kept.finding.evidence.push_back({"also: " + other.symptom});
-  if (kept.finding.code == "api-drift" && other.finding.severity == kept.finding.severity &&
+  if (kept.finding.code == Code::api_drift && other.finding.severity == kept.finding.severity &&
       !other.missing.empty()) {
     kept.finding.summary += (shown.size() == 1 ? "; also missing: " : ", ") + other.missing;
   }
 }
 
+Fault::Kind kind_of(const Need& need) {
+  switch (need.kind) {
+    case Need::Kind::module:
+      return Fault::Kind::module;
+    case Need::Kind::name:
+      return Fault::Kind::name;
+    case Need::Kind::library:
+      return Fault::Kind::library;
+    case Need::Kind::symbol:
+    case Need::Kind::symbol_version:
+      return Fault::Kind::symbol;
+    case Need::Kind::numpy_1:
+      break;
+  }
+  return Fault::Kind::other;
+}
+
 }  // namespace
+
+Fault fault_of(const Cause& cause) {
+  Fault fault{.target = cause.finding.fault.target, .key = cause.key, .related = cause.wanted_packages};
+  if (cause.user != nullptr) fault.user = cause.user->key;
+  if (cause.provider != nullptr) fault.provider = cause.provider->key;
+  if (!cause.needs.empty()) fault.kind = kind_of(cause.needs.front());
+  if (!cause.missing.empty()) fault.missing.push_back(cause.missing);
+  const auto add_modules_of = [&](const Package* package) {
+    for (const std::string& module : package != nullptr ? package->top_level : Strings())
+      add_once(fault.modules, module);
+  };
+  add_modules_of(cause.user);
+  add_modules_of(cause.provider);
+  for (const Need& need : cause.needs) {
+    add_once(fault.missing, need.what);
+    add_modules_of(need.user);
+    fault.related.insert(fault.related.end(), {need.source, need.asker});
+    if (need.kind == Need::Kind::symbol) fault.related.push_back(demangle(need.what));
+  }
+  fault.related.push_back(cause.path);
+  for (const Evidence& evidence : cause.finding.evidence) fault.related.push_back(evidence.path);
+  std::erase(fault.related, "");
+  fault.absorb(cause.finding.fault);
+  return fault;
+}
 
 bool outranks(const Cause& left, const Cause& right) {
   return std::tuple(left.finding.severity, left.rank, right.failing_imports.size(), left.finding.confidence,

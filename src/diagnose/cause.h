@@ -58,6 +58,9 @@ struct Cause {
 
 using Causes = std::vector<Cause>;
 
+// What is known of the cause by now, as its finding carries it.
+Fault fault_of(const Cause& cause);
+
 // Whether `left` is to be read before `right`.
 bool outranks(const Cause& left, const Cause& right);
 

@@ -24,13 +24,20 @@ std::string describe_target(const Target& target) {
                  target.chosen_by.empty() ? "" : ", from " + target.chosen_by);
 }
 
-std::string summary_prefix(const std::vector<Target>& targets, const Target& target) {
+std::string label_among(const std::vector<Target>& targets, const Target& target) {
   if (targets.size() == 1) return "";
   const auto has_its_name = [&](const Target& each) {
     return file_name(each.path) == file_name(target.path);
   };
   const bool is_telling = std::count_if(targets.begin(), targets.end(), has_its_name) == 1;
-  return compose("{}: ", is_telling ? file_name(target.path) : target.path);
+  return std::string(is_telling ? file_name(target.path) : target.path);
+}
+
+void label_with_target(Finding& finding, const std::vector<Target>& targets, const Target& target) {
+  const std::string label = label_among(targets, target);
+  if (label.empty() || !finding.fault.target.empty()) return;
+  finding.fault.target = label;
+  finding.summary.insert(0, label + ": ");
 }
 
 Causes find_causes(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options,
@@ -40,7 +47,7 @@ Causes find_causes(const Machine& machine, const std::vector<Target>& targets, c
     report.targets.push_back(describe_target(target));
     for (Cause& cause : target.python ? python::check_python(machine, target, options, report)
                                       : check_binaries(machine, target, options, report)) {
-      cause.finding.summary.insert(0, summary_prefix(targets, target));
+      label_with_target(cause.finding, targets, target);
       causes.push_back(std::move(cause));
     }
     for (const PathEntry& entry :
@@ -54,6 +61,7 @@ Causes find_causes(const Machine& machine, const std::vector<Target>& targets, c
   if ((report.os == machine.os || machine.is_foreign) && report.os != Os::windows) {
     for (Cause& cause : check_path_variables(machine, report)) causes.push_back(std::move(cause));
   }
+  for (Cause& cause : causes) cause.finding.fault = fault_of(cause);
   return causes;
 }
 

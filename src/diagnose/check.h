@@ -19,8 +19,10 @@ struct CheckOptions {
 // "/home/user/env (venv, Python 3.11.2)"
 std::string describe_target(const Target& target);
 
-// What the summary of each of that target's findings starts with: nothing if it is the only one.
-std::string summary_prefix(const std::vector<Target>& targets, const Target& target);
+// The Fault::target of its findings: nothing if it is the only one.
+std::string label_among(const std::vector<Target>& targets, const Target& target);
+// Sets that and starts the summary with it, unless the finding has its target already.
+void label_with_target(Finding& finding, const std::vector<Target>& targets, const Target& target);
 
 // Finds what is broken in the targets, root cause first, from their files alone.
 Report check(const Machine& machine, const std::vector<Target>& targets, const CheckOptions& options);

@@ -12,7 +12,7 @@ namespace {
 
 // Summaries name paths and versions, which differ while the fault is the same.
 std::string identity_of(const Finding& finding) {
-  return compose("{} {} {}", name_of(finding.severity), finding.code, finding.subject);
+  return compose("{} {} {}", name_of(finding.severity), name_of(finding.code), finding.subject);
 }
 
 std::set<std::string> identities_in(const Report& report) {
@@ -111,7 +111,8 @@ Strings clues_of(const Difference& difference) {
 std::optional<size_t> distance_of(const Difference& difference, const Strings& clues,
                                   const Symptom& symptom) {
   for (const Table& row : embedded_table("snapshot.toml").rows("kind")) {
-    if (row.text("name") == difference.kind && includes(row.list("codes"), symptom.finding->code)) return 0;
+    if (row.text("name") == difference.kind && includes(row.list("codes"), name_of(symptom.finding->code)))
+      return 0;
   }
   for (size_t i = 0; i < symptom.texts.size(); ++i) {
     const auto is_named = [&](const std::string& clue) { return contains_word(symptom.texts[i], clue); };
@@ -141,7 +142,7 @@ void put_explanations_first(SnapshotGroup& group) {
       const std::optional<size_t> distance = distance_of(difference, clues, symptoms[rank.first]);
       if (!distance) continue;
       rank.second = *distance;
-      difference.explains = symptoms[rank.first].finding->code;
+      difference.explains = name_of(symptoms[rank.first].finding->code);
       break;
     }
     ranked.emplace(rank, std::move(difference));

@@ -5,9 +5,10 @@
 namespace stackmend {
 
 void gather_optional_parts(Causes& causes) {
-  std::map<std::pair<std::string, Severity>, Causes> groups;
+  std::map<std::pair<std::string_view, Severity>, Causes> groups;
   std::erase_if(causes, [&](const Cause& cause) {
-    if (cause.is_optional_part) groups[{cause.finding.code, cause.finding.severity}].push_back(cause);
+    if (cause.is_optional_part)
+      groups[{name_of(cause.finding.code), cause.finding.severity}].push_back(cause);
     return cause.is_optional_part;
   });
   for (auto& [kind, group] : groups) {
@@ -41,7 +42,7 @@ void gather_optional_parts(Causes& causes) {
 void gather_missing_libraries(Causes& causes) {
   constexpr size_t k_fewest = 3;
   const auto is_missing_library = [](const Cause& cause) {
-    return cause.finding.code == "library-not-found" && cause.finding.severity == Severity::error &&
+    return cause.finding.code == Code::library_not_found && cause.finding.severity == Severity::error &&
            cause.provider == nullptr && cause.user != nullptr;
   };
   std::map<const Package*, Strings> missing;

@@ -15,7 +15,7 @@ Causes describe_later_faults(const NativeProcess& process, const LoadContext& co
     if (is_shipped || !seen.insert(fault).second) continue;
     LoadCause cause = describe_load_fault(*fault, context);
     cause.rank = Rank::unreached;
-    cause.finding.severity = cause.finding.code == "driver-missing" ? Severity::note : Severity::warning;
+    cause.finding.severity = cause.finding.code == Code::driver_missing ? Severity::note : Severity::warning;
     if (fault->kind != LoadFault::Kind::missing_version && fault->kind != LoadFault::Kind::refused) {
       cause.finding.effect =
           compose("{} loads; a call that needs the delay-loaded {} ends the process with 0x{}",

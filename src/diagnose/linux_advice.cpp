@@ -16,7 +16,7 @@ class LinuxAdvice : public SystemAdvice {
     LoadCause cause;
     cause.provider = context.owner_of(path);
     cause.key = "stack " + path;
-    cause.finding = {.code = "blocked-by-os",
+    cause.finding = {.code = Code::blocked_by_os,
                      .confidence = Confidence::likely,
                      .subject = fault.name,
                      .summary = compose("{} asks for an executable stack, which glibc refuses from 2.41 on",

@@ -4,7 +4,7 @@
 
 #include "base/format.h"
 #include "diagnose/cause.h"
-#include "diagnose/settle_log.h"
+#include "knowledge/codes.h"
 
 namespace stackmend {
 namespace {
@@ -19,17 +19,16 @@ bool excuses(const Finding& finding, const LiveImport& import, const LogFinding&
 }
 
 // A message often misleads, as "cannot open" does of a library for another CPU. So a failing import counts
-// for an error that names its package, even if the two differ in kind.
+// for an error in which its package has a part, even if the two differ in kind.
 Finding* known_cause(Report& report, const LiveImport& import, const LogFinding& seen) {
   for (Finding& finding : report.findings) {
-    if (is_same_fault(finding, seen) || excuses(finding, import, seen)) return &finding;
+    if (is_same_fault(finding, seen.finding) || excuses(finding, import, seen)) return &finding;
   }
   for (Finding& finding : report.findings) {
     if (import.outcome != LiveImport::Outcome::failed || finding.severity != Severity::error) continue;
-    const std::string said = finding.summary + " " + finding.effect;
-    if (import.is_asked_for || includes(import.predictions, finding.summary) ||
-        contains_word(said, before(import.modules, ".")) ||
-        (!seen.entry.empty() && contains_word(said, before(seen.entry, ".")))) {
+    if (import.is_asked_for || has_same_fault(import.predictions, finding) ||
+        finding.fault.involves(import.modules) ||
+        (!seen.entry.empty() && finding.fault.involves(seen.entry))) {
       return &finding;
     }
   }
@@ -52,11 +51,12 @@ void add_or_confirm(Report& report, const LiveImport& import, LogFinding seen, C
 
 LogFinding unexplained_failure(const LiveImport& import) {
   const std::vector<Unknown>& lines = import.diagnosis.unexplained;
-  return {.finding = {.code = "import-failed",
+  return {.finding = {.code = Code::import_failed,
                       .severity = import.is_asked_for ? Severity::error : Severity::warning,
                       .subject = import.modules,
                       .summary = compose("`import {}` fails: {}", import.modules,
-                                         lines.size() > 1 ? lines.back().why : "Python " + import.ending)},
+                                         lines.size() > 1 ? lines.back().why : "Python " + import.ending),
+                      .fault = {.source = Fault::Source::log, .failing_imports = {import.modules}}},
           .entry = import.diagnosis.entry};
 }
 
@@ -64,14 +64,13 @@ LogFinding unexplained_failure(const LiveImport& import) {
 // import.
 bool must_fail_an_import(const Finding& finding) {
   return finding.severity == Severity::error && !finding.is_swallowed &&
-         is_one_of(finding.code, {"api-drift", "module-not-found", "library-not-found", "symbol-version",
-                                  "python-abi", "wrong-architecture"});
+         has_trait(finding.code, Trait::fails_import);
 }
 
 void refute(Report& report, const LiveImport& import, const ConfirmedFindings& confirmed) {
   for (size_t i = 0; i < report.findings.size(); ++i) {
     Finding& finding = report.findings[i];
-    const bool was_tried = import.is_asked_for || includes(import.predictions, finding.summary);
+    const bool was_tried = import.is_asked_for || has_same_fault(import.predictions, finding);
     if (!was_tried || confirmed.contains(i) || !must_fail_an_import(finding)) continue;
     finding.severity = Severity::warning;
     finding.confidence = Confidence::possible;

@@ -8,9 +8,9 @@ namespace stackmend {
 struct LiveImport {
   enum class Outcome { worked, failed, undecided };
 
-  std::string modules;        // what follows `import`
-  bool is_asked_for = false;  // by --import
-  Strings predictions;        // the summaries of the findings that lie in this very module
+  std::string modules;               // what follows `import`
+  bool is_asked_for = false;         // by --import
+  std::vector<Finding> predictions;  // the findings that lie in this very module
   Outcome outcome = Outcome::undecided;
   std::string ending;  // "did not end in time"
   LogDiagnosis diagnosis;

@@ -42,7 +42,7 @@ void explain_shadowing(LoadCause& cause, const LoadFault& fault, const LoadConte
   const std::string& fitting = fault.fitting_copy.file->path;
   Finding& finding = cause.finding;
   finding.evidence.insert(finding.evidence.begin(), {finding.summary});
-  finding.code = "library-shadowed";
+  finding.code = Code::library_shadowed;
   finding.subject = fault.name;
   finding.summary = compose("an unfit {} in {} hides the fitting one in {}", fault.name, parent_path(unfit),
                             parent_path(fitting));

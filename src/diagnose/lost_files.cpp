@@ -128,7 +128,7 @@ void look_for_header(LogFinding& lost, const Machine& machine, const Strings& pr
   for (const std::string& path : search.found) {
     if (!contains(header, "/") || !contains(path, project)) continue;
     settle(lost, "the header is at " + path);
-    finding.code = "source-mismatch";
+    finding.code = Code::source_mismatch;
     finding.summary = compose(
         "the source includes {}, and the installed release has it as {}: it is written for another one",
         header, path.substr(path.rfind(project) + 1));
@@ -185,7 +185,7 @@ void look_for_library(LogFinding& lost, const Machine& machine, const Strings& p
   }
   if (const auto architecture = exact.empty() ? std::nullopt : foreign_architecture(machine, exact[0])) {
     settle(lost, compose("{} is built for {}", exact[0], *architecture));
-    finding.code = "wrong-architecture";
+    finding.code = Code::wrong_architecture;
     finding.confidence = Confidence::proven;
     finding.summary =
         compose("{} is there, but for {}; this machine is {}", name, *architecture, machine.architecture);
@@ -221,7 +221,7 @@ void look_for_program(LogFinding& lost, const Machine& machine, const Strings& p
 }  // namespace
 
 void look_for_lost_file(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
-  if (lost.finding.code == "compiler-missing") look_for_developer_tools(lost, machine);
+  if (lost.finding.code == Code::compiler_missing) look_for_developer_tools(lost, machine);
   if (lost.wanted.empty() || lost.finding.severity == Severity::note) return;
   if (lost.look == "header") look_for_header(lost, machine, prefixes);
   if (lost.look == "library" || lost.look == "link-library") look_for_library(lost, machine, prefixes);

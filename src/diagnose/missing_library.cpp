@@ -71,7 +71,7 @@ LoadCause describe_missing_driver(const LoadFault& fault, const std::string& use
   cause.missing = fault.name;
   cause.is_never_installed = true;
   cause.symptom = user + " needs it";
-  cause.finding = {.code = "driver-missing",
+  cause.finding = {.code = Code::driver_missing,
                    .subject = fault.name,
                    .summary = compose("there is no NVIDIA driver: {} needs its {}", user, fault.name),
                    .remedies = {{"install the NVIDIA driver with the system's package manager; start a "
@@ -140,7 +140,7 @@ LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& co
   const std::string name(file_name(fault.name));
   const std::string needed_by = fault.requester != nullptr ? compose(", which {} needs,", user) : "";
   LoadCause cause;
-  Finding& finding = cause.finding = {.code = "library-not-found", .subject = name};
+  Finding& finding = cause.finding = {.code = Code::library_not_found, .subject = name};
   if (const std::optional<PackageIndex::Claim> gone = recorded_but_gone(fault, context)) {
     cause.provider = context.advisor->packages().python_side(gone->package);
     cause.path = gone->file->path;

@@ -251,7 +251,7 @@ class PathCheck {
       where.masked_excerpt = mask_profile_line(where.excerpt, holds_paths);
     }
     const std::string place = where.path.empty() ? "" : compose(", in {} at line {}", where.path, where.line);
-    m_causes.push_back({.finding = {.code = "env-path-invalid",
+    m_causes.push_back({.finding = {.code = Code::env_path_invalid,
                                     .severity = severity,
                                     .subject = subject,
                                     .summary = std::move(summary),

@@ -5,12 +5,6 @@ namespace {
 
 constexpr const char* k_undecided = "undecided: the snapshot lacks something that this needs";
 
-bool has_finding_like(const Report& report, const Finding& finding) {
-  return std::ranges::any_of(report.findings, [&](const Finding& each) {
-    return each.code == finding.code && lower(each.subject) == lower(finding.subject);
-  });
-}
-
 }  // namespace
 
 Unknown unknown_for_gaps(const SnapshotGaps& gaps) {
@@ -24,7 +18,7 @@ void allow_for_gaps(Report& report, const Report& there, const SnapshotGaps& gap
   if (gaps.are_only_details) return report.unknown.push_back(unknown_for_gaps(gaps));
   std::vector<Unknown> unknown = {unknown_for_gaps(gaps)};
   unknown.front().is_decisive = true;
-  const auto is_new = [&](const Finding& finding) { return !has_finding_like(there, finding); };
+  const auto is_new = [&](const Finding& finding) { return !has_same_fault(there.findings, finding); };
   for (const Finding& finding : report.findings) {
     if (is_new(finding))
       unknown.push_back({"whether " + finding.summary, "it may come of what was not recorded"});
@@ -37,7 +31,7 @@ void allow_for_gaps(Report& report, const Report& there, const SnapshotGaps& gap
 
 void note_lost_errors(Report& report, const Report& there) {
   for (const Finding& finding : there.findings) {
-    if (finding.severity != Severity::error || has_finding_like(report, finding)) continue;
+    if (finding.severity != Severity::error || has_same_fault(report.findings, finding)) continue;
     report.unknown.insert(
         report.unknown.begin(),
         {"whether " + finding.summary,

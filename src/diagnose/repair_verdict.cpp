@@ -2,20 +2,21 @@
 
 #include "base/format.h"
 #include "diagnose/cause.h"
-#include "diagnose/settle_log.h"
+#include "knowledge/codes.h"
 
 namespace stackmend {
 namespace {
 
 bool has_error_like(const std::vector<Finding>& findings, const Finding& finding) {
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& each) {
-    return each.severity == Severity::error && each.code == finding.code && each.subject == finding.subject;
+    return each.severity == Severity::error && each.fault.source == finding.fault.source &&
+           is_same_fault(each, finding);
   });
 }
 
 // No change to the environment would get the import past these.
 bool is_the_machines_limit(const Finding& finding) {
-  return finding.code.starts_with("driver-") || finding.subject.starts_with("libcuda.so");
+  return has_trait(finding.code, Trait::of_driver) || finding.subject.starts_with("libcuda.so");
 }
 
 bool meets_the_machines_limit(const LiveImport& import) {
@@ -23,10 +24,9 @@ bool meets_the_machines_limit(const LiveImport& import) {
 }
 
 bool is_import_of(const Finding& finding, const LiveImport& import) {
-  const std::string_view package = before(import.modules, ".");
-  return import.is_asked_for || includes(import.predictions, finding.summary) ||
-         import_broken_by(finding) == import.modules ||
-         (import_broken_by(finding).empty() && contains_word(finding.summary, package));
+  const std::string broken = import_broken_by(finding);
+  return import.is_asked_for || has_same_fault(import.predictions, finding) ||
+         (broken.empty() ? finding.fault.involves(import.modules) : broken == import.modules);
 }
 
 std::string failure_of(const LiveImport& import) {
@@ -50,16 +50,13 @@ std::string objection_to_import(const std::vector<Finding>& mended, const LiveIm
   Report weighed = report;
   weigh_live_imports(weighed, {now});
   for (const Finding& seen : weighed.findings) {
-    const bool is_fault = seen.severity == Severity::error || seen.code == "import-failed";
+    const bool is_fault = seen.severity == Severity::error || seen.code == Code::import_failed;
     if (!is_fault || has_error_like(report.findings, seen) || is_the_machines_limit(seen)) continue;
     if (fails) return compose("`import {}` still fails: {}", now.modules, failure_of(now));
     const auto& old = earlier.diagnosis.findings;
-    const bool is_old = std::any_of(old.begin(), old.end(), [&](const LogFinding& each) {
-      return each.finding.code == seen.code && each.finding.subject == seen.subject;
-    });
-    const bool is_unmended = std::any_of(mended.begin(), mended.end(),
-                                         [&](const Finding& each) { return is_same_fault(each, {seen}); });
-    if (is_unmended || (!is_old && earlier.outcome == LiveImport::Outcome::worked))
+    const bool is_old = std::any_of(
+        old.begin(), old.end(), [&](const LogFinding& each) { return is_same_fault(each.finding, seen); });
+    if (has_same_fault(mended, seen) || (!is_old && earlier.outcome == LiveImport::Outcome::worked))
       return compose("a real `import {}` shows that {}", now.modules, seen.summary);
   }
   return "";
@@ -68,7 +65,7 @@ std::string objection_to_import(const std::vector<Finding>& mended, const LiveIm
 }  // namespace
 
 std::string import_broken_by(const Finding& finding) {
-  return std::string(before(after(finding.effect, "`import "), "`"));
+  return finding.fault.failing_imports.empty() ? "" : finding.fault.failing_imports.front();
 }
 
 std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Examination& before) {
@@ -101,7 +98,7 @@ Strings report_failing_imports(Examination& examination) {
   if (failed.empty()) return sentences;
   weigh_live_imports(examination.report, failed);
   for (Finding& finding : examination.report.findings) {
-    if (finding.code == "import-failed") finding.severity = Severity::error;
+    if (finding.code == Code::import_failed) finding.severity = Severity::error;
   }
   put_gravest_first(examination.report.findings);
   return sentences;

@@ -11,7 +11,7 @@ struct Examination {
   std::vector<LiveImport> imports;  // the same ones before and after
 };
 
-// The module whose import a finding says that it breaks. Empty if it names none.
+// The module whose import the finding breaks first. Empty if there is none.
 std::string import_broken_by(const Finding& finding);
 
 // Why the findings need no repair: the imports that they predict to fail work. Empty if they do need one.

@@ -7,28 +7,19 @@
 namespace stackmend {
 namespace {
 
-std::string_view family_of(const Finding& finding) {
-  for (const FindingCode& code : finding_codes()) {
-    if (code.name == finding.code) return code.family;
-  }
-  return "";
-}
-
 // A warning is worth it only where the log leaves its cause open.
 bool can_be_checked(const LogFinding& fault) {
   const Finding& finding = fault.finding;
   if (finding.severity != Severity::error && (finding.severity == Severity::note || fault.candidates.empty()))
     return false;
-  return !is_one_of(finding.code, {"no-wheel", "program-error", "harmless-message"}) &&
-         !is_one_of(family_of(finding), {"", "building"});
+  return !has_trait(finding.code, Trait::not_in_files) && facts_of(finding.code).family != "building";
 }
 
 // The import that the log shows failing.
 std::string import_of(const LogFinding& fault) {
   if (!fault.entry.empty()) return fault.entry;
   const std::string_view top = before(fault.finding.subject, ".");
-  const bool names_module =
-      is_one_of(fault.finding.code, {"module-not-found", "api-drift", "source-tree-shadowing"});
+  const bool names_module = has_trait(fault.finding.code, Trait::names_module);
   return names_module && is_module_name(top) ? std::string(top) : "";
 }
 
@@ -58,19 +49,13 @@ void replace_by(LogFinding& fault, Finding from_files) {
            .clues = std::move(fault.clues)};
 }
 
-std::string words_of(const Finding& finding) {
-  std::string text = finding.subject + " " + finding.summary + " " + finding.effect;
-  for (const Evidence& each : finding.evidence) text += " " + each.text + " " + each.path;
-  return lower(text);
-}
-
 // A GPU's messages seldom name a package, so the kind of fault is what ties them to the files.
 std::optional<Finding> gpu_cause_in_files(const LogFinding& fault, const Machine& machine,
                                           const Target& target, const std::shared_future<GpuFacts>& gpu) {
   std::optional<Finding> of_its_kind;
   for (const Finding& finding : check(machine, {target}, {.gpu = gpu}).findings) {
     if (finding.severity == Severity::note || finding.code != fault.finding.code) continue;
-    if (is_same_fault(finding, fault)) return finding;
+    if (is_same_fault(finding, fault.finding)) return finding;
     if (!of_its_kind) of_its_kind = finding;
   }
   return of_its_kind;
@@ -78,13 +63,13 @@ std::optional<Finding> gpu_cause_in_files(const LogFinding& fault, const Machine
 
 std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& machine, const Target& target,
                                       const std::shared_future<GpuFacts>& gpu) {
-  if (gpu.valid() && family_of(fault.finding) == "GPU") {
+  if (gpu.valid() && facts_of(fault.finding.code).family == "GPU") {
     if (std::optional<Finding> cause = gpu_cause_in_files(fault, machine, target, gpu)) return cause;
   }
   const std::string import = import_of(fault);
   const std::vector<Finding> reached = check_for(machine, target, import);
   for (const Finding& finding : reached) {
-    if (is_same_fault(finding, fault)) return finding;
+    if (is_same_fault(finding, fault.finding)) return finding;
   }
   if (import.empty() || fault.finding.confidence == Confidence::proven) return std::nullopt;
   // The log could only guess. The files know if that very import fails, or if its package is damaged.
@@ -93,24 +78,13 @@ std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& ma
   };
   if (!reached.empty() && is_certain(reached[0])) return reached[0];
   for (const Finding& finding : check_for(machine, target, "")) {
-    const bool is_damage =
-        is_one_of(finding.code, {"corrupt-file", "overlapping-packages", "module-not-found"});
-    if (is_certain(finding) && is_damage && contains_word(lower(finding.summary), lower(before(import, "."))))
-      return finding;
+    const bool is_damage = has_trait(finding.code, Trait::may_be_damage);
+    if (is_certain(finding) && is_damage && finding.fault.involves(import)) return finding;
   }
   return std::nullopt;
 }
 
 }  // namespace
-
-bool is_same_fault(const Finding& from_files, const LogFinding& from_log) {
-  if (from_files.severity == Severity::note) return false;
-  const std::string& subject = from_log.finding.subject;
-  // A package's bare name occurs in too many findings to tie two of different kinds together.
-  const bool is_telling = from_files.code == from_log.finding.code || from_files.subject == subject ||
-                          !std::all_of(subject.begin(), subject.end(), is_letter);
-  return is_telling && contains_word(words_of(from_files), lower(subject));
-}
 
 void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
                 const Strings& prefixes, const std::shared_future<GpuFacts>& gpu) {

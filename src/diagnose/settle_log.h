@@ -11,7 +11,4 @@ namespace stackmend {
 void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
                 const Strings& prefixes, const std::shared_future<GpuFacts>& gpu = {});
 
-// Whether a finding from the files is about the thing that the other one names.
-bool is_same_fault(const Finding& from_files, const LogFinding& from_log);
-
 }  // namespace stackmend

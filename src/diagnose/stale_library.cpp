@@ -53,13 +53,13 @@ void describe_missing_version(LoadCause& cause, const LoadFault& fault, const st
   const std::string needed = newest_like(fault.missing.back(), fault.missing);
   const std::string offered = newest_like(needed, fault.offered_versions);
   Finding& finding = cause.finding;
-  finding.code = needed.starts_with("GLIBC_") ? "os-too-old" : "symbol-version";
+  finding.code = needed.starts_with("GLIBC_") ? Code::os_too_old : Code::symbol_version;
   finding.summary =
       compose("{} is too old: it lacks {}, which {} needs", context.describe(path), needed, user);
   finding.evidence.push_back(
       {.text = offered.empty() ? "has no such version" : "goes up to " + offered, .path = path});
   cause.symptom = compose("{} needs {}", user, needed);
-  if (finding.code == "os-too-old") {
+  if (finding.code == Code::os_too_old) {
     if (cause.user != nullptr) {
       finding.remedies.push_back(
           context.advisor->downgrade(*cause.user, "one that is built for this system's glibc"));
@@ -80,7 +80,7 @@ void describe_missing_python_api(LoadCause& cause, const LoadFault& fault, const
   const std::string python = context.advisor != nullptr
                                  ? "Python " + context.advisor->environment().interpreter.version.text()
                                  : "this Python";
-  cause.finding.code = "python-abi";
+  cause.finding.code = Code::python_abi;
   cause.finding.subject =
       cause.user != nullptr ? cause.user->name : std::string(file_name(fault.requester->path));
   cause.finding.summary = compose("{} was built for another Python: it needs {}, which {} lacks", user,
@@ -120,7 +120,7 @@ void describe_missing_symbols(LoadCause& cause, const LoadFault& fault, const st
       short_symbol(shown) +
       (fault.missing.size() > 1 ? " and " + count_of(fault.missing.size() - 1, "more symbol") : "");
   Finding& finding = cause.finding;
-  finding.code = fault.is_string_abi_clash ? "cxx-abi-mismatch" : "symbol-not-found";
+  finding.code = fault.is_string_abi_clash ? Code::cxx_abi_mismatch : Code::symbol_not_found;
   cause.symptom = compose("{} needs {}", user, symbols);
   if (fault.provider.file == nullptr) {
     finding.subject = file_name(fault.requester->path);

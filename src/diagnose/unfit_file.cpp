@@ -54,9 +54,9 @@ LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& contex
   const std::string problem = is_unreadable     ? "may not be read by this user"
                               : foreign.empty() ? defect_of(file, os)
                                                 : compose("is built for {}, and this is {}", foreign, here);
-  cause.finding = {.code = is_unreadable     ? "permission-denied"
-                           : foreign.empty() ? "corrupt-file"
-                                             : "wrong-architecture",
+  cause.finding = {.code = is_unreadable     ? Code::permission_denied
+                           : foreign.empty() ? Code::corrupt_file
+                                             : Code::wrong_architecture,
                    .subject = std::string(file_name(file.path)),
                    .summary = context.describe(file.path) + " " + problem,
                    .evidence = {{.text = "the file", .path = file.path}}};

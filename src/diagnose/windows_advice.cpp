@@ -41,7 +41,7 @@ std::optional<LoadCause> describe_other_python(const LoadFault& fault, const Loa
   cause.path = path;
   cause.key = damage_key(cause.provider, path);
   cause.symptom = compose("{} needs {}", file_name(path), fault.name);
-  cause.finding = {.code = "python-abi",
+  cause.finding = {.code = Code::python_abi,
                    .subject = cause.provider != nullptr ? cause.provider->name : std::string(file_name(path)),
                    .summary = compose("{} was built for Python {}: it needs {}, and this is Python {}",
                                       context.describe(path), built_for, fault.name, own),
@@ -61,7 +61,7 @@ LoadCause describe_old_windows(const LoadFault& fault, const LoadContext& contex
       lacks_dll
           ? compose("{} needs {}, which came with Windows {}", user, fault.name, fault.missing.front())
           : compose("{} needs {}, which this Windows' {} lacks", user, list_some(fault.missing), fault.name);
-  cause.finding = {.code = "os-too-old",
+  cause.finding = {.code = Code::os_too_old,
                    .subject = fault.name,
                    .summary = "Windows is too old: " + cause.symptom,
                    .remedies = {{"update Windows; never replace its DLLs by hand"}}};
@@ -82,7 +82,7 @@ LoadCause describe_old_runtime(const LoadFault& fault, const Table& supplier, co
                                 : compose("it is version {}, and {} needs {}", fault.offered_versions.front(),
                                           user, fault.missing.front());
   cause.finding = {
-      .code = lacks_exports ? "symbol-not-found" : "symbol-version",
+      .code = lacks_exports ? Code::symbol_not_found : Code::symbol_version,
       .confidence = lacks_exports ? Confidence::proven : Confidence::likely,
       .subject = fault.name,
       .summary =

@@ -4,6 +4,7 @@
 
 #include "base/memo.h"
 #include "knowledge/table.h"
+#include "model/code.h"
 
 namespace stackmend {
 
@@ -34,6 +35,9 @@ class Verdict {
   const std::string& text(std::string_view key) const { return holder(key).text(key); }
   const Strings& list(std::string_view key) const { return holder(key).list(key); }
   bool flag(std::string_view key) const { return holder(key).flag(key); }
+
+  // Nothing for a rule that only marks a tool's progress.
+  std::optional<Code> code() const { return code_named(text("code")); }
 
   const Table& rule() const { return *m_rule; }
   const Table& row() const { return *m_row; }

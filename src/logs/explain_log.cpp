@@ -13,7 +13,7 @@ constexpr size_t k_last_traceback_lines = 150;
 bool is_accounted_for(const LogDiagnosis& diagnosis) {
   return diagnosis.has_error() ||
          std::any_of(diagnosis.findings.begin(), diagnosis.findings.end(),
-                     [](const auto& each) { return each.finding.code == "program-error"; });
+                     [](const auto& each) { return each.finding.code == Code::program_error; });
 }
 
 bool ends_in_success(const LogFacts& facts) {

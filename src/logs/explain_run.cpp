@@ -8,29 +8,37 @@ namespace stackmend {
 namespace {
 
 bool is_about_a_crash(const LogFinding& each) {
-  return each.finding.code == "crash" || each.finding.subject == "illegal instruction";
+  return each.finding.code == Code::crash || each.finding.subject == "illegal instruction";
 }
 
-std::optional<LogFinding> crash_of(const WatchedRun& run) {
+struct Crash {
+  std::string signal;
+  LogFinding finding;
+};
+
+std::optional<Crash> crash_of(const WatchedRun& run) {
   for (const LiveProcess& process : run.processes) {
-    if (!process.fatal_signal.empty()) return crash_finding(process, "");
+    if (const std::string signal = fatal_signal_of(process); !signal.empty())
+      return Crash{signal, crash_finding(process, signal)};
   }
-  if (run.crash_signal.empty()) return std::nullopt;
+  const std::string& signal = run.crash_signal;
+  if (signal.empty()) return std::nullopt;
   if (!run.processes.empty() && !run.processes[0].has_ended)
-    return crash_finding(run.processes[0], run.crash_signal);
-  return LogFinding{{.code = run.crash_signal == "SIGILL" ? "cpu-unsupported" : "crash",
-                     .subject = run.crash_signal,
-                     .summary = "the command crashed with " + run.crash_signal}};
+    return Crash{signal, crash_finding(run.processes[0], signal)};
+  return Crash{signal,
+               {{.code = signal == "SIGILL" ? Code::cpu_unsupported : Code::crash,
+                 .subject = signal,
+                 .summary = "the command crashed with " + signal,
+                 .fault = {.source = Fault::Source::log}}}};
 }
 
-void add_crash(std::vector<LogFinding>& findings, LogFinding crash) {
+void add_crash(std::vector<LogFinding>& findings, Crash crash) {
   std::erase_if(findings, is_about_a_crash);
   // A library that aborts says why, and that is the better answer.
-  if (!findings.empty() && findings[0].finding.severity == Severity::error &&
-      contains(crash.finding.summary, "SIGABRT")) {
-    findings[0].finding.effect = crash.finding.summary;
+  if (!findings.empty() && findings[0].finding.severity == Severity::error && crash.signal == "SIGABRT") {
+    findings[0].finding.effect = crash.finding.finding.summary;
   } else {
-    findings.insert(findings.begin(), std::move(crash));
+    findings.insert(findings.begin(), std::move(crash.finding));
   }
 }
 
@@ -60,7 +68,7 @@ LogDiagnosis explain_run(WatchedRun run, const Machine& machine) {
     });
     diagnosis.unexplained.clear();
   }
-  if (std::optional<LogFinding> crash = crash_of(run)) {
+  if (std::optional<Crash> crash = crash_of(run)) {
     add_crash(findings, std::move(*crash));
     diagnosis.unexplained.clear();
   }

@@ -52,8 +52,9 @@ std::string last_library_of(const LiveProcess& process, std::string_view package
 
 }  // namespace
 
-LogFinding crash_finding(const LiveProcess& process, std::string signal) {
-  if (signal.empty()) signal = signal_from_words(process.fatal_signal);
+std::string fatal_signal_of(const LiveProcess& process) { return signal_from_words(process.fatal_signal); }
+
+LogFinding crash_finding(const LiveProcess& process, const std::string& signal) {
   const Strings imports = imports_under_way(process);
   const std::string import = imports.empty() ? "" : imports.back();
   const auto frame = std::find_if_not(process.fatal_stack.begin(), process.fatal_stack.end(), is_machinery);
@@ -64,12 +65,13 @@ LogFinding crash_finding(const LiveProcess& process, std::string signal) {
   const std::string library = is_certain ? process.library_being_loaded : last_library_of(process, package);
   const std::string name(file_name(library));
 
-  Finding finding{.code = signal == "SIGILL" ? "cpu-unsupported" : "crash",
+  Finding finding{.code = signal == "SIGILL" ? Code::cpu_unsupported : Code::crash,
                   .confidence = is_certain || name.empty() ? Confidence::proven : Confidence::likely,
                   .subject = !name.empty()     ? name
                              : package.empty() ? "python"
                                                : package,
-                  .summary = compose("Python crashed with {}", signal)};
+                  .summary = compose("Python crashed with {}", signal),
+                  .fault = {.source = Fault::Source::log, .user = package, .failing_imports = imports}};
   if (!import.empty()) finding.summary += " while importing " + imports.front();
   if (imports.size() > 1) finding.summary += compose(" (at {})", import);
   if (!name.empty()) finding.summary += (is_certain ? ", in " : ", most likely in ") + name;
@@ -86,7 +88,7 @@ LogFinding crash_finding(const LiveProcess& process, std::string signal) {
                                 .path = normal_path(library)});
   }
   if (is_certain && !process.is_in_constructor && signal == "SIGBUS") {
-    finding.code = "corrupt-file";
+    finding.code = Code::corrupt_file;
     finding.summary += ": the file is shorter than its header says";
   }
   if (!package.empty()) {

@@ -5,8 +5,10 @@
 
 namespace stackmend {
 
-// Names the import and the library in which a process died. `signal` is its name, such as "SIGSEGV", or
-// empty if only the process's own last words tell.
-LogFinding crash_finding(const LiveProcess& process, std::string signal);
+// The signal that Python's fault handler named, such as "SIGSEGV". Empty if it did not run.
+std::string fatal_signal_of(const LiveProcess& process);
+
+// Names the import and the library in which a Python process died.
+LogFinding crash_finding(const LiveProcess& process, const std::string& signal);
 
 }  // namespace stackmend

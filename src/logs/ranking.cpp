@@ -22,7 +22,7 @@ struct Suspect {
 
   const Verdict& verdict() const { return sighting->verdict; }
   bool is_error() const { return severity == Severity::error; }
-  bool is_program_error() const { return verdict().text("code") == "program-error"; }
+  bool is_program_error() const { return verdict().code() == Code::program_error; }
 };
 
 Suspect suspect_of(const Sighting& sighting) {
@@ -151,7 +151,7 @@ std::vector<LogFinding> rank_sightings(const std::vector<Sighting>& sightings, b
         return true;
       if (earlier.code != next.finding.code) return false;
       return earlier.subject == next.finding.subject ||
-             (earlier.severity == suspect.severity && earlier.code != "harmless-message");
+             (earlier.severity == suspect.severity && earlier.code != Code::harmless_message);
     });
     const bool follows = suspect.is_explained || (suspect.rank >= Rank::generic && suspect.rank > first.rank);
     if (cause == findings.end() && (suspect.is_error() || suspect.is_explained) && follows)

@@ -40,7 +40,7 @@ class Judge {
     std::vector<LogFinding> findings = rank_sightings(sightings, /*has_failed=*/false);
     if (findings.empty() || findings[0].finding.severity != Severity::error) return std::nullopt;
     const auto sighting = std::find_if(sightings.begin(), sightings.end(), [&](const Sighting& each) {
-      return each.verdict.text("code") == findings[0].finding.code;
+      return each.verdict.code() == findings[0].finding.code;
     });
     const std::optional<Severity> severity = severity_of(*sighting);
     if (!severity) return std::nullopt;
@@ -57,8 +57,9 @@ class Judge {
   bool lost_a_package() const { return m_lost != nullptr && !contains(m_lost->module, "."); }
 
   std::optional<Severity> severity_of(const Sighting& sighting) const {
-    const std::string& code = sighting.verdict.text("code");
-    if (is_one_of(code, {"module-not-found", "api-drift", "source-tree-shadowing", "python-abi"}) &&
+    const Code code = sighting.verdict.code().value();
+    if (is_one_of(code,
+                  {Code::module_not_found, Code::api_drift, Code::source_tree_shadowing, Code::python_abi}) &&
         !is_loader_error()) {
       return is_drift(sighting)
                  ? std::optional(lost_a_package() || m_lost == nullptr ? Severity::error : Severity::warning)
@@ -67,10 +68,11 @@ class Judge {
     if (was_loaded_later(sighting.field("library")) || was_loaded_later(sighting.field("user")))
       return std::nullopt;
     // A library that is asked for by name may well be absent; one that an import needs may not.
-    const bool is_absent = code == "library-not-found" || code == "driver-missing";
+    const bool is_absent = code == Code::library_not_found || code == Code::driver_missing;
     if (m_lost == nullptr && (!is_loader_error() || (is_absent && m_exception.type == "OSError")))
       return std::nullopt;
-    if (code == "driver-missing") return lost_a_package() ? std::optional(Severity::warning) : std::nullopt;
+    if (code == Code::driver_missing)
+      return lost_a_package() ? std::optional(Severity::warning) : std::nullopt;
     return is_absent && !lost_a_package() ? Severity::warning : Severity::error;
   }
 

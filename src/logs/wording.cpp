@@ -81,19 +81,16 @@ std::string first_filled(const Strings& texts, const LogFields& fields) {
   return "";
 }
 
-std::string usual_repair(const std::string& code) {
-  for (const FindingCode& each : finding_codes()) {
-    if (each.name == code)
-      return lower(each.repair.substr(0, 1)) + each.repair.substr(1, each.repair.size() - 2);
-  }
-  return "";
+std::string usual_repair(Code code) {
+  const std::string& sentence = facts_of(code).repair;
+  return lower(sentence.substr(0, 1)) + sentence.substr(1, sentence.size() - 2);
 }
 
 std::vector<Remedy> remedies_of(const Verdict& verdict, const LogFields& fields, Severity severity) {
   std::vector<Remedy> remedies;
   std::string fix = first_filled(verdict.list("fix"), fields);
   if (fix.empty() && severity == Severity::note) return remedies;
-  remedies.push_back({.summary = fix.empty() ? usual_repair(verdict.text("code")) : fix});
+  remedies.push_back({.summary = fix.empty() ? usual_repair(verdict.code().value()) : fix});
   if (const auto command = command_from(verdict.list("command"), fields)) {
     remedies.back().actions.emplace_back(*command);
   }
@@ -108,6 +105,22 @@ std::vector<Remedy> remedies_of(const Verdict& verdict, const LogFields& fields,
                      .actions = {command.value_or(ManualCommand{{"stackmend", "check"}})}});
   }
   return remedies;
+}
+
+Fault fault_in(const Sighting& sighting) {
+  Fault fault{.source = Fault::Source::log, .user = sighting.field("package")};
+  // The most specific of the fields that the rule has read.
+  constexpr std::pair<std::string_view, Fault::Kind> k_fields[] = {{"symbol", Fault::Kind::symbol},
+                                                                   {"library", Fault::Kind::library},
+                                                                   {"name", Fault::Kind::name},
+                                                                   {"module", Fault::Kind::module}};
+  for (const auto& [field, kind] : k_fields) {
+    if (sighting.field(field).empty()) continue;
+    if (fault.missing.empty()) fault.kind = kind;
+    fault.missing.push_back(sighting.field(field));
+  }
+  if (!sighting.field("entry").empty()) fault.failing_imports = {sighting.field("entry")};
+  return fault;
 }
 
 Confidence confidence_of(const Verdict& verdict) {
@@ -168,13 +181,14 @@ LogFinding word_finding(const Sighting& sighting, Severity severity) {
   const Verdict& verdict = sighting.verdict;
   const LogFields fields = mask_fields(sighting.fields, sighting.shown, sighting.audience).fields;
   Finding finding{
-      .code = verdict.text("code"),
+      .code = verdict.code().value(),
       .severity = severity,
       .confidence = confidence_of(verdict),
       .subject = first_filled(verdict.list("subject"), fields),
       .summary = first_filled(verdict.list("summary"), fields),
       .evidence = {quote(sighting, severity == Severity::error ? "the decisive line" : "the message")},
-      .remedies = remedies_of(verdict, fields, severity)};
+      .remedies = remedies_of(verdict, fields, severity),
+      .fault = fault_in(sighting)};
   std::vector<Evidence> candidates;
   for (const std::string& candidate : verdict.list("candidates")) {
     if (const auto text = fill_fields(candidate, fields)) candidates.push_back({"candidate: " + *text});

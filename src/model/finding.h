@@ -2,6 +2,8 @@
 
 #include "base/os.h"
 #include "model/action.h"
+#include "model/code.h"
+#include "model/fault.h"
 
 namespace stackmend {
 
@@ -33,7 +35,7 @@ struct Remedy {
 };
 
 struct Finding {
-  std::string code;  // one of data/codes.toml
+  Code code{};
   Severity severity = Severity::error;
   Confidence confidence = Confidence::proven;
   std::string subject;
@@ -43,7 +45,13 @@ struct Finding {
   std::vector<Evidence> evidence;
   std::vector<Remedy> remedies;  // the best first
   Strings optional_parts;        // the modules that it costs, where a package works without them
+  Fault fault;
 };
+
+// The one test of whether two findings are about the same thing: from two checks, before and after a change,
+// or from a log and from the files.
+bool is_same_fault(const Finding& left, const Finding& right);
+bool has_same_fault(const std::vector<Finding>& findings, const Finding& finding);
 
 // Something that could not be decided. It is neither an error nor a pass.
 struct Unknown {

@@ -8,7 +8,7 @@ namespace stackmend {
 
 // One message behind a finding, with what its rule read from it.
 struct Clue {
-  std::string code;
+  Code code{};
   std::string subject;
   std::string line;
   std::string lead;  // the lines before it, which may hold the compiler's command

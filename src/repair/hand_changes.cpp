@@ -58,7 +58,7 @@ Strings edited_files(const Package& package, const PackageChange& change, const 
       paths.insert(package.files[i].path);
   }
   for (const Finding& finding : mended) {
-    if (!is_one_of(finding.code, {"corrupt-file", "wrong-architecture", "python-abi"})) continue;
+    if (!is_one_of(finding.code, {Code::corrupt_file, Code::wrong_architecture, Code::python_abi})) continue;
     for (const Evidence& evidence : finding.evidence) paths.erase(evidence.path);
   }
   // What another package wrote over it is no edit.

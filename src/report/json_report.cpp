@@ -25,7 +25,7 @@ Json remedy_json(const Remedy& remedy) {
 }
 
 Json finding_json(const Finding& finding) {
-  Json json = {{"code", finding.code},
+  Json json = {{"code", name_of(finding.code)},
                {"severity", name_of(finding.severity)},
                {"confidence", name_of(finding.confidence)},
                {"subject", finding.subject},

@@ -82,7 +82,7 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   page.end_line();
   for (const Finding& finding : plan.mended) {
     const std::string& base = plan.report.base_folder;
-    write_paragraph(page, compose("{}[{}]: ", name_of(finding.severity), finding.code), Ink::red,
+    write_paragraph(page, compose("{}[{}]: ", name_of(finding.severity), name_of(finding.code)), Ink::red,
                     base.empty() ? finding.summary : replace_all(finding.summary, base + "/", ""));
   }
   page.end_line();
@@ -153,7 +153,8 @@ std::string render_repair_json(const RepairOutcome& outcome) {
   if (!outcome.why.empty()) repair["why"] = outcome.why;
   for (const char* key : {"mends", "packages", "variables", "commands"}) repair[key] = Document::array();
   for (const Finding& each : outcome.plan.mended)
-    repair["mends"].push_back({{"code", each.code}, {"subject", each.subject}, {"summary", each.summary}});
+    repair["mends"].push_back(
+        {{"code", name_of(each.code)}, {"subject", each.subject}, {"summary", each.summary}});
   for (size_t i = 0; i < outcome.packages.size(); ++i) {
     const ChangedPackage& each = outcome.packages[i];
     repair["packages"].push_back(

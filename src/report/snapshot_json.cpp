@@ -218,7 +218,9 @@ PlanMachine machine_in(const Parsed& object) {
 }
 
 Finding finding_in(const Parsed& object) {
-  Finding finding{.code = text_at(object, "code"),
+  const std::optional<Code> code = code_named(text_at(object, "code"));
+  if (!code) refuse_field("code");
+  Finding finding{.code = *code,
                   .severity = choice_at<Severity>(object, "severity", {"error", "warning", "note"}),
                   .confidence = choice_at<Confidence>(object, "confidence", {"proven", "likely", "possible"}),
                   .subject = text_at(object, "subject"),

@@ -96,7 +96,7 @@ class ComparisonWriter {
     if (count > 0) m_page.end_line();
     for (size_t i = 0; i < count; ++i) {
       const Finding& finding = findings[i];
-      m_page.write(sign).write(compose("{}[{}]", name_of(finding.severity), finding.code),
+      m_page.write(sign).write(compose("{}[{}]", name_of(finding.severity), name_of(finding.code)),
                                finding.severity == Severity::error ? Ink::red : Ink::yellow);
       m_page.write(": ").wrap_at(4, finding.summary);
     }

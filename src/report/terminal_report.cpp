@@ -66,7 +66,7 @@ class Renderer {
     const Ink ink = finding.severity == Severity::error     ? Ink::red
                     : finding.severity == Severity::warning ? Ink::yellow
                                                             : Ink::blue;
-    m_page.write(compose("{}[{}]", name_of(finding.severity), finding.code), ink).write(": ");
+    m_page.write(compose("{}[{}]", name_of(finding.severity), name_of(finding.code)), ink).write(": ");
     m_page.wrap_at(2, shortened(finding.summary), full ? Ink::strong : Ink::plain);
   }
 

@@ -32,7 +32,7 @@ RepairPlan choose_opam_repair(const Machine& machine, const Target& target, Repo
   for (Finding& finding : report.findings) {
     if (finding.severity != Severity::error) continue;
     const bool is_damage =
-        is_one_of(finding.code, {"corrupt-file", "wrong-architecture"}) && !finding.evidence.empty();
+        is_one_of(finding.code, {Code::corrupt_file, Code::wrong_architecture}) && !finding.evidence.empty();
     const std::optional<PackageChange> change =
         is_damage ? rebuild_of_owner(machine.files, target.path, finding.evidence.front().path)
                   : std::nullopt;

@@ -30,7 +30,7 @@ void warn_of_releases(const Catalog& catalog, const Selection& selection, Report
     }
     if (!candidate->needs_ptx) continue;
     report.findings.push_back(
-        {.code = "gpu-arch-unsupported",
+        {.code = Code::gpu_arch_unsupported,
          .severity = Severity::warning,
          .confidence = Confidence::likely,
          .subject = candidate->name(),
@@ -70,7 +70,7 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
   plan.advice.push_back(advice);
   if (gpu.cards_given || gpu.cards.empty() || gpu.driver != GpuMachine::Driver::absent) return;
   plan.report.findings.push_back(
-      {.code = "driver-missing",
+      {.code = Code::driver_missing,
        .severity = Severity::warning,
        .subject = "driver",
        .summary = compose("no NVIDIA driver is loaded for {}", gpu.cards[0].name)});
@@ -104,7 +104,7 @@ void remark_on_apple_gpu(const Catalog& catalog, const Selection& selection, Pla
     } else {
       binding_lacks_it |= candidate->kind() == "binding";
       plan.report.findings.push_back(
-          {.code = too_old ? "os-too-old" : "cpu-only-build",
+          {.code = too_old ? Code::os_too_old : Code::cpu_only_build,
            .severity = Severity::note,
            .confidence = Confidence::likely,
            .subject = candidate->name(),

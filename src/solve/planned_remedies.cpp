@@ -1,6 +1,7 @@
 #include "solve/planned_remedies.h"
 
 #include "base/format.h"
+#include "knowledge/codes.h"
 #include "solve/plan_steps.h"
 #include "solve/planner.h"
 
@@ -51,8 +52,7 @@ std::string broken_bound(const StackTables& tables, const Package& user, const P
 }  // namespace
 
 bool calls_for_a_plan(const StackTables& tables, const Finding& finding) {
-  return is_one_of(finding.code, {"gpu-arch-unsupported", "driver-too-old", "cpu-only-build",
-                                  "toolkit-not-found", "cudnn-mismatch"}) &&
+  return has_trait(finding.code, Trait::calls_for_plan) &&
          !tables.rows_named("framework", finding.subject).empty();
 }
 
@@ -82,7 +82,7 @@ void add_planned_remedies(const StackTables& tables, const PlanMachine& machine,
 }
 
 void narrow_drift_remedy(const StackTables& tables, const std::vector<Package>& installed, Finding& finding) {
-  if (finding.code != "api-drift" || finding.remedies.empty() || finding.remedies[0].actions.size() != 1)
+  if (finding.code != Code::api_drift || finding.remedies.empty() || finding.remedies[0].actions.size() != 1)
     return;
   Remedy& remedy = finding.remedies.front();
   auto* install = std::get_if<InstallPackages>(&remedy.actions.front());

@@ -171,7 +171,7 @@ std::optional<Plan> plan_for_first_card(const StackTables& tables, PlanMachine m
   std::optional<Plan> plan = try_plan(Catalog(tables, machine, device), wishes);
   if (!plan) return std::nullopt;
   plan->report.findings.push_back(
-      {.code = "gpu-arch-unsupported",
+      {.code = Code::gpu_arch_unsupported,
        .severity = Severity::warning,
        .confidence = Confidence::likely,
        .subject = wishes.front().name(),

@@ -87,13 +87,13 @@ WishVerdict newest_fitting(const solve::ReleaseShelf& shelf, const Wish& wish, c
 
 Finding refuse_wish(const Wish& wish, const std::string& clash, const std::string& builds) {
   if (!clash.empty()) {
-    return {.code = "requirement-conflict",
+    return {.code = Code::requirement_conflict,
             .subject = wish.name(),
             .summary = compose("no release of {} goes with the rest of the plan", wish.text),
             .evidence = {{clash}},
             .remedies = {{"plan for a version of that package which it accepts"}}};
   }
-  return {.code = "no-wheel",
+  return {.code = Code::no_wheel,
           .subject = wish.name(),
           .summary = compose("no release of {} was found for this Python and platform{}", wish.text,
                              builds.empty() ? "" : "; it is published for " + builds),

@@ -36,7 +36,7 @@ const ReleaseBuild* newest_wished(const Catalog& catalog, const Wish& wish) {
 
 Finding conflict(const Catalog& catalog, const std::vector<Wish>& all) {
   const std::vector<Wish> wishes = fewest_wishes(catalog, all, k_all_facts);
-  Finding finding{.code = "requirement-conflict",
+  Finding finding{.code = Code::requirement_conflict,
                   .subject = wishes.front().name(),
                   .summary = compose("{} cannot be installed together", list_wishes(wishes))};
   for (const Wish& wish : wishes) {
@@ -151,26 +151,26 @@ Finding blame(const Catalog& catalog, const std::vector<Wish>& wishes, MachineFa
     case MachineFact::card: {
       Strings cards;
       for (const GpuCard& card : machine.gpu.cards) add_once(cards, card.label());
-      return {.code = "gpu-arch-unsupported",
+      return {.code = Code::gpu_arch_unsupported,
               .summary = compose("no build of {} runs on {}", wished, list_some(cards))};
     }
     case MachineFact::driver:
-      return {.code = "driver-too-old",
+      return {.code = Code::driver_too_old,
               .summary = compose("driver {} is too old for {}", machine.gpu.driver_version->text(), wished)};
     case MachineFact::os_version:
-      return {.code = "os-too-old", .summary = compose("this system is too old for {}", wished)};
+      return {.code = Code::os_too_old, .summary = compose("this system is too old for {}", wished)};
     case MachineFact::ocaml:
-      return {.code = "requirement-conflict",
+      return {.code = Code::requirement_conflict,
               .summary = compose("{} cannot be built with OCaml {}", wished, machine.ocaml->text())};
     case MachineFact::python:
-      return {.code = "no-wheel",
+      return {.code = Code::no_wheel,
               .summary = compose("no build of {} that fits is published for Python {}", wished,
                                  machine.python->text())};
     case MachineFact::platform:
       break;
   }
   const bool for_gpu = catalog.device != PlanDevice::cpu;
-  return {.code = "no-wheel",
+  return {.code = Code::no_wheel,
           .summary = compose("no {}build of {} is published for {}", for_gpu ? "GPU " : "", wished,
                              machine.platform())};
 }

@@ -23,7 +23,7 @@ std::string specifier_with_label(const Wish& wish) {
 
 Finding refusal_by(const Rule& rule, const std::string& subject, const std::string& what,
                    const std::string& remedy) {
-  return {.code = "requirement-conflict",
+  return {.code = Code::requirement_conflict,
           .subject = subject,
           .summary = compose("{}, but {}", what, rule.text()),
           .evidence = {evidence_of(rule)},

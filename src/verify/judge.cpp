@@ -71,7 +71,7 @@ class Judge {
     if (m_misplaced.empty()) return std::move(m_judgement);
     // It would be the CPU's speed under the GPU's name.
     m_run.gigaflops.reset();
-    const Finding finding{.code = "wrong-result",
+    const Finding finding{.code = Code::wrong_result,
                           .subject = m_run.framework,
                           .summary = compose("{} silently falls back from {} to the {}", m_run.title(),
                                              m_run.device, m_wrong_place),
@@ -166,7 +166,7 @@ class Judge {
         return fault.finding.evidence.push_back({compose("also: {} {}", task.name, failure.text)});
     }
     Finding finding{
-        .code = "wrong-result",
+        .code = Code::wrong_result,
         .subject = task.operation,
         .summary = compose("{} on {}: {} {}", m_run.title(), m_run.device, task.name, failure.text)};
     if (task.kind == Task::Kind::answer) finding.evidence.push_back({calls_text(task)});

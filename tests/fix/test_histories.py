@@ -131,7 +131,7 @@ class History:
                     self.answer(process, os.read(self.pipes["events"], 99).decode().strip())
             output.seek(0)
             self.log.append(output.read())
-        assert process.returncode in (0, 1, -signal.SIGKILL), "\n".join(self.log)
+        assert process.returncode in (0, 1, -signal.SIGINT, -signal.SIGKILL), "\n".join(self.log)
 
     def answer(self, process: subprocess.Popen, event: str) -> None:
         # The installer itself overwrites an edit that is made to its package as it starts.

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/release_options.h"
 #include "cli/repair/trust_repair.h"
+#include "knowledge/codes.h"
 #include "repair/site.h"
 #include "solve/opam_repair.h"
 
@@ -11,8 +12,7 @@ namespace {
 
 // A build that does not suit the card or the driver gets the steps of `plan`, and no search.
 bool may_be_fixed(const Finding& finding) {
-  return finding.severity == Severity::error &&
-         !is_one_of(finding.code, {"gpu-arch-unsupported", "driver-too-old", "cpu-only-build"}) &&
+  return finding.severity == Severity::error && !has_trait(finding.code, Trait::needs_other_build) &&
          std::any_of(finding.remedies.begin(), finding.remedies.end(), [](const Remedy& remedy) {
            return remedy.automatic ||
                   (!remedy.actions.empty() && std::holds_alternative<InstallPackages>(remedy.actions.back()));
@@ -57,10 +57,7 @@ void point_to_fix(const Report& report, const Machine& machine, const Target& ta
 }
 
 void point_to_run_fix(const Report& report, const Strings& command, Stream stream) {
-  if (report.count(Severity::error) == 0 ||
-      !is_one_of(report.findings.front().code,
-                 {"header-not-found", "link-library-missing", "host-compiler-unsupported", "warning-as-error",
-                  "cxx-standard", "build-isolation", "build-out-of-memory"}))
+  if (report.count(Severity::error) == 0 || !has_trait(report.findings.front().code, Trait::has_build_fix))
     return;
   Strings words = {"stackmend", "run", "--fix", "--"};
   words.insert(words.end(), command.begin(), command.end());

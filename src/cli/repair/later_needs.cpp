@@ -53,9 +53,9 @@ std::map<std::string, std::string> failing_imports_in(const Machine& machine, co
   std::map<std::string, std::string> summaries;
   for (const Cause& cause : find_causes(machine, targets, {}, ignored)) {
     if (cause.finding.severity != Severity::error ||
-        !is_one_of(cause.finding.code, {"api-drift", "module-not-found"}))
+        !is_one_of(cause.finding.code, {Code::api_drift, Code::module_not_found}))
       continue;
-    for (const std::string& module : cause.failing_imports)
+    for (const std::string& module : cause.finding.fault.failing_imports)
       summaries.emplace(before(module, "."), cause.finding.summary);
   }
   return summaries;

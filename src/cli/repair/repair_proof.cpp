@@ -48,7 +48,7 @@ std::vector<LiveImport> imports_to_prove(const RepairTask& task, const RepairPla
       all.push_back({.modules = module});
     concerned.insert(concerned.end(), {module, finding.subject});
     for (const LiveImport& each : all) {
-      if (contains_word(finding.summary, each.modules)) concerned.push_back(each.modules);
+      if (includes(finding.fault.modules, each.modules)) concerned.push_back(each.modules);
     }
   }
   std::vector<LiveImport> chosen;

@@ -65,7 +65,7 @@ void name_unfinished_repair(const ExaminedMachine& examined, const Target& targe
   };
   const bool is_broken = is_half_way(journal, *record, target, report);
   Finding finding{
-      .code = "unfinished-repair",
+      .code = Code::unfinished_repair,
       .severity = is_broken ? Severity::error : Severity::warning,
       .subject = compose("repair {}", record->number),
       .summary = compose("{} {} ({}) was interrupted, or is still running; `stackmend undo` takes it back",

@@ -35,8 +35,7 @@ std::string all_printed(const RunnerOutcome& outcome) {
 
 }  // namespace
 
-Finding RunnerTrouble::finding(const std::string& code, const std::string& what,
-                               std::string_view printed) const {
+Finding RunnerTrouble::finding(Code code, const std::string& what, std::string_view printed) const {
   Finding found{
       .code = code, .subject = m_installation.name(), .summary = m_installation.name() + " " + what};
   const std::vector<std::string_view> lines = split_lines(trim(printed));
@@ -89,22 +88,22 @@ Findings RunnerTrouble::explain_under_probe(RunRequest request, const RunnerOutc
 Findings RunnerTrouble::of_build(const ChildResult& build) const {
   const std::string& tool = m_installation.build.front();
   if (build.end.kind == ChildEnd::Kind::not_started) {
-    Finding missing = finding(tool == "ocamlfind" ? "tool-missing" : "compiler-missing",
+    Finding missing = finding(tool == "ocamlfind" ? Code::tool_missing : Code::compiler_missing,
                               compose("cannot be tested: {} {}", tool, build.end.describe()), "");
     missing.subject = tool;
     return {missing};
   }
   const std::string printed = build.output + build.errors;
   if (build.end.kind == ChildEnd::Kind::timed_out) {
-    return {finding("crash",
+    return {finding(Code::crash,
                     compose("cannot be tested: {} did not finish in {} s", tool,
                             Workbench::k_build_time_factor * m_workbench.time_limit().count()),
                     printed)};
   }
   Findings found = explain(printed, build.end);
   if (found.empty())
-    found = {finding("import-failed", compose("cannot be built against: {} {}", tool, build.end.describe()),
-                     printed)};
+    found = {finding(Code::import_failed,
+                     compose("cannot be built against: {} {}", tool, build.end.describe()), printed)};
   for (Finding& each : found)
     each.effect = compose("a small program for {} does not build", m_installation.name());
   return found;
@@ -114,18 +113,19 @@ Findings RunnerTrouble::of_end(const RunRequest& request, const RunnerOutcome& o
   const Transcript& said = outcome.transcript;
   const std::string moment = moment_of(request, said);
   if (!said.garbled.empty())
-    return {finding("wrong-result", "prints garbage in place of a result " + moment, said.garbled)};
+    return {finding(Code::wrong_result, "prints garbage in place of a result " + moment, said.garbled)};
   if (outcome.end.kind == ChildEnd::Kind::timed_out) {
-    Finding hang = finding(
-        "crash", compose("hangs {}: it made no progress for {} s", moment, m_workbench.time_limit().count()),
-        outcome.printed);
+    Finding hang =
+        finding(Code::crash,
+                compose("hangs {}: it made no progress for {} s", moment, m_workbench.time_limit().count()),
+                outcome.printed);
     hang.remedies.push_back({"if this machine is only slow, allow more with --time-limit"});
     return {hang};
   }
   if (outcome.end.kind == ChildEnd::Kind::not_started) {
     const bool is_refused = shell_status(outcome.end) == k_not_executable_status;
     Finding refusal = finding(
-        is_refused ? "permission-denied" : "env-path-invalid",
+        is_refused ? Code::permission_denied : Code::env_path_invalid,
         compose("cannot be tested: {} {}",
                 m_installation.python.empty() ? "its runner" : m_installation.python, outcome.end.describe()),
         "");
@@ -135,19 +135,19 @@ Findings RunnerTrouble::of_end(const RunRequest& request, const RunnerOutcome& o
   }
   Findings found = explain_under_probe(request, outcome);
   for (Finding& each : found) {
-    if (each.code == "crash" && said.stage != Transcript::Stage::starting)
+    if (each.code == Code::crash && said.stage != Transcript::Stage::starting)
       each.summary += compose(" ({} {})", m_installation.name(), moment);
     if (each.effect.empty()) each.effect = compose("{} fails {}", m_installation.name(), moment);
   }
   if (!found.empty()) return found;
   if (outcome.end.succeeded()) {
     return {finding(
-        "wrong-result",
+        Code::wrong_result,
         compose("{} {}", trim(outcome.printed).empty() ? "stops without a word" : "prints garbage and stops",
                 moment),
         outcome.printed)};
   }
-  return {finding(said.stage == Transcript::Stage::opened ? "crash" : "import-failed",
+  return {finding(said.stage == Transcript::Stage::opened ? Code::crash : Code::import_failed,
                   outcome.end.describe() + " " + moment, outcome.printed)};
 }
 
@@ -157,7 +157,7 @@ Findings RunnerTrouble::gpu_errors_in_files() const {
                              std::async(std::launch::deferred, [&] { return m_around.facts; })};
   Findings found = check(m_around.machine, {*m_around.target}, options).findings;
   std::erase_if(found, [](const Finding& each) {
-    return each.severity != Severity::error || each.code == "requirement-conflict";
+    return each.severity != Severity::error || each.code == Code::requirement_conflict;
   });
   return found;
 }
@@ -171,8 +171,8 @@ Findings RunnerTrouble::of_device(const RunRequest& request, const RunnerOutcome
     each.effect = compose("{} cannot use {}: {}", m_installation.name(), request.device, reason);
   if (!found.empty()) return found;
   if (is_cuda && m_around.facts.gpu.driver == GpuMachine::Driver::absent)
-    return {finding("driver-missing", "cannot use the GPU: no NVIDIA driver is loaded", reason)};
-  return {finding("wrong-result", compose("cannot use {}: {}", request.device, reason), outcome.printed)};
+    return {finding(Code::driver_missing, "cannot use the GPU: no NVIDIA driver is loaded", reason)};
+  return {finding(Code::wrong_result, compose("cannot use {}: {}", request.device, reason), outcome.printed)};
 }
 
 Finding RunnerTrouble::of_operation(WrongResult fault) const {

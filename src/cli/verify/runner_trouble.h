@@ -34,7 +34,7 @@ class RunnerTrouble {
                    std::vector<LiveProcess> processes = {}) const;
   Findings explain_under_probe(RunRequest request, const RunnerOutcome& outcome) const;
   Findings gpu_errors_in_files() const;
-  Finding finding(const std::string& code, const std::string& what, std::string_view printed) const;
+  Finding finding(Code code, const std::string& what, std::string_view printed) const;
 
   const Surroundings& m_around;
   Workbench& m_workbench;

@@ -144,7 +144,7 @@ std::optional<Strings> Session::run_on(const Installation& installation, const s
                  compose("its runner ended with {} still to do", count_of(left, "check")));
   } else if (const std::string_view garbage = binary_line_of(outcome.printed); !garbage.empty()) {
     add_finding(
-        {.code = "harmless-message",
+        {.code = Code::harmless_message,
          .severity = Severity::note,
          .subject = run.framework,
          .summary = compose("{} prints garbage beside its results: {}", run.title(), printable(garbage))});
@@ -198,7 +198,7 @@ void Session::judge_absence(const Installation& installation, const RunRequest& 
     return;
   }
   // Many choose the CPU build on purpose. Asking for the device shows that this user did not.
-  add_finding({.code = "cpu-only-build",
+  add_finding({.code = Code::cpu_only_build,
                .severity = m_asked.empty() ? Severity::warning : Severity::error,
                .subject = installation.name(),
                .summary = compose("{} runs on the CPU only, and cannot use {}: {}", installation.name(),
@@ -246,10 +246,12 @@ void Session::not_tested(const std::string& name, const std::string& device, con
 // One broken library fails every framework that loads it.
 void Session::add_finding(Finding finding) {
   std::vector<Finding>& findings = m_verification.report.findings;
-  const auto is_same = [&](const Finding& each) {
-    return each.code == finding.code && each.summary == finding.summary;
+  const bool is_traced = !finding.fault.key.empty() || finding.fault.source == Fault::Source::log;
+  // Of its own findings about one framework, such as two wrong results, verify drops only a repeated line.
+  const auto repeats = [&](const Finding& each) {
+    return is_same_fault(each, finding) && (is_traced || each.summary == finding.summary);
   };
-  if (std::none_of(findings.begin(), findings.end(), is_same)) findings.push_back(std::move(finding));
+  if (std::ranges::none_of(findings, repeats)) findings.push_back(std::move(finding));
 }
 
 Verification Session::finish() {

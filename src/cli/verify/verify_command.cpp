@@ -90,9 +90,9 @@ Finding absent_framework(const Table& runner) {
                                   : language == "libtorch" ? "LIBTORCH, PyTorch or the system's folders"
                                   : language == "ocaml"    ? "the packages that ocamlfind knows"
                                                            : "any Python of it";
-  return {.code = language == "cuda"       ? "toolkit-not-found"
-                  : language == "libtorch" ? "library-not-found"
-                                           : "module-not-found",
+  return {.code = language == "cuda"       ? Code::toolkit_not_found
+                  : language == "libtorch" ? Code::library_not_found
+                                           : Code::module_not_found,
           .subject = name,
           .summary = compose("{} is not in the target, nor in {}", name, places)};
 }

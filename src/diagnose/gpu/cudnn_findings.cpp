@@ -56,7 +56,7 @@ class CudnnJudge {
  private:
   bool has_fault() const {
     return std::any_of(m_report.findings.begin(), m_report.findings.end(), [](const Finding& each) {
-      return each.code == "cudnn-mismatch" && each.severity == Severity::error;
+      return each.code == Code::cudnn_mismatch && each.severity == Severity::error;
     });
   }
 
@@ -92,7 +92,7 @@ class CudnnJudge {
 
   Finding mixed_copy(const CudnnCopy& copy, const std::string& fault) const {
     Finding finding{
-        .code = "cudnn-mismatch",
+        .code = Code::cudnn_mismatch,
         .severity = is_built_against() || loads_a_misnamed_file(copy) ? Severity::error : Severity::warning,
         .subject = "cudnn",
         .summary = compose("the cuDNN in {} mixes versions: {}", copy.library_folder, fault),
@@ -122,7 +122,7 @@ class CudnnJudge {
         };
         if (has("with_cudnn") || !has("with_cuda")) continue;
         return Finding{
-            .code = "cudnn-mismatch",
+            .code = Code::cudnn_mismatch,
             .subject = package->name,
             .summary = compose("{} was built without cuDNN", package->label()),
             .effect = "it says \"cuDNN is not enabled\", whatever cuDNN is installed later",
@@ -153,7 +153,7 @@ class CudnnJudge {
       if (part == nullptr) part = m_scene.locate(file_name(own), &library);
       if (part == nullptr || !disagree(version_of(*part), version)) continue;
       m_report.findings.push_back(
-          {.code = "cudnn-mismatch",
+          {.code = Code::cudnn_mismatch,
            .severity = m_scene.has_card() ? Severity::error : Severity::warning,
            .confidence = Confidence::likely,
            .subject = "cudnn",
@@ -181,7 +181,7 @@ class CudnnJudge {
     // A wheel of the wrong version is a broken requirement, and is reported as that.
     if (least && disagree(version, least) && version < least && !contains(library.path, "-packages/")) {
       m_report.findings.push_back(
-          {.code = "cudnn-mismatch",
+          {.code = Code::cudnn_mismatch,
            .severity = m_scene.has_card() ? Severity::error : Severity::warning,
            .confidence = Confidence::likely,
            .subject = "cudnn",

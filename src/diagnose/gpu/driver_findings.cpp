@@ -48,7 +48,7 @@ class DriverJudge {
   void judge_without_card() {
     const std::string& who = m_users.front().label;
     if (!m_gpu.hidden_cards.empty()) {
-      add({.code = "driver-missing",
+      add({.code = Code::driver_missing,
            .severity = Severity::warning,
            .summary = compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every card from {}",
                               m_scene.system.machine().variable("CUDA_VISIBLE_DEVICES"), who),
@@ -57,7 +57,7 @@ class DriverJudge {
     } else if (!m_gpu.smi_complaint.empty() && !m_gpu.cards_given) {
       m_report.unknown.push_back({"the cards", "nvidia-smi says: " + m_gpu.smi_complaint});
     } else if (m_gpu.driver == GpuMachine::Driver::absent) {
-      add({.code = "driver-missing",
+      add({.code = Code::driver_missing,
            .severity = Severity::note,
            .summary = compose(
                "{} is built for CUDA, and there is no NVIDIA card or driver here{}", who,
@@ -71,7 +71,7 @@ class DriverJudge {
 
   void report_no_driver() {
     const GpuCard& card = m_gpu.cards.front();
-    Finding finding{.code = "driver-missing",
+    Finding finding{.code = Code::driver_missing,
                     .summary = compose("no NVIDIA driver is loaded for {}", card.label()),
                     .effect = compose("{} cannot use the GPU", m_users.front().label)};
     if (is_windows()) finding.evidence.push_back({"System32 has no nvcuda.dll"});
@@ -106,7 +106,7 @@ class DriverJudge {
     const LibraryFile* library = m_scene.locate("libcuda.so.1", nullptr);
     if (m_gpu.is_container && loaded && (!m_gpu.has_device_files || library == nullptr)) {
       return fail(
-          {.code = "driver-missing",
+          {.code = Code::driver_missing,
            .summary = compose("this container was started without its GPU, {}", m_gpu.cards.front().name),
            .evidence = {{m_gpu.has_device_files ? "libcuda.so.1 was not mounted into it"
                                                 : "/dev/nvidiactl is absent"}},
@@ -116,7 +116,7 @@ class DriverJudge {
     }
     // NixOS and its like reach the library by a run path of their own.
     if (library == nullptr && loaded && !m_scene.files().is_file("/run/opengl-driver/lib/libcuda.so.1")) {
-      return fail({.code = "driver-missing",
+      return fail({.code = Code::driver_missing,
                    .confidence = Confidence::likely,
                    .summary = compose(
                        "the kernel module of driver {} is loaded, but its libcuda.so.1 cannot be found",
@@ -127,15 +127,16 @@ class DriverJudge {
     }
     if (library != nullptr && !is_fit_library(*library)) return false;
     if (m_gpu.smi_complaint.empty()) return true;
-    return fail({.code = contains(m_gpu.smi_complaint, "mismatch") ? "driver-mismatch" : "driver-missing",
-                 .confidence = Confidence::likely,
-                 .summary = "nvidia-smi cannot use the driver: " + m_gpu.smi_complaint,
-                 .remedies = {
-                     {"reboot, or restart the container; if that does not help, install the driver again"}}});
+    return fail(
+        {.code = contains(m_gpu.smi_complaint, "mismatch") ? Code::driver_mismatch : Code::driver_missing,
+         .confidence = Confidence::likely,
+         .summary = "nvidia-smi cannot use the driver: " + m_gpu.smi_complaint,
+         .remedies = {
+             {"reboot, or restart the container; if that does not help, install the driver again"}}});
   }
 
   bool report_stub(const LibraryFile& library) {
-    return fail({.code = "driver-mismatch",
+    return fail({.code = Code::driver_mismatch,
                  .summary = compose("{} is the toolkit's stub, and is found before the driver's library",
                                     library.path),
                  .effect = "every CUDA call fails with error 34, \"CUDA driver is a stub library\"",
@@ -163,7 +164,7 @@ class DriverJudge {
     if (!is_numbered) return true;
     if (m_gpu.is_wsl) {
       return fail(
-          {.code = "driver-mismatch",
+          {.code = Code::driver_mismatch,
            .confidence = Confidence::likely,
            .summary = compose("{} is a Linux driver's library, which cannot work under WSL", real),
            .remedies = {{"remove the Linux driver packages, so that the one in /usr/lib/wsl/lib is found"}}});
@@ -174,7 +175,7 @@ class DriverJudge {
       m_version = version;
       return true;
     }
-    return fail({.code = "driver-mismatch",
+    return fail({.code = Code::driver_mismatch,
                  .summary = compose("the kernel module is driver {}, and libcuda.so.1 is {}",
                                     m_version->text(), version->text()),
                  .effect = "CUDA does not start: error 803 or 804",
@@ -191,7 +192,7 @@ class DriverJudge {
     if (is_served || !generation || !generation->first_driver ||
         driver_reaches(*m_version, *generation->first_driver))
       return true;
-    return fail({.code = "driver-too-old",
+    return fail({.code = Code::driver_too_old,
                  .confidence = Confidence::likely,
                  .summary = compose("driver {} is older than {}", m_version->text(), card.label()),
                  .remedies = {{compose("install driver {} or newer", generation->first_driver->text())}}});
@@ -234,7 +235,7 @@ class DriverJudge {
   Finding too_old(const CudaUser& user, const CudaRelease& release) const {
     const bool is_optional = !counts(user) || (user.framework == nullptr && user.package != nullptr &&
                                                m_scene.packages->is_required_by_another(*user.package));
-    return {.code = "driver-too-old",
+    return {.code = Code::driver_too_old,
             .severity = is_optional ? Severity::warning : Severity::error,
             .confidence = is_confirmed(*release.row) && !user.cuda_source.empty() ? Confidence::proven
                                                                                   : Confidence::likely,

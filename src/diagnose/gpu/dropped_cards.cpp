@@ -17,7 +17,7 @@ std::optional<Finding> driver_dropped_card(const CudaReleases& cuda, const GpuMa
   if (gpu.driver_version->part(0) / 10 <= generation->last_driver->part(0) / 10) return std::nullopt;
   const std::string& last = generation->last_driver->text();
   return Finding{
-      .code = "driver-mismatch",
+      .code = Code::driver_mismatch,
       .confidence = Confidence::likely,
       .subject = "driver",
       .summary = compose("driver {} no longer serves {}", gpu.driver_version->text(), card.label()),

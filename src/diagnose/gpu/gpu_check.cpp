@@ -10,19 +10,20 @@
 #include "diagnose/gpu/host_compiler.h"
 #include "diagnose/gpu/release_findings.h"
 #include "diagnose/gpu/toolkit_findings.h"
+#include "knowledge/codes.h"
 #include "simulate/python/simulation.h"
 
 namespace stackmend {
 namespace {
 
-bool lacks_driver(const Cause& cause) { return cause.finding.code == "driver-missing"; }
+bool lacks_driver(const Cause& cause) { return cause.finding.code == Code::driver_missing; }
 
 // A card that nothing runs on comes before the rest of the GPU's faults, and all of them after failing
 // imports.
 Rank rank_of(const Finding& finding) {
-  return finding.code == "gpu-arch-unsupported" ? Rank::behind
-         : finding.code.starts_with("driver")   ? Rank::partial
-                                                : Rank::unreached;
+  return finding.code == Code::gpu_arch_unsupported  ? Rank::behind
+         : has_trait(finding.code, Trait::of_driver) ? Rank::partial
+                                                     : Rank::unreached;
 }
 
 void add_cause(Finding finding, Causes& causes) {

@@ -92,7 +92,7 @@ class CodeJudge {
     if (release == nullptr || !driver || !user.cuda || !user.missing.empty()) return false;
     if (cuda.part(0) <= user.cuda->part(0) || driver_reaches(*driver, release->driver_floor)) return false;
     m_report.findings.push_back(
-        {.code = "cudnn-mismatch",
+        {.code = Code::cudnn_mismatch,
          .confidence = Confidence::likely,
          .subject = user.subject(),
          .summary =
@@ -137,7 +137,7 @@ class CodeJudge {
                                 ? first.label
                                 : compose("{}, which {} loads,", first.label, first.user->label);
     Finding finding{
-        .code = "gpu-arch-unsupported",
+        .code = Code::gpu_arch_unsupported,
         .severity = severity,
         .confidence =
             card.capability_confirmed && !first.from_tables ? Confidence::proven : Confidence::likely,
@@ -184,7 +184,7 @@ class CodeJudge {
         group.user->cuda->part(0) == release->version.part(0))
       return;
     m_report.findings.push_back(
-        {.code = "driver-too-old",
+        {.code = Code::driver_too_old,
          .severity = severity_of(group, card),
          .confidence = card.capability_confirmed && is_confirmed(*release->row) ? Confidence::proven
                                                                                 : Confidence::likely,

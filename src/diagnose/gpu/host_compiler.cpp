@@ -152,7 +152,7 @@ void judge_host_compiler(const GpuScene& scene, Report& report) {
   if (verdict.kind != Verdict::Kind::refused) return;
   // Wheels never call nvcc, so for most environments this matters only to a later build.
   const std::vector<const Package*> callers = scene.nvcc_callers();
-  report.findings.push_back({.code = "host-compiler-unsupported",
+  report.findings.push_back({.code = Code::host_compiler_unsupported,
                              .severity = callers.empty() ? Severity::warning : Severity::error,
                              .confidence = verdict.confidence,
                              .subject = "nvcc",

@@ -12,7 +12,7 @@ const Table* known_bad_row(const StackTables& tables, std::string_view name, std
 }
 
 Finding known_bad_finding(const Table& row, const std::string& version, const std::string& barred_by) {
-  Finding finding{.code = "known-bad-release",
+  Finding finding{.code = Code::known_bad_release,
                   .severity = Severity::warning,
                   .confidence = is_confirmed(row) ? Confidence::proven : Confidence::likely,
                   .subject = row.text("name"),

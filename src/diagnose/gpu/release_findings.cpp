@@ -66,7 +66,7 @@ void judge_cpu_builds(const GpuScene& scene, const std::vector<CudaUser>& users,
       };
       // Many choose the CPU build on purpose. A CUDA extension of it shows that this user did not.
       const auto extension = std::find_if(users.begin(), users.end(), needs_its_cuda);
-      Finding finding{.code = "cpu-only-build",
+      Finding finding{.code = Code::cpu_only_build,
                       .severity = extension != users.end() ? Severity::error : Severity::warning,
                       .confidence = framework->has("build_file") ? Confidence::proven : Confidence::likely,
                       .subject = framework->text("name"),

@@ -43,7 +43,7 @@ void report_missing(const GpuScene& scene, const CudaUser& user, Report& report)
   // The same wheel serves those who want only the CPU; the right toolkit shows that more was meant.
   const bool is_meant = user.is_gpu_only || only_cudnn;
   Finding finding{
-      .code = only_cudnn ? "cudnn-mismatch" : "toolkit-not-found",
+      .code = only_cudnn ? Code::cudnn_mismatch : Code::toolkit_not_found,
       .severity = is_meant ? Severity::error : Severity::warning,
       .confidence = Confidence::likely,
       .subject = user.subject(),
@@ -82,7 +82,7 @@ bool report_split_cublas(const GpuScene& scene, const CudaUser& user, Report& re
   const std::string own = replace_all(cublas->path, "/libcublas.so", "/libcublasLt.so");
   if (!scene.files().is_file(own) || scene.files().status(own).size == half->size) return false;
   report.findings.push_back(
-      {.code = "toolkit-mismatch",
+      {.code = Code::toolkit_mismatch,
        .severity = scene.has_card() ? Severity::error : Severity::warning,
        .confidence = Confidence::likely,
        .subject = "cublas",
@@ -112,7 +112,7 @@ void report_other_lines(const GpuScene& scene, const CudaUser& framework, const 
         !extends(user, framework))
       continue;
     report.findings.push_back(
-        {.code = "toolkit-mismatch",
+        {.code = Code::toolkit_mismatch,
          .severity = Severity::warning,
          .subject = user.subject(),
          .summary = compose("{} is built with CUDA {}, and extends {}, which is built with CUDA {}",
@@ -127,7 +127,7 @@ void report_other_lines(const GpuScene& scene, const CudaUser& framework, const 
   if (compiler == nullptr || !compiler->version || compiler->version->part(0) == framework.cuda->part(0))
     return;
   report.findings.push_back(
-      {.code = "toolkit-mismatch",
+      {.code = Code::toolkit_mismatch,
        .severity = Severity::note,
        .subject = "nvcc",
        .summary = compose(
@@ -156,7 +156,7 @@ void judge_compiler_for_card(const GpuScene& scene, bool is_used, Report& report
   const CudaRelease* release = cuda.find(*toolkit->version);
   if (release == nullptr || !card.capability || release->oldest_card <= *card.capability) return;
   Finding finding{
-      .code = "gpu-arch-unsupported",
+      .code = Code::gpu_arch_unsupported,
       .severity = is_used ? Severity::error : Severity::warning,
       .confidence = Confidence::likely,
       .subject = "nvcc",

@@ -21,7 +21,7 @@ class MacosAdvice : public SystemAdvice {
     if (fault.kind != LoadFault::Kind::unfit_file) return std::nullopt;
     LoadCause cause = describe_unfit_file(*fault.provider.file, context);
     const LoadedObject* program = dyld_of(context).program();
-    if (cause.finding.code != "wrong-architecture" || program == nullptr) return cause;
+    if (cause.finding.code != Code::wrong_architecture || program == nullptr) return cause;
     const bool is_translated = dyld_of(context).is_under_rosetta();
     cause.finding.evidence.push_back({.text = compose("runs as {}{}, and so must all that it loads",
                                                       machine_name(Os::macos, context.system.architecture()),

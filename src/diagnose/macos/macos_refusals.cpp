@@ -50,7 +50,7 @@ void describe_newer_os(LoadCause& cause, const MachOImage& image, const DyldSyst
                        const LoadContext& context) {
   const std::string here = "macOS " + version_text(dyld.os_version());
   Finding& finding = cause.finding;
-  finding.code = "os-too-old";
+  finding.code = Code::os_too_old;
   finding.confidence = Confidence::likely;
   finding.summary = compose("{} is built for macOS {} and later, and this is {}",
                             context.describe(cause.path), version_text(image.minimum_os), here);
@@ -74,7 +74,7 @@ LoadCause describe_macos_refusal(const LoadFault& fault, const LoadContext& cont
   cause.key = compose("refused {} {}", static_cast<int>(refusal),
                       cause.provider != nullptr ? cause.provider->key : parent_path(file.path));
   cause.symptom = fault.name;
-  Finding& finding = cause.finding = {.code = "blocked-by-os", .subject = fault.name};
+  Finding& finding = cause.finding = {.code = Code::blocked_by_os, .subject = fault.name};
   switch (refusal) {
     case Refusal::quarantined:
       cause.provider = nullptr;

@@ -7,7 +7,7 @@ namespace stackmend::python {
 namespace {
 
 struct Mismatch {
-  std::string code;
+  Code code;
   std::string built_for;
   std::string here;
 };
@@ -16,14 +16,15 @@ struct Mismatch {
 std::optional<Mismatch> mismatch_on_windows(const Interpreter& python, std::string_view file) {
   const std::string own_platform(before(after(python.extension_suffixes.front(), "-"), ".pyd"));
   if (contains(file, ".cpython-") || contains(file, ".abi3."))
-    return Mismatch{"wrong-architecture", contains(file, "-darwin") ? "macOS" : "Linux or macOS", "Windows"};
+    return Mismatch{Code::wrong_architecture, contains(file, "-darwin") ? "macOS" : "Linux or macOS",
+                    "Windows"};
   const std::string_view tag = before(after(file, ".cp"), ".pyd");
   if (tag.size() < 2 || !is_digit(tag[0])) return std::nullopt;
   const std::string version = compose("{}.{}", tag[0], before(tag.substr(1), "-"));
   const std::string own_version = python.short_version() + (python.abi_flags == "t" ? "t" : "");
-  if (version != own_version) return Mismatch{"python-abi", "Python " + version, "Python " + own_version};
+  if (version != own_version) return Mismatch{Code::python_abi, "Python " + version, "Python " + own_version};
   if (after(tag, "-") == own_platform) return std::nullopt;
-  return Mismatch{"wrong-architecture", std::string(after(tag, "-")), own_platform};
+  return Mismatch{Code::wrong_architecture, std::string(after(tag, "-")), own_platform};
 }
 
 // Compares ".cpython-310-x86_64-linux-gnu.so" with the interpreter's own suffix.
@@ -31,15 +32,15 @@ std::optional<Mismatch> mismatch_of(const Context& context, std::string_view fil
   const Interpreter& python = context.world.environment.interpreter;
   if (python.os == Os::windows) return mismatch_on_windows(python, file);
   const std::string own_platform(before(after(after(python.extension_suffixes.front(), "-"), "-"), ".so"));
-  if (file.ends_with(".pyd")) return Mismatch{"wrong-architecture", "Windows", own_platform};
+  if (file.ends_with(".pyd")) return Mismatch{Code::wrong_architecture, "Windows", own_platform};
   const std::string_view tag = before(after(file, ".cpython-"), ".so");
   if (tag.size() < 2 || !is_digit(tag[0])) return std::nullopt;
   const std::string version = compose("{}.{}", tag[0], before(tag.substr(1), "-"));
   const std::string own_version = python.short_version() + python.abi_flags;
-  if (version != own_version) return Mismatch{"python-abi", "Python " + version, "Python " + own_version};
+  if (version != own_version) return Mismatch{Code::python_abi, "Python " + version, "Python " + own_version};
   // A variant such as MPI.mpich.cpython-311-....so, which its package chooses by itself.
   if (after(tag, "-") == own_platform) return std::nullopt;
-  return Mismatch{"wrong-architecture", std::string(after(tag, "-")), own_platform};
+  return Mismatch{Code::wrong_architecture, std::string(after(tag, "-")), own_platform};
 }
 
 Cause describe(const Context& context, const NativeFile& file, const Mismatch& mismatch) {
@@ -68,9 +69,9 @@ std::optional<Cause> describe_misnamed(const Context& context, const NativeFile&
     return std::nullopt;
   const LibraryFile& opened = context.world.libraries.open(file.path);
   if (opened.library != nullptr && opened.library->bytes().starts_with("\177ELF"))
-    return describe(context, file, {"wrong-architecture", "Linux", "Windows"});
+    return describe(context, file, {Code::wrong_architecture, "Linux", "Windows"});
   if (!opened.is_sound() || !opened.library->exports("PyInit_" + file.stem)) return std::nullopt;
-  Cause cause = describe(context, file, {"python-abi"});
+  Cause cause = describe(context, file, {Code::python_abi});
   cause.finding.summary =
       compose("{} cannot be imported: its file is named {}, and Python on Windows loads only .pyd",
               file.module, context.loading().describe(file.path));
@@ -119,7 +120,7 @@ void check_files(const Context& context, const std::vector<NativeFile>& files, b
     const bool is_other_systems_part =
         !is_for_here(file) && std::any_of(files.begin(), files.end(), is_for_here);
     if (is_missed || (context.simulation.covers_everything() && !has_fitting && !is_other_systems_part &&
-                      (mismatch || cause.finding.code == "python-abi")))
+                      (mismatch || cause.finding.code == Code::python_abi)))
       causes.push_back(std::move(cause));
   }
 }

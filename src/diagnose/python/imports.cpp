@@ -89,6 +89,8 @@ class ImportJudge {
     cause->origin = fault.importer != nullptr ? fault.importer->path : fault.name;
     if (occurrence.package != nullptr && occurrence.reach != Reach::plugin)
       cause->failing_imports = {occurrence.root};
+    if (occurrence.package != nullptr && !contains(occurrence.root, "/"))
+      cause->finding.fault.failing_imports = {occurrence.root};
     tell_effect(*cause, occurrence);
     if (is_never_installed) {
       weigh_absence(*cause, occurrence);
@@ -105,7 +107,7 @@ class ImportJudge {
     if (load.kind == LoadFault::Kind::missing_symbol && !load.is_provider_certain) {
       // Whoever loads a plug-in may define what it lacks.
       if (occurrence.reach == Reach::plugin) return false;
-      if (!occurrence.fault().is_proven && cause.finding.code != "python-abi" && load.name.empty()) {
+      if (!occurrence.fault().is_proven && cause.finding.code != Code::python_abi && load.name.empty()) {
         add_once(m_context.report.unknown,
                  Unknown{cause.finding.summary,
                          "its package loads libraries in a way that reading cannot follow"});
@@ -192,7 +194,7 @@ class ImportJudge {
     if (must_import(occurrence) ||
         (occurrence.fault().load == nullptr && requires_wanted(occurrence, cause.wanted_packages)))
       return;
-    if (cause.finding.code == "driver-missing") {
+    if (cause.finding.code == Code::driver_missing) {
       cause.finding.severity = Severity::note;
       return;
     }
@@ -224,7 +226,7 @@ class ImportJudge {
     const ImportFault& fault = occurrence.fault();
     // Whoever loads a plug-in may have loaded the fitting copy by then, as cuDNN does for its parts.
     const bool may_be_preloaded =
-        occurrence.reach == Reach::plugin && cause.finding.code == "library-shadowed";
+        occurrence.reach == Reach::plugin && cause.finding.code == Code::library_shadowed;
     if (fault.load != nullptr && m_loads.at(fault.load).never_worked) return must_import(occurrence);
     if (fault.load != nullptr)
       return !fault.load->fails_on_call && !may_be_preloaded && !is_for_other_software(occurrence);

@@ -8,7 +8,7 @@ namespace stackmend::python {
 namespace {
 
 Cause invalid_path(std::string subject, std::string summary, Evidence evidence, Remedy remedy) {
-  return {.finding = {.code = "env-path-invalid",
+  return {.finding = {.code = Code::env_path_invalid,
                       .subject = subject,
                       .summary = std::move(summary),
                       .evidence = {std::move(evidence)},
@@ -71,7 +71,7 @@ void check_venv_version(const Context& context, Causes& causes) {
                            python.short_version()),
                    {.text = "its packages, which the interpreter no longer looks at", .path = sites.front()},
                    {"make the environment anew, and install its packages again"}));
-  causes.back().finding.code = "python-abi";
+  causes.back().finding.code = Code::python_abi;
 }
 
 // Windows' embedded Python looks only where its ._pth file says, whatever pip has installed.

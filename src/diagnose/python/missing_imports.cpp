@@ -1,4 +1,6 @@
 // Words the finding for a missing module or name.
+#include <utility>
+
 #include "base/format.h"
 #include "base/path.h"
 #include "base/spelling.h"
@@ -12,8 +14,7 @@ std::string user_of(const Context& context, const ImportFault& fault) {
   return fault.importer != nullptr ? context.label_of(*fault.importer) : "the program";
 }
 
-Cause cause_at(const Context& context, const ImportFault& fault, const std::string& code,
-               const std::string& remark) {
+Cause cause_at(const Context& context, const ImportFault& fault, Code code, const std::string& remark) {
   Cause cause{
       .finding = {.code = code, .confidence = fault.is_proven ? Confidence::proven : Confidence::likely},
       .user = context.owner_of(fault.importer),
@@ -59,7 +60,7 @@ PackageIndex::Claim recorded_module(const Context& context, const ImportFault& f
 }
 
 Cause describe_gone(const Context& context, const ImportFault& fault, const PackageIndex::Claim& claim) {
-  Cause cause = cause_at(context, fault, "module-not-found", "its file is gone");
+  Cause cause = cause_at(context, fault, Code::module_not_found, "its file is gone");
   cause.provider = context.packages().python_side(claim.package);
   cause.path = claim.file->path;
   cause.key = damage_key(cause.provider, cause.path);
@@ -77,7 +78,7 @@ Cause describe_gone(const Context& context, const ImportFault& fault, const Pack
 }
 
 Cause describe_own_module(const Context& context, const ImportFault& fault) {
-  Cause cause = cause_at(context, fault, "module-not-found", "not in the package");
+  Cause cause = cause_at(context, fault, Code::module_not_found, "not in the package");
   cause.key = damage_key(cause.provider, fault.name);
   cause.finding.confidence = Confidence::likely;
   cause.finding.subject = fault.name;
@@ -90,7 +91,8 @@ Cause describe_own_module(const Context& context, const ImportFault& fault) {
 }
 
 Cause describe_left_standard_library(const Context& context, const ImportFault& fault, const Table& removal) {
-  Cause cause = cause_at(context, fault, "module-not-found", "removed in Python " + removal.text("version"));
+  Cause cause =
+      cause_at(context, fault, Code::module_not_found, "removed in Python " + removal.text("version"));
   cause.finding.summary = compose("{} imports {}, which left the standard library in Python {}",
                                   user_of(context, fault), fault.name, removal.text("version"));
   std::vector<Remedy>& remedies = cause.finding.remedies;
@@ -107,7 +109,7 @@ Cause describe_left_standard_library(const Context& context, const ImportFault& 
 
 Cause describe_unbuilt_standard_module(const Context& context, const ImportFault& fault,
                                        const std::string& library) {
-  Cause cause = cause_at(context, fault, "module-not-found", "not part of this Python");
+  Cause cause = cause_at(context, fault, Code::module_not_found, "not part of this Python");
   cause.finding.summary =
       compose("this Python was built or packaged without {}, which needs {}", fault.name, library);
   cause.finding.remedies.push_back(
@@ -119,6 +121,7 @@ Cause describe_unbuilt_standard_module(const Context& context, const ImportFault
 
 void point_to_other_pythons(const Context& context, const std::string& name, Finding& finding) {
   Strings seen = {context.world.environment.interpreter.identity()};
+  bool is_first = true;
   for (const NeighbourPython& other : context.target.neighbours) {
     if (includes(seen, other.identity)) continue;
     seen.push_back(other.identity);
@@ -130,7 +133,7 @@ void point_to_other_pythons(const Context& context, const std::string& name, Fin
       finding.evidence.push_back(
           {.text = compose("has {}, but belongs to {}, the interpreter of {}", name, other.interpreter, who),
            .path = folder});
-      if (!contains(finding.summary, "another Python"))
+      if (std::exchange(is_first, false))
         finding.summary += compose("; it is installed for another Python, that of {}", who);
       break;
     }
@@ -138,7 +141,7 @@ void point_to_other_pythons(const Context& context, const std::string& name, Fin
 }
 
 Cause describe_absent_package(const Context& context, const ImportFault& fault) {
-  Cause cause = cause_at(context, fault, "module-not-found", "nothing installed provides it");
+  Cause cause = cause_at(context, fault, Code::module_not_found, "nothing installed provides it");
   Finding& finding = cause.finding;
   cause.provider = nullptr;
   cause.wanted_packages = packages_for_module(fault.name);
@@ -160,7 +163,7 @@ Cause describe_absent_package(const Context& context, const ImportFault& fault) 
   if (former != nullptr && former->editable_project.empty() &&
       !includes(former->top_level, before(fault.name, "."))) {
     cause.provider = former;
-    finding.code = "api-drift";
+    finding.code = Code::api_drift;
     finding.summary =
         compose("{} imports {}, which {} lacks", user_of(context, fault), fault.name, former->label());
     finding.remedies.push_back(context.advisor.downgrade(*former, "the newest that has " + fault.name));
@@ -233,7 +236,7 @@ std::string near_name_for(const Context& context, const ImportFault& fault) {
 Cause describe_drift(const Context& context, const ImportFault& fault) {
   const std::string provider = context.label_of(*fault.provider);
   const std::string near = near_name_for(context, fault);
-  Cause cause = cause_at(context, fault, "api-drift",
+  Cause cause = cause_at(context, fault, Code::api_drift,
                          "not in " + provider + (near.empty() ? "" : ", which has " + near));
   cause.key =
       "drift " + (cause.provider != nullptr ? cause.provider->key : std::string(fault.provider->top_name()));

@@ -9,7 +9,7 @@ using Role = NeighbourPython::Role;
 
 Cause warning(const NeighbourPython& other, std::string summary, std::string effect, Remedy remedy) {
   return {
-      .finding = {.code = "env-path-invalid",
+      .finding = {.code = Code::env_path_invalid,
                   .severity = Severity::warning,
                   .subject = other.role == Role::jupyter_kernel ? "Jupyter kernel " + other.name : other.name,
                   .summary = std::move(summary),

@@ -67,7 +67,7 @@ void check_numpy_abi(const Context& context, const Strings& older_builds, Causes
   if (older_builds.empty()) return;
   const Module& numpy = context.world.finder.find("numpy");
   const Package* provider = context.owner_of(&numpy);
-  Cause cause{.finding = {.code = "numpy-abi"}, .key = "numpy", .provider = provider, .path = numpy.path};
+  Cause cause{.finding = {.code = Code::numpy_abi}, .key = "numpy", .provider = provider, .path = numpy.path};
   Strings labels;
   std::vector<const Package*> users;
   for (const std::string& path : older_builds) {
@@ -89,8 +89,9 @@ void check_numpy_abi(const Context& context, const Strings& older_builds, Causes
   for (const Package* user : users)
     cause.finding.remedies.push_back(
         context.advisor.upgrade(*user, compose("upgrade {} to a release built for NumPy 2", user->name)));
-  absorb(cause, causes,
-         [&](const Cause& other) { return other.finding.code == "api-drift" && other.provider == provider; });
+  absorb(cause, causes, [&](const Cause& other) {
+    return other.finding.code == Code::api_drift && other.provider == provider;
+  });
   cause.failing_imports.clear();
   cause.rank = Rank::surroundings;
   causes.push_back(std::move(cause));

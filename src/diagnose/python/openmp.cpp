@@ -40,7 +40,7 @@ Cause describe(const Context& context, const Use& first, const Use& second) {
   const std::string& one = first.runtime->file().path;
   const std::string& other = second.runtime->file().path;
   Cause cause = {
-      .finding = {.code = "duplicate-runtime",
+      .finding = {.code = Code::duplicate_runtime,
                   .confidence = Confidence::likely,
                   .subject = std::string(file_name(other)),
                   .summary = compose("two OpenMP runtimes, {} and {}, ", loading.describe(one),

@@ -118,7 +118,7 @@ Cause describe(const Context& context, const Overlap& overlap) {
   Remedy second_choice = keep_alone(context, *runner_up, all);
   second_choice.automatic = false;
   return {
-      .finding = {.code = "overlapping-packages",
+      .finding = {.code = Code::overlapping_packages,
                   .severity = is_error ? Severity::error : Severity::warning,
                   .subject = on_disk->name,
                   .summary = compose("{} {} own {}{}", list_some(labels, labels.size()),
@@ -142,7 +142,7 @@ void check_overlaps(const Context& context, Causes& causes) {
     Cause cause = describe(context, overlap);
     absorb(cause, causes, [&](const Cause& other) {
       const bool is_theirs = other.provider == cause.provider || other.provider == cause.user;
-      return is_theirs && other.finding.code != "numpy-abi" && !other.is_optional_part;
+      return is_theirs && other.finding.code != Code::numpy_abi && !other.is_optional_part;
     });
     causes.push_back(std::move(cause));
   }

@@ -48,7 +48,7 @@ void weigh_causes(const Context& context, const CheckOptions& options, const std
   gather_optional_parts(causes);
   // What seems absent may lie in the folder that cannot be read.
   if (has_closed_site(context))
-    std::erase_if(causes, [](const Cause& cause) { return cause.finding.code == "module-not-found"; });
+    std::erase_if(causes, [](const Cause& cause) { return cause.finding.code == Code::module_not_found; });
   report_coverage(context, options.imports, damage, causes);
 }
 

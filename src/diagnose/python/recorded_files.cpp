@@ -74,9 +74,9 @@ Cause describe_gone(const Context& context, const Package& owner,
                                 ? shown + " is"
                                 : compose("{} and {} are", shown, count_of(gone.size() - 1, "more file"));
   return {
-      .finding = {.code = !is_code                ? "corrupt-file"
-                          : library != gone.end() ? "library-not-found"
-                                                  : "module-not-found",
+      .finding = {.code = !is_code                ? Code::corrupt_file
+                          : library != gone.end() ? Code::library_not_found
+                                                  : Code::module_not_found,
                   .severity = is_code ? Severity::error : Severity::warning,
                   .subject = owner.name,
                   .summary = compose("{} gone from {}", files, owner.label()),
@@ -103,7 +103,7 @@ Cause describe_cut(const Context& context, const Package& owner, const RecordedF
   if (cause.key.empty()) {
     cause.symptom = compose("{} is cut short", relative_path(file.path, owner.folder));
     cause.finding = {
-        .code = "corrupt-file",
+        .code = Code::corrupt_file,
         .subject = owner.name,
         .summary = compose("{} of {} is cut short", relative_path(file.path, owner.folder), owner.label()),
         .remedies = {context.advisor.reinstall(owner)}};
@@ -165,7 +165,7 @@ void check_cut_modules(Causes& causes) {
     if (cause.is_damage && cause.path.ends_with(".py")) key_by_path[cause.path] = cause.key;
   }
   for (Cause& cause : causes) {
-    if (cause.finding.code == "api-drift" && key_by_path.contains(cause.path))
+    if (cause.finding.code == Code::api_drift && key_by_path.contains(cause.path))
       cause.key = key_by_path[cause.path];
   }
 }
@@ -173,9 +173,9 @@ void check_cut_modules(Causes& causes) {
 // The symbols that a replaced library lacks would pass for a release that does not fit.
 void check_replaced_libraries(Causes& causes) {
   const auto is_symptom_of = [](const Cause& root, const Cause& other) {
-    return root.is_damage && root.finding.code == "corrupt-file" && !other.is_damage &&
+    return root.is_damage && root.finding.code == Code::corrupt_file && !other.is_damage &&
            other.path == root.path &&
-           is_one_of(other.finding.code, {"symbol-not-found", "library-shadowed", "python-abi"});
+           is_one_of(other.finding.code, {Code::symbol_not_found, Code::library_shadowed, Code::python_abi});
   };
   const auto has_symptom = [&](const Cause& root) {
     return std::ranges::any_of(causes, [&](const Cause& other) { return is_symptom_of(root, other); });

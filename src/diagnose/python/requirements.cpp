@@ -95,11 +95,11 @@ Remedy remedy_for(const Context& context, const std::vector<Unmet>& group) {
 }
 
 bool explains(const Unmet& unmet, const Cause& cause) {
-  if (cause.is_damage || cause.finding.code == "overlapping-packages") return false;
+  if (cause.is_damage || cause.finding.code == Code::overlapping_packages) return false;
   if (unmet.provider != nullptr) return cause.provider == unmet.provider;
   const std::string key = normal_package_name(unmet.name);
   if (includes(cause.wanted_packages, key)) return true;
-  if (cause.finding.code != "library-not-found" || cause.wanted_packages.empty()) return false;
+  if (cause.finding.code != Code::library_not_found || cause.wanted_packages.empty()) return false;
   // libcudnn comes in nvidia-cudnn-cu12, and libtiff in libtiff.
   const std::string_view stem =
       before(before(std::string_view(cause.wanted_packages.front())
@@ -129,7 +129,7 @@ Cause describe(const Context& context, const std::vector<Unmet>& group) {
                                      : context.is_in_scope(*each.provider));
   });
   Cause cause{
-      .finding = {.code = "requirement-conflict",
+      .finding = {.code = Code::requirement_conflict,
                   .severity = is_reached ? Severity::error : Severity::warning,
                   .confidence = Confidence::likely,
                   .subject = first.name,
@@ -157,7 +157,7 @@ void add_as_evidence(const Context& context, std::vector<Unmet>& group, Cause& c
     cause.is_optional_part = false;
   }
   // The bound replaces a remedy that could only guess a direction, but not one that the binaries show.
-  const bool is_shown = is_one_of(finding.code, {"numpy-abi", "library-shadowed"});
+  const bool is_shown = is_one_of(finding.code, {Code::numpy_abi, Code::library_shadowed});
   const auto guesses = [&](const Remedy& remedy) {
     const auto* install =
         remedy.actions.empty() ? nullptr : std::get_if<InstallPackages>(&remedy.actions.front());
@@ -172,14 +172,14 @@ void add_as_evidence(const Context& context, std::vector<Unmet>& group, Cause& c
 
 void check_python_version(const Context& context, const Package& package, Causes& causes) {
   const auto is_explained = [&](const Cause& other) {
-    return other.provider == &package && other.finding.code == "python-abi";
+    return other.provider == &package && other.finding.code == Code::python_abi;
   };
   if (is_managed(&package) || context.packages().python_meets(package.requires_python) != false ||
       std::any_of(causes.begin(), causes.end(), is_explained))
     return;
   const std::string& python = context.world.environment.interpreter.version.text();
   causes.push_back(
-      {.finding = {.code = "requirement-conflict",
+      {.finding = {.code = Code::requirement_conflict,
                    .severity = context.is_in_scope(package) ? Severity::error : Severity::warning,
                    .confidence = Confidence::likely,
                    .subject = package.name,

@@ -35,7 +35,7 @@ void check_working_folder(const Context& context, const Module& shadow, const Mo
   const std::string what = hidden.is_standard() ? "the standard library's " + hidden.name
                                                 : "the installed " + context.label_of(hidden);
   const std::string lacking = extension_only_in(context, hidden);
-  Cause cause{.finding = {.code = "source-tree-shadowing",
+  Cause cause{.finding = {.code = Code::source_tree_shadowing,
                           .severity = Severity::warning,
                           .subject = shadow.name,
                           .summary = compose("{}{} in the working directory is imported in place of {}",

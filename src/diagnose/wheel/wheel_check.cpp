@@ -69,7 +69,7 @@ void point_to_misnamed_file(const Context& context, Cause& cause) {
                            file.path.ends_with(".pyd") || is_shared_library_name(file.path);
     if (!file.path.starts_with(stem) || !is_binary) continue;
     const std::string& suffix = context.world.environment.interpreter.extension_suffixes.back();
-    cause.finding.code = "python-abi";
+    cause.finding.code = Code::python_abi;
     cause.finding.confidence = Confidence::proven;
     cause.finding.summary =
         compose("{} is there as {}, which Python on {} does not import; it must end in {}", module,
@@ -97,7 +97,7 @@ void weigh_missing_module(const Context& context, const Strings& dependencies, C
         compose("{} imports {}, which it neither holds nor declares", wheel.label(), module);
     cause.finding.remedies = {{compose("declare the package that provides {} as a dependency", module)}};
   }
-  if (cause.finding.code != "module-not-found" || dependencies.empty()) return;
+  if (cause.finding.code != Code::module_not_found || dependencies.empty()) return;
   if (!top.exists() || top.kind == Module::Kind::namespace_package ||
       std::any_of(dependencies.begin(), dependencies.end(), is_sibling))
     doubt(cause, compose("it works if {} brings it along", list_some(dependencies)));
@@ -117,7 +117,7 @@ void weigh_for_wheel(const Context& context, const WheelName& name, const String
                      Cause& cause) {
   if (cause.needs.empty() || cause.is_damage) return;
   const Need need = cause.needs.front();
-  if (need.kind == Need::Kind::module && cause.finding.code == "module-not-found")
+  if (need.kind == Need::Kind::module && cause.finding.code == Code::module_not_found)
     weigh_missing_module(context, dependencies, cause);
   if (need.kind == Need::Kind::library && was_bundled(need.what)) {
     // No user can install it, so the part that needs it is broken rather than optional.
@@ -136,21 +136,22 @@ void weigh_for_wheel(const Context& context, const WheelName& name, const String
 
 // Empty where the diagnosis has the better words.
 std::string publishers_remedy(const Cause& cause, Os os) {
-  const std::string& code = cause.finding.code;
-  if (cause.is_damage && code != "wrong-architecture")
+  const Code code = cause.finding.code;
+  if (cause.is_damage && code != Code::wrong_architecture)
     return "build the wheel again, and do not edit it afterwards";
-  if (code == "library-not-found") {
+  if (code == Code::library_not_found) {
     return compose("put the library into the wheel, with `{}`, or declare the package that has it",
                    os == Os::windows ? "delvewheel repair"
                    : os == Os::macos ? "delocate-wheel"
                                      : "auditwheel repair");
   }
-  if (is_one_of(code, {"python-abi", "wrong-architecture"}))
+  if (is_one_of(code, {Code::python_abi, Code::wrong_architecture}))
     return "build and name the extension for the Python and the platform that the wheel's tags say";
-  if (is_one_of(code, {"symbol-not-found", "symbol-version", "cxx-abi-mismatch"}))
+  if (is_one_of(code, {Code::symbol_not_found, Code::symbol_version, Code::cxx_abi_mismatch}))
     return "ship the very library that it was linked against";
-  return code == "module-not-found" ? "add the module to what the build packages, and build the wheel again"
-                                    : "";
+  return code == Code::module_not_found
+             ? "add the module to what the build packages, and build the wheel again"
+             : "";
 }
 
 }  // namespace
@@ -182,7 +183,7 @@ Loader::Supplier wheel_supplier(const Machine& machine, const PythonEnvironment&
 void check_wheel(const Context& context, const CheckOptions& options, Causes& causes) {
   const Strings dependencies = dependencies_of(context.packages());
   std::erase_if(causes, [&](const Cause& cause) {
-    return cause.finding.code == "module-not-found" &&
+    return cause.finding.code == Code::module_not_found &&
            std::any_of(dependencies.begin(), dependencies.end(),
                        [&](const std::string& key) { return includes(cause.wanted_packages, key); });
   });

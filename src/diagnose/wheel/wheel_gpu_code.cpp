@@ -33,7 +33,7 @@ void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& ca
     if (!card.capability || best_fit(targets, *card.capability) != GpuFit::none) continue;
     const std::string summary = compose("{} has no code that {} can run", wheel.label(), card.label());
     causes.push_back(
-        {.finding = {.code = "gpu-arch-unsupported",
+        {.finding = {.code = Code::gpu_arch_unsupported,
                      .subject = wheel.name,
                      .summary = summary,
                      .evidence = holders,

@@ -34,8 +34,7 @@ class TagJudge {
   }
 
  private:
-  void add(const char* code, bool is_error, std::string summary, Evidence evidence,
-           std::string remedy) const {
+  void add(Code code, bool is_error, std::string summary, Evidence evidence, std::string remedy) const {
     m_causes.push_back({.finding = {.code = code,
                                     .severity = is_error ? Severity::error : Severity::warning,
                                     .subject = m_wheel.name,
@@ -49,19 +48,19 @@ class TagJudge {
   void judge_name() const {
     const Evidence metadata{.text = "the metadata", .path = m_wheel.record + "/METADATA"};
     if (m_wheel.key != m_name.name || Version::parse(m_wheel.version) != Version::parse(m_name.version)) {
-      add("corrupt-file", true,
+      add(Code::corrupt_file, true,
           compose("the file is named for {} {}, and holds {}", m_name.name, m_name.version, m_wheel.label()),
           metadata, "build it under its own name; installers refuse a renamed wheel");
     }
     if (m_context.packages().python_meets(m_wheel.requires_python) == false) {
-      add("requirement-conflict", true,
+      add(Code::requirement_conflict, true,
           compose("{} requires Python {}, so {} will not install it", m_wheel.label(),
                   m_wheel.requires_python, m_python.short_version()),
           metadata, "make Requires-Python and the Python that it is built for agree");
     }
     const std::string stated = m_context.files().read_text(m_wheel.record + "/WHEEL").value_or("");
     if (!contains(stated, "Wheel-Version:")) {
-      add("corrupt-file", true, m_wheel.label() + " has no WHEEL file with a Wheel-Version",
+      add(Code::corrupt_file, true, m_wheel.label() + " has no WHEEL file with a Wheel-Version",
           {.text = "installers need it here", .path = m_wheel.record}, "build the wheel again");
     }
   }
@@ -75,7 +74,7 @@ class TagJudge {
     const std::string stem(before(file_name(extension), "."));
     const bool has_fallback = m_context.files().is_file(join_path(parent_path(extension), stem + ".py"));
     if (has_fallback || std::any_of(m_wheel.files.begin(), m_wheel.files.end(), is_for_other_system)) return;
-    add("wrong-architecture", true,
+    add(Code::wrong_architecture, true,
         compose("{} is tagged for any platform, and imports {}, which is for {} only", m_wheel.label(),
                 file_name(extension), label_of(m_context.os())),
         {.text = "a compiled extension", .path = extension},
@@ -101,7 +100,7 @@ class TagJudge {
             return each.path.starts_with(stem) && !each.path.ends_with(".pyi");
           }) > 1)
         continue;
-      add("python-abi", true,
+      add(Code::python_abi, true,
           compose("{} is tagged {}-{}, for several Pythons, and {} works with {} only", m_wheel.label(),
                   m_name.pythons.front(), m_name.abis.front(), file_name(file->path),
                   m_python.short_version()),
@@ -143,7 +142,7 @@ class TagJudge {
     if (!needed || (!oldest->is_musl && needed <= std::max(*oldest->version, floor))) return;
     const std::string system = is_mac ? "macOS" : "glibc";
     // dyld often loads a file that was built for a later macOS.
-    add("os-too-old", !is_mac && !m_imported.empty(),
+    add(Code::os_too_old, !is_mac && !m_imported.empty(),
         compose("{} is tagged for {} {}, and {} needs {} {}", m_wheel.label(),
                 oldest->is_musl ? "musl" : system, oldest->version->text(), file_name(neediest->path), system,
                 needed->text()),
@@ -163,7 +162,7 @@ class TagJudge {
       return;
     for (const LibraryFile* file : m_libraries) {
       if (!is_built_for_numpy_1(*file->library)) continue;
-      return add("numpy-abi", false,
+      return add(Code::numpy_abi, false,
                  m_wheel.label() + " was built for NumPy 1, and lets installers choose NumPy 2",
                  {.text = "compiled against NumPy 1's headers", .path = file->path},
                  "build it against NumPy 2, which serves both, or require numpy<2");

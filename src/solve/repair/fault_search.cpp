@@ -111,9 +111,10 @@ class FaultSearch {
     const Cause* new_error = first_new_error(*trial);
     if (mends(*trial) && new_error == nullptr) return trial;
     for (const Cause& error : trial->errors()) {
-      const bool matters = !m_from->has_error(error) ||
-                           std::any_of(m_faults.begin(), m_faults.end(),
-                                       [&](const Cause* each) { return is_same_cause(*each, error); });
+      const bool matters =
+          !m_from->has_error(error) || std::any_of(m_faults.begin(), m_faults.end(), [&](const Cause* each) {
+            return is_same_fault(each->finding, error.finding);
+          });
       if (screen != nullptr && matters) screen->learn(error, *trial);
     }
     if (mends(*trial)) m_larger.push_back({move.changes.size() + 1, std::move(move)});

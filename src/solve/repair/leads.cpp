@@ -104,7 +104,8 @@ std::optional<Move> keep_only_move(const Cause& fault, const Trial& trial) {
 }
 
 bool is_overlap(const Cause& fault) {
-  return fault.finding.code == "overlapping-packages" && fault.provider != nullptr && fault.user != nullptr;
+  return fault.finding.code == Code::overlapping_packages && fault.provider != nullptr &&
+         fault.user != nullptr;
 }
 
 bool is_about_symbols(const Cause& fault) {
@@ -153,7 +154,7 @@ std::vector<Lead> leads_for(const Cause& fault, const Trial& trial) {
     const Package* installed = trial.packages().find(wanted->key());
     // For a missing name, a remedy's bound is a guess that the wheels themselves improve on.
     const bool is_guess =
-        installed != nullptr && is_one_of(fault.finding.code, {"api-drift", "library-not-found"});
+        installed != nullptr && is_one_of(fault.finding.code, {Code::api_drift, Code::library_not_found});
     add({.key = wanted->key(),
          .installed = installed,
          .specifier = is_guess ? "" : wanted->specifier,
@@ -177,7 +178,7 @@ std::vector<PlainMove> plain_moves_for(const Cause& fault, const Trial& trial) {
   if (is_overlap(fault)) moves.emplace_back([&] { return keep_only_move(fault, trial); });
   if (calls_for_reinstall(fault)) {
     moves.emplace_back([&] {
-      const bool is_unfit = is_one_of(fault.finding.code, {"python-abi", "wrong-architecture"});
+      const bool is_unfit = is_one_of(fault.finding.code, {Code::python_abi, Code::wrong_architecture});
       return reinstall_move(
           *fault.provider,
           is_unfit ? "the installed build is not for this Python and CPU" : "its files are damaged", fault,

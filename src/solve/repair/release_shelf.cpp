@@ -58,7 +58,7 @@ bool ReleaseShelf::admits_conda(const std::string& name, const std::string& key,
 std::vector<Offer> ReleaseShelf::gather_offers(const std::string& key) const {
   if (const std::optional<Rule> setting = unread_setting_for(sources.rules, key)) {
     add_obstacle(
-        {.code = "bad-option",
+        {.code = Code::bad_option,
          .subject = setting->place(),
          .summary = "no release can be chosen: " + setting->text(),
          .remedies = {{"change or remove that setting, or make the repair with your own installer"}}});
@@ -89,7 +89,7 @@ std::vector<Offer> ReleaseShelf::gather_offers(const std::string& key) const {
     known = &file;
   }
   if (source != nullptr && best.empty()) {
-    add_obstacle({.code = "no-wheel",
+    add_obstacle({.code = Code::no_wheel,
                   .subject = key,
                   .summary = compose("{} is not taken from an index, where that name may be a stranger's: {}",
                                      key, source->rule.text()),
@@ -153,16 +153,16 @@ bool ReleaseShelf::attempt(const std::string& key, const std::function<void()>& 
     work();
     return true;
   } catch (const ArchiveError& error) {
-    obstacle.code = "corrupt-file";
+    obstacle.code = Code::corrupt_file;
     obstacle.summary = error.what();
     obstacle.remedies = {{"do not install that file, and tell whoever runs the index"}};
   } catch (const InputError& error) {
-    obstacle.code = "network";
+    obstacle.code = Code::network;
     obstacle.summary = error.what();
     obstacle.remedies = {{"try again, or name another source with --index-url or --find-links"}};
   }
   const std::lock_guard lock(m_mutex);
-  if (obstacle.code == "network") ++m_failures[key];
+  if (obstacle.code == Code::network) ++m_failures[key];
   m_obstacles.emplace(obstacle.summary, obstacle);
   return false;
 }

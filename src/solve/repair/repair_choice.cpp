@@ -22,7 +22,7 @@ SharedTrial mend_in_turn(SharedTrial trial, std::vector<Stuck>& stuck) {
     const auto tries_at = [&](const Cause& fault) {
       size_t tries = 0;
       for (const Stuck& each : stuck) {
-        if (is_same_cause(*each.fault, fault)) tries += each.trial == trial ? 2 : 1;
+        if (is_same_fault(each.fault->finding, fault.finding)) tries += each.trial == trial ? 2 : 1;
       }
       return tries;
     };
@@ -141,7 +141,7 @@ std::optional<Finding> describe_unpublished(const std::string& key, const Releas
     const std::string reason =
         tied == shelf.sources.rules.tied_indexes.end() ? "" : ", as " + tied->second.rule.text();
     finding = {
-        .code = "no-wheel",
+        .code = Code::no_wheel,
         .subject = key,
         .summary =
             compose("no release of {} was found{}; {}{}", key, has_any ? " for this Python and platform" : "",
@@ -169,15 +169,15 @@ std::optional<Rule> rule_against(const PackageChange& change, const Trial& start
 // A rule is blamed only if the fault would be mended without it. `free` is the same start with the limits
 // lifted.
 std::optional<Finding> describe_blocking_rule(const Cause& fault, const SharedTrial& free) {
-  const auto same =
-      std::ranges::find_if(free->errors(), [&](const Cause& each) { return is_same_cause(each, fault); });
+  const auto same = std::ranges::find_if(
+      free->errors(), [&](const Cause& each) { return is_same_fault(each.finding, fault.finding); });
   const SharedTrial mended = same == free->errors().end() ? nullptr : mend(free, *same).trial;
   std::optional<Finding> finding;
   for (const PackageChange& change : mended ? mended->net_move().changes : Changes()) {
     const std::optional<Rule> rule = rule_against(change, *free);
     if (!rule) continue;
     if (!finding) {
-      finding = {.code = "requirement-conflict",
+      finding = {.code = Code::requirement_conflict,
                  .subject = change.name,
                  .summary = compose("the repair is to {}, but {}", change.summary(), rule->text()),
                  .remedies = {
@@ -204,11 +204,12 @@ void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
   }
   for (const Finding& obstacle : shelf.obstacles()) {
     // A package that was passed over for its origin is no news once another route was found.
-    if (!stuck.empty() || obstacle.code != "no-wheel") plan.obstacles.push_back(obstacle);
+    if (!stuck.empty() || obstacle.code != Code::no_wheel) plan.obstacles.push_back(obstacle);
   }
   Strings unpublished;
   for (const Stuck& each : stuck) {
-    if (std::ranges::any_of(blocked, [&](const Cause* cause) { return is_same_cause(*cause, *each.fault); }))
+    if (std::ranges::any_of(
+            blocked, [&](const Cause* cause) { return is_same_fault(cause->finding, each.fault->finding); }))
       continue;
     const Mending& mending = each.mending;
     if (!mending.unpublished.empty()) add_once(unpublished, mending.unpublished);

@@ -38,15 +38,6 @@ Machine machine_after(const Machine& earlier, const Move& move, const FileView& 
 
 }  // namespace
 
-bool is_same_cause(const Cause& left, const Cause& right) {
-  const auto provider = [](const Cause& cause) {
-    return cause.provider != nullptr ? cause.provider->key : "";
-  };
-  return left.finding.code == right.finding.code &&
-         (left.key == right.key ||
-          (left.finding.subject == right.finding.subject && provider(left) == provider(right)));
-}
-
 Trial::Trial(const Machine& machine, const Target& target, const CheckOptions& options,
              const ReleaseShelf& shelf)
     : m_options(options), m_shelf(shelf), m_machine(machine), m_targets{target} {
@@ -83,13 +74,14 @@ void Trial::diagnose() {
 }
 
 bool Trial::is_presumed_mended(const Cause& cause) const {
-  return (m_move.presumed_mended != nullptr && is_same_cause(*m_move.presumed_mended, cause)) ||
+  return (m_move.presumed_mended != nullptr &&
+          is_same_fault(m_move.presumed_mended->finding, cause.finding)) ||
          (m_earlier && m_earlier->is_presumed_mended(cause));
 }
 
 bool Trial::has_error(const Cause& cause) const {
   return std::any_of(m_errors.begin(), m_errors.end(),
-                     [&](const Cause& each) { return is_same_cause(each, cause); });
+                     [&](const Cause& each) { return is_same_fault(each.finding, cause.finding); });
 }
 
 Move Trial::net_move() const {

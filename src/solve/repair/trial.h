@@ -13,9 +13,6 @@ struct Move {
   const Cause* presumed_mended = nullptr;
 };
 
-// Whether two diagnoses speak of one fault, whatever the versions.
-bool is_same_cause(const Cause& left, const Cause& right);
-
 class Trial;
 using SharedTrial = std::shared_ptr<const Trial>;
 

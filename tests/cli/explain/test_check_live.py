@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from explaining import Answer, answer_of, stackmend
+from fixing import STACKMEND, Bench
+from reports import parse_report
 
 
 @pytest.fixture
@@ -84,3 +86,17 @@ def test_an_import_that_works_refutes_nothing_in_another_environment(tmp_path: P
     answer = check(good, bad, "--live", *words)
     assert answer.status == 1 and answer.says("api-drift", f"{bad}: ", "confirmed by a real"), answer
     assert len(answer.findings) == 1 and "not confirmed" not in repr(answer)
+
+
+def test_a_package_is_not_taken_for_a_word_of_another_findings_sentence(tmp_path):
+    """The conflict reads "... and 1.0 is installed"."""
+    bench = Bench(tmp_path)
+    bench.wheel("alpha", "1.0", {"alpha/__init__.py": "import beta\n"}, ("beta<1",))
+    bench.wheel("beta", "1.0", {"beta/__init__.py": ""})
+    bench.wheel("installed", "1.0", {"installed/__init__.py": "raise RuntimeError('its own fault')\n"})
+    bench.install("alpha", "beta", "installed")
+    conflict, other = parse_report(bench.run(STACKMEND, "check", bench.env, "--live", "--json").stdout)[
+        "findings"
+    ]
+    assert (conflict["code"], conflict["confidence"]) == ("requirement-conflict", "likely")
+    assert "its own fault" in other["summary"]

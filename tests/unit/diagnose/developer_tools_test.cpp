@@ -8,7 +8,7 @@ namespace stackmend {
 namespace {
 
 Finding missing_compiler_on(const FileView& files, Os os) {
-  LogFinding lost{{.code = "compiler-missing", .subject = "a compiler"}};
+  LogFinding lost{{.code = Code::compiler_missing, .subject = "a compiler"}};
   look_for_developer_tools(lost, {.files = files, .os = os});
   return lost.finding;
 }

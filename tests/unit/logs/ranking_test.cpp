@@ -21,7 +21,8 @@ LogDiagnosis explained(std::string_view log) {
 Strings verdicts(std::string_view log) {
   Strings result;
   for (const LogFinding& each : explained(log).findings) {
-    result.push_back(std::string(name_of(each.finding.severity)) + " " + each.finding.code);
+    result.push_back(std::string(name_of(each.finding.severity)) + " " +
+                     std::string(name_of(each.finding.code)));
   }
   return result;
 }
@@ -98,9 +99,9 @@ TEST(LostFiles, OnlyAHeaderOfTheSameProjectCountsAsMoved) {
   files.add("/usr/include/other/Types.h", "");
   const std::string log =
       "c++ -Illvm/include -c a.cc\na.cc:1:1: fatal error: 'mlir/Dialect/Types.h' file not found";
-  EXPECT_EQ(settled(log, files).code, "header-not-found");
+  EXPECT_EQ(settled(log, files).code, Code::header_not_found);
   files.add("/work/llvm/include/mlir/IR/Types.h", "");
-  EXPECT_EQ(settled(log, files).code, "source-mismatch");
+  EXPECT_EQ(settled(log, files).code, Code::source_mismatch);
 }
 
 TEST(LostFiles, ALibraryWithoutItsDevelopmentLinkIsNamed) {
@@ -111,8 +112,8 @@ TEST(LostFiles, ALibraryWithoutItsDevelopmentLinkIsNamed) {
 }
 
 TEST(LiveVerdict, AnImportThatWorksRefutesOnlyWhatShouldHaveFailedIt) {
-  Report report{
-      .findings = {{.code = "api-drift", .summary = "a"}, {.code = "requirement-conflict", .summary = "b"}}};
+  Report report{.findings = {{.code = Code::api_drift, .summary = "a"},
+                             {.code = Code::requirement_conflict, .summary = "b"}}};
   weigh_live_imports(report,
                      {{.modules = "m", .is_asked_for = true, .outcome = LiveImport::Outcome::worked}});
   EXPECT_EQ(std::pair(report.findings[0].summary, report.findings[0].severity),

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 Finding drift() {
-  return {.code = "api-drift",
+  return {.code = Code::api_drift,
           .subject = "app",
           .summary = "app imports lib.gone",
           .effect = "`import app` fails",

@@ -90,12 +90,12 @@ TEST_F(Planner, AnInstalledTorchStaysIfItFits) {
 
 TEST_F(Planner, TheBlameFallsOnTheEasiestChange) {
   has({"RTX 5090"}, "550");
-  EXPECT_EQ(refusal({"torch"}).code, "driver-too-old");
+  EXPECT_EQ(refusal({"torch"}).code, Code::driver_too_old);
   has({"RTX 5090"}, "580");
-  EXPECT_EQ(refusal({"torch==2.6.0"}).code, "gpu-arch-unsupported");
+  EXPECT_EQ(refusal({"torch==2.6.0"}).code, Code::gpu_arch_unsupported);
   EXPECT_THAT(refusal({"torch==2.6.0"}).remedies.at(0).summary, HasSubstr("torch 2.7.0+cu128"));
   machine.glibc = Version::parse("2.17");
-  EXPECT_EQ(refusal({"torch"}).code, "os-too-old");
+  EXPECT_EQ(refusal({"torch"}).code, Code::os_too_old);
 }
 
 TEST_F(Planner, PtxNeedsTheToolkitsOwnDriver) {
@@ -104,7 +104,7 @@ TEST_F(Planner, PtxNeedsTheToolkitsOwnDriver) {
 }
 
 TEST_F(Planner, APinThatTheInstallerCannotKnowToBeWrongIsRefused) {
-  EXPECT_EQ(refusal({"torch==2.2.2", "numpy==2.1.0"}).code, "requirement-conflict");
+  EXPECT_EQ(refusal({"torch==2.2.2", "numpy==2.1.0"}).code, Code::requirement_conflict);
   EXPECT_THAT(chosen({"torch<2.4", "numpy==2.1.0"}), HasSubstr("torch 2.3.1"));
 }
 

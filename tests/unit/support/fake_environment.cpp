@@ -41,7 +41,8 @@ Strings FakeEnvironment::findings(const Strings& imports) {
   Strings lines;
   for (const Finding& finding : report(imports).findings) {
     if (finding.severity != Severity::note)
-      lines.push_back(compose("{} {}: {}", name_of(finding.severity), finding.code, finding.summary));
+      lines.push_back(
+          compose("{} {}: {}", name_of(finding.severity), name_of(finding.code), finding.summary));
   }
   return lines;
 }
