@@ -53,6 +53,20 @@ def test_it_starts_among_junk_libraries_as_an_ordinary_user_with_a_read_only_hom
     assert report.status == 1 and str(junk) in report.first
 
 
+@pytest.mark.parametrize(
+    ("encoding", "line"),
+    [
+        ("gbk", "c++: 致命错误：已杀死 (program cc1plus)"),  # noqa: RUF001
+        ("cp850", "c++: fatal error: Getötet (program cc1plus)"),
+    ],
+)
+def test_a_log_in_a_code_page_is_read_beside_a_junk_c_library(own: Venv, tmp_path, encoding, line):
+    (tmp_path / "libc.so.6").write_text("junk" * 100)
+    (tmp_path / "build.log").write_text(line + "\n", encoding=encoding)
+    done = run(own.prefix / "bin/stackmend", "explain", tmp_path / "build.log", LD_LIBRARY_PATH=str(tmp_path))
+    assert done.returncode == 1 and "build-out-of-memory" in done.stdout
+
+
 def test_the_module_checks_the_python_that_runs_it(own: Venv, broken: Venv):
     variables = {"VIRTUAL_ENV": str(broken.prefix), "PATH": PATH}
     assert target_of(run(own.prefix / "bin/stackmend", "--json", **variables)) == str(broken.prefix)
