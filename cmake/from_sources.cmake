@@ -20,11 +20,6 @@ add_foreign_library(z ${zlib_sources})
 # Else zutil.h takes today's macOS for Mac OS 9, and defines it away.
 target_compile_definitions(z PRIVATE fdopen=fdopen)
 
-set(deflate_parts crc32.c deflate_compress.c gzip_compress.c utils.c arm/cpu_features.c x86/cpu_features.c)
-list(TRANSFORM deflate_parts PREPEND "${STACKMEND_SOURCES}/libdeflate/lib/")
-add_foreign_library(deflate ${deflate_parts})
-target_include_directories(deflate SYSTEM PUBLIC "${STACKMEND_SOURCES}/libdeflate")
-
 set(hash_parts base64.c constant_time.c md.c md5.c platform_util.c sha1.c sha256.c sha512.c)
 list(TRANSFORM hash_parts PREPEND "${STACKMEND_SOURCES}/mbedtls/library/")
 add_foreign_library(mbedcrypto ${hash_parts})
@@ -33,9 +28,9 @@ target_compile_definitions(mbedcrypto PUBLIC MBEDTLS_CONFIG_FILE="${CMAKE_CURREN
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # musl's allocator has one lock for all threads.
-  add_library(allocator OBJECT cmake/mimalloc.c)
-  target_include_directories(allocator SYSTEM PUBLIC "${STACKMEND_SOURCES}/mimalloc/include")
-  target_compile_definitions(allocator PRIVATE MI_MALLOC_OVERRIDE NDEBUG INTERFACE STACKMEND_MUSL)
+  add_library(allocator OBJECT "${STACKMEND_SOURCES}/mimalloc/src/static.c")
+  target_include_directories(allocator SYSTEM PRIVATE "${STACKMEND_SOURCES}/mimalloc/include")
+  target_compile_definitions(allocator PRIVATE MI_MALLOC_OVERRIDE NDEBUG)
   target_compile_options(allocator PRIVATE -w)
 endif()
 

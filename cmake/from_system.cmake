@@ -32,6 +32,7 @@ need_header(cli11 CLI/CLI.hpp libcli11-dev cli11-devel cli11 cli11)
 need_header(fmt fmt/format.h libfmt-dev fmt-devel fmt fmt)
 need_header(json nlohmann/json.hpp nlohmann-json3-dev json-devel nlohmann-json nlohmann_json)
 need_header(toml toml++/toml.h libtomlplusplus-dev tomlplusplus-devel tomlplusplus tomlplusplus)
+need_header(tsl tsl/robin_map.h robin-map-dev robin-map-devel robin-map tsl_robin_map)
 need_library(mbedcrypto mbedtls/md.h libmbedtls-dev mbedtls-devel mbedtls mbedtls)
 need_library(re2 re2/re2.h libre2-dev re2-devel re2 re2)
 need_library(z zlib.h zlib1g-dev zlib-devel zlib zlib)
@@ -50,25 +51,13 @@ if(re2_needs_abseil)
   endforeach()
 endif()
 
-# Optional: `check` makes millions of small allocations, and is a fifth faster with it.
-find_library(JEMALLOC libjemalloc.a)
-
-# Optional: `snapshot` is an eighth faster with it.
-find_path(DEFLATE_INCLUDE libdeflate.h)
-find_library(DEFLATE_LIBRARY libdeflate.a)
-if(DEFLATE_INCLUDE AND DEFLATE_LIBRARY)
-  add_library(deflate INTERFACE IMPORTED)
-  target_include_directories(deflate INTERFACE "${DEFLATE_INCLUDE}")
-  target_link_libraries(deflate INTERFACE "${DEFLATE_LIBRARY}")
-endif()
-
 # packaging/native_build.py reads this file, and tries to fetch them.
 file(REMOVE "${PROJECT_BINARY_DIR}/lacking-debian-packages.txt")
 if(lacking_debian)
   foreach(list IN ITEMS lacking_debian lacking_fedora lacking_homebrew lacking_conda)
     list(JOIN ${list} " " ${list})
   endforeach()
-  file(WRITE "${PROJECT_BINARY_DIR}/lacking-debian-packages.txt" "${lacking_debian} libdeflate-dev libjemalloc-dev")
+  file(WRITE "${PROJECT_BINARY_DIR}/lacking-debian-packages.txt" "${lacking_debian}")
   message(FATAL_ERROR "stackmend needs libraries that are not installed. One of these commands adds them:\n"
                       "  apt install ${lacking_debian}\n"
                       "  dnf install ${lacking_fedora}\n"
@@ -93,8 +82,4 @@ function(link_statically target)
     return()
   endif()
   target_link_options(${target} PRIVATE -static)
-  if(JEMALLOC)
-    target_link_libraries(${target} PRIVATE -Wl,--whole-archive "${JEMALLOC}" -Wl,--no-whole-archive)
-    target_compile_definitions(${target} PRIVATE $<$<PLATFORM_ID:Linux>:STACKMEND_JEMALLOC>)
-  endif()
 endfunction()

@@ -35,8 +35,6 @@ std::optional<std::string_view> FileView::read_into(const std::string& path, std
   return buffer = std::move(*bytes);
 }
 
-std::shared_ptr<void> FileView::dwell_in(const std::string&) const { return nullptr; }
-
 std::optional<std::string> FileView::attribute(const std::string&, const std::string&) const {
   return std::nullopt;
 }

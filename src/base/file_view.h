@@ -38,8 +38,6 @@ using Listing = std::vector<FolderEntry>;
 struct MappedFile {
   std::string_view bytes;
   std::shared_ptr<const void> owner;
-  // Set where the pages can be given back, to be read again if they are touched.
-  void (*drop_pages)(std::string_view bytes) = nullptr;
 };
 
 class ByteSource;
@@ -71,10 +69,6 @@ class FileView {
 
   // For a few bytes here and there, where a mapping would bring in all the pages around them. May be null.
   virtual std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const;
-
-  // Says that most questions will be about files in this folder for as long as the answer is held, and that
-  // nothing will replace the folder or change a link meanwhile.
-  virtual std::shared_ptr<void> dwell_in(const std::string& folder) const;
 
   // An extended attribute, by the name that macOS gives it. A view that keeps none answers nothing.
   virtual std::optional<std::string> attribute(const std::string& path, const std::string& name) const;

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <bit>
-#include <forward_list>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -11,31 +10,45 @@
 #include <string>
 #include <unordered_map>
 
-#include "base/flat_map.h"
-#include "base/single_turn.h"
-
 namespace stackmend {
 
-// A value that is computed on first use, once, by whichever thread asks first.
+// A value that is computed on first use, once, by whichever thread asks first. Not by std::call_once: with
+// GCC's library, a computation that throws can abort a static program or hang the next caller.
 template <typename Value>
 class Lazy {
  public:
   template <typename Compute>
   const Value& get(Compute&& compute) const {
-    if (!m_turn.is_done() && m_turn.take()) {
-      try {
-        m_value.emplace(compute());
-      } catch (...) {
-        m_turn.give_up();
-        throw;
-      }
-      m_turn.finish();
+    if (m_state == State::done || !take_turn()) return *m_value;
+    try {
+      m_value.emplace(compute());
+    } catch (...) {
+      end_turn(State::empty);
+      throw;
     }
+    end_turn(State::done);
     return *m_value;
   }
 
  private:
-  mutable SingleTurn m_turn;
+  enum class State { empty, computing, done };
+
+  // False once another thread has computed the value.
+  bool take_turn() const {
+    for (State seen = State::empty; !m_state.compare_exchange_strong(seen, State::computing);
+         seen = State::empty) {
+      if (seen == State::done) return false;
+      m_state.wait(State::computing);
+    }
+    return true;
+  }
+
+  void end_turn(State state) const {
+    m_state = state;
+    m_state.notify_all();
+  }
+
+  mutable std::atomic<State> m_state = State::empty;
   mutable std::optional<Value> m_value;
 };
 
@@ -51,53 +64,23 @@ class Memo {
   }
 
  private:
-  struct Slot {
-    Slot(const KeyView& view, uint32_t its_hash) : hash(its_hash), key(view) {}
-
-    uint32_t hash;
-    Key key;
-    Lazy<Value> value;
+  struct Hash : std::hash<KeyView> {
+    using is_transparent = void;
   };
-  using Index = std::vector<std::atomic<const Slot*>>;
+  // Threads that ask for different keys seldom wait for each other.
+  struct Shard {
+    std::mutex mutex;
+    std::unordered_map<Key, Lazy<Value>, Hash, std::equal_to<>> slots;
+  };
 
-  // The cell that holds the key's slot, or else a free one, and what was read there.
-  static std::pair<std::atomic<const Slot*>*, const Slot*> search(Index& index, const KeyView& key,
-                                                                  uint32_t hash) {
-    for (size_t at = hash;; ++at) {
-      std::atomic<const Slot*>& cell = index[at & (index.size() - 1)];
-      const Slot* slot = cell.load(std::memory_order_acquire);
-      if (slot == nullptr || (slot->hash == hash && slot->key == key)) return {&cell, slot};
-    }
-  }
-
-  // Most keys are known, and finding one takes no lock.
   const Lazy<Value>& slot_for(const KeyView& key) const {
-    const uint32_t hash = quick_hash(key);
-    Index* index = m_index.load(std::memory_order_acquire);
-    const Slot* known = index != nullptr ? search(*index, key, hash).second : nullptr;
-    return (known != nullptr ? *known : add(key, hash)).value;
+    Shard& shard = m_shards[Hash()(key) % m_shards.size()];
+    const std::lock_guard lock(shard.mutex);
+    const auto known = shard.slots.find(key);
+    return known != shard.slots.end() ? known->second : shard.slots[Key(key)];
   }
 
-  [[gnu::noinline]] const Slot& add(const KeyView& key, uint32_t hash) const {
-    const std::lock_guard lock(m_mutex);
-    if (m_indexes.empty() || 2 * m_count >= m_indexes.front().size()) {
-      Index& larger = m_indexes.emplace_front(std::max<size_t>(64, 8 * m_count));
-      for (const Slot& slot : m_slots)
-        search(larger, slot.key, slot.hash).first->store(&slot, std::memory_order_relaxed);
-      m_index.store(&larger, std::memory_order_release);
-    }
-    const auto [cell, known] = search(m_indexes.front(), key, hash);
-    if (known != nullptr) return *known;
-    ++m_count;
-    cell->store(&m_slots.emplace_front(key, hash), std::memory_order_release);
-    return m_slots.front();
-  }
-
-  mutable std::atomic<Index*> m_index = nullptr;
-  mutable std::mutex m_mutex;
-  mutable std::forward_list<Slot> m_slots;
-  mutable std::forward_list<Index> m_indexes;  // the latest first; a reader may still be in an older one
-  mutable size_t m_count = 0;
+  mutable std::array<Shard, 17> m_shards;  // a prime, since the hash of a pointer may be its address
 };
 
 // The same for keys that count up from 0, with neither hashing nor a lock.

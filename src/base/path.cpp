@@ -1,22 +1,9 @@
 #include "base/path.h"
 
-#include "base/byte_block.h"
 #include "base/drive_path.h"
 #include "base/text.h"
 
 namespace stackmend {
-namespace {
-
-size_t last_slash(std::string_view path) {
-  for (; path.size() >= sizeof(ByteBlock); path.remove_suffix(sizeof(ByteBlock))) {
-    const size_t start = path.size() - sizeof(ByteBlock);
-    if (const uint32_t bits = bits_of(load_block(path.data() + start) == '/'))
-      return start + std::bit_width(bits) - 1;
-  }
-  return path.rfind('/');
-}
-
-}  // namespace
 
 std::string join_path(std::string_view folder, std::string_view name) {
   // On Windows a name may come from the user, or from another program.
@@ -31,12 +18,12 @@ std::string join_path(std::string_view folder, std::string_view name) {
 }
 
 std::string_view parent_path(std::string_view path) {
-  const size_t slash = last_slash(path);
+  const size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return {};
   return path.substr(0, slash == 0 ? 1 : slash);
 }
 
-std::string_view file_name(std::string_view path) { return path.substr(last_slash(path) + 1); }
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string normal_path(std::string_view path) {
   const bool absolute = path.starts_with('/');

@@ -10,8 +10,6 @@
 #include <thread>
 #include <utility>
 
-#include "base/other_core.h"
-
 namespace stackmend {
 namespace {
 
@@ -80,8 +78,7 @@ void TaskQueue::add_spare(std::function<void()> task) {
 void TaskQueue::run() {
   std::deque<WorkerThread> threads;
   try {
-    for (unsigned i = 1; i < thread_count(); ++i)
-      launch_on_other_core([&](auto run) { return &threads.emplace_back(run); }, [this] { work(); });
+    for (unsigned i = 1; i < thread_count(); ++i) threads.emplace_back([this] { work(); });
   } catch (const std::system_error&) {
     // A process limit only makes the work slower.
   }
@@ -114,14 +111,6 @@ void TaskQueue::work(Until until) {
   }
   m_changed.notify_all();
   t_running_queue = outer;
-}
-
-void release_in_background(std::shared_ptr<const void> owner) {
-  try {
-    std::thread([last = std::move(owner)] {}).detach();
-  } catch (const std::system_error&) {
-    // Without a thread it has just been freed here.
-  }
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {

@@ -35,9 +35,6 @@ class TaskQueue {
   std::exception_ptr m_failure;
 };
 
-// Frees something large on another thread, so that a report need not wait for that.
-void release_in_background(std::shared_ptr<const void> owner);
-
 // Inside a task it starts no thread, and shares the work with those of that task's queue.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 

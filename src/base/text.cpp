@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "base/byte_block.h"
 #include "base/format.h"
 
 namespace stackmend {
@@ -23,23 +22,6 @@ size_t match_one(std::string_view pattern, char c) {
 }
 
 }  // namespace
-
-size_t find_text(std::string_view text, std::string_view part) {
-  constexpr size_t k_short_text = 256;
-  if (text.size() < k_short_text || part.empty()) return text.find(part);
-  size_t at = 0;
-  for (; at + part.size() - 1 + sizeof(ByteBlock) <= text.size(); at += sizeof(ByteBlock)) {
-    const ByteBlock fits =
-        (load_block(&text[at]) == static_cast<signed char>(part.front())) &
-        (load_block(&text[at + part.size() / 2]) == static_cast<signed char>(part[part.size() / 2])) &
-        (load_block(&text[at + part.size() - 1]) == static_cast<signed char>(part.back()));
-    for (uint32_t bits = bits_of(fits); bits != 0; bits &= bits - 1) {
-      const size_t start = at + std::countr_zero(bits);
-      if (text.substr(start).starts_with(part)) return start;
-    }
-  }
-  return text.find(part, at);
-}
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
@@ -90,6 +72,13 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+size_t count_line_ends(std::string_view text) {
+  // std::count would look at one byte at a time.
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find('\n', at)) != k_none; ++at) ++count;
+  return count;
+}
+
 std::string join(const Strings& pieces, std::string_view separator) {
   size_t size = 0;
   for (const std::string& piece : pieces) size += piece.size() + separator.size();
@@ -107,9 +96,7 @@ std::optional<long long> parse_number(std::string_view text) {
 }
 
 bool contains_word(std::string_view text, std::string_view word) {
-  for (size_t at = 0, ahead = 0; !word.empty() && (ahead = find_text(text.substr(at), word)) != k_none;
-       ++at) {
-    at += ahead;
+  for (size_t at = 0; !word.empty() && (at = text.find(word, at)) != k_none; ++at) {
     const size_t end = at + word.size();
     if ((at == 0 || !is_word_character(text[at - 1])) &&
         (end == text.size() || !is_word_character(text[end]))) {

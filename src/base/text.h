@@ -16,35 +16,12 @@ constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' &&
 constexpr bool is_word_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
-// As text.find(part), but a long text is searched by blocks.
-size_t find_text(std::string_view text, std::string_view part);
-
-// One character costs no call to memcmp.
-inline size_t position_of(std::string_view text, std::string_view part) {
-  return part.size() == 1 ? text.find(part[0]) : find_text(text, part);
-}
-
 inline bool contains(std::string_view text, std::string_view part) {
-  return position_of(text, part) != std::string_view::npos;
-}
-
-// As ==, but short words that differ are told apart without a call to memcmp.
-[[gnu::always_inline]] inline bool same_text(std::string_view left, std::string_view right) {
-  return left.size() == right.size() &&
-         (left.empty() || (left[0] == right[0] && (left.size() == 1 || left == right)));
+  return text.find(part) != std::string_view::npos;
 }
 
 inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  for (const std::string_view choice : choices) {
-    if (same_text(text, choice)) return true;
-  }
-  return false;
-}
-
-// The same with no loop and no call, for the places that every token or value passes.
-template <size_t... sizes>
-[[gnu::always_inline]] inline bool is_any(std::string_view text, const char (&... literals)[sizes]) {
-  return ((text.size() == sizes - 1 && __builtin_memcmp(text.data(), literals, sizes - 1) == 0) || ...);
+  return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
 template <typename Range, typename Value>
@@ -63,11 +40,11 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 // The text before or after the first `separator`; without one, all of it and nothing.
 inline std::string_view before(std::string_view text, std::string_view separator) {
-  return text.substr(0, position_of(text, separator));
+  return text.substr(0, text.find(separator));
 }
 
 inline std::string_view after(std::string_view text, std::string_view separator) {
-  const size_t at = position_of(text, separator);
+  const size_t at = text.find(separator);
   return at == std::string_view::npos ? std::string_view() : text.substr(at + separator.size());
 }
 
@@ -75,6 +52,7 @@ inline std::string_view after(std::string_view text, std::string_view separator)
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> split_lines(std::string_view text);
 std::vector<std::string_view> split_words(std::string_view text);
+size_t count_line_ends(std::string_view text);
 std::string join(const Strings& pieces, std::string_view separator);
 
 // The whole text as a decimal number.

@@ -2,8 +2,6 @@
 
 #include <charconv>
 
-#include "base/byte_block.h"
-
 namespace stackmend {
 namespace {
 
@@ -13,8 +11,8 @@ constexpr char k_inner_line_end = '\x1e';
 
 char* copy_field(std::string_view text, char* to) {
   text.copy(to, text.size());
-  for (size_t at = 0; (at = find_any<'\t', '\n'>(text, at)) < text.size(); ++at)
-    to[at] = text[at] == '\t' ? k_inner_tab : k_inner_line_end;
+  std::replace(to, to + text.size(), '\t', k_inner_tab);
+  std::replace(to, to + text.size(), '\n', k_inner_line_end);
   return to + text.size();
 }
 

@@ -164,7 +164,7 @@ std::string_view address_at(std::string_view text) {
 template <typename Change>
 std::string change_addresses(std::string_view text, const Change& change) {
   std::string result;
-  for (size_t mark = 0; (mark = position_of(text, ":/")) != k_no_place;) {
+  for (size_t mark = 0; (mark = text.find(":/")) != k_no_place;) {
     const std::string_view scheme = text.substr(0, mark);
     const bool has_two_slashes = text.substr(mark).starts_with("://");
     const size_t start = mark + (has_two_slashes ? 3 : 2);

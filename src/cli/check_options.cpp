@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/identifier.h"
-#include "base/other_core.h"
 #include "cli/gpu_check_support.h"
 #include "diagnose/gpu/gpu_check.h"
 
@@ -32,12 +31,11 @@ void require_python_for(const Strings& imports, const std::vector<Target>& targe
 CheckOptions check_options_for(const Machine& machine, const std::vector<Target>& targets, Strings imports,
                                const Arguments& arguments) {
   require_python_for(imports, targets);
-  return {std::move(imports),
-          async_on_other_core([&] { return gather_gpu_facts(machine, targets, arguments); })};
+  return {std::move(imports), std::async([&] { return gather_gpu_facts(machine, targets, arguments); })};
 }
 
 std::future<void> read_tables_ahead() {
-  return async_on_other_core([] { prepare_gpu_check(StackTables()); });
+  return std::async([] { prepare_gpu_check(StackTables()); });
 }
 
 }  // namespace stackmend

@@ -51,7 +51,6 @@ int run_snapshot(const Arguments& arguments) {
   const std::string path = output == "-" ? "" : snapshot_path(output);
   Snapshot snapshot = take_snapshot(arguments.operands, arguments, SnapshotParts::all);
   const std::string bytes = snapshot_bytes(snapshot, path.ends_with(".gz") ? Packing::gzip : Packing::none);
-  release_in_background(std::make_shared<std::vector<FileAnswers>>(std::move(snapshot.files)));
   if (path.empty()) {
     write_to(Stream::output, bytes);
     return 0;

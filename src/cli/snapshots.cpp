@@ -91,8 +91,8 @@ Snapshot take_snapshot(const Strings& names, const Arguments& arguments, Snapsho
   const CheckRequest request{names.empty() ? "" : names.front(), names.empty() ? process_executable() : "",
                              imports_of(arguments)};
   const ExaminedMachine examined(arguments, read_given_platform(arguments));
-  auto recorder = std::make_shared<RecordingView>(examined.machine().files);
-  const Machine machine = examined.machine().with_files(*recorder);
+  RecordingView recorder(examined.machine().files);
+  const Machine machine = examined.machine().with_files(recorder);
   std::vector<Target> targets;
   targets.push_back(request.probe(machine));
   const CheckOptions options = check_options_for(machine, targets, request.imports, arguments);
@@ -100,12 +100,11 @@ Snapshot take_snapshot(const Strings& names, const Arguments& arguments, Snapsho
   const GpuFacts& gpu = options.gpu.get();
   plan_gpu_remedies(machine, targets, gpu, report);
   follow_install_rules(machine, targets, arguments, report);
-  Snapshot snapshot = summary_of(machine, targets.front(), gpu, std::move(report), recorder->mapped_paths());
+  Snapshot snapshot = summary_of(machine, targets.front(), gpu, std::move(report), recorder.mapped_paths());
   if (parts == SnapshotParts::all) {
-    snapshot.files = recorder->take_answers(targets.front());
+    snapshot.files = recorder.take_answers(targets.front());
     snapshot.files.push_back(process_answers(machine, request));
   }
-  release_in_background(std::move(recorder));
   mask_snapshot(snapshot, personal_details_of(examined.machine()), masking_rules());
   return snapshot;
 }

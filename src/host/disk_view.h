@@ -25,12 +25,9 @@ class DiskView : public FileView {
   std::optional<std::string> link_target(const std::string& path) const override;
   std::vector<FileStatus> statuses(const std::string& folder,
                                    const std::vector<std::string_view>& names) const override;
-  std::shared_ptr<void> dwell_in(const std::string& folder) const override;
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override;
 
  private:
-  struct Dwelling;
-
   HostPlace place_of(const std::string& path) const;
   // An empty pattern takes every entry.
   std::optional<Listing> entries_of(const std::string& folder, std::string_view pattern) const;
@@ -40,9 +37,6 @@ class DiskView : public FileView {
 
   std::string m_root;
   Memo<std::optional<std::string>> m_links;
-  Lazy<std::shared_ptr<Dwelling>>
-      m_first_dwelling;  // outlives its use, so that no thread is left with a closed one
-  mutable std::atomic<const Dwelling*> m_dwelling = nullptr;
 };
 
 }  // namespace stackmend

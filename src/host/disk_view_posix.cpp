@@ -31,12 +31,6 @@ struct HostPlace {
   const char* name() const { return given != nullptr ? given : under_root.c_str(); }
 };
 
-struct DiskView::Dwelling {
-  std::string prefix;  // with a slash at its end
-  Descriptor folder;
-  Memo<std::optional<std::string>> links;
-};
-
 namespace {
 
 // No source or metadata file comes near this; a larger one counts as unreadable.
@@ -193,24 +187,7 @@ std::string DiskView::host_path_of_link(const std::string& path) const {
 
 HostPlace DiskView::place_of(const std::string& path) const {
   if (!m_root.empty()) return {.under_root = host_path(path)};
-  const Dwelling* dwelling = m_dwelling.load(std::memory_order_acquire);
-  const size_t known = dwelling != nullptr ? dwelling->prefix.size() : path.size();
-  if (known >= path.size() || path[known] == '/' || !path.starts_with(dwelling->prefix))
-    return {.given = path.c_str()};
-  return {dwelling->folder.get(), path.c_str() + known};
-}
-
-// That spares the kernel the walk to it for each file.
-std::shared_ptr<void> DiskView::dwell_in(const std::string& folder) const {
-  bool is_first = false;
-  const std::shared_ptr<Dwelling>& dwelling = m_first_dwelling.get([&] {
-    is_first = true;
-    return std::shared_ptr<Dwelling>(
-        new Dwelling{folder + "/", open_to_read(place_of(folder), k_only_as_a_place)});
-  });
-  if (!is_first || dwelling->folder.get() < 0) return nullptr;
-  m_dwelling = dwelling.get();
-  return {dwelling.get(), [this](void*) { m_dwelling = nullptr; }};
+  return {.given = path.c_str()};
 }
 
 FileStatus DiskView::status(const std::string& path) const {
@@ -294,10 +271,7 @@ std::optional<MappedFile> DiskView::map_start(const std::string& path, uint64_t 
     return bytes ? std::optional(hold_bytes(std::move(*bytes))) : std::nullopt;
   }
   return MappedFile{{static_cast<const char*>(start), size},
-                    std::shared_ptr<void>(start, [size](void* at) { ::munmap(at, size); }),
-                    [](std::string_view bytes) {
-                      ::madvise(const_cast<char*>(bytes.data()), bytes.size(), MADV_DONTNEED);
-                    }};
+                    std::shared_ptr<void>(start, [size](void* at) { ::munmap(at, size); })};
 }
 
 std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& path) const {
@@ -306,10 +280,7 @@ std::shared_ptr<const ByteSource> DiskView::open_in_parts(const std::string& pat
 }
 
 std::optional<std::string> DiskView::link_target(const std::string& path) const {
-  const auto read = [&] { return read_link(host_path_of_link(path)); };
-  // Real paths share most of their parts.
-  const Dwelling* dwelling = m_dwelling.load(std::memory_order_acquire);
-  return dwelling != nullptr ? dwelling->links.get(path, read) : read();
+  return read_link(host_path_of_link(path));
 }
 
 std::optional<std::string> DiskView::attribute(const std::string& path, const std::string& name) const {

@@ -101,7 +101,6 @@ std::optional<std::string> DiskView::link_target(const std::string& path) const 
 }
 
 // NTFS keeps it as a stream of the file.
-std::shared_ptr<void> DiskView::dwell_in(const std::string&) const { return nullptr; }
 
 std::optional<std::string> DiskView::attribute(const std::string& path, const std::string& name) const {
   return read(path + ":" + name);

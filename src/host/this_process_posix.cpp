@@ -5,9 +5,6 @@
 #include <crt_externs.h>
 #include <mach-o/dyld.h>
 #endif
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 #include <array>
 #include <atomic>
@@ -16,7 +13,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "base/other_core.h"
 #include "base/path.h"
 #include "host/disk_view.h"
 #include "host/spawn_posix.h"
@@ -45,16 +41,6 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-#ifdef __linux__
-void leave_core(int core) {
-  cpu_set_t allowed;
-  if (core < 0 || core != ::sched_getcpu() || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(core, &others);
-  if (::sched_setaffinity(0, sizeof others, &others) == 0) ::sched_setaffinity(0, sizeof allowed, &allowed);
-}
-#endif
-
 }  // namespace
 
 void prepare_process() {
@@ -62,9 +48,6 @@ void prepare_process() {
   handle_unless_ignored(SIGPIPE, [](int) { ::_exit(k_trouble_status); });
   // The write then fails, and is reported as on a full disk.
   handle_unless_ignored(SIGXFSZ, [](int) {});
-#ifdef __linux__
-  core_control = {::sched_getcpu, leave_core};
-#endif
 }
 
 Strings process_arguments(const Strings& given) { return given; }

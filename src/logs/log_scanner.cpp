@@ -3,7 +3,6 @@
 #include <thread>
 #include <utility>
 
-#include "base/byte_block.h"
 #include "logs/code_page.h"
 #include "logs/matcher.h"
 

@@ -1,10 +1,11 @@
 #include "probe/target.h"
 
+#include <future>
+
 #include "base/answer_book.h"
 #include "base/drive_path.h"
 #include "base/error.h"
 #include "base/format.h"
-#include "base/other_core.h"
 #include "base/path.h"
 #include "base/spelling.h"
 #include "base/windows_path.h"
@@ -29,7 +30,7 @@ std::optional<Target> target_for(const Machine& machine, std::optional<PythonEnv
   if (environment->search_path.empty()) probe_search_path(machine, *environment);
   const Interpreter& python = environment->interpreter;
   const bool has_neighbours = python.os == machine.os && !python.is_assumed;
-  auto neighbours = async_on_other_core([&] {
+  auto neighbours = std::async([&] {
     return has_neighbours ? probe_neighbours(machine, python.prefix) : std::vector<NeighbourPython>();
   });
   probe_packages(machine.files, *environment);

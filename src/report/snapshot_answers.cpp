@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/byte_block.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/task_queue.h"
@@ -10,58 +9,8 @@
 namespace stackmend {
 namespace {
 
-// What follows the backslash in JSON; 0 for any other character.
-constexpr std::array<char, 256> k_json_escapes = [] {
-  std::array<char, 256> table{};
-  table['\t'] = 't';
-  table['\n'] = 'n';
-  table['"'] = '"';
-  table['\\'] = '\\';
-  return table;
-}();
-
-constexpr size_t k_run = 64;
-
-// Null if the run has more than ASCII, tabs and lines. It reads two runs' length, and may write three.
-char* escape_run(const char* text, size_t size, char* out) {
-  uint64_t special = 0;
-#pragma GCC unroll 4
-  for (size_t at = 0; at < k_run; at += sizeof(ByteBlock)) {
-    const ByteBlock block = load_block(text + at);
-    special |= uint64_t{bits_of((block < ' ') | (block == '"') | (block == '\\'))} << at;
-  }
-  std::memcpy(out, text, k_run);
-  for (special &= ~uint64_t{0} >> (k_run - size); special != 0; special &= special - 1) {
-    const size_t at = std::countr_zero(special);
-    out[at] = '\\';
-    (++out)[at] = k_json_escapes[static_cast<unsigned char>(text[at])];
-    if (out[at] == 0) return nullptr;
-    std::memcpy(out + at + 1, text + at + 1, k_run);
-  }
-  return out + size;
-}
-
-// The library takes many times as long, so it gets only the unusual texts.
 void append_json_string(std::string& out, const std::string& text) {
-  const size_t start = out.size();
-  out.resize(start + 2 * text.size() + 3 * k_run);
-  char* next = out.data() + start;
-  *next++ = '"';
-  size_t at = 0;
-  for (; next != nullptr && at + 2 * k_run <= text.size(); at += k_run)
-    next = escape_run(&text[at], k_run, next);
-  std::array<char, 3 * k_run> rest{};
-  const size_t rest_size = text.copy(rest.data(), 2 * k_run, at);
-  for (at = 0; next != nullptr && at < rest_size; at += k_run)
-    next = escape_run(&rest[at], std::min(k_run, rest_size - at), next);
-  if (next == nullptr) {
-    out.resize(start);
-    out +=
-        nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
-    return;
-  }
-  *next++ = '"';
-  out.resize(static_cast<size_t>(next - out.data()));
+  out += nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
 }
 
 void append_member(std::string& out, const FileAnswers& file) {

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/byte_block.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "report/json_report.h"
@@ -101,7 +100,7 @@ SnapshotText take_apart(std::string_view text) {
     const char c = text[i];
     if (c == '"') {
       const size_t first = i + 1;
-      for (i = first; (i = find_any<'"', '\\'>(text, i)) < text.size() && text[i] != '"';) i += 2;
+      for (i = first; i < text.size() && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
       last_string = text.substr(first, i - first);
     }
     if (i >= text.size()) break;

@@ -68,9 +68,9 @@ const PackageIndex::Claims& PackageIndex::claims() const {
 void PackageIndex::add_claims(const Package& package, Claims& claims) const {
   for (const RecordedFile& file : package.files) {
     const Claim claim = {&package, &file};
-    const auto [earlier, is_first] = claims.by_path.insert(file.path, claim);
-    if (!is_first && earlier->package != &package) {
-      claims.pairs.emplace_back(*earlier, claim);
+    const auto [earlier, is_first] = claims.by_path.try_emplace(file.path, claim);
+    if (!is_first && earlier->second.package != &package) {
+      claims.pairs.emplace_back(earlier->second, claim);
       claims.claimed_twice.insert(file.path);
     }
     if (is_library_name(file.path, m_environment.interpreter.os))
@@ -94,8 +94,8 @@ const Package* PackageIndex::conda_side(const Package* package) const {
 }
 
 PackageIndex::Claim PackageIndex::claim_on(std::string_view path) const {
-  const Claim* found = claims().by_path.find(path);
-  return found == nullptr ? Claim() : *found;
+  const auto found = claims().by_path.find(path);
+  return found == claims().by_path.end() ? Claim() : found->second;
 }
 
 const Package* PackageIndex::owner_of(const std::string& path) const {

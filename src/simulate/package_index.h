@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <unordered_map>
 #include <unordered_set>
 
@@ -55,7 +57,7 @@ class PackageIndex {
 
  private:
   struct Claims {
-    FlatMap<std::string_view, Claim> by_path;
+    tsl::robin_map<std::string_view, Claim> by_path;
     std::multimap<std::string_view, Claim> libraries;  // by the file's name
     std::unordered_set<std::string_view> claimed_twice;
     std::vector<std::pair<Claim, Claim>> pairs;

@@ -32,8 +32,5 @@ def test_the_source_archive_configures_and_lacking_libraries_are_all_named(tmp_p
     done = run(*command, "-DCMAKE_IGNORE_PATH=/usr/include;/include", PATH="/usr/bin:/bin")
     assert done.returncode == 1 and "brew install" in done.stderr
     listed = re.findall(r"^\S+-dev", (ROOT / "scripts/packages/build.txt").read_text(), re.MULTILINE)
-    assert set(re.findall(r"apt install (.*)", done.stderr)[0].split()) == set(listed) - {
-        "libdeflate-dev",
-        "libjemalloc-dev",
-    }
+    assert set(re.findall(r"apt install (.*)", done.stderr)[0].split()) == set(listed)
     succeed(*command, "-DCMAKE_IGNORE_PATH=")

@@ -1,7 +1,8 @@
 // What was examined, and what could not be.
+#include <tsl/robin_set.h>
+
 #include <set>
 
-#include "base/byte_block.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/python/context.h"
@@ -48,7 +49,7 @@ bool has_closed_site(const Context& context) {
 
 void report_coverage(const Context& context, const Strings& imports, const std::vector<Damage>& damage,
                      const Causes& causes) {
-  FlatMap<const Module*, bool> is_counted;
+  tsl::robin_pg_set<const Module*> is_counted;
   std::vector<const Module*> modules;
   std::set<const Library*> libraries;
   std::map<std::string, std::string> oddities;

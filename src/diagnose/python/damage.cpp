@@ -1,4 +1,6 @@
 // Compares the packages' records with the disk. recorded_files.cpp judges what differs.
+#include <tsl/robin_map.h>
+
 #include "base/path.h"
 #include "diagnose/python/context.h"
 #include "knowledge/python_facts.h"
@@ -6,7 +8,7 @@
 namespace stackmend::python {
 namespace {
 
-using SizeByPath = FlatMap<std::string_view, uint64_t>;
+using SizeByPath = tsl::robin_map<std::string_view, uint64_t>;
 
 bool may_be_used_at_run_time(const Package& package, std::string_view folder) {
   if (folder.ends_with(".dist-info")) return false;
@@ -24,7 +26,7 @@ bool is_for_development(std::string_view path) {
 SizeByPath sizes_of_sources_read(const Context& context) {
   SizeByPath sizes;
   context.world.finder.for_each_source_read(
-      [&](const std::string& path, uint64_t size) { sizes.insert(path, size); });
+      [&](const std::string& path, uint64_t size) { sizes.emplace(path, size); });
   return sizes;
 }
 
@@ -33,8 +35,8 @@ void inspect_folder(const FileView& files, std::span<const RecordedFile> recorde
   std::vector<const RecordedFile*> asked;
   std::vector<std::string_view> names;
   for (const RecordedFile& file : recorded) {
-    const uint64_t* size = known.find(file.path);
-    if ((size != nullptr && *size == file.size) || is_for_development(file.path)) continue;
+    const auto read = known.find(file.path);
+    if ((read != known.end() && read->second == file.size) || is_for_development(file.path)) continue;
     asked.push_back(&file);
     names.push_back(file_name(file.path));
   }

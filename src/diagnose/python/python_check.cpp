@@ -1,6 +1,5 @@
 #include "diagnose/python/python_check.h"
 
-#include "base/answer_book.h"
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
@@ -9,14 +8,6 @@
 
 namespace stackmend::python {
 namespace {
-
-struct SimulatedWorld {
-  SimulatedWorld(const Machine& machine, const PythonEnvironment& environment, Loader::Supplier supplier)
-      : world(machine, environment, std::move(supplier)), simulation(world) {}
-
-  const World world;
-  Simulation simulation;
-};
 
 void append(Causes& causes, Causes more) { std::move(more.begin(), more.end(), std::back_inserter(causes)); }
 
@@ -52,32 +43,14 @@ void weigh_causes(const Context& context, const CheckOptions& options, const std
   report_coverage(context, options.imports, damage, causes);
 }
 
-// Otherwise the system does it at the exit, on one core and while the user waits.
-void drop_library_pages(const Simulation& simulation, TaskQueue& queue) {
-  if (is_being_recorded(simulation.world().machine.files)) return;
-  // Each call interrupts the other cores, which the few pages of a small file are not worth.
-  constexpr size_t k_large = 16 << 20;
-  FlatMap<const Library*, bool> is_dropped;
-  for (const SimulatedProcess& simulated : simulation.processes()) {
-    for (const LibraryFile* file : simulated.process->libraries_met()) {
-      if (file->library == nullptr || file->library->bytes().size() < k_large) continue;
-      if (is_dropped.insert(file->library).second) queue.add([file] { file->library->drop_pages(); });
-    }
-  }
-}
-
 }  // namespace
 
 Causes check_python(const Machine& machine, const Target& target, const CheckOptions& options,
                     Report& report) {
   const PythonEnvironment& environment = *target.python;
   report.unknown.insert(report.unknown.end(), environment.unknown.begin(), environment.unknown.end());
-  const std::shared_ptr<void> dwelling =
-      environment.packages.empty() ? nullptr : machine.files.dwell_in(environment.packages.front().folder);
-  auto state = std::make_shared<SimulatedWorld>(
-      machine, environment, options.wheel ? wheel_supplier(machine, environment) : nullptr);
-  const World& world = state->world;
-  Simulation& simulation = state->simulation;
+  const World world(machine, environment, options.wheel ? wheel_supplier(machine, environment) : nullptr);
+  Simulation simulation(world);
   const Advisor advisor(environment, world.packages);
   const Context context{target, world, simulation, advisor, report};
 
@@ -107,12 +80,8 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   std::vector<Damage> damage;
   work.add([&] { find_damage(context, work, damage); });
   work.run();
-  TaskQueue ending;
-  ending.add([&] { weigh_causes(context, options, damage, older_builds, causes); });
-  ending.add([&] { drop_library_pages(simulation, ending); });
-  ending.run();
+  weigh_causes(context, options, damage, older_builds, causes);
   rehearse_searches(simulation);
-  release_in_background(std::move(state));
   return causes;
 }
 

@@ -53,7 +53,7 @@ void ExpressionParser::fail() {
 bool ExpressionParser::starts_expression() const {
   if (token().kind == TokenKind::name) return !at("in") && !at("for");
   if (token().kind == TokenKind::symbol)
-    return is_any(token().text, "(", "[", "{", "-", "+", "~", "*", "`", ".");
+    return is_one_of(token().text, {"(", "[", "{", "-", "+", "~", "*", "`", "."});
   return token().kind == TokenKind::number || token().kind == TokenKind::string ||
          token().kind == TokenKind::table;
 }
@@ -121,7 +121,7 @@ Node* ExpressionParser::comparison() {
   const Nesting nesting(*this);
   if (m_first_operand == nullptr && take("not")) return make(NodeKind::unary, "not")->add(comparison());
   Node* left = binary(1);
-  for (int links = 0; is_any(token().text, "==", "!=", "<", ">", "<=", ">=", "<>", "in", "is", "not");
+  for (int links = 0; is_one_of(token().text, {"==", "!=", "<", ">", "<=", ">=", "<>", "in", "is", "not"});
        ++links) {
     std::string_view relation = advance().text;
     if (relation == "not") expect("in");
@@ -144,8 +144,9 @@ Node* ExpressionParser::binary(int least_precedence) {
 Node* ExpressionParser::unary() {
   if (m_first_operand != nullptr) return std::exchange(m_first_operand, nullptr);
   const Nesting nesting(*this);
-  const bool is_prefix = token().kind == TokenKind::symbol ? is_any(token().text, "-", "+", "~", "*", "**")
-                                                           : at("await") && token(1).kind == TokenKind::name;
+  const bool is_prefix = token().kind == TokenKind::symbol
+                             ? is_one_of(token().text, {"-", "+", "~", "*", "**"})
+                             : at("await") && token(1).kind == TokenKind::name;
   if (!is_prefix) return postfix();
   Node* operation = make(NodeKind::unary, advance().text);
   return operation->add(unary());

@@ -43,7 +43,7 @@ class StatementParser : ExpressionParser {
   // Python 2 lets a tab stand for up to eight spaces.
   size_t indentation() const {
     const std::string_view margin = token().text;
-    if (is_any(margin, "", "    ", "        ")) return margin.size();
+    if (is_one_of(margin, {"", "    ", "        "})) return margin.size();
     size_t width = 0;
     for (const char c : margin) width = c == '\t' ? (width / 8 + 1) * 8 : c == ' ' ? width + 1 : 0;
     return width;
@@ -69,7 +69,7 @@ class StatementParser : ExpressionParser {
     const Nesting nesting(*this);
     const size_t indent = indentation();
     advance();
-    if (at("async") && is_any(token(1).text, "def", "for", "with")) advance();
+    if (at("async") && is_one_of(token(1).text, {"def", "for", "with"})) advance();
     if (at("@") || at("def") || at("class")) {
       block->add(definition(indent));
     } else if (take("if")) {
@@ -129,7 +129,7 @@ class StatementParser : ExpressionParser {
          ++ahead) {
       const std::string_view text = token(ahead).text;
       if (depth == at_depth && text == wanted) break;
-      depth += is_any(text, "(", "[", "{") - is_any(text, ")", "]", "}");
+      depth += is_one_of(text, {"(", "[", "{"}) - is_one_of(text, {")", "]", "}"});
     }
     return ahead;
   }
@@ -149,7 +149,7 @@ class StatementParser : ExpressionParser {
   // `match` and `case` are ordinary names unless a colon ends their clause.
   bool line_opens_block() const {
     const size_t colon = distance_to(":", 0);
-    return colon > 1 && token(colon).text == ":" && !is_any(token(1).text, "=", ".") &&
+    return colon > 1 && token(colon).text == ":" && !is_one_of(token(1).text, {"=", "."}) &&
            (at("case") || token(colon + 1).kind == TokenKind::line);
   }
 
@@ -208,22 +208,22 @@ class StatementParser : ExpressionParser {
   Node* simple_statement() {
     if (token().kind != TokenKind::name) return assignment();
     // A lazy import (Python 3.15) binds its names and runs nothing.
-    if (at("lazy") && is_any(token(1).text, "import", "from")) {
+    if (at("lazy") && is_one_of(token(1).text, {"import", "from"})) {
       advance();
       return make(NodeKind::maybe)->add(make(NodeKind::block)->add(simple_statement()));
     }
     if (at("import")) return import_statement();
     if (at("from")) return from_import();
-    if (is_any(token().text, "raise", "return", "del", "assert", "break", "continue")) {
+    if (is_one_of(token().text, {"raise", "return", "del", "assert", "break", "continue"})) {
       Node* result = make(NodeKind::keyword_statement, advance().text);
       if (starts_expression()) result->add(result->text == "assert" ? expression() : expression_list());
       return skip_statement(result);
     }
     if (at("exec") && token(1).text != "=") return skip_statement(make(NodeKind::keyword_statement, "exec"));
-    if (is_any(token().text, "pass", "global", "nonlocal") || (at("print") && token(1).text != "=")) {
+    if (is_one_of(token().text, {"pass", "global", "nonlocal"}) || (at("print") && token(1).text != "=")) {
       return skip_statement(make(NodeKind::opaque));
     }
-    if (at("type") && token(1).kind == TokenKind::name && is_any(token(2).text, "=", "[")) {
+    if (at("type") && token(1).kind == TokenKind::name && is_one_of(token(2).text, {"=", "["})) {
       advance();
       Node* alias = make(NodeKind::assignment)->add(make(NodeKind::name, advance().text));
       return skip_statement(alias->add(make(NodeKind::opaque)));

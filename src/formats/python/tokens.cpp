@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/byte_block.h"
 #include "base/text.h"
 
 namespace stackmend::python {
@@ -14,6 +13,13 @@ namespace {
 
 size_t end_of_name(std::string_view text, size_t at) {
   while (at < text.size() && is_name_character(text[at])) ++at;
+  return at;
+}
+
+// The position of the first of the characters; the text's size if there is none.
+template <char... wanted>
+size_t find_any(std::string_view text, size_t at) {
+  while (at < text.size() && ((text[at] != wanted) && ...)) ++at;
   return at;
 }
 
@@ -241,7 +247,7 @@ class Tokeniser {
   // Only a bracket that ends its line and stands as a value is tried.
   bool take_table() {
     if (peek(1) != '\n' || m_at < m_no_table_before || (peek() != '(' && peek() != '[' && peek() != '{') ||
-        !is_any(m_next[-1].text, "=", "(", ",", ":"))
+        !is_one_of(m_next[-1].text, {"=", "(", ",", ":"}))
       return false;
     // A short one may decide a guard.
     constexpr size_t k_shortest_table = 400;

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <tsl/robin_set.h>
+
 #include <set>
 
-#include "base/flat_map.h"
 #include "base/text.h"
 #include "formats/elf.h"
 
@@ -18,7 +19,7 @@ struct SymbolRequests {
 };
 
 struct WantedSymbols {
-  FlatMap<std::string_view, bool> names;
+  tsl::robin_set<std::string_view> names;
   ElfNameSieve sieve;
   std::set<uint32_t> ordinals;
 

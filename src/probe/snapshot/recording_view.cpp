@@ -1,5 +1,8 @@
 #include "probe/snapshot/recording_view.h"
 
+#include <tsl/robin_set.h>
+
+#include "base/format.h"
 #include "base/path.h"
 #include "base/task_queue.h"
 #include "base/text_rows.h"
@@ -23,6 +26,12 @@ std::string sorted_distinct_rows(std::string_view text) {
   kept.reserve(text.size());
   for (const std::string_view row : rows) kept.append(row) += '\n';
   return kept;
+}
+
+// Equal for two paths to one file. 0 if the identity is unknown.
+uint64_t identity_number(const FileStatus& status) {
+  if (status.identity == FileStatus().identity) return 0;
+  return std::hash<std::string>()(compose("{} {}", status.identity.first, status.identity.second)) >> 16;
 }
 
 // Whether a simulation may draw a conclusion from the name alone.
@@ -75,9 +84,7 @@ FileStatus RecordingView::status(const std::string& path) const {
   const auto [folder, name] = folder_and_name(path);
   std::string row;
   add_row(row, {name, letter_for(found.kind), found.kind == FileKind::file ? found.size : 0,
-                found.identity == FileStatus().identity
-                    ? 0
-                    : mix_bits(found.identity.first, found.identity.second) >> 16});
+                identity_number(found)});
   keep_rows(folder, k_statuses, row);
   return found;
 }
@@ -206,7 +213,7 @@ void RecordingView::withhold_names(const Target& target) {
       with_modules.emplace_back(parent_path(path));
   }
   // A pattern with several wildcards passes through folders about which it asks nothing.
-  FlatMap<std::string_view, bool> on_the_way;
+  tsl::robin_set<std::string_view> on_the_way;
   for (const auto& [path, answers] : m_answers) {
     // What lies inside site-packages is never withheld.
     const std::string_view outer = std::string_view(path).substr(0, path.find('/', path.find("-packages/")));

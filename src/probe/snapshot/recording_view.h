@@ -22,9 +22,6 @@ class RecordingView : public AnswerBook {
   Listing list_matching(const std::string& folder, std::string_view pattern) const override;
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
-  std::shared_ptr<void> dwell_in(const std::string& folder) const override {
-    return m_files.dwell_in(folder);
-  }
   std::optional<MappedFile> map(const std::string& path) const override;
   // Only within a question, whose answer is what is kept.
   std::shared_ptr<const ByteSource> open_in_parts(const std::string& path) const override {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/file_view.h"
-#include "base/flat_map.h"
 
 // The questions under which a snapshot keeps what a view itself answers. Those with rows:
 //

@@ -16,9 +16,6 @@ class Library {
   virtual ~Library() = default;
 
   std::string_view bytes() const { return m_file.bytes; }
-  void drop_pages() const {
-    if (m_file.drop_pages != nullptr) m_file.drop_pages(m_file.bytes);
-  }
 
   virtual BinaryDefect defect() const = 0;
   // The least size that a truncated file should have.

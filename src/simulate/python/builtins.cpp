@@ -37,7 +37,7 @@ Value environment_variable(const Machine& machine, std::span<const Value> argume
 // Every imported name comes by, and this turns most of them away.
 bool may_hold_constant(std::string_view origin) {
   return origin.starts_with("sys") || origin.starts_with("os") || origin.starts_with("typing") ||
-         is_any(origin, "ctypes", "DLFCN");
+         is_one_of(origin, {"ctypes", "DLFCN"});
 }
 
 Value affix_test(const Value& object, std::string_view name, const Value& affixes) {
@@ -61,7 +61,7 @@ Value imported_value(const Runtime& runtime, std::string_view origin, std::strin
     if (name == "version_info") return version_info(runtime.interpreter.version);
     if (name == "prefix" || name == "exec_prefix") return Value::of_text(runtime.interpreter.prefix);
     if (name == "implementation.name") return Value::of_text("cpython");
-  } else if (is_any(module, "os", "ctypes", "DLFCN")) {
+  } else if (is_one_of(module, {"os", "ctypes", "DLFCN"})) {
     if (name == "name") return Value::of_text(runtime.interpreter.os_name());
     if (name == "sep" || name == "path.sep") return Value::of_text("/");
     if (name == "pardir" || name == "path.pardir") return Value::of_text("..");
@@ -100,7 +100,7 @@ Value call_function(const Runtime& runtime, std::string_view dotted_name, std::s
 
   const Value& only = arguments[0];
   if (only.kind == Value::Kind::sequence &&
-      is_any(dotted_name, "builtins.list", "builtins.tuple", "builtins.sorted"))
+      is_one_of(dotted_name, {"builtins.list", "builtins.tuple", "builtins.sorted"}))
     return only;
   if (dotted_name == "builtins.bool") return Value::of_truth(only.truth());
   if (!only.is_text()) return only.derived();
@@ -108,8 +108,8 @@ Value call_function(const Runtime& runtime, std::string_view dotted_name, std::s
   if (dotted_name == "os.path.basename") return Value::of_text(file_name(only.text));
   if (dotted_name == "glob.glob")
     return Value::of_item(Value::of_parts({only.text, "*"}, Value::Kind::string));
-  if (is_any(dotted_name, "builtins.str", "os.fspath")) return Value::of_text(only.text);
-  if (is_any(dotted_name, "os.path.abspath", "os.path.realpath", "os.path.normpath") &&
+  if (is_one_of(dotted_name, {"builtins.str", "os.fspath"})) return Value::of_text(only.text);
+  if (is_one_of(dotted_name, {"os.path.abspath", "os.path.realpath", "os.path.normpath"}) &&
       only.text.starts_with('/')) {
     return Value::of_text(normal_path(only.text));
   }

@@ -12,8 +12,8 @@ constexpr size_t k_most_items = 256;
 constexpr int k_deepest_expression = 200;
 
 bool is_modelled_builtin(std::string_view name) {
-  return is_any(name, "bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval", "exec",
-                "execfile", "exit", "quit", "__import__");
+  return is_one_of(name, {"bool", "str", "list", "tuple", "sorted", "setattr", "vars", "locals", "eval",
+                          "exec", "execfile", "exit", "quit", "__import__"});
 }
 
 }  // namespace
@@ -41,8 +41,11 @@ Evaluator::Uncertain::~Uncertain() {
 bool Evaluator::has_budget() { return --m_budget > 0; }
 
 const Value* Evaluator::find_variable(std::string_view name) const {
-  const Value* local = m_locals != nullptr ? m_locals->find(name) : nullptr;
-  return local != nullptr ? local : m_globals.find(name);
+  if (m_locals != nullptr) {
+    if (const auto local = m_locals->find(name); local != m_locals->end()) return &local->second;
+  }
+  const auto global = m_globals.find(name);
+  return global != m_globals.end() ? &global->second : nullptr;
 }
 
 Value Evaluator::lookup(std::string_view name) const {
@@ -53,10 +56,10 @@ Value Evaluator::lookup(std::string_view name) const {
 }
 
 void Evaluator::set(std::string_view name, const Value& value) {
-  const auto [variable, is_new] = (m_locals != nullptr ? *m_locals : m_globals).insert(name, value);
-  if (!is_new) *variable = value;
   // A function that declares the name global may change it at any call.
-  if (m_locals == nullptr && includes(m_global_names, name)) *variable = {};
+  const bool may_change = m_locals == nullptr && includes(m_global_names, name);
+  Variables& scope = m_locals != nullptr ? *m_locals : m_globals;
+  const bool is_new = scope.insert_or_assign(name, may_change ? Value() : value).second;
   m_assigned.emplace_back(name, !is_new);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "base/flat_map.h"
+#include <tsl/robin_map.h>
+
 #include "simulate/python/builtins.h"
 #include "simulate/python/value_store.h"
 
@@ -21,7 +22,7 @@ class Evaluator {
   Evaluator& operator=(const Evaluator&) = delete;
 
  protected:
-  using Variables = FlatMap<std::string_view, Value>;
+  using Variables = tsl::robin_map<std::string_view, Value>;
 
   // Code that may or may not run. On leaving it, whatever it assigned is no longer known.
   class Uncertain {

@@ -88,8 +88,8 @@ const Failures& ImportProcess::execute(const Module& module, const Module* impor
   static const Failures none;
   if (has_begun(module)) {
     // A module that is still running answers with no failure, as it does in an import cycle.
-    const Failures* const* failed = m_failed.find(&module);
-    return failed != nullptr ? **failed : none;
+    const auto failed = m_failed.find(&module);
+    return failed != m_failed.end() ? *failed->second : none;
   }
   begin(module);
   // Python's own recursion limit would have ended the import long before.
@@ -128,8 +128,6 @@ void ImportProcess::run_import(const Module* importer, const LinkedStep& linked,
 
 void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& steps, Failures& failures,
                         TryBody* body) {
-  // The steps of thousands of modules do not fit the CPU's cache, and these misses can overlap.
-  for (const LinkedStep& linked : steps) __builtin_prefetch(linked.module);
   for (const LinkedStep& linked : steps) {
     const Step& step = linked.details().step;
     const size_t known_failures = failures.size();

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
+
 #include <deque>
 #include <set>
 
@@ -83,8 +86,8 @@ class ImportProcess {
   OpenMode m_dlopen_mode;
   Failures m_startup_failures;
   std::vector<bool> m_source_has_begun;  // by the modules' numbers
-  FlatMap<const Module*, bool> m_others_begun;
-  FlatMap<const Module*, const Failures*> m_failed;
+  tsl::robin_pg_set<const Module*> m_others_begun;
+  tsl::robin_pg_map<const Module*, const Failures*> m_failed;
   std::deque<Failures> m_failed_outcomes;
   std::vector<const Module*> m_order;
   std::vector<std::string_view> m_patched_names;

@@ -1,5 +1,7 @@
 #include "simulate/python/package_contents.h"
 
+#include <tsl/robin_map.h>
+
 #include "base/path.h"
 #include "knowledge/python_facts.h"
 
@@ -12,10 +14,10 @@ bool is_named_for_vendoring(std::string_view folder) {
 
 // The folders of a catalogue, such as the models of transformers, that by the records hold nothing but
 // sources. They can be half of all folders, and the check of the recorded files looks at each source anyway.
-FlatMap<std::string_view, bool> plain_parts_of(const ModuleFinder& finder, const std::string& folder,
-                                               const Listing& listing, std::string_view top_name) {
+tsl::robin_map<std::string_view, bool> plain_parts_of(const ModuleFinder& finder, const std::string& folder,
+                                                      const Listing& listing, std::string_view top_name) {
   constexpr long k_parts_of_a_catalogue = 100;
-  FlatMap<std::string_view, bool> is_plain;
+  tsl::robin_map<std::string_view, bool> is_plain;
   if (std::ranges::count(listing, FileKind::folder, &FolderEntry::kind) < k_parts_of_a_catalogue ||
       is_named_for_vendoring(folder))
     return is_plain;
@@ -26,7 +28,7 @@ FlatMap<std::string_view, bool> plain_parts_of(const ModuleFinder& finder, const
       const std::string_view inside = relative_path(file.path, folder);
       const std::string_view name = after(inside, "/");
       // Only a package is known to be plain, and RECORD need not name its __init__ first.
-      if (name == "__init__.py") is_plain.insert(before(inside, "/"), true);
+      if (name == "__init__.py") is_plain.emplace(before(inside, "/"), true);
       if (!name.ends_with(".py") || contains(name, "/")) is_plain[before(inside, "/")] = false;
     }
   }
@@ -42,7 +44,7 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
   }
   if (find_entry(*listing, "__init__.py") == nullptr || is_named_for_vendoring(folder))
     contents.vendor_folders.push_back(folder);
-  const FlatMap<std::string_view, bool> is_plain =
+  const tsl::robin_map<std::string_view, bool> is_plain =
       plain_parts_of(finder, folder, *listing, before(package, "."));
   for (const FolderEntry& entry : *listing) {
     if (entry.kind == FileKind::file && entry.name.ends_with(".py")) continue;
@@ -57,8 +59,8 @@ void walk(const ModuleFinder& finder, const std::string& folder, const std::stri
       // A linked folder may lead anywhere, back to its own parent included.
       if (entry.is_link || is_one_of(entry.name, {"__pycache__", "include", "node_modules", "tests", ".git"}))
         continue;
-      if (const bool* plain = is_plain.find(entry.name);
-          plain != nullptr && *plain && !is_named_for_vendoring(entry.name))
+      if (const auto plain = is_plain.find(entry.name);
+          plain != is_plain.end() && plain->second && !is_named_for_vendoring(entry.name))
         continue;
       walk(finder, join_path(folder, entry.name), qualified(entry.name),
            is_test || (entry.name != "bin" && is_outside_library(entry.name)), contents);

@@ -126,7 +126,7 @@ std::string plan_text(const ModulePlan& plan) {
   std::string rows;
   rows.reserve(2048);
   add_row(rows, {"plan", join(marks, " "), plan.error_line});
-  add_row(rows, {"names", plan.space.names.joined(' ')});
+  add_row(rows, {"names", join(plan.space.names.sorted(), " ")});
   for (const auto& [list, word] : k_namespace_lists) {
     if (!(plan.space.*list).empty()) add_row(rows, {word, join(plan.space.*list, " ")});
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tsl/robin_set.h>
+
 #include <functional>
 #include <unordered_map>
 #include <unordered_set>
@@ -81,7 +83,7 @@ class Planner : public Evaluator {
   std::vector<Step>* m_steps = &m_plan.steps;
   bool m_evaluates_annotations;
   bool m_has_getattr = false;
-  FlatMap<std::string_view, bool> m_attributes_read;
+  tsl::robin_set<std::string_view> m_attributes_read;
   std::unordered_set<std::string_view> m_renamed_imports;
   std::unordered_set<const char*> m_understood_loads;
   std::unordered_map<const char*, SyntaxTree> m_parsed;  // by where the source starts

@@ -32,13 +32,13 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
     load_library(call, arguments);
   } else if (name == "sys.setdlopenflags") {
     set_dlopen_flags(call, arguments);
-  } else if (is_any(name, "sys.exit", "builtins.exit", "builtins.quit")) {
+  } else if (is_one_of(name, {"sys.exit", "builtins.exit", "builtins.quit"})) {
     raise(call.line, k_other_exception);
   } else if (name.starts_with("sys.path.") || name == "site.addsitedir") {
     m_plan.edits_sys_path_on_import = m_effects.edits_sys_path;
-  } else if (is_any(name, "builtins.vars", "builtins.locals", "builtins.eval", "builtins.execfile")) {
+  } else if (is_one_of(name, {"builtins.vars", "builtins.locals", "builtins.eval", "builtins.execfile"})) {
     m_plan.space.is_open |= m_locals == nullptr;
-  } else if (is_any(name, "importlib.import_module", "builtins.__import__") && first != nullptr &&
+  } else if (is_one_of(name, {"importlib.import_module", "builtins.__import__"}) && first != nullptr &&
              first->kind == Value::Kind::string) {
     emit(Step::Kind::maybe_import, call.line, absolute_name(first->text, m_module));
   } else if (name == "builtins.setattr" && first != nullptr && first->kind == Value::Kind::reference &&

@@ -55,8 +55,8 @@ Planner::Planner(const SyntaxTree& tree, const Effects& effects, const SourceMod
   thread_local std::vector<std::string_view> names;
   m_plan.space = namespace_of(m_tree, m_effects, m_module, names);
   for (const std::string_view name : names) {
-    m_has_getattr |= is_any(name, "__getattr__");
-    m_plan.redirects_imports |= is_any(name, "__path__");
+    m_has_getattr |= name == "__getattr__";
+    m_plan.redirects_imports |= name == "__path__";
   }
   constexpr size_t k_given_names = 8;
   m_globals.reserve(names.size() + k_given_names);
@@ -200,12 +200,13 @@ void Planner::from_import(const Node& node) {
 
 // `from x import *` may rebind any public name. Nobody exports their own `np`, `os` or `sys`.
 void Planner::forget_overridable_names() {
-  for (auto& [name, value] : m_globals) {
+  for (auto each = m_globals.begin(); each != m_globals.end(); ++each) {
+    const auto& [name, value] = *each;
     const bool is_safe =
         name.starts_with('_') || value.kind == Value::Kind::function ||
         (value.kind == Value::Kind::reference &&
          (m_renamed_imports.contains(name) || is_one_of(name, {"os", "sys", "ctypes", "platform"})));
-    if (!is_safe) value = {};
+    if (!is_safe) each.value() = {};
   }
 }
 

@@ -1,37 +1,13 @@
 #include <gmock/gmock.h>
 
-#include <map>
-#include <random>
 #include <thread>
 
-#include "base/flat_map.h"
 #include "base/memo.h"
 #include "base/name_set.h"
 #include "base/task_queue.h"
 
 namespace stackmend {
 namespace {
-
-// Of every length that the hash treats apart, with many repeats.
-Strings random_names(size_t count) {
-  std::mt19937 random(1);
-  Strings names(count);
-  for (std::string& name : names) {
-    for (size_t length = random() % 40; length > 0; --length) name += "ab"[random() % 2];
-  }
-  return names;
-}
-
-TEST(FlatMap, AgreesWithTheStandardMap) {
-  const Strings names = random_names(3000);
-  FlatMap<std::string_view, size_t> flat;
-  std::map<std::string_view, size_t> expected;
-  for (size_t i = 0; i < names.size(); ++i) {
-    ASSERT_EQ(flat.contains(names[i]), expected.contains(names[i]));
-    ASSERT_EQ(flat.insert(names[i], i).second, expected.emplace(names[i], i).second);
-  }
-  for (const auto& [name, first] : expected) EXPECT_EQ(*flat.find(name), first);
-}
 
 TEST(NameSet, HoldsWholeNamesOnce) {
   const std::vector<std::string_view> names = {"util", "_util", "utils", "util"};

@@ -56,18 +56,9 @@ TEST(Path, IsHandledAsText) {
   EXPECT_FALSE(is_shared_library_name("libz.so.1-gdb.py"));
 }
 
-TEST(Text, APartIsFoundAtEveryPlaceOfALongText) {
-  for (const std::string part : {"ab", "a--b", "\xe4--\xf6", "a part that is longer than a block, ab"}) {
-    // Its first, middle and last character in their places, and the rest wrong.
-    std::string decoy = part;
-    decoy[1] = '?';
-    for (size_t at = 0; at < 300; ++at) {
-      const std::string text = decoy + std::string(at, '-') + part + std::string(300 - at - 1, '-');
-      EXPECT_EQ(find_text(text, part), decoy.size() + at) << part;
-      EXPECT_EQ(find_text(text.substr(0, decoy.size() + at + part.size() - 1), part), std::string::npos)
-          << part;
-    }
-  }
+TEST(Text, LineEndsAreCounted) {
+  EXPECT_EQ(count_line_ends(""), 0U);
+  EXPECT_EQ(count_line_ends("\na\r\n\nb"), 3U);
 }
 
 TEST(Text, ARowKeepsTabsAndLinesWithinItsFields) {
