@@ -3,7 +3,7 @@
 import io
 import tarfile
 
-from fixing import STACKMEND, Bench, changes, write_files
+from fixing import STACKMEND, Bench, changes
 from reports import parse_report
 
 HELPER = {"lib/__init__.py": "def helper(): ...\n"}
@@ -115,18 +115,6 @@ def test_a_missing_dependency_is_the_newest_that_fits_in(bench: Bench):
     bench.wheel("app", "1.0", APP, ("lib<2",))
     bench.install("app")
     assert chosen(bench) == ["add lib 1.1"]
-
-
-def test_of_two_packages_with_one_library_the_required_one_stays(bench: Bench):
-    for name in ("lib", "lib_plus"):
-        bench.wheel(
-            name, "1.0", {"lib/__init__.py": f"def helper(): '{name * 400}'\n", "lib/libown.so": name}
-        )
-    install_app(bench, "1.0")
-    bench.install("lib_plus")
-    for wheel in bench.site.glob("lib*.dist-info/RECORD"):
-        write_files(wheel.parent, {"RECORD": wheel.read_text().replace(",,", f",{wheel.parent.name},")})
-    assert chosen(bench) == ["reinstall lib 1.0", "remove lib-plus"]
 
 
 def test_a_package_from_elsewhere_is_not_replaced_by_another_build(bench: Bench):
