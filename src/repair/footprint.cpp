@@ -9,6 +9,11 @@
 namespace stackmend {
 namespace {
 
+// In lower case. Empty for a path elsewhere.
+std::string below_site_packages(std::string_view path) {
+  return lower(after(path, contains(path, "/site-packages/") ? "/site-packages/" : "/dist-packages/"));
+}
+
 std::string first_link_in(std::string_view directory) {
   while (directory.size() > 1 && facts_of(std::string(directory)).kind != FileFacts::Kind::link)
     directory = parent_path(directory);
@@ -23,8 +28,8 @@ const std::string& Footprint::resolved_directory(const std::string& directory) {
   const DiskView disk;
   const std::string real = disk.real_path(directory);
   const bool is_inner = is_inside(real, m_environment);
-  const bool is_redirected = contains(directory, "-packages/") &&
-                             lower(after(directory, "-packages/")) != lower(after(real, "-packages/"));
+  const std::string below = below_site_packages(directory);
+  const bool is_redirected = !below.empty() && below != below_site_packages(real);
   if (!is_inner || is_redirected) {
     const std::string link = first_link_in(directory);
     if (real == directory || link.size() <= 1)

@@ -158,3 +158,13 @@ def test_a_proof_that_runs_out_of_time_is_undecided(drifted: Bench):
     drifted.install("app==1.1")
     assert drifted.fix("--yes", "--time-limit", "3", status=3)["outcome"] == "incomplete"
     assert drifted.run(STACKMEND, "check", drifted.env).returncode == 0
+
+
+def test_an_environment_that_is_itself_reached_through_a_link_is_repaired(tmp_path: Path):
+    bench = Bench(tmp_path / "my-packages").with_drift()
+    before = fingerprint(bench.env)
+    (bench.root / "door").symlink_to(bench.env)
+    for command in (("fix", *bench.from_wheels), ("undo",)):
+        done = bench.run(STACKMEND, *command, bench.root / "door", "--yes")
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert not differences(bench.env, before)
