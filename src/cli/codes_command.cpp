@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/spelling.h"
-#include "cli/output.h"
 #include "knowledge/codes.h"
+#include "ops/output.h"
 #include "report/json_report.h"
 
 namespace stackmend {

@@ -7,10 +7,10 @@
 #include "base/format.h"
 #include "base/spelling.h"
 #include "base/url_mask.h"
-#include "cli/command.h"
 #include "cli/help.h"
 #include "host/this_process.h"
 #include "model/finding.h"
+#include "ops/command.h"
 #include "report/json_report.h"
 
 namespace stackmend {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "cli/command.h"
+#include "ops/command.h"
 
 namespace stackmend {
 

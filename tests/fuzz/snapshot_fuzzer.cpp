@@ -1,14 +1,14 @@
 #include "base/error.h"
 #include "diagnose/check.h"
-#include "diagnose/comparison.h"
-#include "diagnose/recorded_verdict.h"
 #include "formats/stand_in/stand_in.h"
 #include "probe/gpu/cuda_installs.h"
-#include "probe/snapshot/recorded_machine.h"
 #include "report/json_report.h"
-#include "report/mask.h"
-#include "report/snapshot_json.h"
 #include "report/snapshot_report.h"
+#include "snapshot/comparison.h"
+#include "snapshot/mask.h"
+#include "snapshot/recorded_machine.h"
+#include "snapshot/recorded_verdict.h"
+#include "snapshot/snapshot_json.h"
 
 namespace {
 

@@ -1,0 +1,126 @@
+#include "ops/plan/requested_packages.h"
+
+#include "base/encoding.h"
+#include "base/error.h"
+#include "base/format.h"
+#include "formats/url.h"
+#include "host/disk_view.h"
+#include "host/input_stream.h"
+#include "host/this_process.h"
+
+namespace stackmend {
+namespace {
+
+// Such a line cannot be repeated on a command line, or must not be.
+bool stays_in_its_file(const Declaration& line) {
+  return !line.hashes.empty() || line.has_own_options || line.has_variables ||
+         find_credentials(line.value).second > 0 || line.option == "--require-hashes";
+}
+
+class WishReader {
+ public:
+  WishReader(const StackTables& tables, PlanMachine& machine) : m_tables(tables), m_machine(machine) {}
+
+  void read_operand(const std::string& text) {
+    if (text.ends_with(".txt")) throw InputError(compose("`{0}` looks like a file; give it as -r {0}", text));
+    const std::optional<Wish> wish = parse_wish(m_tables, m_machine, text);
+    if (!wish) return;
+    refuse_misspelling(m_tables, *wish);
+    request.wishes.push_back(*wish);
+  }
+
+  // The files are this machine's, whichever machine the plan is for.
+  void read_file(const std::string& name) {
+    const DiskView disk;
+    const Machine here{
+        .files = disk, .variables = process_variables(), .working_folder = process_working_folder()};
+    const std::string path = absolute_location(here, here.working_folder, name);
+    const bool is_stream = name == "-" || disk.status(path).kind == FileKind::special ||
+                           name == "/dev/stdin" || name.starts_with("/dev/fd/");
+    const RequirementSet& set = request.files.emplace_back(
+        is_stream ? requirement_set_of(here, read_stream(name), name == "-" ? "standard input" : name)
+                  : read_requirement_set(here, path));
+    const bool is_given_whole = std::ranges::any_of(set.requirements, stays_in_its_file) ||
+                                std::ranges::any_of(set.options, stays_in_its_file) ||
+                                !set.remote_files.empty();
+    for (const Declaration& line : set.requirements) {
+      try {
+        if (!line.is_constraint) add_requirement(line, is_given_whole);
+      } catch (const InputError& error) {
+        throw InputError(compose("{}:{}: {}", line.file, line.number, error.what()));
+      }
+    }
+    for (const Declaration& line : set.remote_files)
+      request.unknown.push_back({"what the file at the URL in " + line.rule("").place() + " asks for",
+                                 "it is not fetched, and is left to the installer"});
+    if (is_given_whole) {
+      add_option("--requirement", is_stream ? "/dev/stdin" : name);
+      if (is_stream) request.advice.emplace_back("give the installer the same lines on its standard input");
+      return;
+    }
+    for (const Declaration& line : set.options) {
+      if (!is_frameworks_index(m_tables, line.value)) add_option(line.option, line.value);
+    }
+    for (const std::string& file : set.constraint_files) add_option("--constraint", file);
+  }
+
+  PlanRequest request;
+
+ private:
+  static std::string read_stream(const std::string& name) {
+    constexpr size_t k_longest = 16 << 20;
+    if (name == "-" && input_is_terminal())
+      throw InputError("-r - reads standard input; pipe the requirements into it");
+    std::string text;
+    if (read_input(name, [&](std::string_view piece) { return text.append(piece).size() <= k_longest; }) !=
+        InputEnd::complete)
+      throw InputError(
+          compose("-r {}: the requirements were cut off, or are longer than {} MB", name, k_longest >> 20));
+    return decode_text(std::move(text));
+  }
+
+  void add_requirement(const Declaration& line, bool is_given_whole) {
+    std::optional<Wish> wish;
+    if (line.requirement.url.empty()) {
+      wish = parse_wish(m_tables, m_machine, line.value);
+    } else if (evaluate_marker(line.requirement.marker, marker_variables(m_machine)) != false) {
+      // A URL names its own build.
+      wish =
+          Wish{.text = is_given_whole ? line.requirement.name : line.value, .requirement = line.requirement};
+    }
+    if (!wish) return;
+    wish->is_left_to_its_file = is_given_whole || line.is_editable;
+    wish->has_hashes = !line.hashes.empty();
+    if (!line.requirement.specifier.empty())
+      wish->rules.push_back(line.rule("pins " + line.requirement.text()));
+    if (line.is_editable && !is_given_whole) add_option("--editable=" + line.value, "");
+    request.wishes.push_back(std::move(*wish));
+  }
+
+  void add_option(const std::string& name, const std::string& value) {
+    m_machine.installer_options.push_back(name);
+    if (!value.empty()) m_machine.installer_options.push_back(value);
+  }
+
+  const StackTables& m_tables;
+  PlanMachine& m_machine;
+};
+
+}  // namespace
+
+PlanRequest read_plan_request(const Arguments& arguments, const StackTables& tables, PlanMachine& machine) {
+  WishReader reader(tables, machine);
+  for (const std::string& text : arguments.operands) reader.read_operand(text);
+  for (const std::string& path : arguments.values("--requirement")) reader.read_file(path);
+  const std::vector<Wish>& wishes = reader.request.wishes;
+  if (wishes.empty()) throw InputError("nothing to plan; name a package, as in `stackmend plan torch`");
+  const auto lacks_hashes = [](const Wish& wish) { return !wish.is_left_to_its_file; };
+  if (const auto plain = std::ranges::find_if(wishes, lacks_hashes);
+      plain != wishes.end() && std::ranges::any_of(wishes, &Wish::has_hashes))
+    throw InputError(
+        compose("{} has no hash, and an installer wants one for each package once a file gives any",
+                without_credentials(plain->text)));
+  return std::move(reader.request);
+}
+
+}  // namespace stackmend

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ops/command.h"
+#include "probe/rules/requirement_set.h"
+#include "solve/wish.h"
+
+namespace stackmend {
+
+struct PlanRequest {
+  std::vector<Wish> wishes;
+  std::vector<RequirementSet> files;
+  Strings advice;
+  std::vector<Unknown> unknown;
+};
+
+// The operands and the lines of each -r file. What the installer needs of a file goes to the machine's
+// options.
+PlanRequest read_plan_request(const Arguments& arguments, const StackTables& tables, PlanMachine& machine);
+
+}  // namespace stackmend

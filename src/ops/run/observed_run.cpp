@@ -1,0 +1,107 @@
+#include "ops/run/observed_run.h"
+
+#include <cerrno>
+
+#include "base/error.h"
+#include "base/format.h"
+#include "base/path.h"
+#include "diagnose/settle_log.h"
+#include "host/this_process.h"
+#include "host/watched_command.h"
+#include "logs/explain_run.h"
+#include "logs/log_scanner.h"
+#include "probe/live_probe.h"
+#include "probe/target.h"
+
+namespace stackmend {
+namespace {
+
+LogFinding start_failure(const std::string& program, const ChildEnd& end, const Machine& machine) {
+  const std::string path =
+      join_path(machine.working_folder, find_program(program, machine.variable("PATH")).value_or(program));
+  const std::string summary = compose("{} {}", program, end.describe());
+  if (shell_status(end) == k_not_executable_status) {
+    return {{.code = end.number == ENOEXEC ? Code::wrong_architecture : Code::permission_denied,
+             .subject = program,
+             .summary = summary}};
+  }
+  if (machine.files.status(path).kind == FileKind::absent) {
+    return {.finding = {.code = Code::tool_missing,
+                        .subject = program,
+                        .summary = program + " is not installed, or not on PATH"},
+            .look = contains(program, "/") ? "" : "program",
+            .wanted = program};
+  }
+  return {{.code = Code::env_path_invalid,
+           .subject = program,
+           .summary = program + " is there, but the interpreter or file that it leads to is gone"}};
+}
+
+ObservedRun explain_end(const Strings& command, const ChildEnd& end, LogScanner& scanner,
+                        const LiveProbe& probe, const Machine& machine) {
+  if (was_stopped(end)) return {end};
+  if (end.kind == ChildEnd::Kind::not_started)
+    return {end, {.findings = {start_failure(command[0], end, machine)}}};
+  // Whoever sends SIGKILL, it is mostly the kernel's answer to a lack of memory, which the rules know.
+  if (end.kind == ChildEnd::Kind::signalled && signal_name(end.number) == "SIGKILL") scanner.feed("Killed\n");
+  // When Windows cannot load a program, the status is all that it says.
+  if (end.kind == ChildEnd::Kind::exited && end.number < 0)
+    scanner.feed(compose("{} {}\n", command[0], end.describe()));
+  std::vector<LiveProcess> processes = probe.processes();
+  Strings interpreters;
+  for (auto process = processes.rbegin(); process != processes.rend(); ++process)
+    add_once(interpreters, process->interpreter);
+  LogDiagnosis diagnosis = explain_run({.output = scanner.finish(),
+                                        .processes = std::move(processes),
+                                        .has_failed = !end.succeeded(),
+                                        .crash_signal = is_crash(end) ? signal_name(end.number) : ""},
+                                       machine);
+  return {end, std::move(diagnosis), interpreters};
+}
+
+ObservedRun watch_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
+  const LiveProbe probe;
+  const bool probes = !arguments.has("--no-probe");
+  const auto variables = probes ? probe.variables_for(command, machine.variables) : machine.variables;
+  LogScanner scanner;
+  const WatchedEnd watched = watch_command(
+      {.arguments = command,
+       .variables = variables,
+       .working_folder = machine.working_folder == process_working_folder() ? "" : machine.working_folder,
+       .output_to_errors = arguments.has("--json"),
+       .filling = probe.filling_for(variables)},
+      [&](std::string_view lines) { scanner.feed(lines); });
+  ObservedRun run = explain_end(command, watched.end, scanner, probe, machine);
+  run.was_asked_to_stop = watched.was_asked_to_stop;
+  if (probes && !probe.is_ready())
+    run.diagnosis.unknown.push_back({"Python's imports", "no temporary folder could be written"});
+  return run;
+}
+
+}  // namespace
+
+std::optional<Target> python_target(const Machine& machine, const std::string& interpreter) {
+  try {
+    if (!interpreter.empty()) return probe_target(machine, interpreter);
+  } catch (const InputError&) {
+    // It was a build's temporary environment, and is gone.
+  }
+  return std::nullopt;
+}
+
+ObservedRun observe_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
+  ObservedRun run = watch_run(command, arguments, machine);
+  if (run.diagnosis.findings.empty() && run.diagnosis.unexplained.empty()) return run;
+  try {
+    if (!run.interpreters.empty()) run.target = python_target(machine, run.interpreters.front());
+    const bool has_python = run.target && run.target->python;
+    settle_log(run.diagnosis, machine, run.target,
+               has_python ? Strings{run.target->python->interpreter.prefix} : Strings());
+  } catch (const ResourceError& error) {
+    // The exit status stays the command's.
+    run.diagnosis.unknown.push_back({"what the environment's files show", error.what()});
+  }
+  return run;
+}
+
+}  // namespace stackmend

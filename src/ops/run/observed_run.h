@@ -1,0 +1,25 @@
+#pragma once
+
+#include "host/child_process.h"
+#include "model/environment.h"
+#include "model/log_finding.h"
+#include "model/machine.h"
+#include "ops/command.h"
+
+namespace stackmend {
+
+struct ObservedRun {
+  ChildEnd end;
+  LogDiagnosis diagnosis;
+  Strings interpreters;          // of the Pythons that ran, the last one first
+  std::optional<Target> target;  // the last one's environment, where something went wrong
+  bool was_asked_to_stop = false;
+};
+
+// Runs the command with the machine's variables and working folder, and settles what went wrong.
+ObservedRun observe_run(const Strings& command, const Arguments& arguments, const Machine& machine);
+
+// Nothing if the interpreter is not there.
+std::optional<Target> python_target(const Machine& machine, const std::string& interpreter);
+
+}  // namespace stackmend
