@@ -2,18 +2,18 @@
 
 #include <array>
 
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 
 namespace stackmend::adjust {
 namespace {
 
-using Proposer = bool (*)(Scene&);
+using Proposer = bool (*)(FailureContext&);
 
 // What `check` worked out from the environment's files: a folder to add, or one to leave out.
-bool take_checked_variables(Scene& scene) {
-  if (!scene.fault.is_checked) return false;
-  for (const Remedy& remedy : scene.fault.finding.remedies) {
-    Invocation changed = scene.invocation;
+bool take_checked_variables(FailureContext& failure) {
+  if (!failure.fault.is_checked) return false;
+  for (const Remedy& remedy : failure.fault.finding.remedies) {
+    Invocation changed = failure.invocation;
     size_t count = 0;
     for (const Action& action : remedy.actions) {
       const auto* change = std::get_if<SetVariable>(&action);
@@ -22,7 +22,7 @@ bool take_checked_variables(Scene& scene) {
       changed.variables.erase(change->name);
       if (change->value) changed.variables[change->name] = *change->value;
     }
-    if (count > 0 && count == remedy.actions.size() && scene.offer({remedy.summary, "", changed}))
+    if (count > 0 && count == remedy.actions.size() && failure.offer({remedy.summary, "", changed}))
       return true;
   }
   return false;
@@ -67,10 +67,10 @@ std::optional<Adjustment> propose(const FailedRun& run, const std::set<std::stri
                 run.python != nullptr ? run.python->interpreter.prefix : "");
   for (const LogFinding& fault : run.diagnosis.findings) {
     if (fault.finding.severity != Severity::error) break;
-    Scene scene(run, fault, survey, excluded);
+    FailureContext failure(run, fault, survey, excluded);
     for (const Proposer proposer : proposers_for(fault.finding.code)) {
       if (run.machine.os == Os::windows && !includes(k_proposers_for_windows, proposer)) continue;
-      if (proposer(scene)) return scene.chosen();
+      if (proposer(failure)) return failure.chosen();
     }
   }
   return std::nullopt;

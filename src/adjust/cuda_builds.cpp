@@ -1,5 +1,5 @@
 // nvcc's own conditions: the toolkit's version, the host compiler and the GPU architectures.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/host_config.h"
@@ -7,8 +7,8 @@
 namespace stackmend::adjust {
 namespace {
 
-bool is_python_build(const Scene& scene) {
-  return scene.tools.uses("pip") || scene.tools.uses("uv") || scene.tools.uses("python");
+bool is_python_build(const FailureContext& failure) {
+  return failure.tools.uses("pip") || failure.tools.uses("uv") || failure.tools.uses("python");
 }
 
 const Table& cuda_root() {
@@ -18,32 +18,34 @@ const Table& cuda_root() {
 }
 
 // The one that the build most likely runs.
-std::string nvcc_of(const Scene& scene) {
-  const Invocation& now = scene.invocation;
-  if (const std::string& program = now.arguments[scene.tools.program_index()]; scene.tools.direct() == "nvcc")
-    return contains(program, "/") ? join_path(now.folder, program) : scene.on_path(program);
+std::string nvcc_of(const FailureContext& failure) {
+  const Invocation& now = failure.invocation;
+  if (const std::string& program = now.arguments[failure.tools.program_index()];
+      failure.tools.direct() == "nvcc")
+    return contains(program, "/") ? join_path(now.folder, program) : failure.on_path(program);
   const std::string in_home = now.variable("CUDA_HOME") + "/bin/nvcc";
-  const bool prefers_home = is_python_build(scene);
-  for (const std::string& path : {now.variable("CUDACXX"), prefers_home ? in_home : "", scene.on_path("nvcc"),
-                                  in_home, std::string("/usr/local/cuda/bin/nvcc")}) {
-    if (path.starts_with('/') && scene.files.is_file(path)) return path;
+  const bool prefers_home = is_python_build(failure);
+  for (const std::string& path :
+       {now.variable("CUDACXX"), prefers_home ? in_home : "", failure.on_path("nvcc"), in_home,
+        std::string("/usr/local/cuda/bin/nvcc")}) {
+    if (path.starts_with('/') && failure.files.is_file(path)) return path;
   }
   return "";
 }
 
 // g++ before clang++, and the newest first.
-Strings host_compilers(const Scene& scene) {
-  Strings folders = folders_of(scene.invocation.variable("PATH"));
+Strings host_compilers(const FailureContext& failure) {
+  Strings folders = folders_of(failure.invocation.variable("PATH"));
   for (const std::string& pattern : knowledge().list("compiler_folders")) {
-    for (const std::string& folder : scene.files.glob(pattern)) add_once(folders, folder);
+    for (const std::string& folder : failure.files.glob(pattern)) add_once(folders, folder);
   }
   std::vector<std::tuple<bool, long long, std::string>> found;
   Strings seen;
   for (const std::string& folder : folders) {
-    for (const auto& [name, path] : compilers_on_path(scene.files, folder)) {
-      const std::string real = scene.files.real_path(path);
+    for (const auto& [name, path] : compilers_on_path(failure.files, folder)) {
+      const std::string real = failure.files.real_path(path);
       if (!contains(name, "g++") || includes(seen, real) || contains(real, "ccache")) continue;
-      if (contains(name, "-linux-") && !name.starts_with(scene.machine.architecture)) continue;
+      if (contains(name, "-linux-") && !name.starts_with(failure.machine.architecture)) continue;
       seen.push_back(real);
       found.emplace_back(contains(real, "clang"), -parse_number(after(name, "++-")).value_or(0), path);
     }
@@ -54,9 +56,9 @@ Strings host_compilers(const Scene& scene) {
   return paths;
 }
 
-bool offer_host_compiler(Scene& scene, const std::string& compiler) {
+bool offer_host_compiler(FailureContext& failure, const std::string& compiler) {
   const std::string goal = "give nvcc " + compiler;
-  Invocation changed = scene.invocation;
+  Invocation changed = failure.invocation;
   for (size_t i = 1; i < changed.arguments.size(); ++i) {
     std::string& word = changed.arguments[i];
     const std::string name(before(word, "="));
@@ -65,26 +67,26 @@ bool offer_host_compiler(Scene& scene, const std::string& compiler) {
         is_one_of(before(name, ":"), {"-ccbin", "--compiler-bindir", "-DCMAKE_CUDA_HOST_COMPILER"}))
       word = name + "=" + compiler;
   }
-  if (scene.offer({goal, "on the command line", changed})) return true;
-  if (changed != scene.invocation && scene.tools.direct() == "nvcc") return false;
+  if (failure.offer({goal, "on the command line", changed})) return true;
+  if (changed != failure.invocation && failure.tools.direct() == "nvcc") return false;
   // PyTorch compares the version of CXX itself, before nvcc runs.
-  changed = scene.invocation;
-  if (contains(scene.clue().line, "required version by CUDA")) {
+  changed = failure.invocation;
+  if (contains(failure.clue().line, "required version by CUDA")) {
     const std::string name = replace_all(replace_all(file_name(compiler), "clang++", "clang"), "g++", "gcc");
     changed.variables["CC"] = join_path(parent_path(compiler), name);
     changed.variables["CXX"] = compiler;
-    return scene.offer({goal, "by CC and CXX", changed});
+    return failure.offer({goal, "by CC and CXX", changed});
   }
-  if (scene.tools.uses("cmake") || changed.variables.contains("CUDAHOSTCXX"))
+  if (failure.tools.uses("cmake") || changed.variables.contains("CUDAHOSTCXX"))
     changed.variables["CUDAHOSTCXX"] = compiler;
-  return offer_options(scene, {.goal = goal, .options = {.nvcc = {"-ccbin", compiler}}}, changed);
+  return offer_options(failure, {.goal = goal, .options = {.nvcc = {"-ccbin", compiler}}}, changed);
 }
 
 // As "75", the oldest first.
-std::vector<int> architectures_of(const Scene& scene, const std::string& nvcc) {
+std::vector<int> architectures_of(const FailureContext& failure, const std::string& nvcc) {
   std::optional<std::string> text =
-      scene.inquiries.ask({nvcc, "--list-gpu-arch"}, scene.invocation.variables);
-  if (!text) text = scene.inquiries.ask({nvcc, "--help"}, scene.invocation.variables);
+      failure.inquiries.ask({nvcc, "--list-gpu-arch"}, failure.invocation.variables);
+  if (!text) text = failure.inquiries.ask({nvcc, "--help"}, failure.invocation.variables);
   const std::string listing = text.value_or("");
   std::set<int> numbers;
   for (std::string_view rest = listing; !(rest = after(rest, "compute_")).empty();) {
@@ -102,10 +104,10 @@ struct ArchitectureChoice {
 };
 
 // The machine's card decides. Without one, the nearest to what the build asked for.
-std::optional<ArchitectureChoice> choose_architecture(const Scene& scene, const std::vector<int>& supported,
-                                                      int refused) {
+std::optional<ArchitectureChoice> choose_architecture(const FailureContext& failure,
+                                                      const std::vector<int>& supported, int refused) {
   int wanted = refused;
-  const std::vector<ComputeCapability> cards = scene.inquiries.cards();
+  const std::vector<ComputeCapability> cards = failure.inquiries.cards();
   if (!cards.empty()) wanted = cards[0].major * 10 + cards[0].minor;
   const auto above = std::upper_bound(supported.begin(), supported.end(), wanted);
   if (above == supported.begin()) {
@@ -127,18 +129,18 @@ std::string revised_list(const std::string& list, const std::vector<int>& suppor
   return join(kept, ";");
 }
 
-bool offer_lists(Scene& scene, const std::string& goal, const std::vector<int>& supported,
+bool offer_lists(FailureContext& failure, const std::string& goal, const std::vector<int>& supported,
                  ArchitectureChoice choice) {
   const std::string number = std::to_string(choice.number);
-  Invocation changed = scene.invocation;
+  Invocation changed = failure.invocation;
   for (std::string& word : changed.arguments) {
     if (word.starts_with("-DCMAKE_CUDA_ARCHITECTURES"))
       word =
           compose("{}={}", before(word, "="), revised_list(std::string(after(word, "=")), supported, number));
   }
-  if (scene.offer({goal, "on the command line", changed})) return true;
-  changed = scene.invocation;
-  const bool is_python = is_python_build(scene);
+  if (failure.offer({goal, "on the command line", changed})) return true;
+  changed = failure.invocation;
+  const bool is_python = is_python_build(failure);
   Strings names;
   for (const std::string name : {"TORCH_CUDA_ARCH_LIST", "CUDAARCHS"}) {
     const bool is_torch = name != "CUDAARCHS";
@@ -147,81 +149,82 @@ bool offer_lists(Scene& scene, const std::string& goal, const std::vector<int>& 
     changed.variables[name] = revised_list(changed.variable(name), supported, added);
     names.push_back(name);
   }
-  return scene.offer({goal, "by " + join(names, " and "), changed});
+  return failure.offer({goal, "by " + join(names, " and "), changed});
 }
 
 }  // namespace
 
-bool choose_toolkit(Scene& scene) {
-  const std::optional<Version> built = Version::parse(scene.clue().field("built"));
+bool choose_toolkit(FailureContext& failure) {
+  const std::optional<Version> built = Version::parse(failure.clue().field("built"));
   if (!built) return false;
   // PyTorch takes another minor version with a warning.
   for (const bool must_be_exact : {true, false}) {
-    const bool is_taken = scene.survey.walk([&](const SurveyedFolder& folder) {
-      if (!holds_root(scene, cuda_root(), folder)) return false;
-      const std::string header = scene.files.read(folder.path + "/include/cuda_runtime_api.h").value_or("");
+    const bool is_taken = failure.survey.walk([&](const SurveyedFolder& folder) {
+      if (!holds_root(failure, cuda_root(), folder)) return false;
+      const std::string header = failure.files.read(folder.path + "/include/cuda_runtime_api.h").value_or("");
       const long long number = defined_number(header, "CUDART_VERSION").value_or(0);
       if (number / 1000 != built->part(0) || (must_be_exact && number % 1000 / 10 != built->part(1)))
         return false;
-      return scene.offer({"use the CUDA toolkit in " + scene.files.real_path(folder.path), "by CUDA_HOME",
-                          with_root(scene, cuda_root(), folder.path)});
+      return failure.offer({"use the CUDA toolkit in " + failure.files.real_path(folder.path), "by CUDA_HOME",
+                            with_root(failure, cuda_root(), folder.path)});
     });
     if (is_taken) return true;
   }
   return false;
 }
 
-bool choose_host_compiler(Scene& scene) {
-  const std::string nvcc = nvcc_of(scene);
+bool choose_host_compiler(FailureContext& failure) {
+  const std::string nvcc = nvcc_of(failure);
   // The same code stands for a compiler that is too old for the source, or that crashed.
   const bool is_about_nvcc =
-      scene.clue().field("detail").empty() && scene.fault.finding.confidence == Confidence::proven;
+      failure.clue().field("detail").empty() && failure.fault.finding.confidence == Confidence::proven;
   if (nvcc.empty() || !is_about_nvcc) return false;
-  Variables plain = scene.invocation.variables;
+  Variables plain = failure.invocation.variables;
   std::erase_if(plain, [](const auto& each) { return each.first.starts_with("NVCC_"); });
-  const Strings compilers = host_compilers(scene);
+  const Strings compilers = host_compilers(failure);
   return std::any_of(compilers.begin(), compilers.end(), [&](const std::string& compiler) {
-    return scene.inquiries.ask({nvcc, "-ccbin", compiler, "-x", "cu", "-E", "/dev/null", "-o", "/dev/null"},
-                               plain) &&
-           offer_host_compiler(scene, compiler);
+    return failure.inquiries.ask({nvcc, "-ccbin", compiler, "-x", "cu", "-E", "/dev/null", "-o", "/dev/null"},
+                                 plain) &&
+           offer_host_compiler(failure, compiler);
   });
 }
 
-bool set_architectures(Scene& scene) {
-  const std::string nvcc = nvcc_of(scene);
+bool set_architectures(FailureContext& failure) {
+  const std::string nvcc = nvcc_of(failure);
   // The same code stands for a finished binary that lacks the card's kernels, which no setting mends.
-  if (nvcc.empty() || scene.fault.is_lasting) return false;
-  const std::vector<int> supported = architectures_of(scene, nvcc);
-  const std::string named = replace_all(scene.clue().field("arch"), ".", "");
+  if (nvcc.empty() || failure.fault.is_lasting) return false;
+  const std::vector<int> supported = architectures_of(failure, nvcc);
+  const std::string named = replace_all(failure.clue().field("arch"), ".", "");
   const std::string refused(contains(named, "_") ? after(named, "_") : named);
   const long long number =
       parse_number(refused.substr(0, refused.find_first_not_of("0123456789"))).value_or(0);
   const auto choice =
-      supported.empty() ? std::nullopt : choose_architecture(scene, supported, static_cast<int>(number));
+      supported.empty() ? std::nullopt : choose_architecture(failure, supported, static_cast<int>(number));
   if (!choice) return false;
   const std::string chosen = std::to_string(choice->number);
-  OptionWish wish{
+  OptionRequest request{
       .goal = compose("compile for sm_{}{}", chosen, refused.empty() ? "" : " in place of sm_" + refused),
       .options = {.architecture = chosen}};
-  if (offer_lists(scene, wish.goal, supported, *choice)) return true;
+  if (offer_lists(failure, request.goal, supported, *choice)) return true;
   if (number == 0 || !std::all_of(refused.begin(), refused.end(), is_word_character)) return false;
-  Strings& replaced = wish.options.refused_architectures;
+  Strings& replaced = request.options.refused_architectures;
   replaced = {refused};
   // nvcc names only the first that it refuses, and old builds list many.
   for (const std::string& known : knowledge().list("architectures")) {
     if (!includes(supported, parse_number(known).value_or(0))) add_once(replaced, known);
   }
-  if (choice->needs_ptx) wish.options.nvcc = {compose("-gencode=arch=compute_{0},code=compute_{0}", chosen)};
-  Invocation changed = scene.invocation;
+  if (choice->needs_ptx)
+    request.options.nvcc = {compose("-gencode=arch=compute_{0},code=compute_{0}", chosen)};
+  Invocation changed = failure.invocation;
   for (std::string& word : changed.arguments) {
     for (const std::string& old : replaced) {
       for (const std::string kind : {"compute_", "sm_"}) {
-        if (scene.tools.direct() == "nvcc" && contains_word(word, kind + old))
+        if (failure.tools.direct() == "nvcc" && contains_word(word, kind + old))
           word = replace_all(word, kind + old, kind + chosen);
       }
     }
   }
-  return offer_options(scene, wish, changed);
+  return offer_options(failure, request, changed);
 }
 
 }  // namespace stackmend::adjust

@@ -1,5 +1,5 @@
 // A dependency whose folder builds take from a variable of its own, such as HDF5_DIR.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "knowledge/patterns.h"
@@ -9,28 +9,28 @@ namespace {
 
 constexpr uint64_t k_largest_build_file = 1 << 20;
 
-bool is_asked_for(const Scene& scene, const Table& root) {
-  return name_of(scene.fault.finding.code) == root.text("code") ||
-         std::any_of(scene.clues.begin(), scene.clues.end(), [&](const Clue& clue) {
+bool is_asked_for(const FailureContext& failure, const Table& root) {
+  return name_of(failure.fault.finding.code) == root.text("code") ||
+         std::any_of(failure.clues.begin(), failure.clues.end(), [&](const Clue& clue) {
            return matches_any(root.list("asked_as"), lower(clue.subject));
          });
 }
 
 // The build's own files show it, or they are out of sight in an installer's download.
-bool is_read(Scene& scene, const std::string& variable) {
+bool is_read(FailureContext& failure, const std::string& variable) {
   for (const std::string_view installer : {"pip", "uv", "opam", "cargo"}) {
-    if (scene.tools.uses(installer)) return true;
+    if (failure.tools.uses(installer)) return true;
   }
-  if (contains(scene.clue().line, variable)) return true;
+  if (contains(failure.clue().line, variable)) return true;
   bool is_mentioned = false;
-  scene.survey.walk([&](const SurveyedFolder& folder) {
+  failure.survey.walk([&](const SurveyedFolder& folder) {
     if (folder.area != Survey::k_project_area) return true;
     if (contains(folder.path, "-packages")) return false;
     for (const FolderEntry& entry : folder.listing) {
       const std::string path = join_path(folder.path, entry.name);
       is_mentioned |= matches_any(knowledge().list("build_files"), entry.name) &&
-                      scene.files.status(path).size < k_largest_build_file &&
-                      contains_word(scene.files.read(path).value_or(""), variable);
+                      failure.files.status(path).size < k_largest_build_file &&
+                      contains_word(failure.files.read(path).value_or(""), variable);
     }
     return is_mentioned;
   });
@@ -38,22 +38,23 @@ bool is_read(Scene& scene, const std::string& variable) {
 }
 
 // libtorch has a second include folder deep inside the first.
-bool has_wanted_header(const Scene& scene, const std::string& prefix) {
-  const std::string header = scene.clue().field("header");
+bool has_wanted_header(const FailureContext& failure, const std::string& prefix) {
+  const std::string header = failure.clue().field("header");
   const std::string include = join_path(prefix, "include/");
-  return header.empty() || scene.files.is_file(include + header) ||
-         scene.files.is_file(include + "torch/csrc/api/include/" + header);
+  return header.empty() || failure.files.is_file(include + header) ||
+         failure.files.is_file(include + "torch/csrc/api/include/" + header);
 }
 
-bool name_root(Scene& scene, bool must_be_read) {
-  if (scene.tools.direct() == "compiler") return false;
+bool name_root(FailureContext& failure, bool must_be_read) {
+  if (failure.tools.direct() == "compiler") return false;
   for (const Table& root : knowledge().rows("root")) {
     const std::string& variable = root.text("variable");
-    if (!is_asked_for(scene, root) || (must_be_read && !is_read(scene, variable))) continue;
-    const bool is_taken = scene.survey.walk([&](const SurveyedFolder& folder) {
-      return holds_root(scene, root, folder) && has_wanted_header(scene, folder.path) &&
-             scene.offer({compose("use the {} in {}", root.text("name"), scene.files.real_path(folder.path)),
-                          "by " + variable, with_root(scene, root, folder.path)});
+    if (!is_asked_for(failure, root) || (must_be_read && !is_read(failure, variable))) continue;
+    const bool is_taken = failure.survey.walk([&](const SurveyedFolder& folder) {
+      return holds_root(failure, root, folder) && has_wanted_header(failure, folder.path) &&
+             failure.offer(
+                 {compose("use the {} in {}", root.text("name"), failure.files.real_path(folder.path)),
+                  "by " + variable, with_root(failure, root, folder.path)});
     });
     if (is_taken) return true;
   }
@@ -62,38 +63,39 @@ bool name_root(Scene& scene, bool must_be_read) {
 
 }  // namespace
 
-bool holds_root(const Scene& scene, const Table& root, const SurveyedFolder& prefix) {
+bool holds_root(const FailureContext& failure, const Table& root, const SurveyedFolder& prefix) {
   const Strings& marks = root.list("holds");
   return std::all_of(marks.begin(), marks.end(), [&](const std::string& mark) {
     if (find_entry(prefix.listing, before(mark, "/")) == nullptr && !contains(before(mark, "/"), "*"))
       return false;
     // Debian keeps the libraries under /usr in a folder for the CPU.
-    return !scene.files.glob(join_path(prefix.path, mark)).empty() ||
+    return !failure.files.glob(join_path(prefix.path, mark)).empty() ||
            (mark.starts_with("lib") &&
-            !scene.files.glob(compose("{}/lib/*-linux-*/{}", prefix.path, file_name(mark))).empty());
+            !failure.files.glob(compose("{}/lib/*-linux-*/{}", prefix.path, file_name(mark))).empty());
   });
 }
 
-Invocation with_root(const Scene& scene, const Table& root, const std::string& prefix) {
-  Invocation changed = scene.invocation;
+Invocation with_root(const FailureContext& failure, const Table& root, const std::string& prefix) {
+  Invocation changed = failure.invocation;
   changed.variables[root.text("variable")] = prefix;
   // Left as they are, they would name another copy.
   for (const std::string& other : root.list("also")) {
-    if (changed.variables.contains(other) || contains(scene.clue().line, other))
+    if (changed.variables.contains(other) || contains(failure.clue().line, other))
       changed.variables[other] = prefix;
   }
   if (root.has("program")) {
     const std::string program = join_path(prefix, root.text("program"));
-    const std::string found = scene.on_path(std::string(file_name(program)));
-    if (found.empty() || scene.files.real_path(found) != scene.files.real_path(program))
+    const std::string found = failure.on_path(std::string(file_name(program)));
+    if (found.empty() || failure.files.real_path(found) != failure.files.real_path(program))
       changed.variables["PATH"] = compose("{}:{}", parent_path(program), changed.variable("PATH"));
   }
-  if (scene.tools.uses("cmake") && !root.has("program")) changed.prepend_folder("CMAKE_PREFIX_PATH", prefix);
+  if (failure.tools.uses("cmake") && !root.has("program"))
+    changed.prepend_folder("CMAKE_PREFIX_PATH", prefix);
   return changed;
 }
 
-bool name_read_root(Scene& scene) { return name_root(scene, /*must_be_read=*/true); }
+bool name_read_root(FailureContext& failure) { return name_root(failure, /*must_be_read=*/true); }
 
-bool name_any_root(Scene& scene) { return name_root(scene, /*must_be_read=*/false); }
+bool name_any_root(FailureContext& failure) { return name_root(failure, /*must_be_read=*/false); }
 
 }  // namespace stackmend::adjust

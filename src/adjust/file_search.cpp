@@ -1,5 +1,5 @@
 // A header, a package description or a program that is on the machine, where the build does not look.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "knowledge/patterns.h"
@@ -12,24 +12,25 @@ bool is_relative_name(std::string_view name) {
 }
 
 // Another toolchain's folder would replace the standard headers too.
-bool may_include_from(const Scene& scene, const SurveyedFolder& folder, const std::string& header) {
+bool may_include_from(const FailureContext& failure, const SurveyedFolder& folder,
+                      const std::string& header) {
   if (matches_any(knowledge().list("toolchain_folders"), folder.path + "/")) return false;
   for (const std::string& standard : knowledge().list("standard_headers")) {
     if (folder.has_file(standard)) return false;
   }
   if (header == "Python.h") {
-    return scene.python != nullptr &&
-           file_name(folder.path).starts_with("python" + scene.python->interpreter.short_version());
+    return failure.python != nullptr &&
+           file_name(folder.path).starts_with("python" + failure.python->interpreter.short_version());
   }
   if (folder.area == Survey::k_project_area) return true;
   return contains(folder.path + "/", "/include/") && !includes(knowledge().list("everyday_headers"), header);
 }
 
-bool offer_prefix(Scene& scene, const std::string& name, const std::string& variable,
+bool offer_prefix(FailureContext& failure, const std::string& name, const std::string& variable,
                   const std::string& folder) {
-  Invocation changed = scene.invocation;
+  Invocation changed = failure.invocation;
   changed.prepend_folder(variable, folder);
-  return scene.offer({compose("use the {} in {}", name, folder), "by " + variable, changed});
+  return failure.offer({compose("use the {} in {}", name, folder), "by " + variable, changed});
 }
 
 bool is_description(const SurveyedFolder& folder, const std::string& name) {
@@ -39,41 +40,41 @@ bool is_description(const SurveyedFolder& folder, const std::string& name) {
 }
 
 // CMake's find modules look for a header and a library under each prefix.
-bool is_prefix_of(const Scene& scene, const SurveyedFolder& folder, const std::string& name) {
+bool is_prefix_of(const FailureContext& failure, const SurveyedFolder& folder, const std::string& name) {
   if (find_entry(folder.listing, "include") == nullptr || is_one_of(folder.path, {"/usr", "/usr/local"}))
     return false;
   return std::any_of(
       knowledge().list("prefix_marks").begin(), knowledge().list("prefix_marks").end(),
       [&](const std::string& mark) {
-        return !scene.files.glob(join_path(folder.path, replace_all(mark, "NAME", lower(name)))).empty();
+        return !failure.files.glob(join_path(folder.path, replace_all(mark, "NAME", lower(name)))).empty();
       });
 }
 
 }  // namespace
 
-void add_include_folder(const Scene& scene, Invocation& invocation, const std::string& folder) {
-  if (is_one_of(scene.tools.direct(), {"compiler", "nvcc"})) {
+void add_include_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder) {
+  if (is_one_of(failure.tools.direct(), {"compiler", "nvcc"})) {
     add_once(invocation.arguments, "-I" + folder);
   } else {
     invocation.prepend_folder("CPATH", folder);
   }
 }
 
-bool find_header(Scene& scene) {
-  const std::string header = scene.clue().field("header");
+bool find_header(FailureContext& failure) {
+  const std::string header = failure.clue().field("header");
   if (!is_relative_name(header)) return false;
-  return scene.survey.walk([&](const SurveyedFolder& folder) {
+  return failure.survey.walk([&](const SurveyedFolder& folder) {
     if (find_entry(folder.listing, before(header, "/")) == nullptr ||
-        !scene.files.is_file(join_path(folder.path, header)) || !may_include_from(scene, folder, header))
+        !failure.files.is_file(join_path(folder.path, header)) || !may_include_from(failure, folder, header))
       return false;
-    Invocation changed = scene.invocation;
-    add_include_folder(scene, changed, folder.path);
-    return scene.offer({compose("take {} from {}", header, folder.path), "", changed});
+    Invocation changed = failure.invocation;
+    add_include_folder(failure, changed, folder.path);
+    return failure.offer({compose("take {} from {}", header, folder.path), "", changed});
   });
 }
 
-bool find_package(Scene& scene) {
-  const Clue& clue = scene.clue();
+bool find_package(FailureContext& failure) {
+  const Clue& clue = failure.clue();
   if (!clue.field("header").empty() || !clue.field("library").empty() || !clue.field("symbol").empty())
     return false;
   // CMake's find_path and find_library name their variable: FOO_INCLUDE_DIR.
@@ -82,24 +83,25 @@ bool find_package(Scene& scene) {
   const bool is_cmake = contains(lower(clue.line), "could not find") || name != clue.subject;
   const auto is_described = [&](const SurveyedFolder& folder) {
     if (is_cmake)
-      return is_description(folder, name) && offer_prefix(scene, name, "CMAKE_PREFIX_PATH", folder.path);
-    return folder.has_file(name + ".pc") && offer_prefix(scene, name, "PKG_CONFIG_PATH", folder.path);
+      return is_description(folder, name) && offer_prefix(failure, name, "CMAKE_PREFIX_PATH", folder.path);
+    return folder.has_file(name + ".pc") && offer_prefix(failure, name, "PKG_CONFIG_PATH", folder.path);
   };
-  return scene.survey.walk(is_described) || (is_cmake && scene.survey.walk([&](const SurveyedFolder& folder) {
-           return is_prefix_of(scene, folder, name) &&
-                  offer_prefix(scene, name, "CMAKE_PREFIX_PATH", folder.path);
+  return failure.survey.walk(is_described) ||
+         (is_cmake && failure.survey.walk([&](const SurveyedFolder& folder) {
+           return is_prefix_of(failure, folder, name) &&
+                  offer_prefix(failure, name, "CMAKE_PREFIX_PATH", folder.path);
          }));
 }
 
-bool find_tool(Scene& scene) {
-  for (const Remedy& remedy : scene.fault.finding.remedies) {
+bool find_tool(FailureContext& failure) {
+  for (const Remedy& remedy : failure.fault.finding.remedies) {
     const auto* change = remedy.actions.empty() ? nullptr : std::get_if<SetVariable>(remedy.actions.data());
     if (change == nullptr || change->name != "PATH" || !change->value) continue;
     // At the end, where the folder's other programs replace none.
     const std::string folder(before(*change->value, ":"));
-    Invocation changed = scene.invocation;
+    Invocation changed = failure.invocation;
     changed.append_folder("PATH", folder);
-    if (scene.offer({compose("take {} from {}", scene.fault.wanted, folder), "", changed})) return true;
+    if (failure.offer({compose("take {} from {}", failure.fault.wanted, folder), "", changed})) return true;
   }
   return false;
 }

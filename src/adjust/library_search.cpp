@@ -1,5 +1,5 @@
 // A library that the linker or the loader asks for by name.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/elf.h"
@@ -9,24 +9,24 @@ namespace {
 
 bool holds_stubs(std::string_view folder) { return file_name(folder) == "stubs"; }
 
-bool offer_linked(Scene& scene, const SurveyedFolder& folder, const std::string& name) {
-  if (!folder.has_file(name) || !is_usable_library(scene, folder, name)) return false;
-  Invocation changed = scene.invocation;
-  add_library_folder(scene, changed, folder.path);
-  return scene.offer({compose("link the {} in {}", name, folder.path), "", changed});
+bool offer_linked(FailureContext& failure, const SurveyedFolder& folder, const std::string& name) {
+  if (!folder.has_file(name) || !is_usable_library(failure, folder, name)) return false;
+  Invocation changed = failure.invocation;
+  add_library_folder(failure, changed, folder.path);
+  return failure.offer({compose("link the {} in {}", name, folder.path), "", changed});
 }
 
 // Wheels and run-time packages have only libcudnn.so.9, and -lcudnn looks for libcudnn.so.
-bool offer_versioned(Scene& scene, const SurveyedFolder& folder, const std::string& name) {
+bool offer_versioned(FailureContext& failure, const SurveyedFolder& folder, const std::string& name) {
   for (const FolderEntry& entry : folder.listing) {
     if (!entry.name.starts_with(name + ".") || !is_shared_library_name(entry.name) ||
-        contains(folder.path, "\"") || !is_usable_library(scene, folder, entry.name))
+        contains(folder.path, "\"") || !is_usable_library(failure, folder, entry.name))
       continue;
     const std::string path = join_path(folder.path, entry.name);
-    Invocation changed = scene.invocation;
+    Invocation changed = failure.invocation;
     changed.link_names[name] = path;
-    if (!is_default_library_folder(folder.path)) add_library_folder(scene, changed, folder.path);
-    return scene.offer({compose("link {} as {}", path, name), "", changed});
+    if (!is_default_library_folder(folder.path)) add_library_folder(failure, changed, folder.path);
+    return failure.offer({compose("link {} as {}", path, name), "", changed});
   }
   return false;
 }
@@ -41,57 +41,59 @@ bool is_default_library_folder(std::string_view folder) {
   });
 }
 
-bool is_usable_library(const Scene& scene, const SurveyedFolder& folder, const std::string& name) {
+bool is_usable_library(const FailureContext& failure, const SurveyedFolder& folder, const std::string& name) {
   const bool is_other_system =
       folder.has_file("libc.so") || folder.has_file("libc.so.6") || folder.has_file("crt2.o");
   if (is_other_system && !is_default_library_folder(folder.path)) return false;
-  const std::optional<MappedFile> file = scene.files.map(join_path(folder.path, name));
+  const std::optional<MappedFile> file = failure.files.map(join_path(folder.path, name));
   if (!file) return false;
   const ElfFile elf(file->bytes);
   // An archive or a linker script.
   if (elf.defect == BinaryDefect::other_format || elf.defect == BinaryDefect::too_short)
     return !contains(name, ".so.");
-  return elf.defect == BinaryDefect::none && elf.platform.architecture() == scene.machine.architecture;
+  return elf.defect == BinaryDefect::none && elf.platform.architecture() == failure.machine.architecture;
 }
 
-Strings run_path_options(const Scene& scene, const std::string& folder) {
+Strings run_path_options(const FailureContext& failure, const std::string& folder) {
   if (holds_stubs(folder)) return {};
-  return {(scene.tools.direct() == "nvcc" ? "-Xlinker=-rpath=" : "-Wl,-rpath,") + folder};
+  return {(failure.tools.direct() == "nvcc" ? "-Xlinker=-rpath=" : "-Wl,-rpath,") + folder};
 }
 
-void add_library_folder(const Scene& scene, Invocation& invocation, const std::string& folder) {
-  if (is_one_of(scene.tools.direct(), {"compiler", "nvcc"})) {
+void add_library_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder) {
+  if (is_one_of(failure.tools.direct(), {"compiler", "nvcc"})) {
     add_once(invocation.arguments, "-L" + folder);
-    for (const std::string& option : run_path_options(scene, folder)) add_once(invocation.arguments, option);
+    for (const std::string& option : run_path_options(failure, folder))
+      add_once(invocation.arguments, option);
     return;
   }
   invocation.prepend_folder("LIBRARY_PATH", folder);
   if (!holds_stubs(folder)) invocation.prepend_folder("LD_RUN_PATH", folder);
 }
 
-bool find_link_library(Scene& scene) {
-  const std::string library = scene.clue().field("library");
-  if (library.empty() || contains(library, "/") || !scene.clue().field("symbol").empty()) return false;
+bool find_link_library(FailureContext& failure) {
+  const std::string library = failure.clue().field("library");
+  if (library.empty() || contains(library, "/") || !failure.clue().field("symbol").empty()) return false;
   const bool is_file_name = is_shared_library_name(library) || library.ends_with(".a");
   const std::string shared =
-      is_file_name ? library : compose("lib{}.{}", library, scene.machine.os == Os::macos ? "dylib" : "so");
-  return scene.survey.walk([&](const SurveyedFolder& folder) {
-    return offer_linked(scene, folder, shared) || offer_linked(scene, folder, compose("lib{}.a", library));
-  }) || scene.survey.walk([&](const SurveyedFolder& folder) {
-    return offer_versioned(scene, folder, shared);
+      is_file_name ? library : compose("lib{}.{}", library, failure.machine.os == Os::macos ? "dylib" : "so");
+  return failure.survey.walk([&](const SurveyedFolder& folder) {
+    return offer_linked(failure, folder, shared) ||
+           offer_linked(failure, folder, compose("lib{}.a", library));
+  }) || failure.survey.walk([&](const SurveyedFolder& folder) {
+    return offer_versioned(failure, folder, shared);
   });
 }
 
-bool find_loaded_library(Scene& scene) {
+bool find_loaded_library(FailureContext& failure) {
   // Where `check` has judged the fault, it knows better which copy would load.
-  if (scene.fault.look != "library") return false;
-  const std::string name(file_name(scene.fault.wanted));
-  return scene.survey.walk([&](const SurveyedFolder& folder) {
-    if (!folder.has_file(name) || holds_stubs(folder.path) || !is_usable_library(scene, folder, name))
+  if (failure.fault.look != "library") return false;
+  const std::string name(file_name(failure.fault.wanted));
+  return failure.survey.walk([&](const SurveyedFolder& folder) {
+    if (!folder.has_file(name) || holds_stubs(folder.path) || !is_usable_library(failure, folder, name))
       return false;
-    Invocation changed = scene.invocation;
+    Invocation changed = failure.invocation;
     changed.prepend_folder("LD_LIBRARY_PATH", folder.path);
-    return scene.offer({compose("load the {} in {}", name, folder.path), "", changed});
+    return failure.offer({compose("load the {} in {}", name, folder.path), "", changed});
   });
 }
 

@@ -1,36 +1,37 @@
 // Python's side: build isolation, the releases of build tools, and a source folder that shadows.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 
 namespace stackmend::adjust {
 namespace {
 
-bool has_module_in(const Scene& scene, const std::string& folder, const std::string& name) {
-  return scene.files.is_file(join_path(folder, name + "/__init__.py")) ||
-         scene.files.is_file(join_path(folder, name + ".py"));
+bool has_module_in(const FailureContext& failure, const std::string& folder, const std::string& name) {
+  return failure.files.is_file(join_path(folder, name + "/__init__.py")) ||
+         failure.files.is_file(join_path(folder, name + ".py"));
 }
 
-bool is_installed(const Scene& scene, const std::string& module) {
-  if (scene.python == nullptr || module.empty()) return false;
-  const std::vector<PathEntry>& path = scene.python->search_path;
+bool is_installed(const FailureContext& failure, const std::string& module) {
+  if (failure.python == nullptr || module.empty()) return false;
+  const std::vector<PathEntry>& path = failure.python->search_path;
   return std::any_of(path.begin(), path.end(), [&](const PathEntry& entry) {
-    return entry.origin != PathEntry::Origin::working_folder && entry.folder != scene.invocation.folder &&
-           has_module_in(scene, entry.folder, module);
+    return entry.origin != PathEntry::Origin::working_folder && entry.folder != failure.invocation.folder &&
+           has_module_in(failure, entry.folder, module);
   });
 }
 
 // pip 25.3 has a file of its own for builds. Its general one reached them only until then.
-Strings constraint_variables(const Scene& scene) {
-  if (scene.tools.uses("uv")) return {"UV_BUILD_CONSTRAINT"};
-  if (scene.python != nullptr && scene.tools.direct() == "pip") {
-    for (const Package& package : scene.python->packages) {
+Strings constraint_variables(const FailureContext& failure) {
+  if (failure.tools.uses("uv")) return {"UV_BUILD_CONSTRAINT"};
+  if (failure.python != nullptr && failure.tools.direct() == "pip") {
+    for (const Package& package : failure.python->packages) {
       if (package.key != "pip") continue;
       return {Version::parse(package.version) >= Version::parse("25.3") ? "PIP_BUILD_CONSTRAINT"
                                                                         : "PIP_CONSTRAINT"};
     }
   }
-  if (scene.tools.uses("pip") || scene.tools.uses("build")) return {"PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"};
+  if (failure.tools.uses("pip") || failure.tools.uses("build"))
+    return {"PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"};
   return {"PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT", "UV_BUILD_CONSTRAINT"};
 }
 
@@ -46,78 +47,80 @@ void add_option(Invocation& invocation, const std::string& option) {
 
 }  // namespace
 
-bool switch_isolation(Scene& scene) {
-  const std::string module(before(scene.clue().subject, "."));
-  const Strings& words = scene.tools.words();
+bool switch_isolation(FailureContext& failure) {
+  const std::string module(before(failure.clue().subject, "."));
+  const Strings& words = failure.tools.words();
   const bool is_off = std::any_of(words.begin(), words.end(), is_isolation_switch);
-  const bool has_module = is_installed(scene, module);
-  const std::string& tool = scene.tools.direct();
-  Invocation changed = scene.invocation;
+  const bool has_module = is_installed(failure, module);
+  const std::string& tool = failure.tools.direct();
+  Invocation changed = failure.invocation;
   if (!has_module && is_one_of(tool, {"pip", "uv", "build"}) && (is_off || module == "wheel")) {
     std::erase_if(changed.arguments, is_isolation_switch);
     if (!is_off && tool == "pip") add_option(changed, "--use-pep517");
-    return scene.offer(
+    return failure.offer(
         {"build in isolation, where the package's build requirements get installed", "", changed});
   }
-  if (is_off || !has_module || scene.fault.finding.code != Code::build_isolation) return false;
+  if (is_off || !has_module || failure.fault.finding.code != Code::build_isolation) return false;
   if (is_one_of(tool, {"pip", "build"}) || (tool == "uv" && !includes(words, "run"))) {
     add_option(changed, tool == "build" ? "--no-isolation" : "--no-build-isolation");
   } else {
     // pip reads this one the wrong way round.
-    if (!scene.tools.uses("uv")) changed.variables["PIP_NO_BUILD_ISOLATION"] = "0";
-    if (!scene.tools.uses("pip")) changed.variables["UV_NO_BUILD_ISOLATION"] = "1";
+    if (!failure.tools.uses("uv")) changed.variables["PIP_NO_BUILD_ISOLATION"] = "0";
+    if (!failure.tools.uses("pip")) changed.variables["UV_NO_BUILD_ISOLATION"] = "1";
   }
-  return scene.offer({compose("build without isolation, against the installed {}", module), "", changed});
+  return failure.offer({compose("build without isolation, against the installed {}", module), "", changed});
 }
 
-bool pin_build_tool(Scene& scene) {
-  const Strings& words = scene.tools.words();
+bool pin_build_tool(FailureContext& failure) {
+  const Strings& words = failure.tools.words();
   const bool may_install =
-      scene.tools.direct().empty() || is_one_of(scene.tools.direct(), {"pip", "uv", "build"});
+      failure.tools.direct().empty() || is_one_of(failure.tools.direct(), {"pip", "uv", "build"});
   if (!may_install || std::any_of(words.begin(), words.end(), is_isolation_switch)) return false;
   for (const Table& row : knowledge().rows("pin")) {
-    if (!scene.says(row) || (row.has("code") && row.text("code") != name_of(scene.clue().code))) continue;
+    if (!failure.says(row) || (row.has("code") && row.text("code") != name_of(failure.clue().code))) continue;
     for (const std::string& pin : row.list("try")) {
-      Invocation changed = scene.invocation;
+      Invocation changed = failure.invocation;
       add_once(changed.pins, pin);
-      changed.pin_variables = constraint_variables(scene);
-      if (scene.offer({"build with " + pin, "by " + join(changed.pin_variables, " and "), changed}))
+      changed.pin_variables = constraint_variables(failure);
+      if (failure.offer({"build with " + pin, "by " + join(changed.pin_variables, " and "), changed}))
         return true;
     }
   }
   return false;
 }
 
-bool leave_source_folder(Scene& scene) {
-  const std::string name(before(scene.fault.finding.subject, "."));
-  if (!is_installed(scene, name)) return false;
+bool leave_source_folder(FailureContext& failure) {
+  const std::string name(before(failure.fault.finding.subject, "."));
+  if (!is_installed(failure, name)) return false;
   const std::string goal = "import the installed " + name;
-  const Invocation& now = scene.invocation;
+  const Invocation& now = failure.invocation;
   Invocation changed = now;
   // This keeps relative paths as they are, so it comes first.
-  if (scene.python->interpreter.version >= Version::parse("3.11")) changed.variables["PYTHONSAFEPATH"] = "1";
-  if (scene.offer({goal, "by PYTHONSAFEPATH", changed})) return true;
+  if (failure.python->interpreter.version >= Version::parse("3.11"))
+    changed.variables["PYTHONSAFEPATH"] = "1";
+  if (failure.offer({goal, "by PYTHONSAFEPATH", changed})) return true;
 
   changed = now;
-  while (changed.folder != "/" && has_module_in(scene, changed.folder, name))
+  while (changed.folder != "/" && has_module_in(failure, changed.folder, name))
     changed.folder = parent_path(changed.folder);
   const bool runs_script =
-      scene.tools.direct() == "python" && !includes(now.arguments, "-c") && !includes(now.arguments, "-m");
+      failure.tools.direct() == "python" && !includes(now.arguments, "-c") && !includes(now.arguments, "-m");
   for (size_t i = 0; i < now.arguments.size(); ++i) {
     const std::string& word = now.arguments[i];
     const bool is_name = i == 0 ? !contains(word, "/") : word.empty() || now.arguments[i - 1] == "-m";
-    if (!is_name && scene.files.status(join_path(now.folder, word)).kind != FileKind::absent)
+    if (!is_name && failure.files.status(join_path(now.folder, word)).kind != FileKind::absent)
       changed.arguments[i] = normal_path(join_path(now.folder, word));
   }
-  if (!runs_script && changed.folder != now.folder && scene.offer({goal, "from " + changed.folder, changed}))
+  if (!runs_script && changed.folder != now.folder &&
+      failure.offer({goal, "from " + changed.folder, changed}))
     return true;
 
   // A script's own folder comes first on sys.path wherever it is started.
-  if (scene.tools.direct() != "python" || scene.python->interpreter.is_python2()) return false;
+  if (failure.tools.direct() != "python" || failure.python->interpreter.is_python2()) return false;
   changed = now;
-  changed.arguments.insert(changed.arguments.begin() + static_cast<long>(scene.tools.program_index()) + 1,
+  changed.arguments.insert(changed.arguments.begin() + static_cast<long>(failure.tools.program_index()) + 1,
                            "-I");
-  return scene.offer({goal, "in Python's isolated mode", changed});
+  return failure.offer({goal, "in Python's isolated mode", changed});
 }
 
 }  // namespace stackmend::adjust

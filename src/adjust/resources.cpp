@@ -1,5 +1,5 @@
 // A build that asks too much of the machine: its memory, or its temporary folder.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 
@@ -42,17 +42,18 @@ std::optional<size_t> remove_jobs(Strings& words, size_t unlimited) {
   return jobs;
 }
 
-Invocation with_jobs(const Scene& scene, size_t jobs, size_t unlimited) {
+Invocation with_jobs(const FailureContext& failure, size_t jobs, size_t unlimited) {
   const std::string number = std::to_string(jobs);
-  Invocation changed = scene.invocation;
+  Invocation changed = failure.invocation;
   Strings& words = changed.arguments;
   // Without an option of its own, the tool may only start another that reads the variables.
-  if (!scene.tools.direct().empty() && (remove_jobs(words, unlimited) || scene.tools.direct() == "ninja")) {
+  if (!failure.tools.direct().empty() &&
+      (remove_jobs(words, unlimited) || failure.tools.direct() == "ninja")) {
     words.insert(std::find(words.begin(), words.end(), "--"), "-j" + number);
     return changed;
   }
   for (const Table& tool : knowledge().rows("tool")) {
-    if (!scene.tools.direct().empty() && !scene.tools.uses(tool.text("kind"))) continue;
+    if (!failure.tools.direct().empty() && !failure.tools.uses(tool.text("kind"))) continue;
     for (const std::string& name : tool.list("jobs")) changed.variables[name] = number;
   }
   const std::string flags = changed.variable("MAKEFLAGS");
@@ -60,53 +61,53 @@ Invocation with_jobs(const Scene& scene, size_t jobs, size_t unlimited) {
   return changed;
 }
 
-size_t present_jobs(const Scene& scene, size_t unlimited) {
-  Strings words = scene.tools.words();
+size_t present_jobs(const FailureContext& failure, size_t unlimited) {
+  Strings words = failure.tools.words();
   if (const std::optional<size_t> jobs = remove_jobs(words, unlimited)) return *jobs;
-  const std::string flags = scene.invocation.variable("MAKEFLAGS");
+  const std::string flags = failure.invocation.variable("MAKEFLAGS");
   for (const std::string_view word : split_words(flags)) words.emplace_back(word);
   size_t jobs = remove_jobs(words, unlimited).value_or(0);
   for (const Table& tool : knowledge().rows("tool")) {
     for (const std::string& name : tool.list("jobs"))
-      jobs = std::max(jobs, count_in(scene.invocation.variable(name)).value_or(0));
+      jobs = std::max(jobs, count_in(failure.invocation.variable(name)).value_or(0));
   }
   return jobs > 0 ? jobs : unlimited;
 }
 
 }  // namespace
 
-bool lower_jobs(Scene& scene) {
-  const size_t unlimited = scene.inquiries.cores() + 2;  // as ninja counts
-  const size_t present = present_jobs(scene, unlimited);
-  const size_t fitting = std::min<size_t>(present / 2, memory_of(scene.files) / k_memory_of_a_job);
+bool lower_jobs(FailureContext& failure) {
+  const size_t unlimited = failure.inquiries.cores() + 2;  // as ninja counts
+  const size_t present = present_jobs(failure, unlimited);
+  const size_t fitting = std::min<size_t>(present / 2, memory_of(failure.files) / k_memory_of_a_job);
   for (const size_t jobs : {std::max<size_t>(fitting, 1), size_t{1}}) {
-    if (jobs < present && scene.offer({compose("run {} at a time", count_of(jobs, "job")), "",
-                                       with_jobs(scene, jobs, unlimited)}))
+    if (jobs < present && failure.offer({compose("run {} at a time", count_of(jobs, "job")), "",
+                                         with_jobs(failure, jobs, unlimited)}))
       return true;
   }
   return false;
 }
 
-bool move_temporary_folder(Scene& scene) {
-  const std::string chosen = scene.invocation.variable("TMPDIR");
+bool move_temporary_folder(FailureContext& failure) {
+  const std::string chosen = failure.invocation.variable("TMPDIR");
   const std::string present =
-      chosen.empty() ? "/tmp" : normal_path(join_path(scene.invocation.folder, chosen));
-  const bool is_full = scene.fault.finding.code == Code::disk_full;
+      chosen.empty() ? "/tmp" : normal_path(join_path(failure.invocation.folder, chosen));
+  const bool is_full = failure.fault.finding.code == Code::disk_full;
   const std::string path =
-      scene.clue().field("path").empty() ? scene.clue().field("library") : scene.clue().field("path");
+      failure.clue().field("path").empty() ? failure.clue().field("library") : failure.clue().field("path");
   const bool names_it =
-      is_inside(path, present) || path == present || contains(scene.clue().line, present + "/");
+      is_inside(path, present) || path == present || contains(failure.clue().line, present + "/");
   const bool is_the_project =
-      is_inside(path, scene.invocation.folder) && !is_inside(present, scene.invocation.folder);
-  if (is_the_project || (!names_it && !(is_full && scene.clue().subject == "the disk"))) return false;
-  const uint64_t room = is_full ? scene.inquiries.free_space(present).value_or(0) : 0;
-  for (const std::string& folder : {scene.store + "/tmp", std::string("/var/tmp"), std::string("/tmp"),
-                                    scene.invocation.folder + "/.stackmend/tmp"}) {
+      is_inside(path, failure.invocation.folder) && !is_inside(present, failure.invocation.folder);
+  if (is_the_project || (!names_it && !(is_full && failure.clue().subject == "the disk"))) return false;
+  const uint64_t room = is_full ? failure.inquiries.free_space(present).value_or(0) : 0;
+  for (const std::string& folder : {failure.store + "/tmp", std::string("/var/tmp"), std::string("/tmp"),
+                                    failure.invocation.folder + "/.stackmend/tmp"}) {
     // On the same disk the figure differs only by what others write meanwhile.
-    if (folder == present || scene.inquiries.free_space(folder).value_or(0) <= room + room / 2) continue;
-    Invocation changed = scene.invocation;
+    if (folder == present || failure.inquiries.free_space(folder).value_or(0) <= room + room / 2) continue;
+    Invocation changed = failure.invocation;
     changed.variables["TMPDIR"] = changed.new_folder = folder;
-    if (scene.offer({"keep temporary files in " + folder, "by TMPDIR", changed})) return true;
+    if (failure.offer({"keep temporary files in " + folder, "by TMPDIR", changed})) return true;
   }
   return false;
 }

@@ -1,5 +1,5 @@
 // Options under which the compiler takes a source as it is: a diagnostic, the standard, the string ABI.
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 
@@ -35,33 +35,33 @@ bool is_plain_option(std::string_view text) {
 }
 
 // rustc and OCaml each have a variable that outranks the build's own choice.
-bool relax_other_language(Scene& scene) {
-  const std::string lint = scene.clue().field("lint");
-  const std::string number = scene.clue().field("number");
-  Invocation changed = scene.invocation;
+bool relax_other_language(FailureContext& failure) {
+  const std::string lint = failure.clue().field("lint");
+  const std::string number = failure.clue().field("number");
+  Invocation changed = failure.invocation;
   if (!lint.empty()) {
     // RUSTFLAGS would replace the flags of .cargo/config.toml.
     const std::string name = changed.variables.contains("RUSTFLAGS") ? "RUSTFLAGS" : "CARGO_BUILD_RUSTFLAGS";
     changed.append_words(name, {"--force-warn", lint});
-    return scene.offer({compose("leave the lint {} a warning", lint), "in " + name, changed});
+    return failure.offer({compose("leave the lint {} a warning", lint), "in " + name, changed});
   }
-  if (!parse_number(number) || !contains(scene.clue().line, "Error (warning")) return false;
+  if (!parse_number(number) || !contains(failure.clue().line, "Error (warning")) return false;
   changed.variables.try_emplace("OCAMLPARAM", "_");
   changed.variables["OCAMLPARAM"] += ",warn-error=-" + number;
-  return scene.offer({compose("leave OCaml's warning {} a warning", number), "in OCAMLPARAM", changed});
+  return failure.offer({compose("leave OCaml's warning {} a warning", number), "in OCAMLPARAM", changed});
 }
 
 // The C++ standards to try, as "17".
-Strings standards_for(const Scene& scene) {
+Strings standards_for(const FailureContext& failure) {
   for (const Table& row : knowledge().rows("standard")) {
-    if (scene.says(row)) return row.list("try");
+    if (failure.says(row)) return row.list("try");
   }
   std::string newest;
-  for (const Clue& clue : scene.clues) {
+  for (const Clue& clue : failure.clues) {
     const std::string named = clue.field("standard");
     const std::string year = named.substr(named.size() - std::min<size_t>(named.size(), 2));
     // The standard in the failing command is no candidate.
-    if (parse_number(year) && !contains(clue.lead + join(scene.tools.words(), " "), "++" + year + " -"))
+    if (parse_number(year) && !contains(clue.lead + join(failure.tools.words(), " "), "++" + year + " -"))
       newest = std::max(newest, year);
   }
   Strings standards = knowledge().list("usual_standards");
@@ -74,71 +74,71 @@ Strings standards_for(const Scene& scene) {
 
 }  // namespace
 
-bool relax_diagnostics(Scene& scene) {
-  OptionWish wish;
+bool relax_diagnostics(FailureContext& failure) {
+  OptionRequest request;
   Strings names;
-  for (const Clue& clue : scene.clues) {
+  for (const Clue& clue : failure.clues) {
     const std::string flag = clue.field("flag");
     if (clue.code != Code::warning_as_error || !is_plain_option(flag)) continue;
     const std::string option = "-Wno-error=" + flag;
     const Language language = language_of(clue);
-    if (language == Language::c || language == Language::unknown) add_once(wish.options.c, option);
-    if (language != Language::c) add_once(wish.options.cxx, option);
+    if (language == Language::c || language == Language::unknown) add_once(request.options.c, option);
+    if (language != Language::c) add_once(request.options.cxx, option);
     add_once(names, "-W" + flag);
     if (includes(knowledge().list("risky_diagnostics"), flag))
-      wish.caution = compose("what -W{} warns of can crash the program, so test the result", flag);
+      request.caution = compose("what -W{} warns of can crash the program, so test the result", flag);
   }
-  if (names.empty()) return relax_other_language(scene);
+  if (names.empty()) return relax_other_language(failure);
   std::sort(names.begin(), names.end());
-  wish.goal =
+  request.goal =
       compose("leave {} {}", list_some(names, names.size()), names.size() == 1 ? "a warning" : "warnings");
-  return offer_options(scene, wish, scene.invocation);
+  return offer_options(failure, request, failure.invocation);
 }
 
-bool set_standard(Scene& scene) {
-  const Language language = language_of(scene.clue());
-  if (scene.clue().subject == "Rust" || language == Language::c) return false;
+bool set_standard(FailureContext& failure) {
+  const Language language = language_of(failure.clue());
+  if (failure.clue().subject == "Rust" || language == Language::c) return false;
   // The compilers' own default has the GNU extensions.
-  const bool is_strict = contains(scene.clue().lead + join(scene.tools.words(), " "), "-std=c++");
-  for (const std::string& standard : standards_for(scene)) {
-    OptionWish wish{.goal = "compile as C++" + standard, .must_come_last = true};
-    if (language == Language::cuda || scene.tools.direct() == "nvcc") {
-      wish.options.nvcc = {"-std=c++" + standard};
+  const bool is_strict = contains(failure.clue().lead + join(failure.tools.words(), " "), "-std=c++");
+  for (const std::string& standard : standards_for(failure)) {
+    OptionRequest request{.goal = "compile as C++" + standard, .must_come_last = true};
+    if (language == Language::cuda || failure.tools.direct() == "nvcc") {
+      request.options.nvcc = {"-std=c++" + standard};
     } else {
-      wish.options.cxx = {compose("-std={}++{}", is_strict ? "c" : "gnu", standard)};
+      request.options.cxx = {compose("-std={}++{}", is_strict ? "c" : "gnu", standard)};
     }
-    if (offer_options(scene, wish, scene.invocation)) return true;
+    if (offer_options(failure, request, failure.invocation)) return true;
   }
   return false;
 }
 
-bool switch_string_abi(Scene& scene) {
-  const std::string symbol = scene.clue().field("symbol");
-  if (symbol.empty() || scene.clue().code != Code::cxx_abi_mismatch) return false;
+bool switch_string_abi(FailureContext& failure) {
+  const std::string symbol = failure.clue().field("symbol");
+  if (symbol.empty() || failure.clue().code != Code::cxx_abi_mismatch) return false;
   const std::string setting =
       contains(symbol, "cxx11") ? "_GLIBCXX_USE_CXX11_ABI=0" : "_GLIBCXX_USE_CXX11_ABI=1";
-  return offer_options(scene,
+  return offer_options(failure,
                        {.goal = "compile with the library's string ABI, " + setting,
                         .options = {.cxx = {"-U_GLIBCXX_USE_CXX11_ABI", "-D" + setting}},
                         .must_come_last = true,
                         .needs_rebuild = true},
-                       scene.invocation);
+                       failure.invocation);
 }
 
-bool apply_known_setting(Scene& scene) {
+bool apply_known_setting(FailureContext& failure) {
   for (const Table& row : knowledge().rows("setting")) {
-    if (!scene.says(row)) continue;
+    if (!failure.says(row)) continue;
     if (row.has("variable")) {
-      Invocation changed = scene.invocation;
+      Invocation changed = failure.invocation;
       changed.variables[row.text("variable")] = row.text("value");
-      if (scene.offer({row.text("goal"), "by " + row.text("variable"), changed})) return true;
+      if (failure.offer({row.text("goal"), "by " + row.text("variable"), changed})) return true;
       continue;
     }
-    const OptionWish wish{.goal = row.text("goal"),
-                          .options = {row.list("c"), row.list("cxx"), row.list("fortran")},
-                          .must_come_last = true,
-                          .needs_rebuild = row.flag("rebuild")};
-    if (offer_options(scene, wish, scene.invocation)) return true;
+    const OptionRequest request{.goal = row.text("goal"),
+                                .options = {row.list("c"), row.list("cxx"), row.list("fortran")},
+                                .must_come_last = true,
+                                .needs_rebuild = row.flag("rebuild")};
+    if (offer_options(failure, request, failure.invocation)) return true;
   }
   return false;
 }

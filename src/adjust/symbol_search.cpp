@@ -1,7 +1,7 @@
 // A missing -l: the libraries on the machine that define what the linker could not find.
 #include <utility>
 
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "formats/archive_index.h"
@@ -73,8 +73,9 @@ struct Provider {
   }
 };
 
-void read_definitions(const Scene& scene, const std::vector<WantedSymbol>& wanted, Provider& library) {
-  const std::optional<MappedFile> file = scene.files.map(join_path(library.folder, library.file));
+void read_definitions(const FailureContext& failure, const std::vector<WantedSymbol>& wanted,
+                      Provider& library) {
+  const std::optional<MappedFile> file = failure.files.map(join_path(library.folder, library.file));
   if (!file) return;
   const ElfFile elf(file->bytes);
   std::vector<const WantedSymbol*> by_scan;
@@ -98,7 +99,7 @@ void read_definitions(const Scene& scene, const std::vector<WantedSymbol>& wante
   for (const std::string_view name : archive_symbols(file->bytes)) note(name);
 }
 
-std::vector<Provider> providers_in(const Scene& scene, const SurveyedFolder& folder,
+std::vector<Provider> providers_in(const FailureContext& failure, const SurveyedFolder& folder,
                                    const std::vector<WantedSymbol>& wanted, bool only_usual) {
   std::vector<Provider> providers;
   std::string last_read;
@@ -114,9 +115,9 @@ std::vector<Provider> providers_in(const Scene& scene, const SurveyedFolder& fol
     // A system library without its development link has no headers here, so the source cannot mean it.
     if (library.is_versioned() && !has_link_name && is_default_library_folder(folder.path)) continue;
     if (library.is_versioned() && std::exchange(last_read, library.name()) == library.name()) continue;
-    read_definitions(scene, wanted, library);
+    read_definitions(failure, wanted, library);
     if ((library.defined.empty() && !library.has_other_string_abi) ||
-        !is_usable_library(scene, folder, entry.name))
+        !is_usable_library(failure, folder, entry.name))
       continue;
     // As libm.so, it may be a linker script that leads to the versioned file.
     if (has_link_name) library.file = compose("lib{}.so", library.name());
@@ -128,9 +129,9 @@ std::vector<Provider> providers_in(const Scene& scene, const SurveyedFolder& fol
 }
 
 // The library that defines most, with those beside it that define the rest.
-bool offer_cover(Scene& scene, const Provider& first, const std::vector<Provider>& neighbours) {
+bool offer_cover(FailureContext& failure, const Provider& first, const std::vector<Provider>& neighbours) {
   std::set<std::string> covered;
-  OptionWish wish;
+  OptionRequest request;
   Strings names;
   const auto take = [&](const Provider& library) {
     if (std::includes(covered.begin(), covered.end(), library.defined.begin(), library.defined.end())) return;
@@ -141,42 +142,42 @@ bool offer_cover(Scene& scene, const Provider& first, const std::vector<Provider
   for (const Provider& library : neighbours) take(library);
   const bool is_default = is_default_library_folder(first.folder);
   if (!is_default) {
-    wish.options.link = run_path_options(scene, first.folder);
-    wish.options.link.insert(wish.options.link.begin(), "-L" + first.folder);
+    request.options.link = run_path_options(failure, first.folder);
+    request.options.link.insert(request.options.link.begin(), "-L" + first.folder);
   }
-  wish.options.link.insert(wish.options.link.end(), names.begin(), names.end());
-  wish.goal = compose("link {}{}", join(names, " "),
-                      is_default ? "" : " from " + scene.files.real_path(first.folder));
-  return offer_options(scene, wish, scene.invocation);
+  request.options.link.insert(request.options.link.end(), names.begin(), names.end());
+  request.goal = compose("link {}{}", join(names, " "),
+                         is_default ? "" : " from " + failure.files.real_path(first.folder));
+  return offer_options(failure, request, failure.invocation);
 }
 
 }  // namespace
 
-bool link_defining_libraries(Scene& scene) {
+bool link_defining_libraries(FailureContext& failure) {
   std::vector<WantedSymbol> wanted;
-  for (const Clue& clue : scene.clues) {
+  for (const Clue& clue : failure.clues) {
     if (!clue.field("symbol").empty()) wanted.emplace_back(clue.field("symbol"));
   }
   if (wanted.empty()) return false;
   bool is_a_matter_of_abi = false;
   const auto offer_from = [&](const SurveyedFolder& folder, bool only_usual) {
-    const std::vector<Provider> providers = providers_in(scene, folder, wanted, only_usual);
+    const std::vector<Provider> providers = providers_in(failure, folder, wanted, only_usual);
     for (const Provider& library : providers) {
       const bool defines = library.defined.contains(wanted[0].shown());
-      if (defines && offer_cover(scene, library, providers)) return true;
+      if (defines && offer_cover(failure, library, providers)) return true;
       is_a_matter_of_abi |= !defines && library.has_other_string_abi;
     }
     return is_a_matter_of_abi;
   };
   // The system's usual libraries first, since others may hold a private copy of `sqrt`.
   for (const std::string& pattern : knowledge().list("default_library_folders")) {
-    for (const std::string& folder : scene.files.glob(pattern)) {
-      if (offer_from({folder, scene.files.list(folder).value_or(Listing())}, true))
-        return scene.chosen().has_value();
+    for (const std::string& folder : failure.files.glob(pattern)) {
+      if (offer_from({folder, failure.files.list(folder).value_or(Listing())}, true))
+        return failure.chosen().has_value();
     }
   }
-  scene.survey.walk([&](const SurveyedFolder& folder) { return offer_from(folder, false); });
-  return scene.chosen().has_value();
+  failure.survey.walk([&](const SurveyedFolder& folder) { return offer_from(folder, false); });
+  return failure.chosen().has_value();
 }
 
 }  // namespace stackmend::adjust

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "diagnose/cause.h"
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 #include "formats/wheel_tags.h"
 #include "model/environment.h"
 #include "model/machine.h"

@@ -131,14 +131,14 @@ bool branch_holds(const Directive& directive, const CompilerMacros& macros) {
 
 }  // namespace
 
-HostConfigVerdict judge_by_host_config(std::string_view header, const CompilerMacros& macros,
-                                       const Strings& version_macros) {
+HostConfigResult judge_by_host_config(std::string_view header, const CompilerMacros& macros,
+                                      const Strings& version_macros) {
   const auto tests_version = [&](const std::string& text) {
     return std::any_of(version_macros.begin(), version_macros.end(),
                        [&](const std::string& name) { return contains_word(text, name); }) &&
            text.find_first_of("<>=") != std::string::npos;
   };
-  HostConfigVerdict verdict;
+  HostConfigResult verdict;
   std::vector<Branch> open = {{.active = true}};
   const std::vector<Directive> directives = directives_of(header);
   for (const Directive& directive : directives) {

@@ -9,7 +9,7 @@ namespace stackmend {
 
 using CompilerMacros = std::map<std::string, long long, std::less<>>;
 
-struct HostConfigVerdict {
+struct HostConfigResult {
   // Some condition that was reached tests one of the compiler's version macros.
   bool tests_version = false;
   size_t refusing_line = 0;  // of the condition; 0 if the compiler passes
@@ -18,8 +18,8 @@ struct HostConfigVerdict {
 };
 
 // Follows the header's conditionals as a preprocessor with these macros would.
-HostConfigVerdict judge_by_host_config(std::string_view header, const CompilerMacros& macros,
-                                       const Strings& version_macros);
+HostConfigResult judge_by_host_config(std::string_view header, const CompilerMacros& macros,
+                                      const Strings& version_macros);
 
 // The number of a `#define NAME 123` line.
 std::optional<long long> defined_number(std::string_view header, std::string_view name);

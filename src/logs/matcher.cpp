@@ -106,9 +106,9 @@ class Passage {
 size_t back(size_t index, size_t steps) { return index - std::min(index, steps); }
 
 // A match with what surrounds it, on which a rule's conditions are tried.
-class Scene {
+class MatchContext {
  public:
-  Scene(const Passage& passage, PatternMatch match)
+  MatchContext(const Passage& passage, PatternMatch match)
       : m_passage(passage),
         m_match(std::move(match)),
         m_first(passage.index_at(m_match.begin)),
@@ -238,7 +238,7 @@ void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<
     std::optional<PatternMatch> match = match_at(passage, *pattern, hit.offset);
     if (!match) continue;
     for (size_t number = line.number; number <= line.last_number; ++number) tried.emplace(rule, number);
-    if (std::optional<Sighting> sighting = Scene(passage, std::move(*match)).judge(rule->table())) {
+    if (std::optional<Sighting> sighting = MatchContext(passage, std::move(*match)).judge(rule->table())) {
       sighting->precedence = hit.tag;
       sightings.push_back(std::move(*sighting));
     }

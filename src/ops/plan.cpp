@@ -169,14 +169,14 @@ int run_plan(const Arguments& arguments) {
   Releases releases(machine, python,
                     setup_for_plan(saved ? elsewhere : machine, is_for_environment ? python : nullptr,
                                    described, request, arguments));
-  std::vector<Wish>& wishes = request.wishes;
-  for (std::string& note : pin_wishes(tables, releases.rules, wishes, described))
+  std::vector<PackageRequest>& wishes = request.wishes;
+  for (std::string& note : pin_requests(tables, releases.rules, wishes, described))
     add_once(request.advice, std::move(note));
   const bool is_limited = releases_limit_the_choice(arguments);
   if (is_limited) list_available(releases.client, releases.rules, wishes, described);
 
   Plan plan = make_pinned_plan(tables, releases.rules, described, wishes);
-  if (is_limited) judge_unlisted_wishes(releases.client, releases.rules, wishes, described, plan);
+  if (is_limited) judge_unlisted_requests(releases.client, releases.rules, wishes, described, plan);
   put_plan_under_rules(releases.rules, described, wishes, plan);
   if (plan.feasible) plan.advice.insert(plan.advice.end(), request.advice.begin(), request.advice.end());
   plan.report.unknown.insert(plan.report.unknown.end(), request.unknown.begin(), request.unknown.end());

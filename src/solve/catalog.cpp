@@ -205,15 +205,15 @@ bool ReleaseBuild::is_installed_on(const PlanMachine& machine) const {
   return present && present->has_same_minor(version);
 }
 
-bool ReleaseBuild::is_wished(const Wish& wish) const {
-  if (!wish.distribution.empty() && wish.distribution != distribution) return false;
-  if (!wish.label.empty() && build != nullptr && wish.label != build_field("label")) return false;
-  for (const std::string& extra : wish.requirement.extras) {
+bool ReleaseBuild::is_requested(const PackageRequest& request) const {
+  if (!request.distribution.empty() && request.distribution != distribution) return false;
+  if (!request.label.empty() && build != nullptr && request.label != build_field("label")) return false;
+  for (const std::string& extra : request.requirement.extras) {
     // jax[cuda12] picks a build.
     const bool names_a_line = extra.starts_with("cuda1") && build_field("extra").starts_with("cuda1");
     if (names_a_line && !extra.starts_with(build_field("extra"))) return false;
   }
-  const std::string& specifier = wish.requirement.specifier;
+  const std::string& specifier = request.requirement.specifier;
   // To opam, v0.17.0 and 0.17 are two releases.
   if (specifier.starts_with("==v") && package->flag("in_listed_order")) {
     return version.text().starts_with(specifier.substr(2));

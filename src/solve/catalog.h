@@ -1,7 +1,7 @@
 #pragma once
 
 #include "knowledge/cuda_releases.h"
-#include "solve/wish.h"
+#include "solve/package_request.h"
 
 namespace stackmend {
 
@@ -34,7 +34,7 @@ struct ReleaseBuild {
   std::string install_name() const;
   // "torch 2.7.1 for CUDA 12.6"
   std::string title() const;
-  bool is_wished(const Wish& wish) const;
+  bool is_requested(const PackageRequest& request) const;
   // Of a toolkit or a cuDNN: the machine has it in this minor version.
   bool is_installed_on(const PlanMachine& machine) const;
 };

@@ -8,8 +8,9 @@ namespace {
 
 class StepWriter {
  public:
-  StepWriter(const PlanMachine& machine, const std::vector<Wish>& wishes, const Selection& selection)
-      : m_machine(machine), m_wishes(wishes), m_selection(selection), m_installer(machine.installer) {
+  StepWriter(const PlanMachine& machine, const std::vector<PackageRequest>& requests,
+             const Selection& selection)
+      : m_machine(machine), m_requests(requests), m_selection(selection), m_installer(machine.installer) {
     // conda brings Python and CUDA; the frameworks come as wheels, because the tables describe those.
     if (m_installer.kind == Installer::Kind::conda) {
       m_installer = {.target = m_installer.target.empty() ? "python" : m_installer.target + "/bin/python"};
@@ -23,9 +24,9 @@ class StepWriter {
       if (candidate->kind() == "toolkit") add_toolkit(*candidate);
       if (candidate->kind() == "language") add_language(*candidate);
     }
-    for (const Wish& wish : m_wishes) {
-      if (wish.package == nullptr && !wish.text.empty() && !wish.is_left_to_its_file)
-        add_once(m_plain, wish.text);
+    for (const PackageRequest& request : m_requests) {
+      if (request.package == nullptr && !request.text.empty() && !request.is_left_to_its_file)
+        add_once(m_plain, request.text);
     }
     install_with_conda();
     install_wheels();
@@ -39,10 +40,11 @@ class StepWriter {
   }
 
  private:
-  const Wish* wish_for(const ReleaseBuild& candidate) const {
-    const auto found = std::find_if(m_wishes.begin(), m_wishes.end(),
-                                    [&](const Wish& wish) { return wish.package == candidate.package; });
-    return found == m_wishes.end() ? nullptr : &*found;
+  const PackageRequest* request_for(const ReleaseBuild& candidate) const {
+    const auto found = std::find_if(m_requests.begin(), m_requests.end(), [&](const PackageRequest& request) {
+      return request.package == candidate.package;
+    });
+    return found == m_requests.end() ? nullptr : &*found;
   }
 
   // Whether a chosen build takes this part of CUDA from the given kind of runtime.
@@ -57,7 +59,7 @@ class StepWriter {
 
   std::string extras_of(const ReleaseBuild& candidate) const {
     Strings extras;
-    if (const Wish* wish = wish_for(candidate)) extras = wish->requirement.extras;
+    if (const PackageRequest* request = request_for(candidate)) extras = request->requirement.extras;
     std::erase_if(extras, [](const std::string& extra) { return contains(extra, "cud"); });
     // With the toolkit installed, a package that takes it from either place needs no wheels of it.
     const ReleaseBuild* cuda = m_selection.find("cuda");
@@ -80,8 +82,8 @@ class StepWriter {
         candidate.install_name(), version_with(candidate, leader->label),
         candidate.release->has("on") ? PlannedPackage::Source::wheel : PlannedPackage::Source::source,
         leader->build_field("cuda")};
-    const Wish* wish = wish_for(candidate);
-    if (wish != nullptr && wish->is_installed) package.source = PlannedPackage::Source::installed;
+    const PackageRequest* request = request_for(candidate);
+    if (request != nullptr && request->is_installed) package.source = PlannedPackage::Source::installed;
     m_plan.packages.push_back(package);
     if (package.source == PlannedPackage::Source::installed) return;
     note_replaced(candidate, package);
@@ -113,7 +115,7 @@ class StepWriter {
 
   void add_toolkit(const ReleaseBuild& part) {
     const Version& cuda = m_selection.find("cuda")->version;
-    const Wish* wish = wish_for(part);
+    const PackageRequest* request = request_for(part);
     if (part.name() == "cudnn" && is_needed_from(part, "wheels")) {
       // Left to itself, the installer would take the newest, which may have dropped the card.
       const std::string name = compose("nvidia-cudnn-cu{}", cuda.part(0));
@@ -129,7 +131,7 @@ class StepWriter {
       }
     }
     const bool for_cudnn = part.name() == "cuda" && m_selection.chosen.front()->name() == "cudnn";
-    if (wish == nullptr && !for_cudnn && !is_needed_from(part, "system")) return;
+    if (request == nullptr && !for_cudnn && !is_needed_from(part, "system")) return;
     const bool installed = part.is_installed_on(m_machine);
     m_plan.packages.push_back(
         {part.name(), part.version.text(),
@@ -264,7 +266,7 @@ class StepWriter {
   }
 
   const PlanMachine& m_machine;
-  const std::vector<Wish>& m_wishes;
+  const std::vector<PackageRequest>& m_requests;
   const Selection& m_selection;
   Installer m_installer;
   Plan m_plan;
@@ -279,8 +281,9 @@ class StepWriter {
 
 }  // namespace
 
-Plan plan_steps(const PlanMachine& machine, const std::vector<Wish>& wishes, const Selection& selection) {
-  return StepWriter(machine, wishes, selection).write();
+Plan plan_steps(const PlanMachine& machine, const std::vector<PackageRequest>& requests,
+                const Selection& selection) {
+  return StepWriter(machine, requests, selection).write();
 }
 
 std::string list_packages(const Plan& plan) {

@@ -9,20 +9,21 @@ namespace stackmend {
 namespace {
 
 // The framework in its installed version, and its companions in any.
-std::vector<Wish> wishes_for(const StackTables& tables, const PlanMachine& machine, const Table& framework) {
+std::vector<PackageRequest> requests_for(const StackTables& tables, const PlanMachine& machine,
+                                         const Table& framework) {
   std::string text = framework.text("name");
   for (const auto& [name, version] : machine.installed) {
     if (!includes(distributions_of(framework), name) || !Version::parse(version)) continue;
     text = compose("{}=={}", framework.text("name"), before(version, "+"));
   }
-  std::vector<Wish> wishes = {*parse_wish(tables, machine, text)};
+  std::vector<PackageRequest> requests = {*parse_request(tables, machine, text)};
   for (const Table* package : tables.rows("package")) {
     const std::string& name = package->text("name");
     if (package->text("follows") == framework.text("name") && machine.installed.contains(name)) {
-      wishes.push_back(*parse_wish(tables, machine, name));
+      requests.push_back(*parse_request(tables, machine, name));
     }
   }
-  return wishes;
+  return requests;
 }
 
 const Package* installed_as(const std::vector<Package>& installed, std::string_view name) {
@@ -65,7 +66,7 @@ void add_planned_remedies(const StackTables& tables, const PlanMachine& machine,
                                 .actions = {ManualCommand{{"stackmend", "plan", finding.subject}}}});
     return;
   }
-  const Plan plan = make_plan(tables, machine, wishes_for(tables, machine, *framework));
+  const Plan plan = make_plan(tables, machine, requests_for(tables, machine, *framework));
   std::vector<Remedy> remedies =
       plan.feasible ? std::vector<Remedy>() : plan.report.findings.front().remedies;
   const auto is_framework = [&](const PlannedPackage& each) {

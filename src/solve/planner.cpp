@@ -8,40 +8,43 @@
 namespace stackmend {
 namespace {
 
-bool asks_for_gpu(const Wish& wish) {
-  if (wish.package == nullptr) return false;
-  const Strings& extras = wish.requirement.extras;
-  return wish.package->flag("gpu_only") || wish.label.starts_with("cu") ||
-         wish.distribution.ends_with("-gpu") ||
+bool asks_for_gpu(const PackageRequest& request) {
+  if (request.package == nullptr) return false;
+  const Strings& extras = request.requirement.extras;
+  return request.package->flag("gpu_only") || request.label.starts_with("cu") ||
+         request.distribution.ends_with("-gpu") ||
          std::any_of(extras.begin(), extras.end(),
                      [](const std::string& extra) { return contains(extra, "cuda"); });
 }
 
-PlanDevice device_for(const PlanMachine& machine, const std::vector<Wish>& wishes) {
-  const auto any = [&](const auto& test) { return std::any_of(wishes.begin(), wishes.end(), test); };
-  if (any([](const Wish& wish) { return wish.name() == "cuda"; })) return PlanDevice::gpu_with_exact_toolkit;
+PlanDevice device_for(const PlanMachine& machine, const std::vector<PackageRequest>& requests) {
+  const auto any = [&](const auto& test) { return std::any_of(requests.begin(), requests.end(), test); };
+  if (any([](const PackageRequest& request) { return request.name() == "cuda"; }))
+    return PlanDevice::gpu_with_exact_toolkit;
   if (any(asks_for_gpu)) return PlanDevice::gpu;
-  if (any([](const Wish& wish) { return wish.label == "cpu"; })) return PlanDevice::cpu;
+  if (any([](const PackageRequest& request) { return request.label == "cpu"; })) return PlanDevice::cpu;
   const bool has_driver = machine.gpu.driver == GpuMachine::Driver::given && !machine.gpu.cards_given;
   return !machine.gpu.cards.empty() || has_driver ? PlanDevice::gpu : PlanDevice::cpu;
 }
 
 // Releases that the tables lack go to the installer as they were written.
-void release_unknown_wishes(const Catalog& catalog, std::vector<Wish>& wishes, Report& report) {
+void release_unknown_requests(const Catalog& catalog, std::vector<PackageRequest>& requests, Report& report) {
   Strings foreign;
-  for (Wish& wish : wishes) {
-    if (wish.package == nullptr) {
-      if (!wish.requirement.name.empty() && !catalog.machine.available.contains(wish.requirement.key()))
-        foreign.push_back(wish.requirement.name);
+  for (PackageRequest& request : requests) {
+    if (request.package == nullptr) {
+      if (!request.requirement.name.empty() && !catalog.machine.available.contains(request.requirement.key()))
+        foreign.push_back(request.requirement.name);
       continue;
     }
-    const std::vector<ReleaseBuild>& all = catalog.candidates(wish.name());
-    if (std::any_of(all.begin(), all.end(), [&](const ReleaseBuild& each) { return each.is_wished(wish); }))
+    const std::vector<ReleaseBuild>& all = catalog.candidates(request.name());
+    if (std::any_of(all.begin(), all.end(),
+                    [&](const ReleaseBuild& each) { return each.is_requested(request); }))
       continue;
-    report.unknown.push_back({wish.text, compose("the tables hold no such build, so it was not judged{}",
-                                                 all.empty() ? "" : "; their newest is " + all[0].title())});
-    if (!wish.package->text("kind").empty()) wish.text.clear();
-    wish.package = nullptr;
+    report.unknown.push_back(
+        {request.text, compose("the tables hold no such build, so it was not judged{}",
+                               all.empty() ? "" : "; their newest is " + all[0].title())});
+    if (!request.package->text("kind").empty()) request.text.clear();
+    request.package = nullptr;
   }
   if (!foreign.empty())
     report.unknown.push_back({list_some(foreign), "not in the tables, so left to the installer"});
@@ -89,58 +92,59 @@ void forget_the_unknown(const StackTables& tables, PlanMachine& machine, Report&
   }
 }
 
-// The installed packages that a wished one has to agree with.
-std::vector<Wish> installed_partners(const Catalog& catalog, const std::vector<Wish>& wishes) {
+// The installed packages that a requested one has to agree with.
+std::vector<PackageRequest> installed_partners(const Catalog& catalog,
+                                               const std::vector<PackageRequest>& requests) {
   Strings names;
-  for (const Wish& wish : wishes) {
-    if (wish.package == nullptr) continue;
-    for (const ReleaseBuild& candidate : catalog.candidates(wish.name())) {
+  for (const PackageRequest& request : requests) {
+    if (request.package == nullptr) continue;
+    for (const ReleaseBuild& candidate : catalog.candidates(request.name())) {
       for (const Requirement& need : candidate.needs) add_once(names, need.name);
       for (const Requirement& limit : candidate.limits) add_once(names, limit.name);
     }
   }
-  std::vector<Wish> partners;
+  std::vector<PackageRequest> partners;
   for (const std::string& name : names) {
     const auto installed = catalog.machine.installed.find(name);
-    const auto is_wished = [&](const Wish& wish) { return wish.name() == name; };
+    const auto is_requested = [&](const PackageRequest& request) { return request.name() == name; };
     if (installed == catalog.machine.installed.end() || !Version::parse(installed->second) ||
-        std::any_of(wishes.begin(), wishes.end(), is_wished)) {
+        std::any_of(requests.begin(), requests.end(), is_requested)) {
       continue;
     }
-    Wish partner = *parse_wish(catalog.tables, catalog.machine, name + "==" + installed->second);
+    PackageRequest partner = *parse_request(catalog.tables, catalog.machine, name + "==" + installed->second);
     if (partner.package->text("kind").empty()) partners.push_back(partner);
   }
   return partners;
 }
 
-bool is_as_installed(const Selection& selection, const Wish& partner) {
+bool is_as_installed(const Selection& selection, const PackageRequest& partner) {
   const ReleaseBuild* chosen = selection.find(partner.name());
   return !partner.label.empty() || chosen->label.empty() || !chosen->uses_cuda();
 }
 
 // Keeps what is installed if it can; else its version in another build; else replaces it.
-std::optional<Selection> select_with_partners(const Catalog& catalog, std::vector<Wish>& wishes) {
-  std::vector<Wish> partners = installed_partners(catalog, wishes);
+std::optional<Selection> select_with_partners(const Catalog& catalog, std::vector<PackageRequest>& requests) {
+  std::vector<PackageRequest> partners = installed_partners(catalog, requests);
   for (int attempt = 0; attempt < 3 && !partners.empty(); ++attempt) {
-    for (Wish& partner : partners) {
+    for (PackageRequest& partner : partners) {
       if (attempt > 0) partner.label.clear();
       if (attempt > 1) partner.requirement.specifier.clear();
     }
-    std::vector<Wish> all = partners;
-    all.insert(all.end(), wishes.begin(), wishes.end());
+    std::vector<PackageRequest> all = partners;
+    all.insert(all.end(), requests.begin(), requests.end());
     if (std::optional<Selection> selection = select_candidates(catalog, all)) {
       for (size_t i = 0; i < partners.size(); ++i) {
         all[i].is_installed = attempt == 0 && is_as_installed(*selection, all[i]);
       }
-      wishes = all;
+      requests = all;
       return selection;
     }
   }
-  return select_candidates(catalog, wishes);
+  return select_candidates(catalog, requests);
 }
 
 // What runs on an installed toolkit should run on the one that is there.
-Selection prefer_installed_toolkit(const Catalog& catalog, std::vector<Wish> wishes,
+Selection prefer_installed_toolkit(const Catalog& catalog, std::vector<PackageRequest> requests,
                                    const Selection& selection) {
   const std::optional<CudaToolkit>& toolkit = catalog.machine.toolkit;
   const auto uses_toolkit = [](const ReleaseBuild* each) {
@@ -150,31 +154,31 @@ Selection prefer_installed_toolkit(const Catalog& catalog, std::vector<Wish> wis
       std::none_of(selection.chosen.begin(), selection.chosen.end(), uses_toolkit)) {
     return selection;
   }
-  wishes.push_back(*parse_wish(catalog.tables, catalog.machine, "cuda==" + toolkit->version->text()));
-  return select_candidates(catalog, wishes).value_or(selection);
+  requests.push_back(*parse_request(catalog.tables, catalog.machine, "cuda==" + toolkit->version->text()));
+  return select_candidates(catalog, requests).value_or(selection);
 }
 
-std::optional<Plan> try_plan(const Catalog& catalog, std::vector<Wish> wishes) {
-  const std::optional<Selection> found = select_with_partners(catalog, wishes);
+std::optional<Plan> try_plan(const Catalog& catalog, std::vector<PackageRequest> requests) {
+  const std::optional<Selection> found = select_with_partners(catalog, requests);
   if (!found) return std::nullopt;
-  const Selection selection = prefer_installed_toolkit(catalog, wishes, *found);
-  Plan plan = plan_steps(catalog.machine, wishes, selection);
+  const Selection selection = prefer_installed_toolkit(catalog, requests, *found);
+  Plan plan = plan_steps(catalog.machine, requests, selection);
   add_remarks(catalog, selection, plan);
   return plan;
 }
 
 // No build serves an old and a new card at once, so the default card decides.
 std::optional<Plan> plan_for_first_card(const StackTables& tables, PlanMachine machine,
-                                        const std::vector<Wish>& wishes, PlanDevice device) {
+                                        const std::vector<PackageRequest>& requests, PlanDevice device) {
   if (machine.gpu.cards.size() < 2) return std::nullopt;
   machine.gpu.cards.resize(1);
-  std::optional<Plan> plan = try_plan(Catalog(tables, machine, device), wishes);
+  std::optional<Plan> plan = try_plan(Catalog(tables, machine, device), requests);
   if (!plan) return std::nullopt;
   plan->report.findings.push_back(
       {.code = Code::gpu_arch_unsupported,
        .severity = Severity::warning,
        .confidence = Confidence::likely,
-       .subject = wishes.front().name(),
+       .subject = requests.front().name(),
        .summary = compose("no build serves all the cards; this plan is for {}", machine.gpu.cards[0].label()),
        .remedies = {{"hide the others with CUDA_VISIBLE_DEVICES"}}});
   return plan;
@@ -182,21 +186,22 @@ std::optional<Plan> plan_for_first_card(const StackTables& tables, PlanMachine m
 
 }  // namespace
 
-Plan make_plan(const StackTables& tables, const PlanMachine& described, std::vector<Wish> wishes) {
+Plan make_plan(const StackTables& tables, const PlanMachine& described,
+               std::vector<PackageRequest> requests) {
   Report report{.command = "plan", .unknown = described.gpu.unknown};
   PlanMachine machine = described;
   forget_the_unknown(tables, machine, report);
   mention_newer_releases(tables, machine, report);
-  const PlanDevice wanted = device_for(machine, wishes);
+  const PlanDevice wanted = device_for(machine, requests);
   const PlanDevice device = wanted == PlanDevice::cpu ? wanted : PlanDevice::gpu;
   const Catalog catalog(tables, machine, device);
-  release_unknown_wishes(catalog, wishes, report);
+  release_unknown_requests(catalog, requests, report);
 
   std::optional<Plan> plan;
-  if (wanted != device) plan = try_plan(Catalog(tables, machine, wanted), wishes);
-  if (!plan) plan = try_plan(catalog, wishes);
-  if (!plan) plan = plan_for_first_card(tables, machine, wishes, device);
-  if (!plan) plan = Plan{.report = {.findings = {explain_refusal(catalog, wishes)}}};
+  if (wanted != device) plan = try_plan(Catalog(tables, machine, wanted), requests);
+  if (!plan) plan = try_plan(catalog, requests);
+  if (!plan) plan = plan_for_first_card(tables, machine, requests, device);
+  if (!plan) plan = Plan{.report = {.findings = {explain_refusal(catalog, requests)}}};
   report.findings = std::move(plan->report.findings);
   report.unknown.insert(report.unknown.end(), plan->report.unknown.begin(), plan->report.unknown.end());
   plan->report = std::move(report);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "solve/wish.h"
+#include "solve/package_request.h"
 
 namespace stackmend {
 
 // One consistent set of versions for the machine with its commands, or the reason why there is none.
-Plan make_plan(const StackTables& tables, const PlanMachine& machine, std::vector<Wish> wishes);
+Plan make_plan(const StackTables& tables, const PlanMachine& machine, std::vector<PackageRequest> requests);
 
 }  // namespace stackmend

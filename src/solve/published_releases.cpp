@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "solve/objections.h"
-#include "solve/repair/release_shelf.h"
+#include "solve/repair/available_releases.h"
 
 namespace stackmend {
 namespace {
@@ -11,20 +11,20 @@ WheelPlatform wheel_platform_of(const PlanMachine& machine) {
   return {machine.os, machine.architecture, machine.os == "linux" ? machine.glibc : machine.os_version};
 }
 
-Strings published_names_of(const Wish& wish) {
-  if (wish.package != nullptr)
-    return wish.package->text("kind").empty() ? distributions_of(*wish.package) : Strings();
-  const bool is_from_index = !wish.requirement.name.empty() && wish.requirement.url.empty();
-  return is_from_index ? Strings{wish.requirement.key()} : Strings();
+Strings published_names_of(const PackageRequest& request) {
+  if (request.package != nullptr)
+    return request.package->text("kind").empty() ? distributions_of(*request.package) : Strings();
+  const bool is_from_index = !request.requirement.name.empty() && request.requirement.url.empty();
+  return is_from_index ? Strings{request.requirement.key()} : Strings();
 }
 
 // "linux_x86_64 and win_amd64", or "cp310 and cp311" where only the Python is in the way.
-std::string builds_of(const std::vector<ReleaseFile>& files, const Wish& wish,
+std::string builds_of(const std::vector<ReleaseFile>& files, const PackageRequest& request,
                       const WheelPlatform& platform) {
   Strings platforms;
   Strings pythons;
   for (const ReleaseFile& file : files) {
-    if (meets_specifier(file.version, wish.requirement.specifier) == false) continue;
+    if (meets_specifier(file.version, request.requirement.specifier) == false) continue;
     const std::optional<WheelName> wheel = parse_wheel_name(file.file_name);
     if (wheel && !wheel_fit(*wheel, {platform})) {
       add_once(platforms, wheel->platforms.back());
@@ -52,17 +52,18 @@ std::string clash_with(const Plan& plan, const CoreMetadata& metadata) {
   return "";
 }
 
-struct WishVerdict {
+struct ReleaseChoice {
   std::optional<PlannedPackage> package;
   std::string clash;
   bool is_known = true;
 };
 
-WishVerdict newest_fitting(const solve::ReleaseShelf& shelf, const Wish& wish, const Plan& plan) {
+ReleaseChoice newest_fitting(const solve::AvailableReleases& available, const PackageRequest& request,
+                             const Plan& plan) {
   constexpr size_t k_most_looks = 40;
-  const std::string key = wish.requirement.key();
-  const std::string& specifier = wish.requirement.specifier;
-  std::vector<solve::Offer> offers = shelf.offers_of(key);
+  const std::string key = request.requirement.key();
+  const std::string& specifier = request.requirement.specifier;
+  std::vector<solve::Offer> offers = available.offers_of(key);
   std::erase_if(offers, [&](const solve::Offer& offer) {
     return meets_specifier(offer.file.version, specifier) == false ||
            (offer.file.is_yanked && !specifier.starts_with("=="));
@@ -70,12 +71,13 @@ WishVerdict newest_fitting(const solve::ReleaseShelf& shelf, const Wish& wish, c
   std::reverse(offers.begin(), offers.end());
   std::stable_partition(offers.begin(), offers.end(),
                         [](const auto& offer) { return !offer.version.is_prerelease(); });
-  WishVerdict verdict{.is_known = offers.size() <= k_most_looks};
+  ReleaseChoice verdict{.is_known = offers.size() <= k_most_looks};
   offers.resize(std::min(offers.size(), k_most_looks));
   for (const solve::Offer& offer : offers) {
     const CoreMetadata* metadata = nullptr;
-    if (!shelf.attempt(key, [&] { metadata = &shelf.metadata_of(offer.file); })) return {.is_known = false};
-    if (!shelf.takes_this_python(metadata->requires_python)) continue;
+    if (!available.attempt(key, [&] { metadata = &available.metadata_of(offer.file); }))
+      return {.is_known = false};
+    if (!available.takes_this_python(metadata->requires_python)) continue;
     const std::string clash = clash_with(plan, *metadata);
     if (verdict.clash.empty()) verdict.clash = clash;
     if (!clash.empty()) continue;
@@ -85,26 +87,27 @@ WishVerdict newest_fitting(const solve::ReleaseShelf& shelf, const Wish& wish, c
   return verdict;
 }
 
-Finding refuse_wish(const Wish& wish, const std::string& clash, const std::string& builds) {
+Finding refuse_request(const PackageRequest& request, const std::string& clash, const std::string& builds) {
   if (!clash.empty()) {
     return {.code = Code::requirement_conflict,
-            .subject = wish.name(),
-            .summary = compose("no release of {} goes with the rest of the plan", wish.text),
+            .subject = request.name(),
+            .summary = compose("no release of {} goes with the rest of the plan", request.text),
             .evidence = {{clash}},
             .remedies = {{"plan for a version of that package which it accepts"}}};
   }
   return {.code = Code::no_wheel,
-          .subject = wish.name(),
-          .summary = compose("no release of {} was found for this Python and platform{}", wish.text,
+          .subject = request.name(),
+          .summary = compose("no release of {} was found for this Python and platform{}", request.text,
                              builds.empty() ? "" : "; it is published for " + builds),
           .remedies = {{"ask for another release, or use a Python and platform that it is published for"}}};
 }
 
 // Where a release would fit but for a rule, that is the cause.
-void name_the_rules(const RepairSources& sources, const Wish& wish, const Plan& plan, Finding& refusal) {
-  for (const Rule& rule : wish.rules) refusal.evidence.push_back(evidence_of(rule));
-  const solve::ReleaseShelf free(sources, solve::ReleaseShelf::Limits::lifted);
-  const std::optional<PlannedPackage> fitting = newest_fitting(free, wish, plan).package;
+void name_the_rules(const RepairSources& sources, const PackageRequest& request, const Plan& plan,
+                    Finding& refusal) {
+  for (const Rule& rule : request.rules) refusal.evidence.push_back(evidence_of(rule));
+  const solve::AvailableReleases free(sources, solve::AvailableReleases::Limits::lifted);
+  const std::optional<PlannedPackage> fitting = newest_fitting(free, request, plan).package;
   if (!fitting) return;
   for (const solve::Offer& offer : free.offers_of(fitting->name)) {
     std::optional<Rule> rule;
@@ -118,12 +121,12 @@ void name_the_rules(const RepairSources& sources, const Wish& wish, const Plan& 
 
 }  // namespace
 
-void list_available(const ReleaseSource& releases, const InstallRules& rules, const std::vector<Wish>& wishes,
-                    PlanMachine& machine) {
+void list_available(const ReleaseSource& releases, const InstallRules& rules,
+                    const std::vector<PackageRequest>& requests, PlanMachine& machine) {
   // The plan may yet choose another Python.
   const WheelTarget target{wheel_platform_of(machine)};
-  for (const Wish& wish : wishes) {
-    for (const std::string& name : published_names_of(wish)) {
+  for (const PackageRequest& request : requests) {
+    for (const std::string& name : published_names_of(request)) {
       if (rules.direct_sources.contains(name) || unread_setting_for(rules, name)) continue;
       try {
         for (const ReleaseFile& file : releases.files_of(name)) {
@@ -131,9 +134,10 @@ void list_available(const ReleaseSource& releases, const InstallRules& rules, co
           const bool is_usable = !file.is_yanked && (!wheel || wheel_fit(*wheel, target));
           // The name is known even if the rules leave no release of it.
           if (is_usable) machine.available[name];
-          if (wish.package != nullptr && (file.too_new_for || format_against(rules, name, wheel.has_value())))
+          if (request.package != nullptr &&
+              (file.too_new_for || format_against(rules, name, wheel.has_value())))
             continue;
-          if (is_usable || wish.package == nullptr)
+          if (is_usable || request.package == nullptr)
             add_once(machine.available[name], before(file.version, "+"));
         }
       } catch (const FetchError& error) {
@@ -145,29 +149,31 @@ void list_available(const ReleaseSource& releases, const InstallRules& rules, co
     machine.gpu.unknown.push_back({"the releases of an index", complaint});
 }
 
-void judge_unlisted_wishes(const ReleaseSource& releases, const InstallRules& rules,
-                           const std::vector<Wish>& wishes, const PlanMachine& machine, Plan& plan) {
+void judge_unlisted_requests(const ReleaseSource& releases, const InstallRules& rules,
+                             const std::vector<PackageRequest>& requests, const PlanMachine& machine,
+                             Plan& plan) {
   const RepairSources sources{
       releases, {wheel_platform_of(machine), plan.python ? plan.python : machine.python}, rules};
-  const solve::ReleaseShelf shelf(sources);
-  for (const Wish& wish : wishes) {
-    const Strings names = wish.package == nullptr ? published_names_of(wish) : Strings();
+  const solve::AvailableReleases available(sources);
+  for (const PackageRequest& request : requests) {
+    const Strings names = request.package == nullptr ? published_names_of(request) : Strings();
     if (!plan.feasible || names.empty() || !machine.available.contains(names.front())) continue;
-    const WishVerdict verdict = newest_fitting(shelf, wish, plan);
+    const ReleaseChoice verdict = newest_fitting(available, request, plan);
     if (verdict.package) {
       plan.packages.push_back(*verdict.package);
     } else if (!verdict.is_known) {
       plan.report.unknown.push_back(
-          {wish.text, "not all of its releases were read, so it is left to the installer"});
+          {request.text, "not all of its releases were read, so it is left to the installer"});
     } else {
-      const std::string builds = builds_of(releases.files_of(names.front()), wish, sources.wheels.platform);
-      Finding refusal = refuse_wish(wish, verdict.clash, builds);
-      name_the_rules(sources, wish, plan, refusal);
+      const std::string builds =
+          builds_of(releases.files_of(names.front()), request, sources.wheels.platform);
+      Finding refusal = refuse_request(request, verdict.clash, builds);
+      name_the_rules(sources, request, plan, refusal);
       plan = {
           .report = {.command = "plan", .findings = {std::move(refusal)}, .unknown = plan.report.unknown}};
     }
   }
-  for (const Finding& obstacle : shelf.obstacles())
+  for (const Finding& obstacle : available.obstacles())
     plan.report.unknown.push_back({"the releases of " + obstacle.subject, obstacle.summary});
 }
 

@@ -9,38 +9,38 @@ namespace {
 const std::set<MachineFact> k_all_facts = {MachineFact::card,  MachineFact::platform, MachineFact::os_version,
                                            MachineFact::ocaml, MachineFact::python,   MachineFact::driver};
 
-std::string list_wishes(const std::vector<Wish>& wishes) {
+std::string list_requests(const std::vector<PackageRequest>& requests) {
   Strings texts;
-  for (const Wish& wish : wishes) texts.push_back(wish.text);
+  for (const PackageRequest& request : requests) texts.push_back(request.text);
   return list_some(texts, 4);
 }
 
-// The fewest wishes that still cannot be met.
-std::vector<Wish> fewest_wishes(const Catalog& catalog, std::vector<Wish> wishes,
-                                const std::set<MachineFact>& ignored) {
-  for (size_t i = wishes.size(); i-- > 0;) {
-    std::vector<Wish> fewer = wishes;
+// The fewest requests that still cannot be met.
+std::vector<PackageRequest> fewest_requests(const Catalog& catalog, std::vector<PackageRequest> requests,
+                                            const std::set<MachineFact>& ignored) {
+  for (size_t i = requests.size(); i-- > 0;) {
+    std::vector<PackageRequest> fewer = requests;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-    if (!select_candidates(catalog, fewer, ignored)) wishes = std::move(fewer);
+    if (!select_candidates(catalog, fewer, ignored)) requests = std::move(fewer);
   }
-  return wishes;
+  return requests;
 }
 
-const ReleaseBuild* newest_wished(const Catalog& catalog, const Wish& wish) {
-  if (wish.package == nullptr) return nullptr;
-  for (const ReleaseBuild& candidate : catalog.candidates(wish.name())) {
-    if (candidate.is_wished(wish)) return &candidate;
+const ReleaseBuild* newest_requested(const Catalog& catalog, const PackageRequest& request) {
+  if (request.package == nullptr) return nullptr;
+  for (const ReleaseBuild& candidate : catalog.candidates(request.name())) {
+    if (candidate.is_requested(request)) return &candidate;
   }
   return nullptr;
 }
 
-Finding conflict(const Catalog& catalog, const std::vector<Wish>& all) {
-  const std::vector<Wish> wishes = fewest_wishes(catalog, all, k_all_facts);
+Finding conflict(const Catalog& catalog, const std::vector<PackageRequest>& all) {
+  const std::vector<PackageRequest> requests = fewest_requests(catalog, all, k_all_facts);
   Finding finding{.code = Code::requirement_conflict,
-                  .subject = wishes.front().name(),
-                  .summary = compose("{} cannot be installed together", list_wishes(wishes))};
-  for (const Wish& wish : wishes) {
-    const ReleaseBuild* candidate = newest_wished(catalog, wish);
+                  .subject = requests.front().name(),
+                  .summary = compose("{} cannot be installed together", list_requests(requests))};
+  for (const PackageRequest& request : requests) {
+    const ReleaseBuild* candidate = newest_requested(catalog, request);
     if (candidate == nullptr) continue;
     Strings bounds = candidate->all("also");
     for (const auto* requirements : {&candidate->needs, &candidate->limits}) {
@@ -53,11 +53,12 @@ Finding conflict(const Catalog& catalog, const std::vector<Wish>& all) {
   return finding;
 }
 
-// Follows a selection that only ignoring `fact` made possible, from a wish to where the fact stops it.
+// Follows a selection that only ignoring `fact` made possible, from a request to where the fact stops it.
 class Chain {
  public:
-  Chain(const Catalog& catalog, const std::vector<Wish>& wishes, const Selection& selection, MachineFact fact)
-      : m_catalog(catalog), m_wishes(wishes), m_selection(selection), m_fact(fact) {}
+  Chain(const Catalog& catalog, const std::vector<PackageRequest>& requests, const Selection& selection,
+        MachineFact fact)
+      : m_catalog(catalog), m_requests(requests), m_selection(selection), m_fact(fact) {}
 
   void write(Finding& finding) const {
     std::vector<const ReleaseBuild*> shortest;
@@ -87,9 +88,9 @@ class Chain {
     return nullptr;
   }
 
-  const Wish* wish_for(const ReleaseBuild& candidate) const {
-    for (const Wish& wish : m_wishes) {
-      if (wish.package == candidate.package) return &wish;
+  const PackageRequest* request_for(const ReleaseBuild& candidate) const {
+    for (const PackageRequest& request : m_requests) {
+      if (request.package == candidate.package) return &request;
     }
     return nullptr;
   }
@@ -103,7 +104,7 @@ class Chain {
 
   std::vector<const ReleaseBuild*> path_to(const ReleaseBuild* candidate) const {
     std::vector<const ReleaseBuild*> path = {candidate};
-    while (wish_for(*path.front()) == nullptr) {
+    while (request_for(*path.front()) == nullptr) {
       const ReleaseBuild* needer = nullptr;
       for (const ReleaseBuild* each : m_selection.chosen) {
         const Requirement* need = includes(path, each) ? nullptr : need_of(*each, *path.front());
@@ -116,18 +117,18 @@ class Chain {
   }
 
   void say_why_no_newer(const ReleaseBuild& first, Finding& finding) const {
-    const Wish* wish = wish_for(first);
-    const ReleaseBuild* newest = wish != nullptr ? newest_wished(m_catalog, *wish) : nullptr;
+    const PackageRequest* request = request_for(first);
+    const ReleaseBuild* newest = request != nullptr ? newest_requested(m_catalog, *request) : nullptr;
     if (newest == nullptr || newest->version == first.version || newest->obstacles.empty()) return;
     const auto is_open = [&](const ReleaseBuild& each) {
-      return each.is_wished(*wish) && each.obstacles.empty();
+      return each.is_requested(*request) && each.obstacles.empty();
     };
-    if (std::ranges::any_of(m_catalog.candidates(wish->name()), is_open)) return;
+    if (std::ranges::any_of(m_catalog.candidates(request->name()), is_open)) return;
     finding.evidence.push_back({"newer releases are no way out: " + newest->obstacles.begin()->second});
   }
 
   const Catalog& m_catalog;
-  const std::vector<Wish>& m_wishes;
+  const std::vector<PackageRequest>& m_requests;
   const Selection& m_selection;
   MachineFact m_fact;
 };
@@ -144,60 +145,61 @@ void describe_cards(const Catalog& catalog, Finding& finding) {
   }
 }
 
-Finding blame(const Catalog& catalog, const std::vector<Wish>& wishes, MachineFact fact) {
-  const std::string wished = list_wishes(wishes) + (wishes.size() > 1 ? " together" : "");
+Finding blame(const Catalog& catalog, const std::vector<PackageRequest>& requests, MachineFact fact) {
+  const std::string requested = list_requests(requests) + (requests.size() > 1 ? " together" : "");
   const PlanMachine& machine = catalog.machine;
   switch (fact) {
     case MachineFact::card: {
       Strings cards;
       for (const GpuCard& card : machine.gpu.cards) add_once(cards, card.label());
       return {.code = Code::gpu_arch_unsupported,
-              .summary = compose("no build of {} runs on {}", wished, list_some(cards))};
+              .summary = compose("no build of {} runs on {}", requested, list_some(cards))};
     }
     case MachineFact::driver:
-      return {.code = Code::driver_too_old,
-              .summary = compose("driver {} is too old for {}", machine.gpu.driver_version->text(), wished)};
+      return {
+          .code = Code::driver_too_old,
+          .summary = compose("driver {} is too old for {}", machine.gpu.driver_version->text(), requested)};
     case MachineFact::os_version:
-      return {.code = Code::os_too_old, .summary = compose("this system is too old for {}", wished)};
+      return {.code = Code::os_too_old, .summary = compose("this system is too old for {}", requested)};
     case MachineFact::ocaml:
       return {.code = Code::requirement_conflict,
-              .summary = compose("{} cannot be built with OCaml {}", wished, machine.ocaml->text())};
+              .summary = compose("{} cannot be built with OCaml {}", requested, machine.ocaml->text())};
     case MachineFact::python:
       return {.code = Code::no_wheel,
-              .summary = compose("no build of {} that fits is published for Python {}", wished,
+              .summary = compose("no build of {} that fits is published for Python {}", requested,
                                  machine.python->text())};
     case MachineFact::platform:
       break;
   }
   const bool for_gpu = catalog.device != PlanDevice::cpu;
   return {.code = Code::no_wheel,
-          .summary = compose("no {}build of {} is published for {}", for_gpu ? "GPU " : "", wished,
+          .summary = compose("no {}build of {} is published for {}", for_gpu ? "GPU " : "", requested,
                              machine.platform())};
 }
 
 }  // namespace
 
-Finding explain_refusal(const Catalog& catalog, const std::vector<Wish>& wishes) {
+Finding explain_refusal(const Catalog& catalog, const std::vector<PackageRequest>& requests) {
   std::set<MachineFact> ignored = k_all_facts;
-  if (!select_candidates(catalog, wishes, ignored)) {
-    Finding finding = conflict(catalog, wishes);
-    finding.remedies = find_alternatives(catalog, wishes, std::nullopt);
+  if (!select_candidates(catalog, requests, ignored)) {
+    Finding finding = conflict(catalog, requests);
+    finding.remedies = find_alternatives(catalog, requests, std::nullopt);
     return finding;
   }
   // The facts come back one by one, so the blame falls on the easiest change that would do.
   MachineFact fact = MachineFact::driver;
   for (const MachineFact each : k_all_facts) {
     ignored.erase(fact = each);
-    if (!select_candidates(catalog, wishes, ignored)) break;
+    if (!select_candidates(catalog, requests, ignored)) break;
   }
-  const std::vector<Wish> fewest = fewest_wishes(catalog, wishes, ignored);
+  const std::vector<PackageRequest> fewest = fewest_requests(catalog, requests, ignored);
   ignored.insert(fact);
   Finding finding = blame(catalog, fewest, fact);
   finding.subject = fewest.front().name();
-  // With all the wishes, the chain names the releases that the user would really get.
-  Chain(catalog, fewest, *select_candidates(catalog, wishes, ignored), fact).write(finding);
+  // With all the requests, the chain names the releases that the user would really get.
+  Chain(catalog, fewest, *select_candidates(catalog, requests, ignored), fact).write(finding);
   if (fact == MachineFact::card) describe_cards(catalog, finding);
-  finding.remedies = find_alternatives(catalog, wishes, fact);
+  finding.remedies = find_alternatives(catalog, requests, fact);
   return finding;
 }
 

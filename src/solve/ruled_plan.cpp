@@ -12,13 +12,13 @@
 namespace stackmend {
 namespace {
 
-bool names_a_wheel(const Wish& wish) {
-  return !wish.requirement.name.empty() && wish.requirement.url.empty() &&
-         (wish.package == nullptr || wish.package->text("kind").empty());
+bool names_a_wheel(const PackageRequest& request) {
+  return !request.requirement.name.empty() && request.requirement.url.empty() &&
+         (request.package == nullptr || request.package->text("kind").empty());
 }
 
-std::string specifier_with_label(const Wish& wish) {
-  return wish.requirement.specifier + (wish.label.empty() ? "" : "+" + wish.label);
+std::string specifier_with_label(const PackageRequest& request) {
+  return request.requirement.specifier + (request.label.empty() ? "" : "+" + request.label);
 }
 
 Finding refusal_by(const Rule& rule, const std::string& subject, const std::string& what,
@@ -48,16 +48,16 @@ void leave_out_frameworks_indexes(const StackTables& tables, CommandOptions& com
 }
 
 // A framework that is tied to one of its own indexes can have only the build that lies there.
-void keep_to_tied_builds(const StackTables& tables, const InstallRules& rules, std::vector<Wish>& wishes,
-                         PlanMachine& machine) {
+void keep_to_tied_builds(const StackTables& tables, const InstallRules& rules,
+                         std::vector<PackageRequest>& requests, PlanMachine& machine) {
   for (const auto& [key, index] : rules.tied_indexes) {
     if (!is_frameworks_index(tables, index.url)) continue;
     const std::string label(file_name(normal_path(index.url)));
     machine.pins.push_back({.key = key, .specifier = "+" + label, .rule = index.rule});
-    for (Wish& wish : wishes) {
-      if (wish.package == nullptr || wish.requirement.key() != key) continue;
-      if (wish.label.empty()) wish.label = label;
-      add_once(wish.rules, index.rule);
+    for (PackageRequest& request : requests) {
+      if (request.package == nullptr || request.requirement.key() != key) continue;
+      if (request.label.empty()) request.label = label;
+      add_once(request.rules, index.rule);
     }
   }
 }
@@ -96,33 +96,34 @@ void keep_to_hashes(const InstallRules& rules, const PlanMachine& machine, Plan&
 
 }  // namespace
 
-Strings pin_wishes(const StackTables& tables, InstallRules& rules, std::vector<Wish>& wishes,
-                   PlanMachine& machine) {
+Strings pin_requests(const StackTables& tables, InstallRules& rules, std::vector<PackageRequest>& requests,
+                     PlanMachine& machine) {
   leave_out_frameworks_indexes(tables, rules.commands);
   Strings notes;
-  for (Wish& wish : wishes) {
-    if (!names_a_wheel(wish)) continue;
-    const std::string key = wish.requirement.key();
+  for (PackageRequest& request : requests) {
+    if (!names_a_wheel(request)) continue;
+    const std::string key = request.requirement.key();
     // The name of a framework is no stranger's, however this copy of it was installed.
     const auto source = rules.direct_sources.find(key);
-    if (wish.package != nullptr && source != rules.direct_sources.end() && !source->second.is_declared) {
+    if (request.package != nullptr && source != rules.direct_sources.end() && !source->second.is_declared) {
       notes.push_back(compose("this replaces that build: {}", source->second.rule.text()));
       rules.direct_sources.erase(source);
     }
     for (Pin& pin : rules.pins) {
       if (pin.key != key || pin.is_stale || pin.is_condas) continue;
-      const std::string asked = specifier_with_label(wish);
+      const std::string asked = specifier_with_label(request);
       if (specifiers_overlap(asked, pin.specifier)) {
-        Requirement narrowed = wish.requirement;
+        Requirement narrowed = request.requirement;
         const bool is_one_release =
             pin.specifier.starts_with("==") && pin.specifier.find_first_of("*,") == std::string::npos;
         narrowed.specifier = is_one_release ? pin.specifier : joint_specifier(asked, pin.specifier);
         if (contains(asked, "+")) narrowed.specifier = asked;
-        const Wish earlier = std::exchange(wish, *parse_wish(tables, machine, narrowed.text()));
-        wish.rules = earlier.rules;
-        wish.is_left_to_its_file = earlier.is_left_to_its_file;
-        wish.has_hashes = earlier.has_hashes;
-        add_once(wish.rules, pin.rule);
+        const PackageRequest earlier =
+            std::exchange(request, *parse_request(tables, machine, narrowed.text()));
+        request.rules = earlier.rules;
+        request.is_left_to_its_file = earlier.is_left_to_its_file;
+        request.has_hashes = earlier.has_hashes;
+        add_once(request.rules, pin.rule);
         if (narrowed.specifier != asked) notes.push_back(pin.rule.text());
       } else if (pin.kind != Pin::Kind::constraint) {
         notes.push_back(compose("{}; change that too", pin.rule.text()));
@@ -134,26 +135,26 @@ Strings pin_wishes(const StackTables& tables, InstallRules& rules, std::vector<W
   for (const Pin& pin : rules.pins) {
     if (!pin.is_stale && !pin.is_condas) machine.pins.push_back(pin);
   }
-  keep_to_tied_builds(tables, rules, wishes, machine);
+  keep_to_tied_builds(tables, rules, requests, machine);
   return notes;
 }
 
 Plan make_pinned_plan(const StackTables& tables, const InstallRules& rules, const PlanMachine& machine,
-                      const std::vector<Wish>& wishes) {
-  Plan plan = make_plan(tables, machine, wishes);
-  for (const Wish& wish : wishes) {
-    for (const Pin* pin :
-         names_a_wheel(wish) ? binding_pins(rules, wish.requirement.key()) : std::vector<const Pin*>()) {
-      if (specifiers_overlap(specifier_with_label(wish), pin->specifier)) continue;
-      refuse_plan(plan,
-                  refusal_by(pin->rule, wish.name(), wish.text + " is asked for", "change one of the two"));
+                      const std::vector<PackageRequest>& requests) {
+  Plan plan = make_plan(tables, machine, requests);
+  for (const PackageRequest& request : requests) {
+    for (const Pin* pin : names_a_wheel(request) ? binding_pins(rules, request.requirement.key())
+                                                 : std::vector<const Pin*>()) {
+      if (specifiers_overlap(specifier_with_label(request), pin->specifier)) continue;
+      refuse_plan(plan, refusal_by(pin->rule, request.name(), request.text + " is asked for",
+                                   "change one of the two"));
       return plan;
     }
   }
   if (plan.feasible) return plan;
   PlanMachine unpinned = machine;
   unpinned.pins.clear();
-  const Plan free = machine.pins.empty() ? Plan() : make_plan(tables, unpinned, wishes);
+  const Plan free = machine.pins.empty() ? Plan() : make_plan(tables, unpinned, requests);
   for (const PlannedPackage& package : free.packages) {
     std::optional<Rule> rule = pin_against(rules, package.name, package.version);
     const auto tied = rules.tied_indexes.find(package.name);
@@ -166,8 +167,8 @@ Plan make_pinned_plan(const StackTables& tables, const InstallRules& rules, cons
     return plan;
   }
   Finding& refusal = plan.report.findings.front();
-  for (const Wish& wish : wishes) {
-    for (const Rule& rule : wish.package != nullptr ? wish.rules : std::vector<Rule>())
+  for (const PackageRequest& request : requests) {
+    for (const Rule& rule : request.package != nullptr ? request.rules : std::vector<Rule>())
       add_once(refusal.evidence, evidence_of(rule));
   }
   // What the tables leave to the installer, such as numpy<2, may be what a pin forbids.
@@ -177,7 +178,7 @@ Plan make_pinned_plan(const StackTables& tables, const InstallRules& rules, cons
 }
 
 void put_plan_under_rules(const InstallRules& rules, const PlanMachine& machine,
-                          const std::vector<Wish>& wishes, Plan& plan) {
+                          const std::vector<PackageRequest>& requests, Plan& plan) {
   for (const UnreadSetting& setting : rules.unread) {
     if (setting.reader == UnreadSetting::Reader::installer)
       plan.report.unknown.push_back({"whether the installer accepts this plan", setting.rule.text()});
@@ -185,7 +186,7 @@ void put_plan_under_rules(const InstallRules& rules, const PlanMachine& machine,
   if (rules.upload_cutoff && machine.available.empty())
     plan.report.unknown.push_back({"whether these releases are old enough",
                                    rules.upload_cutoff->text() + ", and the tables have no dates"});
-  const bool has_hashes = std::ranges::any_of(wishes, &Wish::has_hashes);
+  const bool has_hashes = std::ranges::any_of(requests, &PackageRequest::has_hashes);
   for (Finding& finding : plan.report.findings) {
     for (Remedy& remedy : finding.remedies) {
       RuledSteps ruled = steps_under_rules(rules, {}, remedy.actions);
@@ -201,8 +202,8 @@ void put_plan_under_rules(const InstallRules& rules, const PlanMachine& machine,
   for (const PlannedPackage& package : plan.packages) {
     // A release that has a wheel may have a source too, which the tables do not say.
     const bool is_sdist = package.source == PlannedPackage::Source::source &&
-                          std::ranges::any_of(wishes, [&](const Wish& wish) {
-                            return names_a_wheel(wish) && wish.requirement.key() == package.name;
+                          std::ranges::any_of(requests, [&](const PackageRequest& request) {
+                            return names_a_wheel(request) && request.requirement.key() == package.name;
                           });
     if (const std::optional<Rule> rule = is_sdist ? format_against(rules, package.name, false) : std::nullopt)
       return refuse_plan(
@@ -213,9 +214,9 @@ void put_plan_under_rules(const InstallRules& rules, const PlanMachine& machine,
   RuledSteps ruled = steps_under_rules(rules, {}, plan.steps);
   if (ruled.objection) {
     const std::string what =
-        plan.packages.empty() ? wishes.front().text + " is asked for" : list_packages(plan) + " would fit";
+        plan.packages.empty() ? requests.front().text + " is asked for" : list_packages(plan) + " would fit";
     return refuse_plan(
-        plan, refusal_by(*ruled.objection, wishes.front().name(), what, "settle that, and plan again"));
+        plan, refusal_by(*ruled.objection, requests.front().name(), what, "settle that, and plan again"));
   }
   plan.steps = std::move(ruled.steps);
   if (ruled.is_reverted)

@@ -26,16 +26,17 @@ int turn_of(const Table& package) {
 
 class Search {
  public:
-  Search(const Catalog& catalog, const std::vector<Wish>& wishes, const std::set<MachineFact>& ignored)
-      : m_catalog(catalog), m_wishes(wishes), m_ignored(ignored) {}
+  Search(const Catalog& catalog, const std::vector<PackageRequest>& requests,
+         const std::set<MachineFact>& ignored)
+      : m_catalog(catalog), m_requests(requests), m_ignored(ignored) {}
 
   std::optional<Selection> run() {
     State state;
-    for (const Wish& wish : m_wishes) {
-      if (wish.package == nullptr) continue;
-      Choice& choice = choice_of(state, wish.name());
+    for (const PackageRequest& request : m_requests) {
+      if (request.package == nullptr) continue;
+      Choice& choice = choice_of(state, request.name());
       choice.required = true;
-      std::erase_if(choice.left, [&](const ReleaseBuild* each) { return !each->is_wished(wish); });
+      std::erase_if(choice.left, [&](const ReleaseBuild* each) { return !each->is_requested(request); });
     }
     return complete(std::move(state));
   }
@@ -49,19 +50,19 @@ class Search {
       };
       if (!candidate.kind().empty()) return false;
       if (pin.key != candidate.install_name()) return std::ranges::any_of(candidate.all("also"), breaks_it);
-      return !candidate.is_wished({.requirement = {.specifier = std::string(before(pin.specifier, "+"))},
-                                   .label = lower(after(pin.specifier, "+"))});
+      return !candidate.is_requested({.requirement = {.specifier = std::string(before(pin.specifier, "+"))},
+                                      .label = lower(after(pin.specifier, "+"))});
     });
   }
 
   // A bound such as numpy<2 is left to the installer, unless the user has pinned that package against it.
   bool clashes_with_a_pin(const ReleaseBuild& candidate) const {
-    for (const Wish& wish : m_wishes) {
-      if (wish.package != nullptr || !wish.requirement.specifier.starts_with("==")) continue;
+    for (const PackageRequest& request : m_requests) {
+      if (request.package != nullptr || !request.requirement.specifier.starts_with("==")) continue;
       for (const std::string& text : candidate.all("also")) {
         const std::optional<Requirement> bound = parse_requirement(text);
-        if (bound && bound->key() == wish.requirement.key() &&
-            meets_specifier(wish.requirement.specifier.substr(2), bound->specifier) == false) {
+        if (bound && bound->key() == request.requirement.key() &&
+            meets_specifier(request.requirement.specifier.substr(2), bound->specifier) == false) {
           return true;
         }
       }
@@ -165,9 +166,9 @@ class Search {
   const Choice* next_choice(const State& state) const {
     const auto place = [&](const Choice& choice) {
       const Table& package = *choice.left.front()->package;
-      const auto wish = std::find_if(m_wishes.begin(), m_wishes.end(),
-                                     [&](const Wish& each) { return each.package == &package; });
-      return std::pair(turn_of(package), wish - m_wishes.begin());
+      const auto request = std::find_if(m_requests.begin(), m_requests.end(),
+                                        [&](const PackageRequest& each) { return each.package == &package; });
+      return std::pair(turn_of(package), request - m_requests.begin());
     };
     const Choice* next = nullptr;
     for (const auto& [name, choice] : state.choices) {
@@ -196,7 +197,7 @@ class Search {
   }
 
   const Catalog& m_catalog;
-  const std::vector<Wish>& m_wishes;
+  const std::vector<PackageRequest>& m_requests;
   const std::set<MachineFact>& m_ignored;
   std::map<std::string, std::set<const ReleaseBuild*>> m_meeting;
 };
@@ -213,9 +214,10 @@ const ReleaseBuild* Selection::find(std::string_view package) const {
   return found == chosen.end() ? nullptr : *found;
 }
 
-std::optional<Selection> select_candidates(const Catalog& catalog, const std::vector<Wish>& wishes,
+std::optional<Selection> select_candidates(const Catalog& catalog,
+                                           const std::vector<PackageRequest>& requests,
                                            const std::set<MachineFact>& ignored) {
-  return Search(catalog, wishes, ignored).run();
+  return Search(catalog, requests, ignored).run();
 }
 
 }  // namespace stackmend

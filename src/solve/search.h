@@ -13,8 +13,9 @@ struct Selection {
   const ReleaseBuild* find(std::string_view package) const;
 };
 
-// The most wanted candidates that meet the wishes, each other's needs, and the machine but for `ignored`.
-std::optional<Selection> select_candidates(const Catalog& catalog, const std::vector<Wish>& wishes,
+// The most wanted candidates that meet the requests, each other's needs, and the machine but for `ignored`.
+std::optional<Selection> select_candidates(const Catalog& catalog,
+                                           const std::vector<PackageRequest>& requests,
                                            const std::set<MachineFact>& ignored = {});
 
 bool meets(const ReleaseBuild& candidate, const Requirement& requirement);

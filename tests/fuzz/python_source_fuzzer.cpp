@@ -1,4 +1,4 @@
-#include "simulate/python/plan_text.h"
+#include "simulate/python/summary_text.h"
 
 namespace {
 
@@ -20,6 +20,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const Machine machine{.files = files};
   const Interpreter interpreter{.version = *Version::parse("3.11.2")};
   const python::SourceModule module{"package.part", "/site/package/part/__init__.py", true};
-  plan_text(plan_module({data, size}, module, {machine, interpreter}));
+  summary_text(summarise_module({data, size}, module, {machine, interpreter}));
   return 0;
 }

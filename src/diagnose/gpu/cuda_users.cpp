@@ -36,13 +36,13 @@ std::string setting_in(const std::string& file, std::string_view name) {
 
 class UserFinder {
  public:
-  explicit UserFinder(const GpuScene& scene) : m_scene(scene) {}
+  explicit UserFinder(const GpuContext& context) : m_context(context) {}
 
   std::vector<CudaUser> find() {
-    for (const Package* package : m_scene.examined) {
+    for (const Package* package : m_context.examined) {
       if (const Table* framework = framework_of(package)) add_framework(*framework);
     }
-    for (const ProcessLibraries& process : m_scene.processes) {
+    for (const ProcessLibraries& process : m_context.processes) {
       for (const LibraryFile* file : process.libraries) {
         if (file->is_sound() && m_seen.insert(file->library).second) add_file(*file);
       }
@@ -59,11 +59,11 @@ class UserFinder {
 
  private:
   bool is_nvidias(const LibraryFile& file) const {
-    return m_scene.is_listed("nvidia_libraries", as_soname(file_name(file.path)));
+    return m_context.is_listed("nvidia_libraries", as_soname(file_name(file.path)));
   }
 
   const Table* framework_of(const Package* package) const {
-    for (const Table* row : m_scene.tables.rows("framework")) {
+    for (const Table* row : m_context.tables.rows("framework")) {
       if (package == nullptr) break;
       if (matches_any(row->list("packages"), package->key) ||
           matches_any(row->list("gpu_packages"), package->key))
@@ -78,7 +78,7 @@ class UserFinder {
     const std::string label = package != nullptr ? package->label() : std::string(file_name(path));
     for (CudaUser& user : m_users) {
       const bool beside = package == nullptr && user.package == nullptr &&
-                          m_scene.target.kind != Target::Kind::binary &&
+                          m_context.target.kind != Target::Kind::binary &&
                           parent_path(user.files.front()->path) == parent_path(path);
       if (user.label == label || beside || (framework != nullptr && user.framework == framework)) return user;
     }
@@ -87,7 +87,7 @@ class UserFinder {
 
   // With all of its packages: no import shows that it loads a plug-in.
   void add_framework(const Table& framework) {
-    for (const Package& package : m_scene.packages->packages()) {
+    for (const Package& package : m_context.packages->packages()) {
       if (package.kind == Package::Kind::python && !package.superseded &&
           framework_of(&package) == &framework) {
         add_framework_package(&framework, package);
@@ -97,18 +97,19 @@ class UserFinder {
 
   void add_framework_package(const Table* framework, const Package& package) {
     const bool gpu_only = matches_any(framework->list("gpu_packages"), package.key);
-    std::optional<Version> cuda = Version::parse(build_setting(m_scene, *framework, package, "cuda"));
-    if (!cuda) cuda = Version::parse(build_setting(m_scene, *framework, package, "cuda_version"));
-    if (!gpu_only && !cuda && build_setting(m_scene, *framework, package, "is_cuda_build") != "True") return;
+    std::optional<Version> cuda = Version::parse(build_setting(m_context, *framework, package, "cuda"));
+    if (!cuda) cuda = Version::parse(build_setting(m_context, *framework, package, "cuda_version"));
+    if (!gpu_only && !cuda && build_setting(m_context, *framework, package, "is_cuda_build") != "True")
+      return;
     CudaUser& user = user_for(&package, "");
     user.is_gpu_only |= gpu_only;
     if (cuda) user.cuda_source = join_path(package.folder, framework->text("build_file"));
     if (cuda) user.cuda = Version::parse(compose("{}.{}", cuda->part(0), cuda->part(1)));
-    user.cudnn_major = parse_number(build_setting(m_scene, *framework, package, "cudnn_version"));
+    user.cudnn_major = parse_number(build_setting(m_context, *framework, package, "cudnn_version"));
   }
 
   void add_file(const LibraryFile& file) {
-    const bool is_target = file.path == m_scene.target.path;
+    const bool is_target = file.path == m_context.target.path;
     if (is_nvidias(file) && !is_target) return;
     std::optional<Version> cuda;
     std::optional<long long> cudnn;
@@ -117,9 +118,9 @@ class UserFinder {
       cuda = std::max(cuda, cuda_of_soname(name));
       if (name.starts_with("libcudnn.so.")) cudnn = parse_number(after(name, ".so."));
     }
-    const bool gpu_code = m_scene.has_card() && has_gpu_code(m_scene.files(), file.path);
+    const bool gpu_code = m_context.has_card() && has_gpu_code(m_context.files(), file.path);
     if (!cuda && !cudnn && !gpu_code) return;
-    CudaUser& user = user_for(m_scene.owner_of(file.path), file.path);
+    CudaUser& user = user_for(m_context.owner_of(file.path), file.path);
     user.files.push_back(&file);
     if (gpu_code) user.gpu_files.push_back(&file);
     if (cudnn) user.cudnn_major = cudnn;
@@ -133,9 +134,9 @@ class UserFinder {
   // A plug-in's rows are those of the package that it extends, and its name says which line of CUDA.
   void add_build_row(CudaUser& user) const {
     if (user.framework == nullptr || user.package->installer == "conda") return;
-    Rows rows = m_scene.tables.rows_named("build", user.package->key);
+    Rows rows = m_context.tables.rows_named("build", user.package->key);
     const bool is_plugin = rows.empty() && user.is_gpu_only;
-    if (is_plugin) rows = m_scene.tables.rows_named("build", user.framework->text("packages"));
+    if (is_plugin) rows = m_context.tables.rows_named("build", user.framework->text("packages"));
     for (const Table* row : rows) {
       const std::optional<Version> cuda = Version::parse(row->text("cuda"));
       if (!cuda || meets_specifier(user.package->version, row->text("versions")) != true) continue;
@@ -153,7 +154,7 @@ class UserFinder {
 
   const ProcessLibraries* process_of(const CudaUser& user) const {
     const ProcessLibraries* found = nullptr;
-    for (const ProcessLibraries& process : m_scene.processes) {
+    for (const ProcessLibraries& process : m_context.processes) {
       const auto holds = [&](const LibraryFile* file) { return includes(process.libraries, file); };
       if (std::none_of(user.files.begin(), user.files.end(), holds)) continue;
       if (process.package == user.package) return &process;
@@ -181,17 +182,17 @@ class UserFinder {
   // These frameworks, or the call that their makers prescribe, look into NVIDIA's wheels before they ask the
   // loader.
   const LibraryFile* find_opened(const CudaUser& user, const std::string& name) const {
-    for (const PackageIndex::Claim& claim : m_scene.packages->libraries_named(name)) {
-      const LibraryFile& file = m_scene.system.store().open(claim.file->path);
+    for (const PackageIndex::Claim& claim : m_context.packages->libraries_named(name)) {
+      const LibraryFile& file = m_context.system.store().open(claim.file->path);
       if (file.is_sound()) return &file;
     }
     if (const LibraryFile* loaded = user.loads(name)) return loaded;
-    const LibraryFile* found = m_scene.locate(name, user.files.empty() ? nullptr : user.files.front());
+    const LibraryFile* found = m_context.locate(name, user.files.empty() ? nullptr : user.files.front());
     return found != nullptr && found->is_sound() ? found : nullptr;
   }
 
   void add_opened(CudaUser& user) const {
-    if (!m_scene.has_card() || !user.cuda || m_scene.system.os() != Os::linux) return;
+    if (!m_context.has_card() || !user.cuda || m_context.system.os() != Os::linux) return;
     // Before CUDA 10.1 the soname had the minor version too.
     const bool with_minor = user.cuda < Version::parse("10.1");
     Strings names = {"libcublas.so." + (with_minor ? user.cuda->text() : std::to_string(user.cuda->part(0)))};
@@ -204,7 +205,7 @@ class UserFinder {
     }
   }
 
-  const GpuScene& m_scene;
+  const GpuContext& m_context;
   std::vector<CudaUser> m_users;
   std::set<const Library*> m_seen;
 };
@@ -231,14 +232,14 @@ const LibraryFile* CudaUser::loads(std::string_view stem) const {
   return found == nvidia.end() ? nullptr : *found;
 }
 
-std::string build_setting(const GpuScene& scene, const Table& framework, const Package& package,
+std::string build_setting(const GpuContext& context, const Table& framework, const Package& package,
                           std::string_view name) {
   if (!framework.has("build_file")) return "";
   const std::string path = join_path(package.folder, framework.text("build_file"));
-  return ask_text(scene.files(), path, {"setting", name},
-                  [&] { return setting_in(scene.files().read_text(path).value_or(""), name); });
+  return ask_text(context.files(), path, {"setting", name},
+                  [&] { return setting_in(context.files().read_text(path).value_or(""), name); });
 }
 
-std::vector<CudaUser> find_cuda_users(const GpuScene& scene) { return UserFinder(scene).find(); }
+std::vector<CudaUser> find_cuda_users(const GpuContext& context) { return UserFinder(context).find(); }
 
 }  // namespace stackmend

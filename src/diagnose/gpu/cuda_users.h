@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 
 namespace stackmend {
 
@@ -35,10 +35,10 @@ struct CudaUser {
 std::string as_soname(std::string_view name);
 
 // Frameworks first.
-std::vector<CudaUser> find_cuda_users(const GpuScene& scene);
+std::vector<CudaUser> find_cuda_users(const GpuContext& context);
 
 // The value of a name in the file where a framework records its build: "12.1", "None". Empty if absent.
-std::string build_setting(const GpuScene& scene, const Table& framework, const Package& package,
+std::string build_setting(const GpuContext& context, const Table& framework, const Package& package,
                           std::string_view name);
 
 }  // namespace stackmend

@@ -34,13 +34,13 @@ std::string inner_fault(const CudnnCopy& copy) {
 
 class CudnnJudge {
  public:
-  CudnnJudge(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report)
-      : m_scene(scene), m_users(users), m_report(report) {}
+  CudnnJudge(const GpuContext& context, const std::vector<CudaUser>& users, Report& report)
+      : m_context(context), m_users(users), m_report(report) {}
 
   void judge() {
     const std::optional<Finding> left_out = built_without_cudnn();
     bool reported = false;
-    for (const CudnnCopy& copy : m_scene.installs.cudnn) {
+    for (const CudnnCopy& copy : m_context.installs.cudnn) {
       const std::string fault = inner_fault(copy);
       if (fault.empty() || (!is_built_against() && !is_loaded(copy) && m_users.empty())) continue;
       m_report.findings.push_back(mixed_copy(copy, fault));
@@ -61,15 +61,15 @@ class CudnnJudge {
   }
 
   bool is_built_against() const {
-    const Rows rows = m_scene.tables.rows("optional_cudnn");
+    const Rows rows = m_context.tables.rows("optional_cudnn");
     return std::any_of(rows.begin(), rows.end(), [&](const Table* row) {
-      return !m_scene.packages_meeting(row->list("package")).empty();
+      return !m_context.packages_meeting(row->list("package")).empty();
     });
   }
 
   bool is_in(const CudnnCopy& copy, const LibraryFile& library) const {
-    return m_scene.files().real_path(std::string(parent_path(library.path))) ==
-           m_scene.files().real_path(copy.library_folder);
+    return m_context.files().real_path(std::string(parent_path(library.path))) ==
+           m_context.files().real_path(copy.library_folder);
   }
 
   bool is_loaded(const CudnnCopy& copy) const {
@@ -114,11 +114,11 @@ class CudnnJudge {
   }
 
   std::optional<Finding> built_without_cudnn() const {
-    if (m_scene.installs.cudnn.empty()) return std::nullopt;
-    for (const Table* row : m_scene.tables.rows("optional_cudnn")) {
-      for (const Package* package : m_scene.packages_meeting(row->list("package"))) {
+    if (m_context.installs.cudnn.empty()) return std::nullopt;
+    for (const Table* row : m_context.tables.rows("optional_cudnn")) {
+      for (const Package* package : m_context.packages_meeting(row->list("package"))) {
         const auto has = [&](const char* field) {
-          return !m_scene.files().glob(join_path(package->folder, row->text(field))).empty();
+          return !m_context.files().glob(join_path(package->folder, row->text(field))).empty();
         };
         if (has("with_cudnn") || !has("with_cuda")) continue;
         return Finding{
@@ -136,9 +136,9 @@ class CudnnJudge {
 
   std::optional<Version> version_of(const LibraryFile& library) const {
     const std::optional<Version> named =
-        Version::parse(after(file_name(m_scene.files().real_path(library.path)), ".so."));
+        Version::parse(after(file_name(m_context.files().real_path(library.path)), ".so."));
     if (named && named->release().size() > 1) return named;
-    for (const CudnnCopy& copy : m_scene.installs.cudnn) {
+    for (const CudnnCopy& copy : m_context.installs.cudnn) {
       if (is_in(copy, library) && copy.header_version && !disagree(copy.header_version, named))
         return copy.header_version;
     }
@@ -148,13 +148,13 @@ class CudnnJudge {
   // A run path that LD_LIBRARY_PATH outranks lets cuDNN open another copy's parts.
   bool report_mixed_parts(const CudaUser& user, const LibraryFile& library, const Version& version) {
     for (const std::string& own :
-         m_scene.files().glob(replace_all(library.path, "/libcudnn.so.", "/libcudnn_*.so."))) {
+         m_context.files().glob(replace_all(library.path, "/libcudnn.so.", "/libcudnn_*.so."))) {
       const LibraryFile* part = user.loads(file_name(own));
-      if (part == nullptr) part = m_scene.locate(file_name(own), &library);
+      if (part == nullptr) part = m_context.locate(file_name(own), &library);
       if (part == nullptr || !disagree(version_of(*part), version)) continue;
       m_report.findings.push_back(
           {.code = Code::cudnn_mismatch,
-           .severity = m_scene.has_card() ? Severity::error : Severity::warning,
+           .severity = m_context.has_card() ? Severity::error : Severity::warning,
            .confidence = Confidence::likely,
            .subject = "cudnn",
            .summary = compose("{} loads cuDNN {}, which gets {} from cuDNN {}", user.label, version.text(),
@@ -182,7 +182,7 @@ class CudnnJudge {
     if (least && disagree(version, least) && version < least && !contains(library.path, "-packages/")) {
       m_report.findings.push_back(
           {.code = Code::cudnn_mismatch,
-           .severity = m_scene.has_card() ? Severity::error : Severity::warning,
+           .severity = m_context.has_card() ? Severity::error : Severity::warning,
            .confidence = Confidence::likely,
            .subject = "cudnn",
            .summary = compose("{} needs cuDNN {} or newer, and loads {}", user.label, least->text(),
@@ -196,7 +196,7 @@ class CudnnJudge {
     }
   }
 
-  const GpuScene& m_scene;
+  const GpuContext& m_context;
   const std::vector<CudaUser>& m_users;
   Report& m_report;
   std::vector<const LibraryFile*> m_judged;
@@ -204,8 +204,8 @@ class CudnnJudge {
 
 }  // namespace
 
-void judge_cudnn(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
-  CudnnJudge(scene, users, report).judge();
+void judge_cudnn(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
+  CudnnJudge(context, users, report).judge();
 }
 
 }  // namespace stackmend

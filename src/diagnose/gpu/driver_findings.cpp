@@ -10,16 +10,16 @@ namespace {
 
 class DriverJudge {
  public:
-  DriverJudge(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report)
-      : m_scene(scene),
-        m_gpu(scene.gpu),
+  DriverJudge(const GpuContext& context, const std::vector<CudaUser>& users, Report& report)
+      : m_context(context),
+        m_gpu(context.gpu),
         m_users(users),
         m_report(report),
-        m_cuda(scene.tables, scene.driver_system()),
+        m_cuda(context.tables, context.driver_system()),
         m_version(m_gpu.driver_version) {}
 
   void judge() {
-    if (!m_scene.has_card()) return judge_without_card();
+    if (!m_context.has_card()) return judge_without_card();
     if (m_gpu.driver == GpuMachine::Driver::absent) return report_no_driver();
     if (!(m_gpu.driver == GpuMachine::Driver::given ? is_clear_of_stubs() : is_sound())) return;
     if (!m_version) {
@@ -34,7 +34,7 @@ class DriverJudge {
  private:
   // A fault of the driver is an error only if something that counts on the GPU is installed.
   bool counts(const CudaUser& user) const {
-    return user.package == nullptr || !m_scene.is_listed("optional_gpu_code", user.package->key);
+    return user.package == nullptr || !m_context.is_listed("optional_gpu_code", user.package->key);
   }
 
   void add(Finding finding) {
@@ -51,7 +51,7 @@ class DriverJudge {
       add({.code = Code::driver_missing,
            .severity = Severity::warning,
            .summary = compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every card from {}",
-                              m_scene.system.machine().variable("CUDA_VISIBLE_DEVICES"), who),
+                              m_context.system.machine().variable("CUDA_VISIBLE_DEVICES"), who),
            .remedies = {{.summary = "unset it, unless that is meant",
                          .actions = {SetVariable{"CUDA_VISIBLE_DEVICES"}}}}});
     } else if (!m_gpu.smi_complaint.empty() && !m_gpu.cards_given) {
@@ -93,7 +93,7 @@ class DriverJudge {
     add(finding);
   }
 
-  bool is_windows() const { return m_scene.system.os() == Os::windows; }
+  bool is_windows() const { return m_context.system.os() == Os::windows; }
 
   bool fail(Finding finding) {
     add(std::move(finding));
@@ -103,7 +103,7 @@ class DriverJudge {
   // The kernel module is there, or may be. False after a finding.
   bool is_sound() {
     const bool loaded = m_gpu.driver == GpuMachine::Driver::loaded && !is_windows();
-    const LibraryFile* library = m_scene.locate("libcuda.so.1", nullptr);
+    const LibraryFile* library = m_context.locate("libcuda.so.1", nullptr);
     if (m_gpu.is_container && loaded && (!m_gpu.has_device_files || library == nullptr)) {
       return fail(
           {.code = Code::driver_missing,
@@ -115,7 +115,7 @@ class DriverJudge {
                 "`compute` in NVIDIA_DRIVER_CAPABILITIES"}}});
     }
     // NixOS and its like reach the library by a run path of their own.
-    if (library == nullptr && loaded && !m_scene.files().is_file("/run/opengl-driver/lib/libcuda.so.1")) {
+    if (library == nullptr && loaded && !m_context.files().is_file("/run/opengl-driver/lib/libcuda.so.1")) {
       return fail({.code = Code::driver_missing,
                    .confidence = Confidence::likely,
                    .summary = compose(
@@ -146,19 +146,19 @@ class DriverJudge {
 
   // A described driver replaces whatever library is installed, but a folder of stubs would still come first.
   bool is_clear_of_stubs() {
-    const LibraryFile* library = m_scene.locate("libcuda.so.1", nullptr);
+    const LibraryFile* library = m_context.locate("libcuda.so.1", nullptr);
     return library == nullptr || !contains(library->path, "/stubs/") || report_stub(*library);
   }
 
   bool is_fit_library(const LibraryFile& library) {
-    const std::string real = m_scene.files().real_path(library.path);
+    const std::string real = m_context.files().real_path(library.path);
     const std::optional<Version> version = Version::parse(after(file_name(real), ".so."));
     const bool is_numbered = version && version->part(0) >= 100;
     // The real library has tens of megabytes. WSL's is a small shim.
     const bool is_tiny = library.size < (1 << 20) && !is_numbered && !contains(real, "/wsl/");
     const auto says_stub = [&] { return contains(library.library->bytes(), "stub"); };
     if (contains(real, "/stubs/") ||
-        (is_tiny && ask_if(m_scene.files(), library.path, {"calls itself a stub"}, says_stub))) {
+        (is_tiny && ask_if(m_context.files(), library.path, {"calls itself a stub"}, says_stub))) {
       return report_stub(library);
     }
     if (!is_numbered) return true;
@@ -234,7 +234,7 @@ class DriverJudge {
 
   Finding too_old(const CudaUser& user, const CudaRelease& release) const {
     const bool is_optional = !counts(user) || (user.framework == nullptr && user.package != nullptr &&
-                                               m_scene.packages->is_required_by_another(*user.package));
+                                               m_context.packages->is_required_by_another(*user.package));
     return {.code = Code::driver_too_old,
             .severity = is_optional ? Severity::warning : Severity::error,
             .confidence = is_confirmed(*release.row) && !user.cuda_source.empty() ? Confidence::proven
@@ -246,7 +246,7 @@ class DriverJudge {
             .remedies = {{compose("install driver {} or newer", release.driver_floor.text())}}};
   }
 
-  const GpuScene& m_scene;
+  const GpuContext& m_context;
   const GpuMachine& m_gpu;
   const std::vector<CudaUser>& m_users;
   Report& m_report;
@@ -256,8 +256,8 @@ class DriverJudge {
 
 }  // namespace
 
-void judge_driver(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
-  if (!users.empty()) DriverJudge(scene, users, report).judge();
+void judge_driver(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
+  if (!users.empty()) DriverJudge(context, users, report).judge();
 }
 
 }  // namespace stackmend

@@ -5,6 +5,6 @@
 namespace stackmend {
 
 // Whether there is a driver, whether its parts agree, and whether it is new enough for each user.
-void judge_driver(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report);
+void judge_driver(const GpuContext& context, const std::vector<CudaUser>& users, Report& report);
 
 }  // namespace stackmend

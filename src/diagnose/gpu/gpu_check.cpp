@@ -40,40 +40,40 @@ void add_cause(Finding finding, Causes& causes) {
 
 // No file shows a Mac's card or driver, so what is installed is only compared with itself, and with
 // the card of --gpu.
-void judge_on_macos(const GpuScene& scene, Causes& causes, Report& report) {
+void judge_on_macos(const GpuContext& context, Causes& causes, Report& report) {
   Report found;
-  const Machine& machine = scene.system.machine();
+  const Machine& machine = context.system.machine();
   if (machine.os == Os::macos || machine.is_foreign) {
-    const std::vector<CudaUser> users = find_cuda_users(scene);
-    judge_compiler_for_card(scene, !users.empty() || !scene.nvcc_callers().empty(), found);
-    judge_cudnn(scene, users, found);
-    judge_host_compiler(scene, found);
+    const std::vector<CudaUser> users = find_cuda_users(context);
+    judge_compiler_for_card(context, !users.empty() || !context.nvcc_callers().empty(), found);
+    judge_cudnn(context, users, found);
+    judge_host_compiler(context, found);
   }
-  judge_releases(scene, found);
+  judge_releases(context, found);
   for (Finding& finding : found.findings) add_cause(std::move(finding), causes);
   for (const Unknown& each : found.unknown) add_once(report.unknown, each);
 }
 
-bool is_nvcc_of_interest(const GpuScene& scene, const std::vector<CudaUser>& users) {
-  return !users.empty() || scene.has_card() || !scene.nvcc_callers().empty() ||
-         scene.system.machine().is_foreign;
+bool is_nvcc_of_interest(const GpuContext& context, const std::vector<CudaUser>& users) {
+  return !users.empty() || context.has_card() || !context.nvcc_callers().empty() ||
+         context.system.machine().is_foreign;
 }
 
-void judge_on_linux(const GpuScene& scene, Report& found) {
-  std::vector<CudaUser> users = find_cuda_users(scene);
-  judge_gpu_code(scene, users, found);
-  if (found.count(Severity::error) == 0 && !scene.nvcc_callers().empty())
-    judge_compiler_for_card(scene, /*is_used=*/true, found);
-  judge_driver(scene, users, found);
-  judge_toolkits(scene, users, found);
-  judge_cudnn(scene, users, found);
-  judge_cpu_builds(scene, users, found);
-  if (is_nvcc_of_interest(scene, users)) judge_host_compiler(scene, found);
-  found.unknown.insert(found.unknown.begin(), scene.gpu.unknown.begin(), scene.gpu.unknown.end());
+void judge_on_linux(const GpuContext& context, Report& found) {
+  std::vector<CudaUser> users = find_cuda_users(context);
+  judge_gpu_code(context, users, found);
+  if (found.count(Severity::error) == 0 && !context.nvcc_callers().empty())
+    judge_compiler_for_card(context, /*is_used=*/true, found);
+  judge_driver(context, users, found);
+  judge_toolkits(context, users, found);
+  judge_cudnn(context, users, found);
+  judge_cpu_builds(context, users, found);
+  if (is_nvcc_of_interest(context, users)) judge_host_compiler(context, found);
+  found.unknown.insert(found.unknown.begin(), context.gpu.unknown.begin(), context.gpu.unknown.end());
 }
 
 // Another system's card and driver say nothing about the Windows on which the files will run.
-void judge_on_windows(const GpuScene& given, Report& found) {
+void judge_on_windows(const GpuContext& given, Report& found) {
   GpuMachine gpu = given.gpu;
   if (given.system.machine().os != Os::windows) {
     gpu = {.cards = gpu.cards_given ? gpu.cards : std::vector<GpuCard>(), .cards_given = gpu.cards_given};
@@ -82,26 +82,26 @@ void judge_on_windows(const GpuScene& given, Report& found) {
     if (has_driver) gpu.driver_version = given.gpu.driver_version;
   }
   const CudaInstalls none;
-  const GpuScene scene{
+  const GpuContext context{
       given.target,   given.tables,           gpu, none, given.system, given.packages, given.processes,
       given.examined, given.covers_everything};
-  std::vector<CudaUser> users = find_cuda_users(scene);
+  std::vector<CudaUser> users = find_cuda_users(context);
   found.unknown = gpu.unknown;
-  judge_gpu_code(scene, users, found);
-  judge_driver(scene, users, found);
-  judge_toolkits(scene, users, found);
-  judge_cpu_builds(scene, users, found);
-  if (given.system.machine().os == Os::windows && is_nvcc_of_interest(scene, users))
+  judge_gpu_code(context, users, found);
+  judge_driver(context, users, found);
+  judge_toolkits(context, users, found);
+  judge_cpu_builds(context, users, found);
+  if (given.system.machine().os == Os::windows && is_nvcc_of_interest(context, users))
     judge_host_compiler(given, found);
 }
 
-void judge(const GpuScene& scene, Causes& causes, Report& report) {
-  if (scene.system.os() == Os::macos) return judge_on_macos(scene, causes, report);
+void judge(const GpuContext& context, Causes& causes, Report& report) {
+  if (context.system.os() == Os::macos) return judge_on_macos(context, causes, report);
   Report found;
-  scene.system.os() == Os::windows ? judge_on_windows(scene, found) : judge_on_linux(scene, found);
-  judge_releases(scene, found);
+  context.system.os() == Os::windows ? judge_on_windows(context, found) : judge_on_linux(context, found);
+  judge_releases(context, found);
 
-  if (scene.gpu.driver == GpuMachine::Driver::given) std::erase_if(causes, lacks_driver);
+  if (context.gpu.driver == GpuMachine::Driver::given) std::erase_if(causes, lacks_driver);
   for (Finding& finding : found.findings) add_cause(std::move(finding), causes);
   for (const Unknown& each : found.unknown) add_once(report.unknown, each);
   for (const std::string& each : found.fits) add_once(report.fits, each);
@@ -109,25 +109,25 @@ void judge(const GpuScene& scene, Causes& causes, Report& report) {
 }
 
 // On all cores. The snapshot's view keeps the answers, so the judges only look them up.
-void read_gpu_code_ahead(const GpuScene& scene) {
+void read_gpu_code_ahead(const GpuContext& context) {
   std::set<const Library*> seen;
   std::vector<const LibraryFile*> files;
-  for (const ProcessLibraries& process : scene.processes) {
+  for (const ProcessLibraries& process : context.processes) {
     for (const LibraryFile* file : process.libraries) {
       if (!file->is_sound() || !seen.insert(file->library).second) continue;
       const std::string name = as_soname(file_name(file->path));
-      if (!scene.is_listed("nvidia_libraries", name) || scene.is_listed("essential_libraries", name))
+      if (!context.is_listed("nvidia_libraries", name) || context.is_listed("essential_libraries", name))
         files.push_back(file);
     }
   }
   std::ranges::stable_sort(files, std::greater(), &LibraryFile::size);
   parallel_for(files.size(), [&](size_t i) {
-    if (has_gpu_code(scene.files(), files[i]->path)) read_gpu_code(scene.files(), files[i]->path, {});
+    if (has_gpu_code(context.files(), files[i]->path)) read_gpu_code(context.files(), files[i]->path, {});
   });
 }
 
 // A snapshot must answer for other cards and drivers too, so its view gets to hear what those would ask.
-void rehearse_for_snapshot(const GpuScene& real) {
+void record_what_ifs(const GpuContext& real) {
   if (!is_being_recorded(real.files())) return;
   read_gpu_code_ahead(real);
   const GpuMachine with_card = {.cards = {{.capability = ComputeCapability{8, 0}}},
@@ -170,33 +170,33 @@ void prepare_gpu_check(const StackTables& tables) {
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,
                Causes& causes, Report& report) {
   const python::World& world = simulation.world();
-  GpuScene scene{target,       facts.tables,   facts.gpu, facts.installs.at(target.path),
-                 world.system, &world.packages};
-  scene.covers_everything = simulation.covers_everything();
+  GpuContext context{target,       facts.tables,   facts.gpu, facts.installs.at(target.path),
+                     world.system, &world.packages};
+  context.covers_everything = simulation.covers_everything();
   for (const python::SimulatedProcess& simulated : simulation.processes()) {
     const python::Module* top = simulated.unit.top;
-    scene.processes.push_back(
-        {top != nullptr ? scene.owner_of(top->path) : nullptr, libraries_of(*simulated.process)});
-    if (scene.covers_everything) continue;
+    context.processes.push_back(
+        {top != nullptr ? context.owner_of(top->path) : nullptr, libraries_of(*simulated.process)});
+    if (context.covers_everything) continue;
     for (const python::Module* module : simulated.process->modules()) {
-      const Package* owner = module->parent == nullptr ? scene.owner_of(module->path) : nullptr;
-      if (owner != nullptr) add_once(scene.examined, owner);
+      const Package* owner = module->parent == nullptr ? context.owner_of(module->path) : nullptr;
+      if (owner != nullptr) add_once(context.examined, owner);
     }
   }
   for (const Package& package : world.packages.packages()) {
-    if (scene.covers_everything && package.kind == Package::Kind::python && !package.superseded)
-      scene.examined.push_back(&package);
+    if (context.covers_everything && package.kind == Package::Kind::python && !package.superseded)
+      context.examined.push_back(&package);
   }
-  judge(scene, causes, report);
-  rehearse_for_snapshot(scene);
+  judge(context, causes, report);
+  record_what_ifs(context);
 }
 
 void check_gpu(const GpuFacts& facts, const Target& target, const Loader& system,
                std::vector<const LibraryFile*> libraries, Causes& causes, Report& report) {
-  GpuScene scene{target, facts.tables, facts.gpu, facts.installs.at(target.path), system};
-  scene.processes.push_back({nullptr, std::move(libraries)});
-  judge(scene, causes, report);
-  rehearse_for_snapshot(scene);
+  GpuContext context{target, facts.tables, facts.gpu, facts.installs.at(target.path), system};
+  context.processes.push_back({nullptr, std::move(libraries)});
+  judge(context, causes, report);
+  record_what_ifs(context);
 }
 
 }  // namespace stackmend

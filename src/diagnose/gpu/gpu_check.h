@@ -1,7 +1,7 @@
 #pragma once
 
 #include "diagnose/cause.h"
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 
 namespace stackmend {
 

@@ -22,8 +22,8 @@ struct CodeGroup {
 
 class CodeJudge {
  public:
-  CodeJudge(const GpuScene& scene, Report& report)
-      : m_scene(scene), m_report(report), m_cuda(scene.tables, scene.driver_system()) {}
+  CodeJudge(const GpuContext& context, Report& report)
+      : m_context(context), m_report(report), m_cuda(context.tables, context.driver_system()) {}
 
   void add(CudaUser& user) {
     CodeGroup own{&user, user.label};
@@ -68,7 +68,7 @@ class CodeJudge {
 
  private:
   FatBinaryWalk read_into(CodeGroup& group, const std::string& path) {
-    FatBinaryWalk walk = read_gpu_code(m_scene.files(), path, m_scene.gpu.cards);
+    FatBinaryWalk walk = read_gpu_code(m_context.files(), path, m_context.gpu.cards);
     if (walk.state == FatBinaryWalk::State::damaged) {
       group.is_incomplete = true;
       m_report.unknown.push_back(
@@ -88,7 +88,7 @@ class CodeJudge {
   // cuDNN has one soname for all lines of CUDA, so the loader takes a copy for the wrong line without a word.
   bool report_newer_line(const CudaUser& user, const std::string& path, const Version& cuda) {
     const CudaRelease* release = m_cuda.find(cuda);
-    const std::optional<Version>& driver = m_scene.gpu.driver_version;
+    const std::optional<Version>& driver = m_context.gpu.driver_version;
     if (release == nullptr || !driver || !user.cuda || !user.missing.empty()) return false;
     if (cuda.part(0) <= user.cuda->part(0) || driver_reaches(*driver, release->driver_floor)) return false;
     m_report.findings.push_back(
@@ -108,11 +108,11 @@ class CodeJudge {
     Strings paths;
     for (const LibraryFile* file : user.nvidia) {
       const std::string name = as_soname(file_name(file->path));
-      if (m_scene.is_listed("essential_libraries", name)) add_once(paths, file->path);
+      if (m_context.is_listed("essential_libraries", name)) add_once(paths, file->path);
       if (!name.starts_with("libcudnn.so.")) continue;
-      for (const std::string& part : m_scene.files().glob(replace_all(
+      for (const std::string& part : m_context.files().glob(replace_all(
                replace_all(file->path, "/libcudnn.so.", "/libcudnn_*.so."), "/cudnn64_", "/cudnn_*64_"))) {
-        if (m_scene.is_listed("essential_libraries", as_soname(file_name(part)))) add_once(paths, part);
+        if (m_context.is_listed("essential_libraries", as_soname(file_name(part)))) add_once(paths, part);
       }
     }
     return paths;
@@ -122,11 +122,11 @@ class CodeJudge {
   // second card, may never be used.
   Severity severity_of(const CodeGroup& group, const GpuCard& card) const {
     const CudaUser& user = *group.user;
-    if (card.capability != m_scene.gpu.cards.front().capability) return Severity::warning;
-    if (user.framework != nullptr || user.package == nullptr || !m_scene.covers_everything)
+    if (card.capability != m_context.gpu.cards.front().capability) return Severity::warning;
+    if (user.framework != nullptr || user.package == nullptr || !m_context.covers_everything)
       return Severity::error;
-    const bool optional = m_scene.is_listed("optional_gpu_code", user.package->key) ||
-                          m_scene.packages->is_required_by_another(*user.package);
+    const bool optional = m_context.is_listed("optional_gpu_code", user.package->key) ||
+                          m_context.packages->is_required_by_another(*user.package);
     return optional ? Severity::warning : Severity::error;
   }
 
@@ -155,7 +155,7 @@ class CodeJudge {
       finding.evidence.push_back(
           {compose("CUDA {} is the last toolkit for this card", last->version.text())});
     }
-    if (card.capability != m_scene.gpu.cards.front().capability) {
+    if (card.capability != m_context.gpu.cards.front().capability) {
       finding.remedies.push_back({"hide this card with CUDA_VISIBLE_DEVICES"});
     } else if (first.user->framework == nullptr) {
       finding.remedies.push_back(
@@ -169,7 +169,7 @@ class CodeJudge {
   // Minor-version compatibility does not cover PTX: the driver must know the toolkit that wrote it.
   void judge_ptx(const CodeGroup& group, const GpuCard& card) {
     const CudaRelease* release = group.ptx ? m_cuda.with_ptx(*group.ptx) : nullptr;
-    const std::optional<Version>& driver = m_scene.gpu.driver_version;
+    const std::optional<Version>& driver = m_context.gpu.driver_version;
     if (release == nullptr || !driver || driver->part(0) >= release->driver.part(0)) {
       m_report.fits.push_back(compose("{} runs on {} through PTX, which the driver compiles on first use",
                                       group.label, card.label()));
@@ -199,7 +199,7 @@ class CodeJudge {
          .remedies = {{compose("install driver {} or newer", release->driver.text())}}});
   }
 
-  const GpuScene& m_scene;
+  const GpuContext& m_context;
   Report& m_report;
   const CudaReleases m_cuda;
   std::vector<CodeGroup> m_groups;
@@ -208,12 +208,12 @@ class CodeJudge {
 
 }  // namespace
 
-void judge_gpu_code(const GpuScene& scene, std::vector<CudaUser>& users, Report& report) {
-  if (!scene.has_card()) return;
-  CodeJudge judge(scene, report);
+void judge_gpu_code(const GpuContext& context, std::vector<CudaUser>& users, Report& report) {
+  if (!context.has_card()) return;
+  CodeJudge judge(context, report);
   for (CudaUser& user : users) judge.add(user);
   std::set<ComputeCapability> judged;
-  for (const GpuCard& card : scene.gpu.cards) {
+  for (const GpuCard& card : context.gpu.cards) {
     if (card.capability && judged.insert(*card.capability).second) judge.judge(card);
   }
 }

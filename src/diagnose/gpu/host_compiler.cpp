@@ -6,7 +6,7 @@
 namespace stackmend {
 namespace {
 
-struct Verdict {
+struct CompilerSupport {
   enum class Kind { unknown, accepted, refused };
 
   Kind kind = Kind::unknown;
@@ -26,7 +26,7 @@ std::string label_of(const NvccHost& host) {
                  version.part(0) * 10000 + version.part(1) * 100 + version.part(2));
 }
 
-HostConfigVerdict ask_header(const std::string& header, const NvccHost& host) {
+HostConfigResult ask_header(const std::string& header, const NvccHost& host) {
   const Version& version = *host.version;
   if (host.family == NvccHost::Family::msvc) {
     // Toolset 14.41 is compiler 19.41.
@@ -74,48 +74,50 @@ bool exceeds(const Version& version, const std::string& limit) {
   return version > Version::parse(limit) && meets_specifier(version.text(), "==" + limit + ".*") == false;
 }
 
-Verdict ask_tables(const GpuScene& scene, const CudaToolkit& toolkit, const NvccHost& host) {
-  const auto verdict = [](bool refused, std::string text) {
-    return Verdict{
-        refused ? Verdict::Kind::refused : Verdict::Kind::accepted, Confidence::likely, {std::move(text)}};
+CompilerSupport ask_tables(const GpuContext& context, const CudaToolkit& toolkit, const NvccHost& host) {
+  const auto support = [](bool refused, std::string text) {
+    return CompilerSupport{refused ? CompilerSupport::Kind::refused : CompilerSupport::Kind::accepted,
+                           Confidence::likely,
+                           {std::move(text)}};
   };
   if (!toolkit.version || host.family == NvccHost::Family::msvc) return {};
   if (host.family == NvccHost::Family::apple_clang) {
-    const Table* row = apple_row(scene.tables, toolkit);
+    const Table* row = apple_row(context.tables, toolkit);
     if (row == nullptr) return {};
-    return verdict(
+    return support(
         host.version ? host.version >= Version::parse(row->text("refuses"))
                      : exceeds(*host.xcode, row->text("xcode")),
         compose("by the tables, Xcode {} is the newest that {} takes", row->text("xcode"), toolkit.label()));
   }
-  const CudaReleases releases(scene.tables, "linux");
+  const CudaReleases releases(context.tables, "linux");
   const CudaRelease* release = releases.find(*toolkit.version);
   const char* family = host.family == NvccHost::Family::gcc ? "gcc" : "clang";
   if (release == nullptr || !release->row->has(family) || !host.version) return {};
   const std::string& limit = release->row->text(family);
-  return verdict(exceeds(*host.version, limit),
+  return support(exceeds(*host.version, limit),
                  compose("by the tables, {} {} is the newest that {} takes", family, limit, toolkit.label()));
 }
 
-Verdict verdict_on(const GpuScene& scene, const CudaToolkit& toolkit, const NvccHost& host) {
+CompilerSupport support_for(const GpuContext& context, const CudaToolkit& toolkit, const NvccHost& host) {
   const std::optional<std::string> header =
-      toolkit.host_config.empty() ? std::nullopt : scene.files().read_text(toolkit.host_config);
-  const HostConfigVerdict found = header && host.version ? ask_header(*header, host) : HostConfigVerdict();
-  if (!found.tests_version) return ask_tables(scene, toolkit, host);
-  if (found.refusing_line == 0) return {Verdict::Kind::accepted};
-  return {Verdict::Kind::refused,
+      toolkit.host_config.empty() ? std::nullopt : context.files().read_text(toolkit.host_config);
+  const HostConfigResult found = header && host.version ? ask_header(*header, host) : HostConfigResult();
+  if (!found.tests_version) return ask_tables(context, toolkit, host);
+  if (found.refusing_line == 0) return {CompilerSupport::Kind::accepted};
+  return {CompilerSupport::Kind::refused,
           Confidence::proven,
           {found.message, toolkit.host_config, found.refusing_line, found.condition}};
 }
 
-Remedy remedy_for(const GpuScene& scene, const CudaToolkit& toolkit, const NvccHost& host) {
+Remedy remedy_for(const GpuContext& context, const CudaToolkit& toolkit, const NvccHost& host) {
   if (host.family == NvccHost::Family::apple_clang) {
-    const Table* row = apple_row(scene.tables, toolkit);
+    const Table* row = apple_row(context.tables, toolkit);
     return {compose("install {}, and select it with xcode-select",
                     row != nullptr ? "Xcode " + row->text("xcode") : "an older Xcode")};
   }
-  for (const NvccHost& other : scene.installs.other_hosts) {
-    if (!other.version || verdict_on(scene, toolkit, other).kind != Verdict::Kind::accepted) continue;
+  for (const NvccHost& other : context.installs.other_hosts) {
+    if (!other.version || support_for(context, toolkit, other).kind != CompilerSupport::Kind::accepted)
+      continue;
     if (other.family == NvccHost::Family::msvc) {
       return {compose(
           "build with MSVC {}: first run \"{}/VC/Auxiliary/Build/vcvars64.bat\" -vcvars_ver={}.{} in cmd",
@@ -124,7 +126,7 @@ Remedy remedy_for(const GpuScene& scene, const CudaToolkit& toolkit, const NvccH
     }
     return {.summary = "give nvcc " + other.path,
             .actions = {SetVariable{"NVCC_PREPEND_FLAGS",
-                                    std::string(trim(scene.system.machine().variable("NVCC_PREPEND_FLAGS") +
+                                    std::string(trim(context.system.machine().variable("NVCC_PREPEND_FLAGS") +
                                                      " -ccbin " + other.path))}}};
   }
   if (host.family == NvccHost::Family::msvc) {
@@ -137,31 +139,31 @@ Remedy remedy_for(const GpuScene& scene, const CudaToolkit& toolkit, const NvccH
 
 }  // namespace
 
-void judge_host_compiler(const GpuScene& scene, Report& report) {
-  const CudaToolkit* toolkit = scene.installs.compiler();
-  if (toolkit == nullptr || !scene.installs.host) return;
-  const NvccHost& host = *scene.installs.host;
-  const Verdict verdict = verdict_on(scene, *toolkit, host);
+void judge_host_compiler(const GpuContext& context, Report& report) {
+  const CudaToolkit* toolkit = context.installs.compiler();
+  if (toolkit == nullptr || !context.installs.host) return;
+  const NvccHost& host = *context.installs.host;
+  const CompilerSupport support = support_for(context, *toolkit, host);
   const std::string nvcc = compose("the nvcc of {} in {}", toolkit->label(), toolkit->folder);
-  if (verdict.kind == Verdict::Kind::unknown) {
+  if (support.kind == CompilerSupport::Kind::unknown) {
     report.unknown.push_back(
         {compose("whether {} takes {}", nvcc, label_of(host)), "neither host_config.h nor the tables say"});
   }
-  if (verdict.kind == Verdict::Kind::accepted)
+  if (support.kind == CompilerSupport::Kind::accepted)
     report.examined.push_back(compose("{} takes {}", nvcc, label_of(host)));
-  if (verdict.kind != Verdict::Kind::refused) return;
+  if (support.kind != CompilerSupport::Kind::refused) return;
   // Wheels never call nvcc, so for most environments this matters only to a later build.
-  const std::vector<const Package*> callers = scene.nvcc_callers();
+  const std::vector<const Package*> callers = context.nvcc_callers();
   report.findings.push_back({.code = Code::host_compiler_unsupported,
                              .severity = callers.empty() ? Severity::warning : Severity::error,
-                             .confidence = verdict.confidence,
+                             .confidence = support.confidence,
                              .subject = "nvcc",
                              .summary = compose("{} refuses {}", nvcc, label_of(host)),
                              .effect = callers.empty()
                                            ? "no CUDA code can be compiled"
                                            : compose("{} calls nvcc for every kernel", callers[0]->label()),
-                             .evidence = {verdict.evidence},
-                             .remedies = {remedy_for(scene, *toolkit, host)}});
+                             .evidence = {support.evidence},
+                             .remedies = {remedy_for(context, *toolkit, host)}});
 }
 
 }  // namespace stackmend

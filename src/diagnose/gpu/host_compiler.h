@@ -1,10 +1,10 @@
 #pragma once
 
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 
 namespace stackmend {
 
 // Whether the nvcc that a build would use takes the C++ compiler that it would call.
-void judge_host_compiler(const GpuScene& scene, Report& report);
+void judge_host_compiler(const GpuContext& context, Report& report);
 
 }  // namespace stackmend

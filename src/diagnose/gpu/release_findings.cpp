@@ -8,37 +8,37 @@
 namespace stackmend {
 namespace {
 
-bool has_useful_card(const GpuScene& scene) {
-  if (!scene.has_card() || !scene.gpu.cards.front().capability) return false;
-  const CudaReleases releases(scene.tables, "linux");
-  const CudaRelease* last = releases.last_for_card(*scene.gpu.cards.front().capability);
+bool has_useful_card(const GpuContext& context) {
+  if (!context.has_card() || !context.gpu.cards.front().capability) return false;
+  const CudaReleases releases(context.tables, "linux");
+  const CudaRelease* last = releases.last_for_card(*context.gpu.cards.front().capability);
   return last == nullptr || last->version.part(0) + 1 >= releases.all().back().version.part(0);
 }
 
-bool is_for_another_maker(const GpuScene& scene, const Table& framework, const Package& package) {
-  return !is_one_of(build_setting(scene, framework, package, "hip"), {"", "None"}) ||
-         !is_one_of(build_setting(scene, framework, package, "xpu"), {"", "None"}) ||
-         build_setting(scene, framework, package, "is_rocm_build") == "True";
+bool is_for_another_maker(const GpuContext& context, const Table& framework, const Package& package) {
+  return !is_one_of(build_setting(context, framework, package, "hip"), {"", "None"}) ||
+         !is_one_of(build_setting(context, framework, package, "xpu"), {"", "None"}) ||
+         build_setting(context, framework, package, "is_rocm_build") == "True";
 }
 
 // opam keeps a folder NAME.VERSION for each installed package, and lists them in switch-state.
-std::string opam_version(const GpuScene& scene, const std::string& name) {
-  const std::string records = join_path(scene.target.path, ".opam-switch");
-  const std::string state = scene.files().read_text(records + "/switch-state").value_or("");
+std::string opam_version(const GpuContext& context, const std::string& name) {
+  const std::string records = join_path(context.target.path, ".opam-switch");
+  const std::string state = context.files().read_text(records + "/switch-state").value_or("");
   const std::string_view listed =
       before(after(before(after(state, "installed:"), "]"), "\"" + name + "."), "\"");
   if (!listed.empty()) return std::string(listed);
-  const Strings folders = scene.files().glob(compose("{}/packages/{}.*", records, name));
+  const Strings folders = context.files().glob(compose("{}/packages/{}.*", records, name));
   if (!folders.empty()) return std::string(after(file_name(folders.back()), "."));
   const std::string meta =
-      scene.files().read_text(compose("{}/lib/{}/META", scene.target.path, name)).value_or("");
+      context.files().read_text(compose("{}/lib/{}/META", context.target.path, name)).value_or("");
   return std::string(before(after(after(meta, "version"), "\""), "\""));
 }
 
 // A need of the mended release on a newer OCaml than the switch has.
-std::string ocaml_bar(const GpuScene& scene, const Table& bad) {
-  std::string ocaml = opam_version(scene, "ocaml");
-  for (const Table* release : scene.tables.rows_named("release", bad.text("name"))) {
+std::string ocaml_bar(const GpuContext& context, const Table& bad) {
+  std::string ocaml = opam_version(context, "ocaml");
+  for (const Table* release : context.tables.rows_named("release", bad.text("name"))) {
     if (!includes(release->list("versions"), bad.text("mended_in"))) continue;
     for (const std::string& need : release->list("needs")) {
       if (need.starts_with("ocaml") && meets_specifier(ocaml, after(need, "ocaml")) == false) return need;
@@ -49,20 +49,20 @@ std::string ocaml_bar(const GpuScene& scene, const Table& bad) {
 
 }  // namespace
 
-void judge_cpu_builds(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
-  if (!has_useful_card(scene)) return;
-  for (const Table* framework : scene.tables.rows("framework")) {
+void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
+  if (!has_useful_card(context)) return;
+  for (const Table* framework : context.tables.rows("framework")) {
     if (std::any_of(users.begin(), users.end(),
                     [&](const CudaUser& user) { return user.framework == framework; }))
       continue;
-    for (const Package* package : scene.examined) {
+    for (const Package* package : context.examined) {
       if (!matches_any(framework->list("packages"), package->key) ||
-          is_for_another_maker(scene, *framework, *package))
+          is_for_another_maker(context, *framework, *package))
         continue;
       const auto needs_its_cuda = [&](const CudaUser& user) {
         return framework->has("build_file") && user.package != nullptr && user.framework == nullptr &&
-               !scene.is_listed("optional_gpu_code", user.package->key) &&
-               scene.packages->requires_package(*user.package, package->key);
+               !context.is_listed("optional_gpu_code", user.package->key) &&
+               context.packages->requires_package(*user.package, package->key);
       };
       // Many choose the CPU build on purpose. A CUDA extension of it shows that this user did not.
       const auto extension = std::find_if(users.begin(), users.end(), needs_its_cuda);
@@ -71,7 +71,7 @@ void judge_cpu_builds(const GpuScene& scene, const std::vector<CudaUser>& users,
                       .confidence = framework->has("build_file") ? Confidence::proven : Confidence::likely,
                       .subject = framework->text("name"),
                       .summary = compose("{} is built for the CPU only, and cannot use {}", package->label(),
-                                         scene.gpu.cards.front().label())};
+                                         context.gpu.cards.front().label())};
       if (framework->has("build_file"))
         finding.evidence.push_back(
             {.text = "names no CUDA", .path = join_path(package->folder, framework->text("build_file"))});
@@ -82,17 +82,18 @@ void judge_cpu_builds(const GpuScene& scene, const std::vector<CudaUser>& users,
   }
 }
 
-void judge_releases(const GpuScene& scene, Report& report) {
-  if (scene.target.kind == Target::Kind::opam_switch) {
-    for (const Table* package : scene.tables.rows("package")) {
+void judge_releases(const GpuContext& context, Report& report) {
+  if (context.target.kind == Target::Kind::opam_switch) {
+    for (const Table* package : context.tables.rows("package")) {
       if (!package->has("opam_name")) continue;
-      const std::string version = opam_version(scene, package->text("opam_name"));
-      const Table* row = known_bad_row(scene.tables, package->text("name"), version);
-      if (row != nullptr) report.findings.push_back(known_bad_finding(*row, version, ocaml_bar(scene, *row)));
+      const std::string version = opam_version(context, package->text("opam_name"));
+      const Table* row = known_bad_row(context.tables, package->text("name"), version);
+      if (row != nullptr)
+        report.findings.push_back(known_bad_finding(*row, version, ocaml_bar(context, *row)));
     }
   }
-  for (const Package* package : scene.examined) {
-    const Table* row = known_bad_row(scene.tables, package->key, package->version);
+  for (const Package* package : context.examined) {
+    const Table* row = known_bad_row(context.tables, package->key, package->version);
     if (row != nullptr) report.findings.push_back(known_bad_finding(*row, package->version, ""));
   }
 }

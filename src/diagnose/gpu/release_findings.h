@@ -5,9 +5,9 @@
 namespace stackmend {
 
 // A framework's build for the CPU, beside a card that today's builds still support.
-void judge_cpu_builds(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report);
+void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& users, Report& report);
 
 // Installed releases, Python's and opam's, that have a known defect.
-void judge_releases(const GpuScene& scene, Report& report);
+void judge_releases(const GpuContext& context, Report& report);
 
 }  // namespace stackmend

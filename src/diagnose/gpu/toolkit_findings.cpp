@@ -7,23 +7,23 @@
 namespace stackmend {
 namespace {
 
-std::string real_folder(const GpuScene& scene, const LibraryFile& library) {
-  return std::string(parent_path(scene.files().real_path(library.path)));
+std::string real_folder(const GpuContext& context, const LibraryFile& library) {
+  return std::string(parent_path(context.files().real_path(library.path)));
 }
 
 // With links resolved, as "libcublas.so.12.4.5.8".
-std::string real_name(const GpuScene& scene, const LibraryFile& library) {
-  return std::string(file_name(scene.files().real_path(library.path)));
+std::string real_name(const GpuContext& context, const LibraryFile& library) {
+  return std::string(file_name(context.files().real_path(library.path)));
 }
 
-void say_what_fits(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
+void say_what_fits(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
   Strings unused;
-  for (const CudaToolkit& toolkit : scene.installs.toolkits) {
+  for (const CudaToolkit& toolkit : context.installs.toolkits) {
     Strings served;
     for (const CudaUser& user : users) {
       const auto is_from_it = [&](const LibraryFile* library) {
         return !toolkit.library_folder.empty() &&
-               real_folder(scene, *library) == scene.files().real_path(toolkit.library_folder);
+               real_folder(context, *library) == context.files().real_path(toolkit.library_folder);
       };
       const bool same_line = !toolkit.version || !user.cuda || toolkit.version->part(0) == user.cuda->part(0);
       if (same_line && std::any_of(user.nvidia.begin(), user.nvidia.end(), is_from_it))
@@ -36,7 +36,7 @@ void say_what_fits(const GpuScene& scene, const std::vector<CudaUser>& users, Re
   if (!unused.empty()) report.examined.push_back(list_some(unused) + ", which no import loads");
 }
 
-void report_missing(const GpuScene& scene, const CudaUser& user, Report& report) {
+void report_missing(const GpuContext& context, const CudaUser& user, Report& report) {
   const std::string& name = user.missing.front();
   const bool only_cudnn = name.starts_with("libcudnn");
 
@@ -51,43 +51,43 @@ void report_missing(const GpuScene& scene, const CudaUser& user, Report& report)
                          list_some(user.missing), user.missing.size() == 1 ? "it" : "them"),
       .effect = "it finds no GPU and runs on the CPU"};
   std::vector<std::pair<std::string, std::string>> places;
-  for (const CudaToolkit& toolkit : scene.installs.toolkits) {
+  for (const CudaToolkit& toolkit : context.installs.toolkits) {
     if (!only_cudnn) places.emplace_back(toolkit.library_folder, toolkit.label());
   }
-  for (const CudnnCopy& copy : scene.installs.cudnn) {
+  for (const CudnnCopy& copy : context.installs.cudnn) {
     if (only_cudnn)
       places.emplace_back(copy.library_folder,
                           copy.header_version ? "cuDNN " + copy.header_version->text() : "a cuDNN");
   }
   for (const auto& [folder, label] : places) {
     if (folder.empty()) continue;
-    const bool has_it = scene.files().is_file(join_path(folder, name));
+    const bool has_it = context.files().is_file(join_path(folder, name));
     finding.evidence.push_back(
         {.text = has_it ? "has it, but is not on the library search path" : "holds " + label,
          .path = folder});
     if (!has_it || !finding.remedies.empty()) continue;
     finding.remedies.push_back(
         {.summary = "put it on the search path",
-         .actions = {with_entry_first(scene.system.machine(), "LD_LIBRARY_PATH", folder)}});
+         .actions = {with_entry_first(context.system.machine(), "LD_LIBRARY_PATH", folder)}});
   }
   report.findings.push_back(finding);
 }
 
 // cuBLAS and its Lt half are one library in two files, and share private symbols.
-bool report_split_cublas(const GpuScene& scene, const CudaUser& user, Report& report) {
+bool report_split_cublas(const GpuContext& context, const CudaUser& user, Report& report) {
   const LibraryFile* cublas = user.loads("libcublas.so");
   const LibraryFile* half =
       cublas != nullptr ? user.loads(replace_all(file_name(cublas->path), "cublas", "cublasLt")) : nullptr;
-  if (half == nullptr || real_folder(scene, *cublas) == real_folder(scene, *half)) return false;
+  if (half == nullptr || real_folder(context, *cublas) == real_folder(context, *half)) return false;
   const std::string own = replace_all(cublas->path, "/libcublas.so", "/libcublasLt.so");
-  if (!scene.files().is_file(own) || scene.files().status(own).size == half->size) return false;
+  if (!context.files().is_file(own) || context.files().status(own).size == half->size) return false;
   report.findings.push_back(
       {.code = Code::toolkit_mismatch,
-       .severity = scene.has_card() ? Severity::error : Severity::warning,
+       .severity = context.has_card() ? Severity::error : Severity::warning,
        .confidence = Confidence::likely,
        .subject = "cublas",
        .summary = compose("{} loads {} and {} from two CUDA installations", user.label,
-                          real_name(scene, *cublas), real_name(scene, *half)),
+                          real_name(context, *cublas), real_name(context, *half)),
        .effect = "matrix products fail with CUBLAS_STATUS_INVALID_VALUE or CUBLAS_STATUS_NOT_INITIALIZED",
        .evidence = {{.text = "is loaded", .path = cublas->path},
                     {.text = "is loaded instead of the one beside it", .path = half->path}},
@@ -105,8 +105,8 @@ bool extends(const CudaUser& extension, const CudaUser& framework) {
   return false;
 }
 
-void report_other_lines(const GpuScene& scene, const CudaUser& framework, const std::vector<CudaUser>& users,
-                        Report& report) {
+void report_other_lines(const GpuContext& context, const CudaUser& framework,
+                        const std::vector<CudaUser>& users, Report& report) {
   for (const CudaUser& user : users) {
     if (user.framework != nullptr || !user.cuda || user.cuda->part(0) == framework.cuda->part(0) ||
         !extends(user, framework))
@@ -121,8 +121,8 @@ void report_other_lines(const GpuScene& scene, const CudaUser& framework, const 
          .remedies = {
              {compose("install a build of {} for CUDA {}", user.subject(), framework.cuda->part(0))}}});
   }
-  const CudaToolkit* compiler = scene.installs.compiler();
-  if (!scene.has_card() || framework.build == nullptr || framework.build->text("runtime") != "bundled")
+  const CudaToolkit* compiler = context.installs.compiler();
+  if (!context.has_card() || framework.build == nullptr || framework.build->text("runtime") != "bundled")
     return;
   if (compiler == nullptr || !compiler->version || compiler->version->part(0) == framework.cuda->part(0))
     return;
@@ -137,22 +137,22 @@ void report_other_lines(const GpuScene& scene, const CudaUser& framework, const 
 
 }  // namespace
 
-void judge_toolkits(const GpuScene& scene, const std::vector<CudaUser>& users, Report& report) {
+void judge_toolkits(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
   if (users.empty()) return;
   bool split = false;
   for (const CudaUser& user : users) {
-    if (!user.missing.empty()) report_missing(scene, user, report);
-    split = split || report_split_cublas(scene, user, report);
-    if (user.framework != nullptr && user.cuda) report_other_lines(scene, user, users, report);
+    if (!user.missing.empty()) report_missing(context, user, report);
+    split = split || report_split_cublas(context, user, report);
+    if (user.framework != nullptr && user.cuda) report_other_lines(context, user, users, report);
   }
-  say_what_fits(scene, users, report);
+  say_what_fits(context, users, report);
 }
 
-void judge_compiler_for_card(const GpuScene& scene, bool is_used, Report& report) {
-  const CudaToolkit* toolkit = scene.installs.compiler();
-  if (toolkit == nullptr || !toolkit->version || !scene.has_card()) return;
-  const GpuCard& card = scene.gpu.cards.front();
-  const CudaReleases cuda(scene.tables, scene.driver_system());
+void judge_compiler_for_card(const GpuContext& context, bool is_used, Report& report) {
+  const CudaToolkit* toolkit = context.installs.compiler();
+  if (toolkit == nullptr || !toolkit->version || !context.has_card()) return;
+  const GpuCard& card = context.gpu.cards.front();
+  const CudaReleases cuda(context.tables, context.driver_system());
   const CudaRelease* release = cuda.find(*toolkit->version);
   if (release == nullptr || !card.capability || release->oldest_card <= *card.capability) return;
   Finding finding{

@@ -66,10 +66,10 @@ void report_coverage(const Context& context, const Strings& imports, const std::
   // What the answer hangs on: all that a named import runs, and the top of each package.
   std::set<std::string> decisive;
   for (const Module* module : modules) {
-    const ModulePlan& plan = context.world.finder.plan_of(*module);
+    const ModuleSummary& summary = context.world.finder.summary_of(*module);
     const bool is_named = includes(imports, module->name);
     const bool is_needed = !imports.empty() || module->name == module->top_name();
-    if ((plan.is_unreadable && is_needed) || (plan.error_line != 0 && is_named))
+    if ((summary.is_unreadable && is_needed) || (summary.error_line != 0 && is_named))
       decisive.insert(module->path);
     if (is_needed && module->kind == Module::Kind::opaque) {
       for (const std::string& folder : module->folders) {
@@ -78,11 +78,11 @@ void report_coverage(const Context& context, const Strings& imports, const std::
         decisive.insert(folder);
       }
     }
-    if (plan.is_unreadable) oddities.emplace(module->path, "the file cannot be read");
-    if (plan.error_line != 0)
+    if (summary.is_unreadable) oddities.emplace(module->path, "the file cannot be read");
+    if (summary.error_line != 0)
       oddities.emplace(
           module->path,
-          compose("it cannot be parsed at line {}, so what it imports was not checked", plan.error_line));
+          compose("it cannot be parsed at line {}, so what it imports was not checked", summary.error_line));
   }
   for (const PathEntry& entry : context.world.environment.search_path) {
     if (!is_closed(context, entry)) continue;

@@ -211,7 +211,7 @@ void advise_on_drift(const Context& context, const ImportFault& fault, Cause& ca
 
 // A name that a module merely imports for its own use is no suggestion.
 bool offers(const Context& context, const Module& module, const std::string& name) {
-  const Namespace& space = context.world.finder.plan_of(module).space;
+  const Namespace& space = context.world.finder.summary_of(module).space;
   if (space.all) return includes(*space.all, name);
   return !space.binds(name) && context.world.names.state_of(module, name) == NameState::bound;
 }

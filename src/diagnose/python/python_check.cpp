@@ -3,7 +3,7 @@
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
 #include "diagnose/python/context.h"
-#include "diagnose/python/rehearsal.h"
+#include "diagnose/python/possible_searches.h"
 #include "diagnose/wheel/wheel_check.h"
 
 namespace stackmend::python {
@@ -81,7 +81,7 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   work.add([&] { find_damage(context, work, damage); });
   work.run();
   weigh_causes(context, options, damage, older_builds, causes);
-  rehearse_searches(simulation);
+  record_possible_searches(simulation);
   return causes;
 }
 

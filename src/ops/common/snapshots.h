@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 #include "model/snapshot.h"
 #include "ops/command.h"
 #include "snapshot/mask.h"

@@ -23,7 +23,7 @@ class WishReader {
 
   void read_operand(const std::string& text) {
     if (text.ends_with(".txt")) throw InputError(compose("`{0}` looks like a file; give it as -r {0}", text));
-    const std::optional<Wish> wish = parse_wish(m_tables, m_machine, text);
+    const std::optional<PackageRequest> wish = parse_request(m_tables, m_machine, text);
     if (!wish) return;
     refuse_misspelling(m_tables, *wish);
     request.wishes.push_back(*wish);
@@ -80,13 +80,13 @@ class WishReader {
   }
 
   void add_requirement(const Declaration& line, bool is_given_whole) {
-    std::optional<Wish> wish;
+    std::optional<PackageRequest> wish;
     if (line.requirement.url.empty()) {
-      wish = parse_wish(m_tables, m_machine, line.value);
+      wish = parse_request(m_tables, m_machine, line.value);
     } else if (evaluate_marker(line.requirement.marker, marker_variables(m_machine)) != false) {
       // A URL names its own build.
-      wish =
-          Wish{.text = is_given_whole ? line.requirement.name : line.value, .requirement = line.requirement};
+      wish = PackageRequest{.text = is_given_whole ? line.requirement.name : line.value,
+                            .requirement = line.requirement};
     }
     if (!wish) return;
     wish->is_left_to_its_file = is_given_whole || line.is_editable;
@@ -112,11 +112,11 @@ PlanRequest read_plan_request(const Arguments& arguments, const StackTables& tab
   WishReader reader(tables, machine);
   for (const std::string& text : arguments.operands) reader.read_operand(text);
   for (const std::string& path : arguments.values("--requirement")) reader.read_file(path);
-  const std::vector<Wish>& wishes = reader.request.wishes;
+  const std::vector<PackageRequest>& wishes = reader.request.wishes;
   if (wishes.empty()) throw InputError("nothing to plan; name a package, as in `stackmend plan torch`");
-  const auto lacks_hashes = [](const Wish& wish) { return !wish.is_left_to_its_file; };
+  const auto lacks_hashes = [](const PackageRequest& wish) { return !wish.is_left_to_its_file; };
   if (const auto plain = std::ranges::find_if(wishes, lacks_hashes);
-      plain != wishes.end() && std::ranges::any_of(wishes, &Wish::has_hashes))
+      plain != wishes.end() && std::ranges::any_of(wishes, &PackageRequest::has_hashes))
     throw InputError(
         compose("{} has no hash, and an installer wants one for each package once a file gives any",
                 without_credentials(plain->text)));

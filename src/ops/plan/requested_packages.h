@@ -2,12 +2,12 @@
 
 #include "ops/command.h"
 #include "probe/rules/requirement_set.h"
-#include "solve/wish.h"
+#include "solve/package_request.h"
 
 namespace stackmend {
 
 struct PlanRequest {
-  std::vector<Wish> wishes;
+  std::vector<PackageRequest> wishes;
   std::vector<RequirementSet> files;
   Strings advice;
   std::vector<Unknown> unknown;

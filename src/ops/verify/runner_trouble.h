@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 #include "model/live_run.h"
 #include "verify/judge.h"
 #include "verify/workbench.h"

@@ -25,18 +25,18 @@ bool ask_of_source(const World& world, const Module& module, Question question, 
 }
 
 bool may_supply_package(const ImportFault& fault, const Module& module, const World& world) {
-  const ModulePlan& plan = world.finder.plan_of(module);
+  const ModuleSummary& summary = world.finder.summary_of(module);
   const bool is_importers_package =
       fault.importer != nullptr && module.top_name() == fault.importer->top_name();
-  if (plan.edits_sys_path_on_import && is_importers_package) return true;
-  if (plan.edits_sys_path && vendors(world, module, std::string(before(fault.name, ".")))) return true;
-  if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
+  if (summary.edits_sys_path_on_import && is_importers_package) return true;
+  if (summary.edits_sys_path && vendors(world, module, std::string(before(fault.name, ".")))) return true;
+  if (!summary.writes_sys_modules && !summary.redirects_imports) return false;
   const auto registers = [&](const std::string& source) {
     return contains(source, "['" + fault.name + "'] =") || contains(source, "[\"" + fault.name + "\"] =");
   };
   const auto quotes = [&](const std::string& source) { return is_quoted_in(source, fault.name); };
   return ask_of_source(world, module, {"registers", fault.name}, registers) ||
-         ((plan.redirects_imports || plan.replaces_itself) && is_importers_package &&
+         ((summary.redirects_imports || summary.replaces_itself) && is_importers_package &&
           ask_of_source(world, module, {"quotes", fault.name}, quotes));
 }
 
@@ -44,14 +44,14 @@ bool may_supply_package(const ImportFault& fault, const Module& module, const Wo
 bool is_finder_of(const Module& module, const Module& provider, const World& world) {
   constexpr size_t k_few_names = 10;
   return module.parent != nullptr && module.parent->name == provider.top_name() &&
-         world.finder.plan_of(module).redirects_imports &&
-         world.finder.plan_of(*module.parent).space.names.size() < k_few_names;
+         world.finder.summary_of(module).redirects_imports &&
+         world.finder.summary_of(*module.parent).space.names.size() < k_few_names;
 }
 
 bool may_supply_part(const ImportFault& fault, const Module& module, const World& world) {
   const bool is_involved = module.top_name() == fault.provider->top_name() ||
                            (fault.importer != nullptr && module.top_name() == fault.importer->top_name());
-  const ModulePlan& plan = world.finder.plan_of(module);
+  const ModuleSummary& summary = world.finder.summary_of(module);
   if (!is_involved || &module == fault.provider) return false;
   if (is_finder_of(module, *fault.provider, world)) return true;
   const std::string last(fault.name.substr(fault.name.rfind('.') + 1));
@@ -63,7 +63,7 @@ bool may_supply_part(const ImportFault& fault, const Module& module, const World
       return ask_if(world.machine.files, module.path, {"has the string", fault.name},
                     [&] { return contains(extension->constants(), fault.name + '\0'); });
     }
-    if (!plan.writes_sys_modules && !plan.redirects_imports) return false;
+    if (!summary.writes_sys_modules && !summary.redirects_imports) return false;
     return ask_of_source(world, module, {"quotes the end of", fault.name}, [&](const std::string& source) {
       return is_quoted_in(source, fault.name) || is_quoted_in(source, last) ||
              is_quoted_in(source, "." + last);

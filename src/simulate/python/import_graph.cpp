@@ -75,7 +75,7 @@ void ImportGraph::link_import_step(const Module& importer, const Step& step, Lin
 std::string ImportGraph::implicit_package(const Module& importer, std::string_view name) const {
   const Module* package = importer.is_package() ? &importer : importer.parent;
   if (!m_finder.environment().interpreter.is_python2() || package == nullptr ||
-      m_finder.plan_of(importer).space.binds("absolute_import")) {
+      m_finder.summary_of(importer).space.binds("absolute_import")) {
     return "";
   }
   return m_finder.find_child(*package, before(name, ".")).exists() ? package->name + "." : "";
@@ -97,7 +97,7 @@ bool ImportGraph::are_one_package(const Module* importer, const Module* provider
 bool ImportGraph::may_be_registered(const Module& absent) const {
   const std::string name(absent.last_name());
   if (absent.parent == nullptr) return false;
-  const Namespace& space = m_finder.plan_of(*absent.parent).space;
+  const Namespace& space = m_finder.summary_of(*absent.parent).space;
   const auto is_extension_with_it = [&](const std::string& origin) {
     const Module& module = m_finder.find(origin);
     return module.kind == Module::Kind::extension && m_names.extension_mentions(module, name);
@@ -107,16 +107,17 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
   if (space.binds(name) || std::any_of(space.stars.begin(), space.stars.end(), is_extension_with_it))
     return true;
   for (const Module* ancestor = absent.parent; ancestor != nullptr; ancestor = ancestor->parent) {
-    const ModulePlan& plan = m_finder.plan_of(*ancestor);
-    if (ancestor->kind == Module::Kind::extension || plan.redirects_imports || plan.error_line != 0)
+    const ModuleSummary& summary = m_finder.summary_of(*ancestor);
+    if (ancestor->kind == Module::Kind::extension || summary.redirects_imports || summary.error_line != 0)
       return true;
     // A lazy stand-in for a package still loads its modules from the folder. A package with next to none is
     // an alias.
     constexpr size_t k_few_modules = 5;
-    if (plan.replaces_itself && (ancestor != absent.parent || !ancestor->is_package() ||
-                                 m_finder.module_names_in(ancestor->folders.front()).size() < k_few_modules))
+    if (summary.replaces_itself &&
+        (ancestor != absent.parent || !ancestor->is_package() ||
+         m_finder.module_names_in(ancestor->folders.front()).size() < k_few_modules))
       return true;
-    if (!plan.writes_sys_modules) continue;
+    if (!summary.writes_sys_modules) continue;
     const auto names_it = [&] {
       const std::string source = m_finder.files().read(ancestor->path).value_or("");
       return contains_word(source, name) || contains(source, "walk_packages") ||
@@ -158,7 +159,7 @@ void ImportGraph::link_names(const Module& importer, const Module& provider, con
   const bool is_own = are_one_package(&importer, &provider);
   // Within one package only a submodule can be missing for a reason that the user can mend.
   if (is_own && !provider.is_package()) return;
-  const Namespace& space = m_finder.plan_of(provider).space;
+  const Namespace& space = m_finder.summary_of(provider).space;
   for (const auto& [name, line] : step.names) {
     ImportFault fault{.importer = &importer, .line = line, .provider = &provider, .is_own = is_own};
     if (is_own || provider.kind == Module::Kind::namespace_package) {

@@ -71,7 +71,7 @@ class LinkedStep {
   std::unique_ptr<Details> m_details;
 };
 
-// Links each module's plan to the modules that it names. Threads may share it.
+// Links each module's summary to the modules that it names. Threads may share it.
 class ImportGraph {
  public:
   ImportGraph(const ModuleFinder& finder, const NameResolver& names, const PackageIndex& packages)

@@ -27,7 +27,7 @@ ImportProcess::ImportProcess(const World& world) : m_world(world), m_native(worl
   if (world.system.os() != Os::windows) return;
   // A .pth file may add a folder of DLLs for all that follows, as pywin32's does.
   for (const std::string& name : world.environment.startup_modules) {
-    if (world.finder.plan_of(world.finder.find(name)).mentions_loading) import(name);
+    if (world.finder.summary_of(world.finder.find(name)).mentions_loading) import(name);
   }
 }
 
@@ -150,12 +150,12 @@ LoadResult ImportProcess::open_with_help(const std::function<LoadResult()>& open
 
 bool ImportProcess::loads_unknown_libraries(std::string_view top_name) const {
   const auto loads = [&](const Module* module) {
-    return module->top_name() == top_name && m_world.finder.plan_of(*module).loads_unknown_libraries;
+    return module->top_name() == top_name && m_world.finder.summary_of(*module).loads_unknown_libraries;
   };
   const auto may_load = [&](const std::string& name) {
     const Module& module = m_world.finder.find(name);
-    const ModulePlan& plan = m_world.finder.plan_of(module);
-    return !has_begun(module) && (module.kind == Module::Kind::extension || plan.mentions_loading);
+    const ModuleSummary& summary = m_world.finder.summary_of(module);
+    return !has_begun(module) && (module.kind == Module::Kind::extension || summary.mentions_loading);
   };
   return std::any_of(m_order.begin(), m_order.end(), loads) ||
          std::any_of(m_maybe_imports.begin(), m_maybe_imports.end(), [&](const auto& maybe) {

@@ -7,7 +7,7 @@
 #include "base/answer_book.h"
 #include "base/path.h"
 #include "knowledge/python_facts.h"
-#include "simulate/python/plan_text.h"
+#include "simulate/python/summary_text.h"
 
 namespace stackmend::python {
 namespace {
@@ -218,19 +218,20 @@ void ModuleFinder::for_each_source_read(
   for (const auto& [module, size] : m_sizes_read) visit(module->path, size);
 }
 
-const ModulePlan& ModuleFinder::plan_of(const Module& module) const {
-  static const ModulePlan unread{.space = {.is_open = true}};
+const ModuleSummary& ModuleFinder::summary_of(const Module& module) const {
+  static const ModuleSummary unread{.space = {.is_open = true}};
   if (module.kind != Module::Kind::source) return unread;
-  const auto read_and_plan = [&] {
+  const auto read_and_summarise = [&] {
     thread_local std::string buffer;
     const std::optional<std::string_view> source = files().read_into(module.path, buffer);
-    if (!source) return ModulePlan{.space = {.is_open = true}, .is_unreadable = true};
+    if (!source) return ModuleSummary{.space = {.is_open = true}, .is_unreadable = true};
     note_size(module, source->size());
     const std::string_view text = source->substr(source->starts_with("\xEF\xBB\xBF") ? 3 : 0);
-    return plan_module(text, {module.name, module.path, module.is_package()}, m_runtime);
+    return summarise_module(text, {module.name, module.path, module.is_package()}, m_runtime);
   };
-  return m_plans.get(module.number, [&] {
-    return ask(files(), module.path, {"plan of", module.name}, read_and_plan, plan_text, plan_from_text);
+  return m_summaries.get(module.number, [&] {
+    return ask(files(), module.path, {"plan of", module.name}, read_and_summarise, summary_text,
+               summary_from_text);
   });
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "base/memo.h"
-#include "simulate/python/module_plan.h"
+#include "simulate/python/module_summary.h"
 
 namespace stackmend::python {
 
@@ -45,10 +45,10 @@ class ModuleFinder {
   // The top-level module that would be found if `hidden_by` were not on sys.path.
   Module find_behind(const std::string& name, const PathEntry& hidden_by) const;
   // Empty for a module that is not source.
-  const ModulePlan& plan_of(const Module& module) const;
-  // Leaves the plan without them. Kept beside their linked form, they would be a fifth of all memory.
+  const ModuleSummary& summary_of(const Module& module) const;
+  // Leaves the summary without them. Kept beside their linked form, they would be a fifth of all memory.
   std::vector<Step> take_steps(const Module& source) const {
-    return std::exchange(plan_of(source).steps, {});
+    return std::exchange(summary_of(source).steps, {});
   }
 
   // Their sizes need not be asked for again.
@@ -74,7 +74,7 @@ class ModuleFinder {
   Strings m_suffixes;
   Memo<Module> m_modules;
   mutable std::atomic<uint32_t> m_source_count = 0;
-  NumberedMemo<ModulePlan> m_plans;
+  NumberedMemo<ModuleSummary> m_summaries;
   mutable std::mutex m_read_mutex;
   mutable std::deque<std::pair<const Module*, uint64_t>> m_sizes_read;
   Memo<std::optional<Listing>> m_listings;

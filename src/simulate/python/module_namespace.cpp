@@ -2,7 +2,7 @@
 // wrongly thought present costs a miss, and one wrongly thought absent a false alarm.
 #include <utility>
 
-#include "simulate/python/module_plan.h"
+#include "simulate/python/module_summary.h"
 
 namespace stackmend::python {
 namespace {

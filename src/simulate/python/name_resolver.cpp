@@ -8,7 +8,7 @@ namespace stackmend::python {
 NameState NameResolver::state_of(const Module& module, const std::string& name) const {
   if (name.starts_with("__") && name != "__version__") return NameState::unknown;
   if (module.kind == Module::Kind::opaque && !module.is_package()) return NameState::unknown;
-  if (module.kind == Module::Kind::source && m_finder.plan_of(module).space.binds(name))
+  if (module.kind == Module::Kind::source && m_finder.summary_of(module).space.binds(name))
     return NameState::bound;
   return m_states.get(module.name + " " + name, [&] {
     std::vector<const Module*> visited;
@@ -32,7 +32,7 @@ NameState NameResolver::look_up(const Module& module, const std::string& name,
   if (module.kind != Module::Kind::source || visited.size() > k_most_modules) {
     return has_submodule() ? NameState::submodule : NameState::unknown;
   }
-  const Namespace& space = m_finder.plan_of(module).space;
+  const Namespace& space = m_finder.summary_of(module).space;
   if (space.binds(name)) return NameState::bound;
   if (includes(space.lazy_names, name)) return has_submodule() ? NameState::submodule : NameState::bound;
   if (includes(space.tombstones, name)) return NameState::missing;
@@ -47,9 +47,9 @@ NameState NameResolver::look_up(const Module& module, const std::string& name,
 NameState NameResolver::look_up_in_stars(const Module& module, const std::string& name,
                                          std::vector<const Module*>& visited) const {
   NameState result = NameState::missing;
-  for (const std::string& origin : m_finder.plan_of(module).space.stars) {
+  for (const std::string& origin : m_finder.summary_of(module).space.stars) {
     const Module& source = m_finder.find(origin);
-    const Namespace& space = m_finder.plan_of(source).space;
+    const Namespace& space = m_finder.summary_of(source).space;
     NameState state = NameState::missing;
     if (space.all) {
       if (includes(*space.all, name)) state = NameState::bound;
@@ -99,7 +99,7 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
   const FileView& files = m_finder.files();
   const auto read_listing = [&] {
     const std::optional<std::string> stub = files.read(module.path + "i");
-    const Namespace& space = m_finder.plan_of(module).space;
+    const Namespace& space = m_finder.summary_of(module).space;
     const bool is_closed = stub ? !contains(*stub, "\ndef __getattr__") && !contains(*stub, "import *")
                                 : space.lists_lazy_names && space.stars.empty();
     return is_closed ? stub.value_or("") + files.read(module.path).value_or("") : "";
@@ -115,7 +115,7 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
 // An extension directly in a package's folder may fill the package's modules, as OpenCV's does.
 bool NameResolver::main_extension_has(const Module& module, const std::string& name) const {
   const Module& top = m_finder.find(module.top_name());
-  if (!top.is_package() || !m_finder.plan_of(top).space.is_open) return false;
+  if (!top.is_package() || !m_finder.summary_of(top).space.is_open) return false;
   const std::optional<Listing>& listing = m_finder.listing(top.folders.front());
   return listing && std::any_of(listing->begin(), listing->end(), [&](const FolderEntry& entry) {
            if (m_finder.extension_name(entry.name).empty()) return false;
@@ -140,12 +140,12 @@ std::pair<const Module*, std::string> NameResolver::first_missing(const std::str
 }
 
 Strings NameResolver::names_of(const Module& module) const {
-  const Namespace& space = m_finder.plan_of(module).space;
+  const Namespace& space = m_finder.summary_of(module).space;
   Strings names = space.names.sorted();
   const auto add = [&](const Strings& more) { names.insert(names.end(), more.begin(), more.end()); };
   for (const std::string& folder : module.folders) add(m_finder.module_names_in(folder));
   for (const std::string& origin : space.stars) {
-    const Namespace& source = m_finder.plan_of(m_finder.find(origin)).space;
+    const Namespace& source = m_finder.summary_of(m_finder.find(origin)).space;
     add(source.all ? *source.all : source.names.sorted());
   }
   return names;

@@ -31,7 +31,7 @@ bool is_quick_to_build(const Package& package, Os os) {
 }
 
 bool may_replace(const Package* package, const Offer& offer, const Trial& trial) {
-  if (trial.shelf().is_excluded(offer.file.name, offer.file.version)) return false;
+  if (trial.available().is_excluded(offer.file.name, offer.file.version)) return false;
   return package == nullptr ||
          (has_same_label(*package, offer) &&
           (offer.is_wheel() || is_quick_to_build(*package, trial.environment().interpreter.os)));
@@ -68,13 +68,13 @@ std::vector<Bound> bounds_on(const std::string& key, const PackageIndex& package
 }
 
 std::string reason_to_keep(const Package& package, const Trial& trial) {
-  const auto& kept = trial.shelf().sources.kept;
+  const auto& kept = trial.available().sources.kept;
   const Package* conda = trial.packages().conda_side(&package);
   if (const auto found = kept.find(conda != nullptr ? conda->key : package.key); found != kept.end())
     return found->second;
   const Installer::Kind owner = trial.advisor().installer_for(&package).kind;
   if (owner == Installer::Kind::conda)
-    return trial.shelf().sources.conda != nullptr ? "" : package.name + " belongs to conda";
+    return trial.available().sources.conda != nullptr ? "" : package.name + " belongs to conda";
   if (!package.editable_project.empty()) return package.name + " is installed from its source folder";
   if (owner == Installer::Kind::system || package.installer == "system")
     return package.name + " belongs to the system";
@@ -108,14 +108,14 @@ std::vector<const Offer*> candidates_for(const std::string& key, const std::stri
   const Package* package = trial.packages().find(key);
   const std::optional<Version> installed =
       package != nullptr ? Version::parse(package->version) : std::nullopt;
-  const InstallRules& rules = trial.shelf().sources.rules;
+  const InstallRules& rules = trial.available().sources.rules;
   const auto names_one = [](const std::string& each) { return contains(each, "==") && !contains(each, "*"); };
   const bool is_pinned =
       names_one(specifier) || std::ranges::any_of(binding_pins(rules, key),
                                                   [&](const Pin* pin) { return names_one(pin->specifier); });
   const bool takes_prereleases = is_pinned || (installed && installed->is_prerelease());
   std::vector<const Offer*> offers;
-  for (const Offer& offer : trial.shelf().offers_of(key)) {
+  for (const Offer& offer : trial.available().offers_of(key)) {
     if ((is_pinned || !offer.file.is_yanked) && may_replace(package, offer, trial) &&
         meets_specifier(offer.file.version, specifier) != false)
       offers.push_back(&offer);
@@ -136,7 +136,7 @@ std::vector<const Offer*> candidates_for(const std::string& key, const std::stri
 }
 
 const Offer* same_release(const Package& package, const Trial& trial) {
-  for (const Offer& offer : trial.shelf().offers_of(package.key)) {
+  for (const Offer& offer : trial.available().offers_of(package.key)) {
     if (offer.version == Version::parse(package.version) && may_replace(&package, offer, trial))
       return &offer;
   }

@@ -53,7 +53,7 @@ class FaultSearch {
   };
 
   const Cause& fault() const { return *m_faults.front(); }
-  const ReleaseShelf& shelf() const { return m_from->shelf(); }
+  const AvailableReleases& available() const { return m_from->available(); }
 
   void follow(const std::vector<Lead>& leads) {
     // Another release is no answer to an index that failed to deliver the right one.
@@ -78,7 +78,8 @@ class FaultSearch {
     if (change.installer.kind != Installer::Kind::conda || change.kind == PackageChange::Kind::remove)
       return true;
     const Package* old = m_from->packages().python_side(m_from->packages().find_conda(change.name));
-    return shelf().admits_conda(change.name, old != nullptr ? old->key : change.name, change.file.version);
+    return available().admits_conda(change.name, old != nullptr ? old->key : change.name,
+                                    change.file.version);
   }
 
   // Null if a pin forbids it, or its files cannot be read.
@@ -87,10 +88,10 @@ class FaultSearch {
       return nullptr;
     const std::string name = move.changes.empty() ? fault().finding.subject : move.changes.back().name;
     if (!move.changes.empty())
-      shelf().tell(compose("the environment with {} {}", name, move.changes.back().file.version));
+      available().tell(compose("the environment with {} {}", name, move.changes.back().file.version));
     SharedTrial trial;
     m_has_failed_to_fetch |=
-        !shelf().attempt(name, [&] { trial = std::make_shared<const Trial>(m_from, std::move(move)); });
+        !available().attempt(name, [&] { trial = std::make_shared<const Trial>(m_from, std::move(move)); });
     return trial;
   }
 
@@ -124,7 +125,7 @@ class FaultSearch {
   SharedTrial try_plain_moves() {
     for (const PlainMove& work_out : plain_moves_for(fault(), *m_from)) {
       std::optional<Move> move;
-      m_has_failed_to_fetch |= !shelf().attempt(fault().finding.subject, [&] { move = work_out(); });
+      m_has_failed_to_fetch |= !available().attempt(fault().finding.subject, [&] { move = work_out(); });
       if (!move) continue;
       const size_t size = move->changes.size();
       if (size > 1 && move->changes.front().installer.kind == Installer::Kind::conda) {
@@ -211,7 +212,7 @@ class FaultSearch {
       const std::string& key = track.lead.key;
       if (m_from->packages().conda_side(track.lead.installed) != nullptr) {
         m_result.reasons.push_back(compose("conda has no near release of {} that mends it", key));
-      } else if (!shelf().offers_of(key).empty()) {
+      } else if (!available().offers_of(key).empty()) {
         const std::string need = track.screen.describe();
         m_result.reasons.push_back(
             compose("no release of {} was found that {} and fits in", key, need.empty() ? "mends it" : need));

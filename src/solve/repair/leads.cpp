@@ -34,15 +34,15 @@ std::vector<Move> variable_moves(const Cause& fault, bool behind_packages) {
 
 std::optional<Move> conda_move(const InstallPackages& request, const std::string& reason, const Cause& fault,
                                const Trial& trial) {
-  const CondaSource* conda = trial.shelf().sources.conda;
+  const CondaSource* conda = trial.available().sources.conda;
   if (conda == nullptr) return std::nullopt;
-  trial.shelf().tell("conda's way to " + join(request.requirements, " "));
+  trial.available().tell("conda's way to " + join(request.requirements, " "));
   Move move{conda->changes_for(request).value_or(Changes())};
   for (PackageChange& change : move.changes) {
     if (change.reason.empty()) change.reason = reason;
-    if (trial.shelf().sources.kept.contains(change.name)) return std::nullopt;
+    if (trial.available().sources.kept.contains(change.name)) return std::nullopt;
     if (change.kind == PackageChange::Kind::remove) continue;
-    if (trial.shelf().is_excluded(change.name, change.file.version)) return std::nullopt;
+    if (trial.available().is_excluded(change.name, change.file.version)) return std::nullopt;
     if (conda->unpacked(change.file).empty()) move.presumed_mended = &fault;
   }
   return move.changes.empty() ? std::nullopt : std::optional(move);

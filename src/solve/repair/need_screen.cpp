@@ -106,7 +106,7 @@ bool NeedScreen::passes(const Changes& changes) const {
   const FileView& files = m_trial.machine().files;
   OverlayView overlay(&files);
   const Strings laid =
-      lay_changes(overlay, files, m_trial.environment(), m_trial.packages(), changes, m_trial.shelf());
+      lay_changes(overlay, files, m_trial.environment(), m_trial.packages(), changes, m_trial.available());
   const Machine machine = m_trial.machine().with_files(overlay);
   const World world(machine, m_bare_environment);
   return keeps_a_module(world, m_trial.packages().find(m_key)) &&

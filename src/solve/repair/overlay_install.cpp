@@ -34,8 +34,8 @@ std::optional<std::string> import_root(const Sdist& sdist, const Strings& top_le
 class OverlayInstaller {
  public:
   OverlayInstaller(OverlayView& overlay, const FileView& files, const PythonEnvironment& environment,
-                   const ReleaseShelf& shelf)
-      : m_overlay(overlay), m_files(files), m_environment(environment), m_shelf(shelf) {}
+                   const AvailableReleases& available)
+      : m_overlay(overlay), m_files(files), m_environment(environment), m_available(available) {}
 
   // `old` is null for a package that is added.
   Strings install(const PackageChange& change, const Package* old) const {
@@ -44,7 +44,7 @@ class OverlayInstaller {
     const InstallScheme scheme{site, m_environment.interpreter.prefix,
                                change.installer.kind == Installer::Kind::uv ? "uv" : "pip"};
     if (change.file.kind == ReleaseFile::Kind::wheel)
-      return m_shelf.wheel_of(change.file).install_into(m_overlay, scheme);
+      return m_available.wheel_of(change.file).install_into(m_overlay, scheme);
     return change.file.kind == ReleaseFile::Kind::conda ? install_conda(change.file, scheme)
                                                         : install_source(change.file, old, scheme);
   }
@@ -56,7 +56,7 @@ class OverlayInstaller {
   }
 
   Strings install_conda(const ReleaseFile& file, const InstallScheme& scheme) const {
-    const std::string folder = m_shelf.sources.conda->unpacked(file);
+    const std::string folder = m_available.sources.conda->unpacked(file);
     if (folder.empty())
       throw FetchError(compose("conda cannot show the files of {} {}", file.name, file.version));
     Strings unpacked;
@@ -81,7 +81,7 @@ class OverlayInstaller {
   }
 
   Strings install_source(const ReleaseFile& file, const Package* old, const InstallScheme& scheme) const {
-    const Sdist& sdist = m_shelf.sdist_of(file);
+    const Sdist& sdist = m_available.sdist_of(file);
     const Strings top_level = old != nullptr ? old->top_level : Strings{module_for_package(file.name)};
     const std::optional<std::string> root = import_root(sdist, top_level);
     Strings paths;
@@ -97,7 +97,7 @@ class OverlayInstaller {
       paths.push_back(each.path);
       copy(each.path, each.path);
     }
-    add_record(m_shelf.metadata_of(file), paths, scheme);
+    add_record(m_available.metadata_of(file), paths, scheme);
     return paths;
   }
 
@@ -117,7 +117,7 @@ class OverlayInstaller {
   OverlayView& m_overlay;
   const FileView& m_files;
   const PythonEnvironment& m_environment;
-  const ReleaseShelf& m_shelf;
+  const AvailableReleases& m_available;
 };
 
 }  // namespace
@@ -136,7 +136,8 @@ std::string own_site_of(const PythonEnvironment& environment) {
 }
 
 Strings lay_changes(OverlayView& overlay, const FileView& files, const PythonEnvironment& environment,
-                    const PackageIndex& packages, const Changes& changes, const ReleaseShelf& shelf) {
+                    const PackageIndex& packages, const Changes& changes,
+                    const AvailableReleases& available) {
   Strings gone;
   for (const PackageChange& change : changes) {
     const Package* old = package_changed_by(change, packages);
@@ -147,7 +148,7 @@ Strings lay_changes(OverlayView& overlay, const FileView& files, const PythonEnv
   }
   overlay.remove(gone);
 
-  const OverlayInstaller installer(overlay, files, environment, shelf);
+  const OverlayInstaller installer(overlay, files, environment, available);
   Strings paths;
   for (const PackageChange& change : changes) {
     if (change.kind == PackageChange::Kind::remove) continue;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulate/package_index.h"
-#include "solve/repair/release_shelf.h"
+#include "solve/repair/available_releases.h"
 
 namespace stackmend::solve {
 
@@ -15,6 +15,6 @@ std::string own_site_of(const PythonEnvironment& environment);
 // Shows the changes as made, in an overlay of `files`. Returns the paths that they install. A source
 // release is shown with the compiled files of the installed one. Throws FetchError or ArchiveError.
 Strings lay_changes(OverlayView& overlay, const FileView& files, const PythonEnvironment& environment,
-                    const PackageIndex& packages, const Changes& changes, const ReleaseShelf& shelf);
+                    const PackageIndex& packages, const Changes& changes, const AvailableReleases& available);
 
 }  // namespace stackmend::solve

@@ -69,12 +69,12 @@ void ReleaseWalk::list_conda_versions() {
   const std::optional<Version> installed = Version::parse(m_conda->version);
   if (m_scope != Scope::wheels_alone || !installed) return;
   std::set<Version> known;
-  m_trial.shelf().attempt(m_lead.key, [&] {
-    for (const std::string& text : m_trial.shelf().sources.conda->versions_of(m_conda->name)) {
+  m_trial.available().attempt(m_lead.key, [&] {
+    for (const std::string& text : m_trial.available().sources.conda->versions_of(m_conda->name)) {
       const std::optional<Version> version = Version::parse(text);
       if (version && !version->is_prerelease() && is_in_direction(*version) && is_accepted(text) &&
-          !m_trial.shelf().is_excluded(m_conda->name, text) &&
-          m_trial.shelf().admits_conda(m_conda->name, m_lead.key, text))
+          !m_trial.available().is_excluded(m_conda->name, text) &&
+          m_trial.available().admits_conda(m_conda->name, m_lead.key, text))
         known.insert(*version);
     }
   });
@@ -91,7 +91,7 @@ std::string ReleaseWalk::reason() const {
 }
 
 std::optional<Changes> ReleaseWalk::look_at_conda(const Offer& offer) const {
-  const CondaSource& conda = *m_trial.shelf().sources.conda;
+  const CondaSource& conda = *m_trial.available().sources.conda;
   std::optional<Changes> changes = conda.changes_for(
       {m_trial.advisor().installer_for(m_conda), {offer.file.name + "==" + offer.file.version}});
   if (!changes || changes->empty()) return std::nullopt;
@@ -106,17 +106,17 @@ std::optional<Changes> ReleaseWalk::look_at_conda(const Offer& offer) const {
 }
 
 std::optional<Changes> ReleaseWalk::look_at(const Offer& offer) const {
-  const ReleaseShelf& shelf = m_trial.shelf();
+  const AvailableReleases& available = m_trial.available();
   std::optional<Changes> passed;
-  shelf.attempt(m_lead.key, [&] {
-    shelf.tell(offer.file.name + " " + offer.file.version);
+  available.attempt(m_lead.key, [&] {
+    available.tell(offer.file.name + " " + offer.file.version);
     if (m_conda != nullptr) {
       passed = look_at_conda(offer);
       return;
     }
     const PackageChange change = change_to(offer, m_trial, m_fault.user, reason());
     const auto fits = [&] {
-      return shelf.takes_this_python(shelf.metadata_of(offer.file).requires_python) &&
+      return available.takes_this_python(available.metadata_of(offer.file).requires_python) &&
              keeps_all_content(change, m_trial) != (m_scope == Scope::with_others);
     };
     // The cheaper question comes first.
@@ -135,8 +135,8 @@ std::optional<size_t> ReleaseWalk::find_edge(bool among_newer) const {
   }
   const auto fails = [&](size_t position) {
     bool passes = false;
-    if (m_trial.shelf().has_failed_often(m_lead.key)) return true;
-    m_trial.shelf().attempt(m_lead.key, [&] {
+    if (m_trial.available().has_failed_often(m_lead.key)) return true;
+    m_trial.available().attempt(m_lead.key, [&] {
       passes = m_screen.passes({change_to(m_unseen[position], m_trial, m_fault.user, "")});
     });
     return !passes;
@@ -183,7 +183,7 @@ void ReleaseWalk::look_ahead() {
 }
 
 std::optional<Changes> ReleaseWalk::next() {
-  while (!m_passed.empty() || (!m_unseen.empty() && !m_trial.shelf().has_failed_often(m_lead.key))) {
+  while (!m_passed.empty() || (!m_unseen.empty() && !m_trial.available().has_failed_often(m_lead.key))) {
     if (m_passed.empty()) {
       look_ahead();
       continue;

@@ -129,23 +129,23 @@ void route_changes(const InstallRules& rules, RepairPlan& plan) {
   }
 }
 
-std::optional<Finding> describe_unpublished(const std::string& key, const ReleaseShelf& shelf) {
+std::optional<Finding> describe_unpublished(const std::string& key, const AvailableReleases& available) {
   std::optional<Finding> finding;
-  const std::vector<Finding> known = shelf.obstacles();
+  const std::vector<Finding> known = available.obstacles();
   if (std::any_of(known.begin(), known.end(), [&](const Finding& each) { return each.subject == key; }) ||
-      unread_setting_for(shelf.sources.rules, key))
+      unread_setting_for(available.sources.rules, key))
     return finding;
-  shelf.attempt(key, [&] {
-    const bool has_any = !shelf.sources.releases.files_of(key).empty();
-    const auto tied = shelf.sources.rules.tied_indexes.find(key);
+  available.attempt(key, [&] {
+    const bool has_any = !available.sources.releases.files_of(key).empty();
+    const auto tied = available.sources.rules.tied_indexes.find(key);
     const std::string reason =
-        tied == shelf.sources.rules.tied_indexes.end() ? "" : ", as " + tied->second.rule.text();
+        tied == available.sources.rules.tied_indexes.end() ? "" : ", as " + tied->second.rule.text();
     finding = {
         .code = Code::no_wheel,
         .subject = key,
         .summary =
             compose("no release of {} was found{}; {}{}", key, has_any ? " for this Python and platform" : "",
-                    shelf.sources.releases.describe_search(key), reason),
+                    available.sources.releases.describe_search(key), reason),
         .remedies = {{reason.empty() ? "name the place that it came from with --index-url or --find-links"
                                      : "publish a release that fits there, or change that source"}}};
   });
@@ -153,17 +153,17 @@ std::optional<Finding> describe_unpublished(const std::string& key, const Releas
 }
 
 std::optional<Rule> rule_against(const PackageChange& change, const Trial& start) {
-  const ReleaseShelf& shelf = start.shelf();
+  const AvailableReleases& available = start.available();
   std::optional<Rule> rule;
   if (change.kind == PackageChange::Kind::remove) return rule;
   if (change.installer.kind != Installer::Kind::conda) {
-    shelf.attempt(change.name, [&] { rule = shelf.objection(change.file); });
+    available.attempt(change.name, [&] { rule = available.objection(change.file); });
     return rule;
   }
-  rule = pin_against(shelf.sources.rules, normal_package_name(change.name), change.file.version, true);
+  rule = pin_against(available.sources.rules, normal_package_name(change.name), change.file.version, true);
   const Package* old = start.packages().python_side(start.packages().find_conda(change.name));
   return rule || old == nullptr ? rule
-                                : pin_against(shelf.sources.rules, old->key, change.file.version, true);
+                                : pin_against(available.sources.rules, old->key, change.file.version, true);
 }
 
 // A rule is blamed only if the fault would be mended without it. `free` is the same start with the limits
@@ -191,9 +191,9 @@ std::optional<Finding> describe_blocking_rule(const Cause& fault, const SharedTr
 
 void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
                       const std::function<SharedTrial()>& without_limits, RepairPlan& plan) {
-  const ReleaseShelf& shelf = end.shelf();
+  const AvailableReleases& available = end.available();
   std::erase_if(stuck, [&](const Stuck& each) { return !end.has_error(*each.fault); });
-  const SharedTrial free = !stuck.empty() && shelf.has_met_a_limit() ? without_limits() : nullptr;
+  const SharedTrial free = !stuck.empty() && available.has_met_a_limit() ? without_limits() : nullptr;
   std::vector<const Cause*> blocked;
   for (const Cause& error : end.errors()) {
     const std::optional<Finding> finding = free ? describe_blocking_rule(error, free) : std::nullopt;
@@ -202,7 +202,7 @@ void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
     const auto is_same = [&](const Finding& each) { return each.summary == finding->summary; };
     if (std::ranges::none_of(plan.obstacles, is_same)) plan.obstacles.push_back(*finding);
   }
-  for (const Finding& obstacle : shelf.obstacles()) {
+  for (const Finding& obstacle : available.obstacles()) {
     // A package that was passed over for its origin is no news once another route was found.
     if (!stuck.empty() || obstacle.code != Code::no_wheel) plan.obstacles.push_back(obstacle);
   }
@@ -218,11 +218,12 @@ void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
                Unknown{"a repair for " + each.fault->finding.subject, join(mending.reasons, "; ")});
   }
   for (const std::string& key : unpublished) {
-    if (std::optional<Finding> finding = describe_unpublished(key, shelf)) plan.obstacles.push_back(*finding);
+    if (std::optional<Finding> finding = describe_unpublished(key, available))
+      plan.obstacles.push_back(*finding);
   }
   for (Finding& obstacle : plan.obstacles)
     obstacle.severity = stuck.empty() ? Severity::warning : Severity::error;
-  for (const std::string& complaint : shelf.sources.releases.complaints())
+  for (const std::string& complaint : available.sources.releases.complaints())
     plan.unknown.push_back({"the releases of an index", complaint});
 }
 
@@ -255,8 +256,8 @@ void put_first(Finding& finding, Remedy remedy) {
 RepairPlan choose_repair(const Machine& machine, const Target& target, const CheckOptions& options,
                          const RepairSources& sources) {
   if (!target.python) return {.report = check(machine, {target}, options)};
-  const solve::ReleaseShelf shelf(sources);
-  const auto start = std::make_shared<const solve::Trial>(machine, target, options, shelf);
+  const solve::AvailableReleases available(sources);
+  const auto start = std::make_shared<const solve::Trial>(machine, target, options, available);
   std::vector<solve::Stuck> stuck;
   const solve::SharedTrial end = solve::try_one_for_all(start, solve::mend_in_turn(start, stuck));
 
@@ -265,17 +266,17 @@ RepairPlan choose_repair(const Machine& machine, const Target& target, const Che
   for (PackageChange& change : plan.changes) {
     ReleaseFile& file = change.file;
     if (change.kind != PackageChange::Kind::remove && file.kind != ReleaseFile::Kind::conda && !file.size)
-      shelf.attempt(file.name, [&] { file.size = sources.releases.open(file)->size(); });
+      available.attempt(file.name, [&] { file.size = sources.releases.open(file)->size(); });
   }
   solve::note_stale_pins(sources.rules, plan);
   solve::sort_findings(*start, *end, plan);
   solve::route_changes(sources.rules, plan);
-  const solve::ReleaseShelf free_shelf(sources, solve::ReleaseShelf::Limits::lifted);
+  const solve::AvailableReleases free_available(sources, solve::AvailableReleases::Limits::lifted);
   const auto without_limits = [&] {
-    return std::make_shared<const solve::Trial>(machine, target, options, free_shelf);
+    return std::make_shared<const solve::Trial>(machine, target, options, free_available);
   };
   solve::explain_the_rest(std::move(stuck), *end, without_limits, plan);
-  shelf.tell("");
+  available.tell("");
   return plan;
 }
 

@@ -7,7 +7,7 @@ namespace stackmend::solve {
 namespace {
 
 // A package that has to be added or changed.
-struct Discontent {
+struct UnmetRequirement {
   std::string key;
   std::string specifier;
   std::string reason;
@@ -26,12 +26,12 @@ class Closure {
   Closure(const Trial& trial, Strings settled)
       : m_trial(trial), m_packages(trial.packages()), m_settled(std::move(settled)) {}
 
-  std::vector<Discontent> discontents(const Changes& changes) const {
-    std::vector<Discontent> found;
+  std::vector<UnmetRequirement> unmet_requirements(const Changes& changes) const {
+    std::vector<UnmetRequirement> found;
     std::map<std::string, Strings> extras;
     for (const PackageChange& change : changes) {
       const Package* old = m_packages.find(change.name);
-      const Strings& lines = m_trial.shelf().metadata_of(change.file).requirements;
+      const Strings& lines = m_trial.available().metadata_of(change.file).requirements;
       for (const Requirement& requirement : m_packages.applying_requirements(lines, extras[change.name])) {
         for (const std::string& extra : requirement.extras) add_once(extras[requirement.key()], extra);
         if (is_met(requirement, changes, old)) continue;
@@ -55,9 +55,9 @@ class Closure {
 
   // Depth first. False leaves `changes` as they were.
   bool complete(Changes& changes) {
-    const std::vector<Discontent> open = discontents(changes);
+    const std::vector<UnmetRequirement> open = unmet_requirements(changes);
     if (open.empty()) return true;
-    if (!std::all_of(open.begin(), open.end(), [&](const Discontent& each) {
+    if (!std::all_of(open.begin(), open.end(), [&](const UnmetRequirement& each) {
           return !each.is_by_url && may_change(each.key, changes);
         }))
       return false;
@@ -65,15 +65,15 @@ class Closure {
     // A release that fits in as things are saves a package over a nearer one that does not.
     for (const bool must_fit_in : {true, false}) {
       for (const Offer* offer : offers) {
-        if (m_looks_left == 0 || m_trial.shelf().has_failed_often(offer->file.name)) return false;
+        if (m_looks_left == 0 || m_trial.available().has_failed_often(offer->file.name)) return false;
         --m_looks_left;
         changes.push_back(change_to(*offer, m_trial, open.front().user, open.front().reason));
         bool is_done = false;
-        m_trial.shelf().attempt(offer->file.name, [&] {
-          m_trial.shelf().tell(offer->file.name + " " + offer->file.version);
-          is_done =
-              m_trial.shelf().takes_this_python(m_trial.shelf().metadata_of(offer->file).requires_python) &&
-              fits_in(changes, open) == must_fit_in && complete(changes);
+        m_trial.available().attempt(offer->file.name, [&] {
+          m_trial.available().tell(offer->file.name + " " + offer->file.version);
+          is_done = m_trial.available().takes_this_python(
+                        m_trial.available().metadata_of(offer->file).requires_python) &&
+                    fits_in(changes, open) == must_fit_in && complete(changes);
         });
         if (is_done) return true;
         changes.pop_back();
@@ -101,18 +101,19 @@ class Closure {
     return m_packages.conda_side(package) == nullptr && reason_to_keep(*package, m_trial).empty();
   }
 
-  bool fits_in(const Changes& changes, const std::vector<Discontent>& earlier) const {
-    const std::vector<Discontent> now = discontents(changes);
-    return std::all_of(now.begin(), now.end(), [&](const Discontent& each) {
-      const auto is_same = [&](const Discontent& other) { return other.reason == each.reason; };
+  bool fits_in(const Changes& changes, const std::vector<UnmetRequirement>& earlier) const {
+    const std::vector<UnmetRequirement> now = unmet_requirements(changes);
+    return std::all_of(now.begin(), now.end(), [&](const UnmetRequirement& each) {
+      const auto is_same = [&](const UnmetRequirement& other) { return other.reason == each.reason; };
       return m_packages.find(each.key) == nullptr || std::any_of(earlier.begin(), earlier.end(), is_same);
     });
   }
 
-  std::vector<const Offer*> offers_for(const std::string& key, const std::vector<Discontent>& open) const {
+  std::vector<const Offer*> offers_for(const std::string& key,
+                                       const std::vector<UnmetRequirement>& open) const {
     constexpr size_t k_most_offers = 16;
     Strings specifiers;
-    for (const Discontent& each : open) {
+    for (const UnmetRequirement& each : open) {
       if (each.key == key && !each.specifier.empty()) specifiers.push_back(each.specifier);
     }
     std::vector<const Offer*> offers = candidates_for(key, join(specifiers, ","), m_trial);
@@ -135,14 +136,14 @@ class Closure {
 }  // namespace
 
 bool keeps_all_content(const PackageChange& change, const Trial& trial) {
-  return Closure(trial, {}).discontents({change}).empty();
+  return Closure(trial, {}).unmet_requirements({change}).empty();
 }
 
 std::optional<Changes> with_requirements(const PackageChange& change, const Trial& trial,
                                          const Strings& settled) {
   Changes changes = {change};
   bool is_done = false;
-  trial.shelf().attempt(change.name, [&] { is_done = Closure(trial, settled).complete(changes); });
+  trial.available().attempt(change.name, [&] { is_done = Closure(trial, settled).complete(changes); });
   return is_done ? std::optional(std::move(changes)) : std::nullopt;
 }
 

@@ -39,8 +39,8 @@ Machine machine_after(const Machine& earlier, const Move& move, const FileView& 
 }  // namespace
 
 Trial::Trial(const Machine& machine, const Target& target, const CheckOptions& options,
-             const ReleaseShelf& shelf)
-    : m_options(options), m_shelf(shelf), m_machine(machine), m_targets{target} {
+             const AvailableReleases& available)
+    : m_options(options), m_available(available), m_machine(machine), m_targets{target} {
   diagnose();
 }
 
@@ -48,14 +48,14 @@ Trial::Trial(SharedTrial earlier, Move move)
     : m_earlier(std::move(earlier)),
       m_move(std::move(move)),
       m_options(m_earlier->m_options),
-      m_shelf(m_earlier->m_shelf),
+      m_available(m_earlier->m_available),
       m_overlay(&m_earlier->machine().files),
       m_machine(machine_after(m_earlier->machine(), m_move, m_overlay)) {
   if (m_move.presumed_mended == nullptr) {
     lay_changes(m_overlay, m_earlier->machine().files, m_earlier->environment(), m_earlier->packages(),
-                m_move.changes, m_shelf);
+                m_move.changes, m_available);
   }
-  m_targets.push_back(m_shelf.sources.probe(m_machine));
+  m_targets.push_back(m_available.sources.probe(m_machine));
   if (!m_targets.front().python || m_targets.front().path != m_earlier->m_targets.front().path)
     throw ArchiveError("the change is refused: it would take the environment's own Python away");
   diagnose();

@@ -20,13 +20,14 @@ using SharedTrial = std::shared_ptr<const Trial>;
 class Trial {
  public:
   // As it is.
-  Trial(const Machine& machine, const Target& target, const CheckOptions& options, const ReleaseShelf& shelf);
+  Trial(const Machine& machine, const Target& target, const CheckOptions& options,
+        const AvailableReleases& available);
   // One move further. Throws FetchError or ArchiveError.
   Trial(SharedTrial earlier, Move move);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
 
-  const ReleaseShelf& shelf() const { return m_shelf; }
+  const AvailableReleases& available() const { return m_available; }
   const Machine& machine() const { return m_machine; }
   const PythonEnvironment& environment() const { return *m_targets.front().python; }
   const PackageIndex& packages() const { return *m_packages; }
@@ -49,7 +50,7 @@ class Trial {
   SharedTrial m_earlier;
   Move m_move;
   const CheckOptions& m_options;
-  const ReleaseShelf& m_shelf;
+  const AvailableReleases& m_available;
   OverlayView m_overlay;
   Machine m_machine;
   std::vector<Target> m_targets;

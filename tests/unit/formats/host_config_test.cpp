@@ -24,7 +24,7 @@ constexpr std::string_view k_header = R"(#if !defined(__GNUC__)
 #endif
 )";
 
-HostConfigVerdict gcc(long long major, long long minor, std::string_view header = k_header) {
+HostConfigResult gcc(long long major, long long minor, std::string_view header = k_header) {
   return judge_by_host_config(header, {{"__GNUC__", major}, {"__GNUC_MINOR__", minor}}, {"__GNUC__"});
 }
 

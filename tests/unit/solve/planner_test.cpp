@@ -19,9 +19,9 @@ class Planner : public testing::Test {
   }
 
   Plan plan(const Strings& texts) const {
-    std::vector<Wish> wishes;
-    for (const std::string& text : texts) wishes.push_back(parse_wish(tables, machine, text).value());
-    return make_plan(tables, machine, wishes);
+    std::vector<PackageRequest> requests;
+    for (const std::string& text : texts) requests.push_back(parse_request(tables, machine, text).value());
+    return make_plan(tables, machine, requests);
   }
 
   std::string chosen(const Strings& texts) const { return list_packages(plan(texts)); }
@@ -63,7 +63,7 @@ TEST_F(Planner, FrameworksOfOnePlanShareOneCudnn) {
             "torch==2.9.1 and tensorflow==2.18.0 cannot be installed together");
 }
 
-TEST_F(Planner, AWishedToolkitPicksTheBuildAndAnInstalledOnePicksCupy) {
+TEST_F(Planner, ARequestedToolkitPicksTheBuildAndAnInstalledOnePicksCupy) {
   has({"A100"}, "580");
   EXPECT_EQ(chosen({"torch==2.4.1", "cuda=11.8"}), "torch 2.4.1+cu118 and cuda 11.8");
   EXPECT_EQ(chosen({"torch==2.4.1", "cuda==12.2"}), "torch 2.4.1 and cuda 12.2");

@@ -10,10 +10,10 @@ namespace stackmend::adjust {
 std::vector<Clue> clues_of(const LogFinding& fault);
 
 // One error of a failed run, with all that a remedy for it may draw on.
-class Scene : public FailedRun {
+class FailureContext : public FailedRun {
  public:
-  Scene(const FailedRun& run, const LogFinding& error, Survey& folders,
-        const std::set<std::string>& excluded);
+  FailureContext(const FailedRun& run, const LogFinding& error, Survey& folders,
+                 const std::set<std::string>& excluded);
 
   const LogFinding& fault;
   const std::vector<Clue> clues;
@@ -41,50 +41,50 @@ class Scene : public FailedRun {
 };
 
 // Gets options to the compiler by the first way that is left (compiler_routes.cpp).
-struct OptionWish {
+struct OptionRequest {
   std::string goal;
   CompilerOptions options;
   bool must_come_last = false;  // to win over the build's own
   bool needs_rebuild = false;   // objects that were compiled without them are of no use
   std::string caution;
 };
-bool offer_options(Scene& scene, const OptionWish& wish, Invocation base);
+bool offer_options(FailureContext& failure, const OptionRequest& request, Invocation base);
 // Whether a makefile gives the variable a value that replaces the user's, or that the user's would replace.
 bool assigns(std::string_view makefile, std::string_view variable);
 
 // For compiling and linking against, and for the result to run (library_search.cpp).
-void add_include_folder(const Scene& scene, Invocation& invocation, const std::string& folder);
-void add_library_folder(const Scene& scene, Invocation& invocation, const std::string& folder);
+void add_include_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder);
+void add_library_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder);
 bool is_default_library_folder(std::string_view folder);
 // Not for another CPU or another C library.
-bool is_usable_library(const Scene& scene, const SurveyedFolder& folder, const std::string& name);
+bool is_usable_library(const FailureContext& failure, const SurveyedFolder& folder, const std::string& name);
 // `-Wl,-rpath,FOLDER` as this command's compiler takes it. Nothing for the driver's stubs.
-Strings run_path_options(const Scene& scene, const std::string& folder);
+Strings run_path_options(const FailureContext& failure, const std::string& folder);
 
 // A CUDA toolkit or another `[[root]]` of the table at `prefix` (dependency_roots.cpp).
-bool holds_root(const Scene& scene, const Table& root, const SurveyedFolder& prefix);
-Invocation with_root(const Scene& scene, const Table& root, const std::string& prefix);
+bool holds_root(const FailureContext& failure, const Table& root, const SurveyedFolder& prefix);
+Invocation with_root(const FailureContext& failure, const Table& root, const std::string& prefix);
 
 // The proposers. Each offers its remedies, the likeliest first, and returns true once one is taken.
-bool name_read_root(Scene& scene);
-bool name_any_root(Scene& scene);
-bool find_header(Scene& scene);
-bool find_package(Scene& scene);
-bool find_tool(Scene& scene);
-bool find_link_library(Scene& scene);
-bool find_loaded_library(Scene& scene);
-bool link_defining_libraries(Scene& scene);
-bool relax_diagnostics(Scene& scene);
-bool set_standard(Scene& scene);
-bool switch_string_abi(Scene& scene);
-bool apply_known_setting(Scene& scene);
-bool choose_toolkit(Scene& scene);
-bool choose_host_compiler(Scene& scene);
-bool set_architectures(Scene& scene);
-bool lower_jobs(Scene& scene);
-bool move_temporary_folder(Scene& scene);
-bool switch_isolation(Scene& scene);
-bool pin_build_tool(Scene& scene);
-bool leave_source_folder(Scene& scene);
+bool name_read_root(FailureContext& failure);
+bool name_any_root(FailureContext& failure);
+bool find_header(FailureContext& failure);
+bool find_package(FailureContext& failure);
+bool find_tool(FailureContext& failure);
+bool find_link_library(FailureContext& failure);
+bool find_loaded_library(FailureContext& failure);
+bool link_defining_libraries(FailureContext& failure);
+bool relax_diagnostics(FailureContext& failure);
+bool set_standard(FailureContext& failure);
+bool switch_string_abi(FailureContext& failure);
+bool apply_known_setting(FailureContext& failure);
+bool choose_toolkit(FailureContext& failure);
+bool choose_host_compiler(FailureContext& failure);
+bool set_architectures(FailureContext& failure);
+bool lower_jobs(FailureContext& failure);
+bool move_temporary_folder(FailureContext& failure);
+bool switch_isolation(FailureContext& failure);
+bool pin_build_tool(FailureContext& failure);
+bool leave_source_folder(FailureContext& failure);
 
 }  // namespace stackmend::adjust

@@ -61,7 +61,7 @@ struct Namespace {
 
 // A source file, reduced to what its import does. It depends on no other file, so all can be made in
 // parallel.
-struct ModulePlan {
+struct ModuleSummary {
   mutable std::vector<Step> steps;  // until the ImportGraph takes them
   Namespace space;
   uint32_t error_line = 0;
@@ -81,7 +81,7 @@ struct SourceModule {
   bool is_package = false;
 };
 
-ModulePlan plan_module(std::string_view source, const SourceModule& module, const Runtime& runtime);
+ModuleSummary summarise_module(std::string_view source, const SourceModule& module, const Runtime& runtime);
 
 // The absolute name for `from .relative import`; empty if it climbs out of its top-level package.
 std::string absolute_name(std::string_view written, const SourceModule& module);

@@ -7,7 +7,7 @@
 #include <unordered_set>
 
 #include "simulate/python/evaluator.h"
-#include "simulate/python/module_plan.h"
+#include "simulate/python/module_summary.h"
 
 namespace stackmend::python {
 
@@ -18,11 +18,12 @@ namespace stackmend::python {
 // planner_statements.cpp has the control flow, planner_calls.cpp the calls, planner_definitions.cpp the
 // functions and classes, planner_getattr.cpp the module's __getattr__, and planner_windows.cpp the search for
 // DLLs.
-class Planner : public Evaluator {
+class Summariser : public Evaluator {
  public:
-  Planner(const SyntaxTree& tree, const Effects& effects, const SourceModule& module, const Runtime& runtime);
+  Summariser(const SyntaxTree& tree, const Effects& effects, const SourceModule& module,
+             const Runtime& runtime);
 
-  ModulePlan plan();
+  ModuleSummary summary();
 
  private:
   // How control leaves a block.
@@ -79,8 +80,8 @@ class Planner : public Evaluator {
   const SyntaxTree& m_tree;
   const Effects& m_effects;
   const SourceModule& m_module;
-  ModulePlan m_plan;
-  std::vector<Step>* m_steps = &m_plan.steps;
+  ModuleSummary m_summary;
+  std::vector<Step>* m_steps = &m_summary.steps;
   bool m_evaluates_annotations;
   bool m_has_getattr = false;
   tsl::robin_set<std::string_view> m_attributes_read;

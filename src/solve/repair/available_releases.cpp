@@ -1,4 +1,4 @@
-#include "solve/repair/release_shelf.h"
+#include "solve/repair/available_releases.h"
 
 #include "base/format.h"
 #include "base/path.h"
@@ -8,7 +8,7 @@
 
 namespace stackmend::solve {
 
-bool ReleaseShelf::takes_this_python(const std::string& requires_python) const {
+bool AvailableReleases::takes_this_python(const std::string& requires_python) const {
   // Where the micro version is not known, ">=3.9.1" must not turn 3.9 away.
   const std::optional<Version>& python = sources.wheels.python;
   return !python || meets_specifier(python->text() + (python->release().size() > 2 ? "" : ".99"),
@@ -16,7 +16,7 @@ bool ReleaseShelf::takes_this_python(const std::string& requires_python) const {
 }
 
 // What the index says of a file is checked when it is downloaded.
-bool ReleaseShelf::has_one_of(const Strings& hashes, const ReleaseFile& file) const {
+bool AvailableReleases::has_one_of(const Strings& hashes, const ReleaseFile& file) const {
   return std::ranges::any_of(hashes, [&](const std::string& hash) {
     const std::string algorithm(before(hash, ":"));
     if (!is_hash_algorithm(algorithm)) return false;
@@ -30,14 +30,14 @@ bool ReleaseShelf::has_one_of(const Strings& hashes, const ReleaseFile& file) co
 }
 
 // The very file, or one that lies beside it on this machine.
-bool ReleaseShelf::is_from_the_same_place(const DirectSource& source, const ReleaseFile& file) const {
+bool AvailableReleases::is_from_the_same_place(const DirectSource& source, const ReleaseFile& file) const {
   if (!file.is_local()) return false;
   const std::string path = source.url.starts_with("file://") ? percent_decoded(after(source.url, "://")) : "";
   const bool is_beside = path.ends_with(".whl") && parent_path(path) == parent_path(file.url);
   return (is_beside && (!source.is_declared || path == file.url)) || has_one_of(source.hashes, file);
 }
 
-std::optional<Rule> ReleaseShelf::objection(const ReleaseFile& file) const {
+std::optional<Rule> AvailableReleases::objection(const ReleaseFile& file) const {
   if (std::optional<Rule> rule = objection_to(sources.rules, file)) return rule;
   for (const Pin* pin : hashed_pins(sources.rules, file.name, file.version)) {
     if (!has_one_of(pin->hashes, file))
@@ -47,15 +47,15 @@ std::optional<Rule> ReleaseShelf::objection(const ReleaseFile& file) const {
   return std::nullopt;
 }
 
-bool ReleaseShelf::admits_conda(const std::string& name, const std::string& key,
-                                const std::string& version) const {
+bool AvailableReleases::admits_conda(const std::string& name, const std::string& key,
+                                     const std::string& version) const {
   const bool is_pinned = pin_against(sources.rules, normal_package_name(name), version, true) ||
                          pin_against(sources.rules, key, version, true);
   if (is_pinned) m_has_met_a_limit = true;
   return !is_pinned || m_limits == Limits::lifted;
 }
 
-std::vector<Offer> ReleaseShelf::gather_offers(const std::string& key) const {
+std::vector<Offer> AvailableReleases::gather_offers(const std::string& key) const {
   if (const std::optional<Rule> setting = unread_setting_for(sources.rules, key)) {
     add_obstacle(
         {.code = Code::bad_option,
@@ -101,7 +101,7 @@ std::vector<Offer> ReleaseShelf::gather_offers(const std::string& key) const {
   return offers;
 }
 
-const std::vector<Offer>& ReleaseShelf::offers_of(const std::string& key) const {
+const std::vector<Offer>& AvailableReleases::offers_of(const std::string& key) const {
   return m_offers.get(key, [&] {
     std::vector<Offer> offers;
     tell("the releases of " + key);
@@ -110,18 +110,18 @@ const std::vector<Offer>& ReleaseShelf::offers_of(const std::string& key) const 
   });
 }
 
-bool ReleaseShelf::is_excluded(const std::string& name, const std::string& version) const {
+bool AvailableReleases::is_excluded(const std::string& name, const std::string& version) const {
   return std::any_of(sources.excluded.begin(), sources.excluded.end(), [&](const std::string& each) {
     return normal_package_name(before(each, "==")) == normal_package_name(name) &&
            after(each, "==") == version;
   });
 }
 
-const Wheel& ReleaseShelf::wheel_of(const ReleaseFile& file) const {
+const Wheel& AvailableReleases::wheel_of(const ReleaseFile& file) const {
   return m_wheels.get(file.url, [&] { return Wheel(sources.releases.open(file), file.file_name); });
 }
 
-const Sdist& ReleaseShelf::sdist_of(const ReleaseFile& file) const {
+const Sdist& AvailableReleases::sdist_of(const ReleaseFile& file) const {
   return m_sdists.get(file.url, [&] {
     constexpr uint64_t k_largest_source = 100'000'000;
     const std::shared_ptr<const ByteSource> source = sources.releases.open(file);
@@ -131,7 +131,7 @@ const Sdist& ReleaseShelf::sdist_of(const ReleaseFile& file) const {
   });
 }
 
-const CoreMetadata& ReleaseShelf::metadata_of(const ReleaseFile& file) const {
+const CoreMetadata& AvailableReleases::metadata_of(const ReleaseFile& file) const {
   return m_metadata.get(file.url, [&] {
     const std::optional<std::string> served = sources.releases.served_metadata(file);
     CoreMetadata metadata = served ? parse_core_metadata(*served)
@@ -147,7 +147,7 @@ const CoreMetadata& ReleaseShelf::metadata_of(const ReleaseFile& file) const {
   });
 }
 
-bool ReleaseShelf::attempt(const std::string& key, const std::function<void()>& work) const {
+bool AvailableReleases::attempt(const std::string& key, const std::function<void()>& work) const {
   Finding obstacle{.subject = key};
   try {
     work();
@@ -167,18 +167,18 @@ bool ReleaseShelf::attempt(const std::string& key, const std::function<void()>& 
   return false;
 }
 
-void ReleaseShelf::add_obstacle(const Finding& obstacle) const {
+void AvailableReleases::add_obstacle(const Finding& obstacle) const {
   const std::lock_guard lock(m_mutex);
   m_obstacles.emplace(obstacle.summary, obstacle);
 }
 
-bool ReleaseShelf::has_failed_often(const std::string& key) const {
+bool AvailableReleases::has_failed_often(const std::string& key) const {
   constexpr size_t k_most_failures = 3;
   const std::lock_guard lock(m_mutex);
   return m_failures[key] >= k_most_failures;
 }
 
-std::vector<Finding> ReleaseShelf::obstacles() const {
+std::vector<Finding> AvailableReleases::obstacles() const {
   constexpr size_t k_most_repeats = 3;
   const std::lock_guard lock(m_mutex);
   std::vector<Finding> findings;
@@ -195,7 +195,7 @@ std::vector<Finding> ReleaseShelf::obstacles() const {
   return findings;
 }
 
-void ReleaseShelf::tell(const std::string& what) const {
+void AvailableReleases::tell(const std::string& what) const {
   const std::lock_guard lock(m_mutex);
   if (sources.progress) sources.progress(what);
 }

@@ -5,6 +5,6 @@
 namespace stackmend::python {
 
 // While a snapshot is taken, asks what the loader would ask in other orders of imports. Otherwise nothing.
-void rehearse_searches(const Simulation& simulation);
+void record_possible_searches(const Simulation& simulation);
 
 }  // namespace stackmend::python

@@ -2,10 +2,10 @@
 
 #include "base/format.h"
 #include "knowledge/python_facts.h"
-#include "simulate/python/planner.h"
+#include "simulate/python/summariser.h"
 
 namespace stackmend::python {
-void Planner::on_attribute(std::string_view dotted_name, uint32_t line) {
+void Summariser::on_attribute(std::string_view dotted_name, uint32_t line) {
   // A package knows its own names better than reading can.
   if (!is_checked() || before(dotted_name, ".") == before(m_module.name, ".") ||
       dotted_name.starts_with("builtins."))
@@ -14,13 +14,14 @@ void Planner::on_attribute(std::string_view dotted_name, uint32_t line) {
     emit(Step::Kind::read_attribute, line, dotted_name);
 }
 
-std::optional<Value> Planner::on_call(const Node& call, const Value& callee, const CallArguments& arguments) {
+std::optional<Value> Summariser::on_call(const Node& call, const Value& callee,
+                                         const CallArguments& arguments) {
   ++m_calls_made;
   // A helper that is given the module's name and more, unlike getLogger(__name__), often adds to the module.
   const auto is_own_name = [](const Node& argument) {
     return argument.kind == NodeKind::name && argument.text == "__name__";
   };
-  m_plan.space.is_open |=
+  m_summary.space.is_open |=
       m_locals == nullptr && call.child(2) != nullptr && std::any_of(call.begin(), call.end(), is_own_name);
   if (callee.kind == Value::Kind::function && !m_effects.load_calls.empty())
     return enter_function(*callee.definition, arguments);
@@ -35,9 +36,9 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
   } else if (is_one_of(name, {"sys.exit", "builtins.exit", "builtins.quit"})) {
     raise(call.line, k_other_exception);
   } else if (name.starts_with("sys.path.") || name == "site.addsitedir") {
-    m_plan.edits_sys_path_on_import = m_effects.edits_sys_path;
+    m_summary.edits_sys_path_on_import = m_effects.edits_sys_path;
   } else if (is_one_of(name, {"builtins.vars", "builtins.locals", "builtins.eval", "builtins.execfile"})) {
-    m_plan.space.is_open |= m_locals == nullptr;
+    m_summary.space.is_open |= m_locals == nullptr;
   } else if (is_one_of(name, {"importlib.import_module", "builtins.__import__"}) && first != nullptr &&
              first->kind == Value::Kind::string) {
     emit(Step::Kind::maybe_import, call.line, absolute_name(first->text, m_module));
@@ -52,7 +53,7 @@ std::optional<Value> Planner::on_call(const Node& call, const Value& callee, con
   return Value();
 }
 
-void Planner::load_library(const Node& call, const CallArguments& arguments) {
+void Summariser::load_library(const Node& call, const CallArguments& arguments) {
   const Value* library = arguments.find(0, "name");
   const Value* mode = arguments.find(1, "mode");
   if (library == nullptr || arguments.has_unpacking) return;
@@ -66,7 +67,7 @@ void Planner::load_library(const Node& call, const CallArguments& arguments) {
   step.flags = mode == nullptr ? 0 : mode->kind == Value::Kind::number ? mode->number : k_rtld_global;
 }
 
-void Planner::set_dlopen_flags(const Node& call, const CallArguments& arguments) {
+void Summariser::set_dlopen_flags(const Node& call, const CallArguments& arguments) {
   const Value* flags = arguments.find(0, "");
   if (flags == nullptr || flags->kind != Value::Kind::number || !m_certain) return;
   m_understood_loads.insert(call.text.data());

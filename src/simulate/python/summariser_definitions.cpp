@@ -2,7 +2,7 @@
 // matter.
 #include <utility>
 
-#include "simulate/python/planner.h"
+#include "simulate/python/summariser.h"
 
 namespace stackmend::python {
 namespace {
@@ -25,21 +25,21 @@ bool is_in_annotation(std::string_view code, size_t at) {
 
 }  // namespace
 
-const Node& Planner::parsed(const Node& part) {
+const Node& Summariser::parsed(const Node& part) {
   const auto [found, is_new] = m_parsed.try_emplace(part.text.data());
   if (is_new)
     found->second = (part.kind == NodeKind::signature ? parse_signature : parse)(part.text, part.line);
   return *found->second.root;
 }
 
-Value Planner::on_table(const Node& table) {
+Value Summariser::on_table(const Node& table) {
   if (m_effects.load_calls.empty() && !m_has_getattr) return {};
   const Node* value = parsed(table).first;
   return value != nullptr ? evaluate(*value) : Value();
 }
 
 // Whether some `name.` in the code stands for a module of another package, and reads something new of it.
-bool Planner::may_read_foreign_attribute(std::string_view code) const {
+bool Summariser::may_read_foreign_attribute(std::string_view code) const {
   for (size_t dot = code.find('.'); dot != std::string_view::npos; dot = code.find('.', dot + 1)) {
     size_t start = dot;
     while (start > 0 && is_word_character(code[start - 1])) --start;
@@ -57,14 +57,14 @@ bool Planner::may_read_foreign_attribute(std::string_view code) const {
   return false;
 }
 
-void Planner::decorator(const Node& unparsed) {
+void Summariser::decorator(const Node& unparsed) {
   if (m_effects.load_calls.empty() && m_try_depth == 0 && !contains(unparsed.text, "__name__") &&
       !may_read_foreign_attribute(unparsed.text))
     return;
   if (const Node* value = parsed(unparsed).first) evaluate(*value);
 }
 
-void Planner::evaluate_signature(const Node& signature) {
+void Summariser::evaluate_signature(const Node& signature) {
   const bool has_values = m_evaluates_annotations || contains(signature.text, "=");
   if (!has_values || (m_effects.load_calls.empty() && !may_read_foreign_attribute(signature.text))) return;
   const Node& parts = parsed(signature);
@@ -76,7 +76,7 @@ void Planner::evaluate_signature(const Node& signature) {
   }
 }
 
-void Planner::class_body(const Node& body) {
+void Summariser::class_body(const Node& body) {
   const auto lies_before = [](const char* place) {
     return [place](const Member& each) { return each.code.data() < place; };
   };
@@ -103,14 +103,14 @@ void Planner::class_body(const Node& body) {
   }
 }
 
-void Planner::function_definition(const Node& node) {
+void Summariser::function_definition(const Node& node) {
   evaluate_signature(*node.child(1));
   // Most are methods, whose value is needed only to enter them, and to hide an earlier one.
   if (m_locals == nullptr || !m_effects.load_calls.empty() || find_variable(node.text) != nullptr)
     set(node.text, {.kind = Value::Kind::function, .definition = &node});
 }
 
-Value Planner::enter_function(const Node& function, const CallArguments& arguments) {
+Value Summariser::enter_function(const Node& function, const CallArguments& arguments) {
   constexpr int k_deepest_call = 6;
   constexpr size_t k_most_calls = 20'000;
   const Node& body = *function.last;

@@ -7,7 +7,7 @@
 namespace stackmend {
 
 // One thing that the user asks for.
-struct Wish {
+struct PackageRequest {
   std::string text;  // as an installer takes it
   Requirement requirement;
   const Table* package = nullptr;    // null for a name that the tables lack
@@ -31,9 +31,10 @@ MarkerVariables marker_variables(const PlanMachine& machine);
 
 // Takes conda's `name=1.2` too. Nothing if its marker rules the machine out. Throws InputError if it is
 // malformed.
-std::optional<Wish> parse_wish(const StackTables& tables, const PlanMachine& machine, std::string_view text);
+std::optional<PackageRequest> parse_request(const StackTables& tables, const PlanMachine& machine,
+                                            std::string_view text);
 
 // Throws InputError, with the near names, for a name that is one slip away from a known one.
-void refuse_misspelling(const StackTables& tables, const Wish& wish);
+void refuse_misspelling(const StackTables& tables, const PackageRequest& request);
 
 }  // namespace stackmend

@@ -1,11 +1,11 @@
 // The rows:
 //
-//   plan         marks, the line of a syntax error
+//   summary            marks, the line of a syntax error
 //   names, own_imports, stars, lazy_names, tombstones, all      each with its words
 //   a step       its kind, line, target, marks, dlopen's flags or the exceptions, its names, and how many
 //                lines each of those is below the one before
 //   end          closes the steps of a try, a handler or an else
-#include "simulate/python/plan_text.h"
+#include "simulate/python/summary_text.h"
 
 #include <array>
 
@@ -29,15 +29,15 @@ constexpr std::array<std::pair<Step::Kind, std::string_view>, 12> k_step_words =
      {Step::Kind::handler, "except"},
      {Step::Kind::else_block, "else"}}};
 
-constexpr std::array<std::pair<bool ModulePlan::*, std::string_view>, 8> k_plan_marks = {
-    {{&ModulePlan::is_unreadable, "unreadable"},
-     {&ModulePlan::writes_sys_modules, "writes_sys_modules"},
-     {&ModulePlan::redirects_imports, "redirects_imports"},
-     {&ModulePlan::replaces_itself, "replaces_itself"},
-     {&ModulePlan::edits_sys_path, "edits_sys_path"},
-     {&ModulePlan::edits_sys_path_on_import, "edits_sys_path_on_import"},
-     {&ModulePlan::mentions_loading, "mentions_loading"},
-     {&ModulePlan::loads_unknown_libraries, "loads_unknown_libraries"}}};
+constexpr std::array<std::pair<bool ModuleSummary::*, std::string_view>, 8> k_summary_marks = {
+    {{&ModuleSummary::is_unreadable, "unreadable"},
+     {&ModuleSummary::writes_sys_modules, "writes_sys_modules"},
+     {&ModuleSummary::redirects_imports, "redirects_imports"},
+     {&ModuleSummary::replaces_itself, "replaces_itself"},
+     {&ModuleSummary::edits_sys_path, "edits_sys_path"},
+     {&ModuleSummary::edits_sys_path_on_import, "edits_sys_path_on_import"},
+     {&ModuleSummary::mentions_loading, "mentions_loading"},
+     {&ModuleSummary::loads_unknown_libraries, "loads_unknown_libraries"}}};
 
 constexpr std::array<std::pair<bool Namespace::*, std::string_view>, 3> k_namespace_marks = {
     {{&Namespace::has_all, "has_all"},
@@ -115,49 +115,49 @@ void read_names(const TextRow& row, Namespace& space) {
 
 }  // namespace
 
-std::string plan_text(const ModulePlan& plan) {
+std::string summary_text(const ModuleSummary& summary) {
   Strings marks;
-  for (const auto& [mark, word] : k_plan_marks) {
-    if (plan.*mark) marks.emplace_back(word);
+  for (const auto& [mark, word] : k_summary_marks) {
+    if (summary.*mark) marks.emplace_back(word);
   }
   for (const auto& [mark, word] : k_namespace_marks) {
-    if (plan.space.*mark) marks.emplace_back(word);
+    if (summary.space.*mark) marks.emplace_back(word);
   }
   std::string rows;
   rows.reserve(2048);
-  add_row(rows, {"plan", join(marks, " "), plan.error_line});
-  add_row(rows, {"names", join(plan.space.names.sorted(), " ")});
+  add_row(rows, {"plan", join(marks, " "), summary.error_line});
+  add_row(rows, {"names", join(summary.space.names.sorted(), " ")});
   for (const auto& [list, word] : k_namespace_lists) {
-    if (!(plan.space.*list).empty()) add_row(rows, {word, join(plan.space.*list, " ")});
+    if (!(summary.space.*list).empty()) add_row(rows, {word, join(summary.space.*list, " ")});
   }
-  if (plan.space.all) add_row(rows, {"all", join(*plan.space.all, " ")});
-  write_steps(rows, plan.steps);
+  if (summary.space.all) add_row(rows, {"all", join(*summary.space.all, " ")});
+  write_steps(rows, summary.steps);
   return rows;
 }
 
-ModulePlan plan_from_text(std::string_view text) {
+ModuleSummary summary_from_text(std::string_view text) {
   // CPython itself nests no more than 20 blocks.
   constexpr size_t k_deepest_block = 32;
-  const auto unknown = [] { return ModulePlan{.space = {.is_open = true}}; };
+  const auto unknown = [] { return ModuleSummary{.space = {.is_open = true}}; };
   const std::vector<TextRow> rows = text_rows(text);
   if (rows.empty() || rows.front().key() != "plan") return unknown();
-  ModulePlan plan{.error_line = static_cast<uint32_t>(rows.front().number(2))};
-  for (const auto& [mark, word] : k_plan_marks) plan.*mark = rows.front().marks(1, word);
-  for (const auto& [mark, word] : k_namespace_marks) plan.space.*mark = rows.front().marks(1, word);
-  std::vector<std::vector<Step>*> blocks = {&plan.steps};
+  ModuleSummary summary{.error_line = static_cast<uint32_t>(rows.front().number(2))};
+  for (const auto& [mark, word] : k_summary_marks) summary.*mark = rows.front().marks(1, word);
+  for (const auto& [mark, word] : k_namespace_marks) summary.space.*mark = rows.front().marks(1, word);
+  std::vector<std::vector<Step>*> blocks = {&summary.steps};
   for (const TextRow& row : rows) {
     const auto word =
         std::ranges::find_if(k_step_words, [&](auto& each) { return each.second == row.key(); });
     if (word == k_step_words.end()) {
       if (row.key() == "end" && blocks.size() > 1) blocks.pop_back();
-      read_names(row, plan.space);
+      read_names(row, summary.space);
       continue;
     }
     Step& step = blocks.back()->emplace_back(step_in(row, word->first));
     if (holds_steps(step.kind)) blocks.push_back(&step.steps);
     if (blocks.size() > k_deepest_block) return unknown();
   }
-  return plan;
+  return summary;
 }
 
 std::string quoted_name_digest(std::string_view name) {

@@ -1,4 +1,4 @@
-#include "adjust/scene.h"
+#include "adjust/failure_context.h"
 
 #include "base/path.h"
 
@@ -8,8 +8,8 @@ std::vector<Clue> clues_of(const LogFinding& fault) {
   return fault.clues.empty() ? std::vector<Clue>{{fault.finding.code, fault.finding.subject}} : fault.clues;
 }
 
-Scene::Scene(const FailedRun& run, const LogFinding& error, Survey& folders,
-             const std::set<std::string>& excluded)
+FailureContext::FailureContext(const FailedRun& run, const LogFinding& error, Survey& folders,
+                               const std::set<std::string>& excluded)
     : FailedRun(run),
       fault(error),
       clues(clues_of(error)),
@@ -18,7 +18,7 @@ Scene::Scene(const FailedRun& run, const LogFinding& error, Survey& folders,
       tools(run.invocation.arguments),
       m_excluded(excluded) {}
 
-bool Scene::offer(Adjustment adjustment) {
+bool FailureContext::offer(Adjustment adjustment) {
   if (adjustment.result == invocation || m_excluded.contains(adjustment.goal) ||
       m_excluded.contains(adjustment.summary()))
     return false;
@@ -27,7 +27,7 @@ bool Scene::offer(Adjustment adjustment) {
   return true;
 }
 
-bool Scene::says(const Table& row) const {
+bool FailureContext::says(const Table& row) const {
   return std::any_of(clues.begin(), clues.end(), [&](const Clue& each) {
     const Strings& phrases = row.list("says");
     return std::any_of(phrases.begin(), phrases.end(), [&](const std::string& phrase) {
@@ -36,7 +36,7 @@ bool Scene::says(const Table& row) const {
   });
 }
 
-std::string Scene::cmake_folder() const {
+std::string FailureContext::cmake_folder() const {
   if (!tools.uses("cmake") && !tools.uses("make") && !tools.uses("ninja")) return "";
   Strings words = tools.words();
   words.emplace_back(".");
@@ -48,7 +48,7 @@ std::string Scene::cmake_folder() const {
   return "";
 }
 
-std::string Scene::makefile_text() const {
+std::string FailureContext::makefile_text() const {
   if (tools.direct() != "make") return "";
   std::string folder = invocation.folder;
   Strings names = {"GNUmakefile", "makefile", "Makefile"};
@@ -63,7 +63,7 @@ std::string Scene::makefile_text() const {
   return "";
 }
 
-std::string Scene::on_path(const std::string& name) const {
+std::string FailureContext::on_path(const std::string& name) const {
   for (const std::string& folder : folders_of(invocation.variable("PATH"))) {
     if (files.is_file(join_path(folder, name))) return join_path(folder, name);
   }

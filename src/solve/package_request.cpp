@@ -1,4 +1,4 @@
-#include "solve/wish.h"
+#include "solve/package_request.h"
 
 #include "base/error.h"
 #include "base/format.h"
@@ -78,31 +78,33 @@ const Table* package_named(const StackTables& tables, std::string_view name) {
   return nullptr;
 }
 
-std::optional<Wish> parse_wish(const StackTables& tables, const PlanMachine& machine, std::string_view text) {
-  Wish wish{.text = with_pip_operator(trim(text))};
-  const std::optional<Requirement> requirement = parse_requirement(wish.text);
+std::optional<PackageRequest> parse_request(const StackTables& tables, const PlanMachine& machine,
+                                            std::string_view text) {
+  PackageRequest request{.text = with_pip_operator(trim(text))};
+  const std::optional<Requirement> requirement = parse_requirement(request.text);
   if (!requirement || !meets_specifier("1", requirement->specifier).has_value()) {
     throw InputError(
         compose("`{}` is no requirement; write it as torch, torch==2.7.1 or \"torch>=2.4\"", text));
   }
   if (evaluate_marker(requirement->marker, marker_variables(machine)) == false) return std::nullopt;
-  wish.requirement = *requirement;
+  request.requirement = *requirement;
   // A URL names its own build.
-  if (!requirement->url.empty()) return wish;
-  wish.package = package_named(tables, requirement->name);
-  if (wish.package == nullptr) return wish;
-  if (requirement->key() != wish.name() && includes(distributions_of(*wish.package), requirement->key())) {
-    wish.distribution = requirement->key();
+  if (!requirement->url.empty()) return request;
+  request.package = package_named(tables, requirement->name);
+  if (request.package == nullptr) return request;
+  if (requirement->key() != request.name() &&
+      includes(distributions_of(*request.package), requirement->key())) {
+    request.distribution = requirement->key();
   }
-  std::string& specifier = wish.requirement.specifier;
-  wish.label = lower(after(specifier, "+"));
+  std::string& specifier = request.requirement.specifier;
+  request.label = lower(after(specifier, "+"));
   specifier = std::string(before(specifier, "+"));
-  if (is_one_of(wish.package->text("kind"), {"toolkit", "language"})) specifier = loosened(specifier, 2);
-  return wish;
+  if (is_one_of(request.package->text("kind"), {"toolkit", "language"})) specifier = loosened(specifier, 2);
+  return request;
 }
 
-void refuse_misspelling(const StackTables& tables, const Wish& wish) {
-  const std::string key = wish.requirement.key();
+void refuse_misspelling(const StackTables& tables, const PackageRequest& request) {
+  const std::string key = request.requirement.key();
   if (package_named(tables, key) != nullptr) return;
   Strings known;
   for (const Table* package : tables.rows("package")) {
@@ -116,7 +118,7 @@ void refuse_misspelling(const StackTables& tables, const Wish& wish) {
   throw InputError(
       compose("no package is known as `{}`; did you mean {}? (in a file given with -r, it is taken "
               "as written)",
-              wish.requirement.name, join(near, " or ")));
+              request.requirement.name, join(near, " or ")));
 }
 
 }  // namespace stackmend

@@ -4,7 +4,7 @@
 //       if name == "old": return new
 //       if name in REMOVED: raise AttributeError(...)
 //       raise AttributeError(name)
-#include "simulate/python/planner.h"
+#include "simulate/python/summariser.h"
 
 namespace stackmend::python {
 namespace {
@@ -27,7 +27,7 @@ bool another_body_names(const Node& node, const Node& own_body, std::string_view
 }  // namespace
 
 // The names for which `parameter == "x"` or `parameter in TABLE` holds; nothing for any other test.
-std::optional<Strings> Planner::names_tested(const Node& test, std::string_view parameter) {
+std::optional<Strings> Summariser::names_tested(const Node& test, std::string_view parameter) {
   if (test.kind != NodeKind::binary || test.first->text != parameter || !is_one_of(test.text, {"==", "in"}))
     return std::nullopt;
   const Value operand = evaluate(*test.last);
@@ -44,7 +44,7 @@ std::optional<Strings> Planner::names_tested(const Node& test, std::string_view 
 }
 
 // Notes what the statements do for the names that they test. Returns whether they do nothing for any other.
-bool Planner::read_getattr_block(const Node& block, std::string_view parameter, const Node& hook_body) {
+bool Summariser::read_getattr_block(const Node& block, std::string_view parameter, const Node& hook_body) {
   bool is_closed = true;
   for (const Node& each : block) {
     if (each.kind != NodeKind::if_statement) {
@@ -54,7 +54,8 @@ bool Planner::read_getattr_block(const Node& block, std::string_view parameter, 
     }
     const std::optional<Strings> names = names_tested(*each.first, parameter);
     if (names) {
-      Strings& answered = always_raises(*each.child(1)) ? m_plan.space.tombstones : m_plan.space.lazy_names;
+      Strings& answered =
+          always_raises(*each.child(1)) ? m_summary.space.tombstones : m_summary.space.lazy_names;
       answered.insert(answered.end(), names->begin(), names->end());
     }
     // Another function may add to a table.
@@ -65,7 +66,7 @@ bool Planner::read_getattr_block(const Node& block, std::string_view parameter, 
   return is_closed;
 }
 
-void Planner::read_getattr() {
+void Summariser::read_getattr() {
   if (!m_has_getattr) return;
   const Value hook = lookup("__getattr__");
   const Node* parameter =
@@ -76,7 +77,7 @@ void Planner::read_getattr() {
                          read_getattr_block(*body.root, parameter->text, *hook.definition->last) &&
                          hook.definition->first->first == nullptr &&
                          contains(hook.definition->last->text, "raise AttributeError");
-  m_plan.space.is_open |= !is_closed || body.error_line != 0;
+  m_summary.space.is_open |= !is_closed || body.error_line != 0;
 }
 
 }  // namespace stackmend::python

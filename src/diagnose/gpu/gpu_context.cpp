@@ -1,15 +1,15 @@
-#include "diagnose/gpu/gpu_scene.h"
+#include "diagnose/gpu/gpu_context.h"
 
 #include "base/path.h"
 #include "knowledge/patterns.h"
 
 namespace stackmend {
 
-const Package* GpuScene::owner_of(const std::string& path) const {
+const Package* GpuContext::owner_of(const std::string& path) const {
   return packages != nullptr && !path.empty() ? packages->python_side(packages->owner_of(path)) : nullptr;
 }
 
-std::vector<const Package*> GpuScene::nvcc_callers() const {
+std::vector<const Package*> GpuContext::nvcc_callers() const {
   std::vector<const Package*> callers;
   for (const Table* row : tables.rows("usage")) {
     for (const Package* package : packages_meeting(row->list("calls_nvcc"))) callers.push_back(package);
@@ -17,7 +17,7 @@ std::vector<const Package*> GpuScene::nvcc_callers() const {
   return callers;
 }
 
-std::vector<const Package*> GpuScene::packages_meeting(const Strings& requirements) const {
+std::vector<const Package*> GpuContext::packages_meeting(const Strings& requirements) const {
   std::vector<const Package*> found;
   for (const std::string& text : requirements) {
     const std::optional<Requirement> wanted = parse_requirement(text);
@@ -31,13 +31,13 @@ std::vector<const Package*> GpuScene::packages_meeting(const Strings& requiremen
   return found;
 }
 
-bool GpuScene::is_listed(std::string_view list, std::string_view name) const {
+bool GpuContext::is_listed(std::string_view list, std::string_view name) const {
   const Rows rows = tables.rows("usage");
   return std::any_of(rows.begin(), rows.end(),
                      [&](const Table* row) { return matches_any(row->list(list), name); });
 }
 
-const LibraryFile* GpuScene::locate(std::string_view name, const LibraryFile* requester) const {
+const LibraryFile* GpuContext::locate(std::string_view name, const LibraryFile* requester) const {
   const LibraryFile* found = system.locate(name, requester);
   return found != nullptr && found->library != nullptr ? found : nullptr;
 }

@@ -1,4 +1,4 @@
-#include "diagnose/python/rehearsal.h"
+#include "diagnose/python/possible_searches.h"
 
 #include "base/answer_book.h"
 #include "base/path.h"
@@ -8,7 +8,7 @@ namespace stackmend::python {
 namespace {
 
 // A library that one order finds loaded already is looked for in all of the system's folders by another.
-void rehearse_system_folders(const Simulation& simulation) {
+void record_system_folders(const Simulation& simulation) {
   std::set<std::string_view> names;
   for (const SimulatedProcess& simulated : simulation.processes()) {
     for (const LibraryFile* file : simulated.process->libraries_met())
@@ -28,7 +28,7 @@ void collect_added_folders(const std::vector<LinkedStep>& steps, std::set<std::s
 }
 
 // A folder of DLLs that one package adds is searched for each that is imported after it.
-void rehearse_added_folders(const Simulation& simulation) {
+void record_added_folders(const Simulation& simulation) {
   const World& world = simulation.world();
   std::set<std::string> folders;
   // What those DLLs need is first looked for beside the extension that is being loaded.
@@ -55,11 +55,11 @@ void rehearse_added_folders(const Simulation& simulation) {
 
 }  // namespace
 
-void rehearse_searches(const Simulation& simulation) {
+void record_possible_searches(const Simulation& simulation) {
   const World& world = simulation.world();
   if (!is_being_recorded(world.machine.files)) return;
-  if (world.system.os() == Os::linux) rehearse_system_folders(simulation);
-  if (world.system.os() == Os::windows) rehearse_added_folders(simulation);
+  if (world.system.os() == Os::linux) record_system_folders(simulation);
+  if (world.system.os() == Os::windows) record_added_folders(simulation);
 }
 
 }  // namespace stackmend::python

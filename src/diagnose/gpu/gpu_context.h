@@ -20,7 +20,7 @@ struct GpuFacts {
 };
 
 // All that the GPU findings are drawn from.
-struct GpuScene {
+struct GpuContext {
   const Target& target;
   const StackTables& tables;
   const GpuMachine& gpu;

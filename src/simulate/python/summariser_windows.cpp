@@ -1,7 +1,7 @@
-// The part of the Planner that follows how a module steers Windows' search for DLLs.
+// The part of the Summariser that follows how a module steers Windows' search for DLLs.
 #include "base/windows_path.h"
 #include "knowledge/windows_facts.h"
-#include "simulate/python/planner.h"
+#include "simulate/python/summariser.h"
 
 namespace stackmend::python {
 namespace {
@@ -30,20 +30,20 @@ void note_windows_loads(std::string_view source, const Runtime& runtime, Effects
 }
 
 // Where it only may be added, it is: a folder too many can hide a fault, and one too few invents one.
-bool Planner::add_dll_folder(const Value& folder, uint32_t line, long long flags) {
+bool Summariser::add_dll_folder(const Value& folder, uint32_t line, long long flags) {
   if (!folder.is_text() || !folder.text.starts_with('/')) return false;
   emit(Step::Kind::add_dll_folder, line, folder.text).flags = flags;
   return true;
 }
 
-bool Planner::on_windows_call(const Node& call, const Value& callee, const CallArguments& arguments) {
+bool Summariser::on_windows_call(const Node& call, const Value& callee, const CallArguments& arguments) {
   const std::string_view name = call.first->text;
   const Value* first = arguments.find(0, "name");
   if (first == nullptr || arguments.has_unpacking) return false;
   if (callee.refers_to("os.add_dll_directory") || name == "AddDllDirectory" ||
       name.starts_with("SetDllDirectory")) {
     m_understood_loads.insert(call.text.data());
-    m_plan.loads_unknown_libraries |= !add_dll_folder(*first, call.line, 0);
+    m_summary.loads_unknown_libraries |= !add_dll_folder(*first, call.line, 0);
     // It counts in the standard order too.
     if (name.starts_with("SetDllDirectory")) add_dll_folder(*first, call.line, k_searches_path);
     return true;
@@ -66,7 +66,7 @@ bool Planner::on_windows_call(const Node& call, const Value& callee, const CallA
 }
 
 // os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
-void Planner::note_path_edit(const Node& assignment) {
+void Summariser::note_path_edit(const Node& assignment) {
   const Node& target = *assignment.first;
   if (target.kind != NodeKind::subscript || target.last->kind != NodeKind::string ||
       !names_path_variable(target.last->text) || !resolve(*target.first).refers_to("os.environ"))

@@ -18,13 +18,13 @@ struct Offer {
 };
 
 // What the sources have for one environment. Nothing is fetched twice, and threads may share it.
-class ReleaseShelf {
+class AvailableReleases {
  public:
   // Without limits it also offers what pins, hashes and the like rule out, to show what they stand in the way
   // of. Where a package must come from counts either way.
   enum class Limits { heeded, lifted };
 
-  explicit ReleaseShelf(const RepairSources& repair_sources, Limits limits = Limits::heeded)
+  explicit AvailableReleases(const RepairSources& repair_sources, Limits limits = Limits::heeded)
       : sources(repair_sources), m_limits(limits) {}
 
   // Oldest first, with the yanked ones. Empty where the index failed, which is then an obstacle.

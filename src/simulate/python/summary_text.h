@@ -1,14 +1,14 @@
 #pragma once
 
-#include "simulate/python/module_plan.h"
+#include "simulate/python/module_summary.h"
 
-// A module's plan as a snapshot keeps it.
+// A module's summary as a snapshot keeps it.
 namespace stackmend::python {
 
-std::string plan_text(const ModulePlan& plan);
+std::string summary_text(const ModuleSummary& summary);
 
-// A text that is no plan gives that of a module about which nothing is known.
-ModulePlan plan_from_text(std::string_view text);
+// A text that is no summary gives that of a module about which nothing is known.
+ModuleSummary summary_from_text(std::string_view text);
 
 // The words in quotes that could be modules' names, each in its quotes.
 // Any string may be a password, so a snapshot gets digests, which are too short to give one away.

@@ -3,7 +3,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "knowledge/python_facts.h"
-#include "simulate/python/planner.h"
+#include "simulate/python/summariser.h"
 
 namespace stackmend::python {
 namespace {
@@ -45,18 +45,18 @@ uint8_t exceptions_named(const Node& types) {
   return is_specific && types.text != "StandardError" ? uint8_t{k_other_exception} : k_any_exception;
 }
 
-Planner::Planner(const SyntaxTree& tree, const Effects& effects, const SourceModule& module,
-                 const Runtime& runtime)
+Summariser::Summariser(const SyntaxTree& tree, const Effects& effects, const SourceModule& module,
+                       const Runtime& runtime)
     : Evaluator(runtime, tree),
       m_tree(tree),
       m_effects(effects),
       m_module(module),
       m_evaluates_annotations(runtime.interpreter.is_python2() || runtime.interpreter.version.part(1) < 14) {
   thread_local std::vector<std::string_view> names;
-  m_plan.space = namespace_of(m_tree, m_effects, m_module, names);
+  m_summary.space = namespace_of(m_tree, m_effects, m_module, names);
   for (const std::string_view name : names) {
     m_has_getattr |= name == "__getattr__";
-    m_plan.redirects_imports |= name == "__path__";
+    m_summary.redirects_imports |= name == "__path__";
   }
   constexpr size_t k_given_names = 8;
   m_globals.reserve(names.size() + k_given_names);
@@ -67,24 +67,24 @@ Planner::Planner(const SyntaxTree& tree, const Effects& effects, const SourceMod
   if (module.is_package) m_globals["__path__"] = Value::of_item(Value::of_text(parent_path(module.path)));
 }
 
-ModulePlan Planner::plan() {
-  m_plan.steps.reserve(32);
+ModuleSummary Summariser::summary() {
+  m_summary.steps.reserve(32);
   block(*m_tree.root);
   read_getattr();
-  m_plan.error_line = m_tree.error_line;
-  m_plan.writes_sys_modules = m_effects.writes_sys_modules;
-  m_plan.redirects_imports |= m_effects.installs_finder;
-  m_plan.replaces_itself = m_effects.replaces_itself;
-  m_plan.space.is_open |= m_effects.installs_finder;
-  m_plan.edits_sys_path |= m_effects.edits_sys_path;
-  m_plan.mentions_loading = !m_effects.load_calls.empty();
-  m_plan.loads_unknown_libraries |=
+  m_summary.error_line = m_tree.error_line;
+  m_summary.writes_sys_modules = m_effects.writes_sys_modules;
+  m_summary.redirects_imports |= m_effects.installs_finder;
+  m_summary.replaces_itself = m_effects.replaces_itself;
+  m_summary.space.is_open |= m_effects.installs_finder;
+  m_summary.edits_sys_path |= m_effects.edits_sys_path;
+  m_summary.mentions_loading = !m_effects.load_calls.empty();
+  m_summary.loads_unknown_libraries |=
       std::any_of(m_effects.load_calls.begin(), m_effects.load_calls.end(),
                   [&](const char* call) { return !m_understood_loads.contains(call); });
-  return std::move(m_plan);
+  return std::move(m_summary);
 }
 
-Step& Planner::emit(Step::Kind kind, uint32_t line, std::string_view target) {
+Step& Summariser::emit(Step::Kind kind, uint32_t line, std::string_view target) {
   Step& step = m_steps->emplace_back();
   step.kind = kind;
   step.is_certain = m_certain;
@@ -93,7 +93,7 @@ Step& Planner::emit(Step::Kind kind, uint32_t line, std::string_view target) {
   return step;
 }
 
-std::vector<Step> Planner::capture(const std::function<void()>& walk) {
+std::vector<Step> Summariser::capture(const std::function<void()>& walk) {
   std::vector<Step> steps;
   std::vector<Step>* const outer = std::exchange(m_steps, &steps);
   walk();
@@ -101,7 +101,7 @@ std::vector<Step> Planner::capture(const std::function<void()>& walk) {
   return steps;
 }
 
-Planner::Flow Planner::block(const Node& node) {
+Summariser::Flow Summariser::block(const Node& node) {
   std::optional<Uncertain> after_exit;
   for (const Node& each : node) {
     const Flow flow = has_budget() ? statement(each) : Flow::onward;
@@ -111,12 +111,12 @@ Planner::Flow Planner::block(const Node& node) {
   return after_exit ? Flow::may_leave : Flow::onward;
 }
 
-Planner::Flow Planner::maybe_block(const Node& node) {
+Summariser::Flow Summariser::maybe_block(const Node& node) {
   const Uncertain uncertain(*this);
   return block(node) == Flow::onward ? Flow::onward : Flow::may_leave;
 }
 
-Planner::Flow Planner::statement(const Node& node) {
+Summariser::Flow Summariser::statement(const Node& node) {
   switch (node.kind) {
     case NodeKind::import:
       import(node);
@@ -134,7 +134,7 @@ Planner::Flow Planner::statement(const Node& node) {
     case NodeKind::augmented: {
       if (follows_windows_loads()) note_path_edit(node);
       const Value old = resolve(*node.first);
-      if (old.refers_to("sys.path")) m_plan.edits_sys_path = m_plan.edits_sys_path_on_import = true;
+      if (old.refers_to("sys.path")) m_summary.edits_sys_path = m_summary.edits_sys_path_on_import = true;
       assign(*node.first, apply_operator(node.text, old, evaluate(*node.last)), node.line);
       break;
     }
@@ -167,7 +167,7 @@ Planner::Flow Planner::statement(const Node& node) {
   return Flow::onward;
 }
 
-void Planner::import(const Node& node) {
+void Summariser::import(const Node& node) {
   for (const Node& alias : node) {
     const std::string name = absolute_name(alias.text, m_module);
     emit(is_checked() ? Step::Kind::import : Step::Kind::maybe_import, alias.line, name);
@@ -180,7 +180,7 @@ void Planner::import(const Node& node) {
   }
 }
 
-void Planner::from_import(const Node& node) {
+void Summariser::from_import(const Node& node) {
   Step& step = emit(Step::Kind::import, node.line);
   const std::string_view origin = step.target = absolute_name(node.text, m_module);
   if (!is_checked() || origin.empty()) step.kind = Step::Kind::maybe_import;
@@ -199,7 +199,7 @@ void Planner::from_import(const Node& node) {
 }
 
 // `from x import *` may rebind any public name. Nobody exports their own `np`, `os` or `sys`.
-void Planner::forget_overridable_names() {
+void Summariser::forget_overridable_names() {
   for (auto each = m_globals.begin(); each != m_globals.end(); ++each) {
     const auto& [name, value] = *each;
     const bool is_safe =
@@ -210,19 +210,19 @@ void Planner::forget_overridable_names() {
   }
 }
 
-void Planner::assign(const Node& target, const Value& value, uint32_t line) {
+void Summariser::assign(const Node& target, const Value& value, uint32_t line) {
   if (target.kind == NodeKind::attribute) {
     const Value object = resolve(*target.first);
-    m_plan.redirects_imports |= is_one_of(target.text, {"__path__", "meta_path", "__class__"});
+    m_summary.redirects_imports |= is_one_of(target.text, {"__path__", "meta_path", "__class__"});
     if (object.refers_to("sys") && target.text == "path")
-      m_plan.edits_sys_path = m_plan.edits_sys_path_on_import = true;
+      m_summary.edits_sys_path = m_summary.edits_sys_path_on_import = true;
     if (object.kind == Value::Kind::reference)
       emit(Step::Kind::set_attribute, line, compose("{}.{}", object.text, target.text));
   } else if (target.kind == NodeKind::subscript) {
     if (target.first->kind == NodeKind::call) {
       evaluate(*target.first);
     } else if (m_effects.edits_sys_path && resolve(*target.first).refers_to("sys.path")) {
-      m_plan.edits_sys_path_on_import = true;
+      m_summary.edits_sys_path_on_import = true;
     }
     if (target.first->kind == NodeKind::name && lookup(target.first->text).items) set(target.first->text, {});
   } else if (target.kind == NodeKind::sequence) {
@@ -235,7 +235,7 @@ void Planner::assign(const Node& target, const Value& value, uint32_t line) {
   }
 }
 
-void Planner::definition(const Node& node) {
+void Summariser::definition(const Node& node) {
   for (const Node& each : *node.first) each.kind == NodeKind::table ? decorator(each) : void(evaluate(each));
   if (node.kind == NodeKind::function) return function_definition(node);
   Variables members;
@@ -247,7 +247,7 @@ void Planner::definition(const Node& node) {
   set(node.text, {});
 }
 
-Planner::Flow Planner::if_statement(const Node& node) {
+Summariser::Flow Summariser::if_statement(const Node& node) {
   const Node& then = *node.child(1);
   const Node* otherwise = node.child(2);
   if (const std::optional<bool> truth = evaluate(*node.first).truth()) {
@@ -266,7 +266,7 @@ Planner::Flow Planner::if_statement(const Node& node) {
   return flow;
 }
 
-Planner::Flow Planner::for_loop(const Node& node) {
+Summariser::Flow Summariser::for_loop(const Node& node) {
   constexpr size_t k_most_rounds = 32;
   const Value iterable = evaluate(*node.child(1));
   const Node& body = *node.child(2);
@@ -291,7 +291,7 @@ Planner::Flow Planner::for_loop(const Node& node) {
   return m_call_depth == 0 ? Flow::onward : flow;
 }
 
-Planner::Flow Planner::try_statement(const Node& node) {
+Summariser::Flow Summariser::try_statement(const Node& node) {
   if (const Node* name = probed_name(node); name != nullptr && !m_globals.contains(name->text))
     return block(*node.child(1)->last);
 
@@ -333,14 +333,14 @@ Planner::Flow Planner::try_statement(const Node& node) {
 }
 
 // After a `try`, a name that had a value before may have either value.
-void Planner::forget_rebound_names(size_t first_assignment) {
+void Summariser::forget_rebound_names(size_t first_assignment) {
   Variables& scope = m_locals != nullptr ? *m_locals : m_globals;
   for (size_t i = first_assignment; i < m_assigned.size(); ++i) {
     if (m_assigned[i].second) scope[m_assigned[i].first] = {};
   }
 }
 
-Planner::Flow Planner::with_statement(const Node& node) {
+Summariser::Flow Summariser::with_statement(const Node& node) {
   uint8_t suppressed = 0;
   bool is_understood = true;
   for (const Node* item = node.first; item != node.last; item = item->next) {
@@ -367,7 +367,7 @@ Planner::Flow Planner::with_statement(const Node& node) {
   return flow == Flow::onward ? flow : Flow::may_leave;
 }
 
-Planner::Flow Planner::keyword_statement(const Node& node) {
+Summariser::Flow Summariser::keyword_statement(const Node& node) {
   if (node.text == "raise") {
     const bool names_type =
         node.first != nullptr && (node.first->kind == NodeKind::call || node.first->text.ends_with("Error"));
@@ -388,12 +388,12 @@ Planner::Flow Planner::keyword_statement(const Node& node) {
 }
 
 // A `raise` that may not happen ends the import for other reasons than ours, so what follows still counts.
-Planner::Flow Planner::raise(uint32_t line, uint8_t exceptions) {
+Summariser::Flow Summariser::raise(uint32_t line, uint8_t exceptions) {
   if (m_certain) emit(Step::Kind::raise, line).exceptions = exceptions;
   return Flow::onward;
 }
 
-ModulePlan plan_module(std::string_view source, const SourceModule& module, const Runtime& runtime) {
+ModuleSummary summarise_module(std::string_view source, const SourceModule& module, const Runtime& runtime) {
   static const EffectFinder finder = [] {
     Strings load_calls = python_facts().list("load_calls");
     const Strings& others = python_facts().list("possible_load_calls");
@@ -403,7 +403,7 @@ ModulePlan plan_module(std::string_view source, const SourceModule& module, cons
   const SyntaxTree tree = parse(source);
   Effects effects = finder.effects_of(tree);
   if (runtime.interpreter.os == Os::windows) note_windows_loads(source, runtime, effects);
-  return Planner(tree, effects, module, runtime).plan();
+  return Summariser(tree, effects, module, runtime).summary();
 }
 
 }  // namespace stackmend::python
