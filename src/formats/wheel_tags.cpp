@@ -14,31 +14,31 @@ Strings tag_set(std::string_view text) {
   return tags;
 }
 
-std::string common_architecture(std::string_view name) {
-  return std::string(name == "amd64" ? "x86_64" : name == "aarch64" ? "arm64" : name);
-}
-
 // "2_28_x86_64"
-std::optional<WheelPlatform> versioned_platform(const char* os, std::string_view text) {
+std::optional<Platform> versioned_platform(Os os, std::string_view text) {
   const std::string_view rest = after(text, "_");
   const std::optional<Version> version =
       Version::parse(compose("{}.{}", before(text, "_"), before(rest, "_")));
   if (!version) return std::nullopt;
-  return WheelPlatform{os, common_architecture(after(rest, "_")), version, false};
+  Platform platform{os, normal_architecture(after(rest, "_"))};
+  (os == Os::linux ? platform.libc_version : platform.os_version) = version;
+  return platform;
 }
 
-TagFit platform_fit(std::string_view tag, const WheelPlatform& target) {
+TagFit platform_fit(std::string_view tag, const Platform& target) {
   if (tag == "any") return 0;
-  const std::optional<WheelPlatform> built = parse_platform_tag(tag);
+  const std::optional<Platform> built = parse_platform_tag(tag);
   if (!built || built->os != target.os) return std::nullopt;
-  const std::string architecture = common_architecture(target.architecture);
-  const bool is_fat = (built->architecture == "universal2" && is_one_of(architecture, {"x86_64", "arm64"})) ||
-                      (is_one_of(built->architecture, {"intel", "universal"}) && architecture == "x86_64");
+  const std::string& architecture = target.architecture;
+  const bool is_fat =
+      (built->architecture == "universal2" && is_one_of(architecture, {"x86_64", "aarch64"})) ||
+      (is_one_of(built->architecture, {"intel", "universal"}) && architecture == "x86_64");
   if (built->architecture != architecture && !is_fat) return std::nullopt;
-  if (!built->version) return 1;
-  if (built->is_musl != target.is_musl || (target.version && built->version > target.version))
+  if (!built->tag_version()) return 1;
+  if (built->is_musl != target.is_musl ||
+      (target.tag_version() && built->tag_version() > target.tag_version()))
     return std::nullopt;
-  const auto part = [&](size_t index) { return std::min(built->version->part(index), 99LL); };
+  const auto part = [&](size_t index) { return std::min(built->tag_version()->part(index), 99LL); };
   return 2 + 2 * (100 * part(0) + part(1)) + (is_fat ? 0 : 1);
 }
 
@@ -58,7 +58,7 @@ TagFit python_fit(std::string_view python, std::string_view abi, const WheelTarg
   const std::string_view flags = abi.substr(python.size());
   // Before 3.8 every usual build had `m`, and on Linux 2.7 had wide characters too.
   const bool is_old = target.python->part(0) == 2 || wanted_minor < 8;
-  const std::string usual = target.python->part(0) == 2 && target.platform.os == "linux" ? "mu" : "m";
+  const std::string usual = target.python->part(0) == 2 && target.platform.os == Os::linux ? "mu" : "m";
   return flags == (is_old && target.abi_flags.empty() ? usual : target.abi_flags) ? 300 : TagFit();
 }
 
@@ -77,18 +77,18 @@ std::optional<WheelName> parse_wheel_name(std::string_view file_name) {
                    tag_set(tags[2])};
 }
 
-std::optional<WheelPlatform> parse_platform_tag(std::string_view tag) {
+std::optional<Platform> parse_platform_tag(std::string_view tag) {
   const std::string_view family = before(tag, "_");
   const std::string rest(after(tag, "_"));
-  if (tag == "win32") return WheelPlatform{"windows", "i686"};
-  if (family == "win") return WheelPlatform{"windows", common_architecture(rest)};
-  if (family == "linux") return WheelPlatform{"linux", common_architecture(rest)};
-  if (family == "macosx") return versioned_platform("macos", rest);
-  if (family == "manylinux1") return versioned_platform("linux", "2_5_" + rest);
-  if (family == "manylinux2010") return versioned_platform("linux", "2_12_" + rest);
-  if (family == "manylinux2014") return versioned_platform("linux", "2_17_" + rest);
+  if (tag == "win32") return Platform{Os::windows, "i686"};
+  if (family == "win") return Platform{Os::windows, normal_architecture(rest)};
+  if (family == "linux") return Platform{Os::linux, normal_architecture(rest)};
+  if (family == "macosx") return versioned_platform(Os::macos, rest);
+  if (family == "manylinux1") return versioned_platform(Os::linux, "2_5_" + rest);
+  if (family == "manylinux2010") return versioned_platform(Os::linux, "2_12_" + rest);
+  if (family == "manylinux2014") return versioned_platform(Os::linux, "2_17_" + rest);
   if (!is_one_of(family, {"manylinux", "musllinux"})) return std::nullopt;
-  std::optional<WheelPlatform> platform = versioned_platform("linux", rest);
+  std::optional<Platform> platform = versioned_platform(Os::linux, rest);
   if (platform) platform->is_musl = family == "musllinux";
   return platform;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/platform.h"
 #include "base/text.h"
 #include "base/version.h"
 
@@ -18,19 +19,11 @@ struct WheelName {
 
 std::optional<WheelName> parse_wheel_name(std::string_view file_name);
 
-struct WheelPlatform {
-  std::string os;            // "linux", "macos" or "windows"
-  std::string architecture;  // "x86_64", "arm64", "i686", ...; of a tag, also "universal2" and "intel"
-  // Of glibc, musl or macOS. In a tag it is the oldest that will do; where it is absent, any does.
-  std::optional<Version> version;
-  bool is_musl = false;
-};
-
 // Nothing for "any", and for a system that is not known.
-std::optional<WheelPlatform> parse_platform_tag(std::string_view tag);
+std::optional<Platform> parse_platform_tag(std::string_view tag);
 
 struct WheelTarget {
-  WheelPlatform platform;
+  Platform platform;
   std::optional<Version> python;  // without it, any will do
   std::string abi_flags;          // "m", "mu", "t"
 };

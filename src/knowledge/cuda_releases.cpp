@@ -10,16 +10,15 @@ std::pair<ComputeCapability, ComputeCapability> capability_range(const Table& ro
 }
 
 // Where NVIDIA names no driver for Windows, the branch is that of Linux.
-Version driver_in(const Table& row, const std::string& field, std::string_view os) {
+Version driver_in(const Table& row, const std::string& field, Os os) {
   const std::string& on_linux = row.text(field + "_linux");
-  if (os != "windows") return *Version::parse(on_linux);
+  if (os != Os::windows) return *Version::parse(on_linux);
   return Version::parse(row.text(field + "_windows")).value_or(*Version::parse(before(on_linux, ".")));
 }
 
 }  // namespace
 
-CudaReleases::CudaReleases(const StackTables& tables, std::string_view os)
-    : m_generations(tables.rows("generation")) {
+CudaReleases::CudaReleases(const StackTables& tables, Os os) : m_generations(tables.rows("generation")) {
   for (const Table* row : tables.rows("toolkit")) {
     const Version version = *Version::parse(row->text("version"));
     const auto same = [&](const CudaRelease& known) { return known.version == version; };

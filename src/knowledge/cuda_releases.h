@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/gpu_target.h"
+#include "base/os.h"
 #include "base/version.h"
 #include "knowledge/stack_tables.h"
 
@@ -25,7 +26,7 @@ struct GpuGeneration {
 // What the tables know of toolkits and drivers on one operating system.
 class CudaReleases {
  public:
-  CudaReleases(const StackTables& tables, std::string_view os);
+  CudaReleases(const StackTables& tables, Os os);
 
   // Oldest first.
   const std::vector<CudaRelease>& all() const { return m_releases; }

@@ -2,17 +2,14 @@
 
 #include <map>
 
+#include "base/platform.h"
 #include "model/gpu.h"
 #include "model/install_rules.h"
 
 namespace stackmend {
 
 // The machine that a plan is for. What is empty is not known, and limits nothing.
-struct PlanMachine {
-  std::string os = "linux";
-  std::string architecture = "x86_64";  // or "arm64"
-  std::optional<Version> os_version;    // of macOS
-  std::optional<Version> glibc;
+struct PlanMachine : Platform {
   std::optional<Version> python;
   std::optional<Version> ocaml;
   GpuMachine gpu;
@@ -25,8 +22,6 @@ struct PlanMachine {
   Strings installer_options;
   std::vector<Pin> pins;  // they limit the choice, and ask for nothing
   std::string working_folder;
-
-  std::string platform() const { return os + "-" + architecture; }
 };
 
 struct PlannedPackage {

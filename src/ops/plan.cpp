@@ -48,32 +48,32 @@ std::optional<PythonEnvironment> enter_environment(Machine& machine, const Argum
 // Nothing that was detected holds for another operating system or CPU, but the packages of a named
 // environment.
 void describe_platform(const Arguments& arguments, PlanMachine& plan) {
-  const std::string detected = plan.platform();
+  const std::string detected = plan.platform_key();
   if (arguments.has("--os")) {
     const std::optional<Os> os = parse_os(arguments.value("--os"));
     if (!os) refuse_value(arguments, "--os", "linux, macos, windows");
-    plan.os = key_of(*os);
+    plan.os = *os;
   }
   if (arguments.has("--arch")) {
     const std::string cpu = normal_architecture(arguments.value("--arch"));
     if (!is_one_of(cpu, {"x86_64", "aarch64"})) refuse_value(arguments, "--arch", "x86_64, arm64");
-    plan.architecture = cpu == "aarch64" ? "arm64" : cpu;
+    plan.architecture = cpu;
   }
-  if (plan.platform() == detected) return;
-  PlanMachine other{.os = plan.os, .architecture = plan.architecture};
+  if (plan.platform_key() == detected) return;
+  PlanMachine other{{plan.os, plan.architecture}};
   // Builds run in other folders, so paths must be absolute. Every user may write to these.
-  other.working_folder = plan.os == "macos"     ? "/Users/Shared"
-                         : plan.os == "windows" ? "C:/Users/Public"
-                                                : plan.working_folder;
+  other.working_folder = plan.os == Os::macos     ? "/Users/Shared"
+                         : plan.os == Os::windows ? "C:/Users/Public"
+                                                  : plan.working_folder;
   if (arguments.has("--env")) other.python = plan.python;
   other.installed = plan.installed;
   plan = std::move(other);
 }
 
 void describe_software(const Arguments& arguments, PlanMachine& plan) {
-  if (arguments.has("--os-version") && plan.os == "macos")
+  if (arguments.has("--os-version") && plan.os == Os::macos)
     plan.os_version = version_option(arguments, "--os-version", 1);
-  if (arguments.has("--glibc")) plan.glibc = version_option(arguments, "--glibc", 2);
+  if (arguments.has("--glibc")) plan.libc_version = version_option(arguments, "--glibc", 2);
   if (arguments.has("--ocaml")) plan.ocaml = version_option(arguments, "--ocaml", 2);
   if (arguments.has("--python")) {
     const std::optional<Version> python = version_option(arguments, "--python", 2);
@@ -114,8 +114,8 @@ InstallerSetup setup_for_plan(const Machine& machine, const PythonEnvironment* e
 }
 
 std::string describe(const PlanMachine& plan) {
-  Strings parts = {plan.os + (plan.os_version ? " " + plan.os_version->text() : "") + " " +
-                   plan.architecture};
+  Strings parts = {std::string(key_of(plan.os)) + (plan.os_version ? " " + plan.os_version->text() : "") +
+                   " " + plan.architecture_key()};
   if (plan.python) parts.push_back("Python " + plan.python->text());
   if (plan.ocaml) parts.push_back("OCaml " + plan.ocaml->text());
   for (const GpuCard& card : plan.gpu.cards) add_once(parts, card.label());
@@ -128,7 +128,7 @@ std::string describe(const PlanMachine& plan) {
 void advise_on_the_machine(const PlanMachine& machine, const PythonEnvironment* environment,
                            bool cpu_is_assumed, Plan& plan) {
   constexpr int k_first_macos_for_arm = 11;
-  if (cpu_is_assumed && machine.platform() == "macos-x86_64" &&
+  if (cpu_is_assumed && machine.platform_key() == "macos-x86_64" &&
       (!machine.os_version || machine.os_version->part(0) >= k_first_macos_for_arm))
     plan.advice.emplace_back("this is for an Intel Mac; for Apple silicon, add --arch arm64");
   if (environment != nullptr && environment->externally_managed && !plan.steps.empty() &&
@@ -148,12 +148,12 @@ int run_plan(const Arguments& arguments) {
       saved ? std::nullopt : enter_environment(machine, arguments);
   PlanMachine described =
       saved ? saved->machine : probe_plan_machine(machine, environment ? &*environment : nullptr);
-  const std::string detected = described.platform();
+  const std::string detected = described.platform_key();
   describe_platform(arguments, described);
   describe_software(arguments, described);
   const DiskView nowhere("/dev/null");
   const Machine elsewhere{.files = nowhere, .is_foreign = true};
-  const bool is_detected = described.platform() == detected;
+  const bool is_detected = described.platform_key() == detected;
   described.gpu = read_gpu(is_detected && !saved ? machine : elsewhere, tables, arguments);
   if (is_detected && saved) described.gpu = with_given_gpu(saved->machine.gpu, tables, arguments);
   PlanRequest request = read_plan_request(arguments, tables, described);
@@ -182,7 +182,7 @@ int run_plan(const Arguments& arguments) {
   plan.report.unknown.insert(plan.report.unknown.end(), request.unknown.begin(), request.unknown.end());
   advise_on_the_machine(described, python, !is_detected && !arguments.has("--arch"), plan);
   plan.report.targets = {describe(described)};
-  Page page = page_for(Stream::output, parse_os(described.os).value_or(Os::linux));
+  Page page = page_for(Stream::output, described.os);
   if (!arguments.has("--json")) render_plan(plan, page);
   write_to(Stream::output, arguments.has("--json") ? render_plan_json(plan) : page.text());
   return plan.report.exit_status();

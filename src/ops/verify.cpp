@@ -161,8 +161,7 @@ Verification verify_scene(const Arguments& arguments) {
   tasks.push_back(std::move(training));
   Workbench workbench(std::move(tasks), time_limit);
   const Surroundings surroundings{machine, scene.target, facts};
-  Session session(surroundings, workbench, devices,
-                  probe_plan_machine(machine, nullptr).platform() == "macos-arm64");
+  Session session(surroundings, workbench, devices, probe_plan_machine(machine, nullptr).is_apple_silicon());
   for (const Finding& finding : absent) session.add_finding(finding);
   for (const Installation& installation : installations) session.verify(installation);
 

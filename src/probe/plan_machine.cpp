@@ -36,18 +36,18 @@ std::optional<Version> ocaml_version(const Machine& machine) {
 
 void read_ocaml_architecture(const Machine& machine, PlanMachine& plan) {
   const std::string settings = ocaml_file(machine, "Makefile.config");
-  if (contains(settings, "\nARCH=arm64")) plan.architecture = "arm64";
+  if (contains(settings, "\nARCH=arm64")) plan.architecture = "aarch64";
   if (contains(settings, "\nARCH=amd64")) plan.architecture = "x86_64";
 }
 
 // Wheels must fit the Python, which may be another machine's, or run under Rosetta.
 void read_platform(const Machine& machine, const Interpreter& python, PlanMachine& plan) {
   if (python.os != Os::linux) {
-    plan.os = key_of(python.os);
-    plan.glibc = std::nullopt;
+    plan.os = python.os;
+    plan.libc_version = std::nullopt;
   }
   if ((python.os != Os::linux || machine.is_foreign) && !python.architecture.empty())
-    plan.architecture = replace_all(python.architecture, "aarch64", "arm64");
+    plan.architecture = python.architecture;
 }
 
 void read_environment(const PythonEnvironment& environment, PlanMachine& plan) {
@@ -77,23 +77,21 @@ void read_cuda(const CudaInstalls& installs, PlanMachine& plan) {
 
 WheelTarget probe_wheel_target(const Machine& machine, const PythonEnvironment& environment) {
   const Interpreter& python = environment.interpreter;
-  WheelPlatform platform{std::string(key_of(python.os)), python.architecture};
+  Platform platform{python.os, python.architecture};
   if (python.os == Os::macos)
-    platform.version = machine.given.os_version ? machine.given.os_version : macos_version(machine.files);
+    platform.os_version = machine.given.os_version ? machine.given.os_version : macos_version(machine.files);
   if (python.os == Os::linux) {
-    platform.version = glibc_version(machine);
-    platform.is_musl = !platform.version && !machine.files.glob("/lib/ld-musl-*").empty();
+    platform.libc_version = glibc_version(machine);
+    platform.is_musl = !platform.libc_version && !machine.files.glob("/lib/ld-musl-*").empty();
   }
   return {platform, python.version, python.abi_flags};
 }
 
 PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* environment) {
-  PlanMachine plan{.architecture = machine.architecture == "aarch64" ? "arm64" : machine.architecture,
-                   .os_version = macos_version(machine.files),
-                   .glibc = glibc_version(machine),
-                   .ocaml = ocaml_version(machine),
+  PlanMachine plan{.ocaml = ocaml_version(machine),
                    .working_folder = machine.is_foreign ? "/var/tmp" : machine.working_folder};
-  if (machine.os != Os::linux) plan.os = key_of(machine.os);
+  static_cast<Platform&>(plan) = {machine.os, machine.architecture, macos_version(machine.files),
+                                  glibc_version(machine)};
   if (machine.is_foreign || machine.os == Os::macos) read_ocaml_architecture(machine, plan);
   if (environment != nullptr) read_platform(machine, environment->interpreter, plan);
   if (environment != nullptr) read_environment(*environment, plan);

@@ -77,19 +77,19 @@ std::vector<GivenPlatform> platforms_of_wheel(const Wheel& wheel, const WheelNam
   const GivenPlatform& given = host.given;
   const GivenPlatform extensions = platform_of_extensions(wheel);
   const std::string& tag = name.platforms.front();
-  const std::optional<WheelPlatform> tagged = parse_platform_tag(tag);
+  const std::optional<Platform> tagged = parse_platform_tag(tag);
   if ((!tagged && tag != "any") ||
       !(name.pythons.front().starts_with("cp") || name.pythons.front().starts_with("py"))) {
     throw InputError(
         compose("{} is for {} on {}; only wheels for CPython on Linux, macOS and Windows can be checked",
                 wheel.archive().name(), name.pythons.front(), tag));
   }
-  GivenPlatform platform{tagged          ? parse_os(tagged->os)
+  GivenPlatform platform{tagged          ? tagged->os
                          : extensions.os ? extensions.os
                                          : given.os.value_or(host.os),
                          given.os_version, "", python_for(wheel, name, given, extensions)};
   const std::string own = given.architecture.empty() ? host.architecture : given.architecture;
-  const std::string cpu = tagged ? normal_architecture(tagged->architecture) : own;
+  const std::string cpu = tagged ? tagged->architecture : own;
   std::vector<GivenPlatform> platforms;
   for (const std::string& each : cpu == "universal2"                      ? Strings{"aarch64", "x86_64"}
                                  : is_one_of(cpu, {"intel", "universal"}) ? Strings{"x86_64"}
@@ -101,7 +101,8 @@ std::vector<GivenPlatform> platforms_of_wheel(const Wheel& wheel, const WheelNam
 }
 
 WheelMachine::WheelMachine(const Wheel& wheel, const std::string& path, const GivenPlatform& platform)
-    : m_machine{.files = m_files, .architecture = platform.architecture, .given = platform} {
+    : m_machine{.files = m_files, .given = platform} {
+  m_machine.architecture = platform.architecture;
   const Os os = *platform.os;
   const Version& python = *platform.python;
   m_site = os == Os::windows

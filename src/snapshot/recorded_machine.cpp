@@ -26,6 +26,7 @@ FileAnswers process_answers(const Machine& machine, const CheckRequest& request)
                        {"imports", join(request.imports, " ")},
                        {"working folder", machine.working_folder},
                        {"architecture", machine.architecture},
+                       {"search revision", std::to_string(static_cast<int>(machine.search_revision))},
                        {"CPU level", std::to_string(machine.cpu_level)},
                        {"under --root", machine.is_foreign ? "yes" : "no"},
                        {"system", std::string(key_of(machine.os))},
@@ -55,6 +56,9 @@ RecordedMachine::RecordedMachine(const Snapshot& snapshot, const std::optional<V
   m_machine.working_folder = said["working folder"];
   m_machine.architecture = said["architecture"];
   m_machine.cpu_level = static_cast<int>(std::clamp(parse_number(said["CPU level"]).value_or(1), 0LL, 4LL));
+  m_machine.search_revision =
+      static_cast<SearchRevision>(std::clamp(parse_number(said["search revision"]).value_or(1), 1LL,
+                                             static_cast<long long>(SearchRevision::latest)));
   m_machine.is_foreign = said["under --root"] == "yes";
   m_machine.os = parse_os(said["system"]).value_or(Os::linux);
   m_machine.given = {parse_os(said["--os"]), os_version ? os_version : Version::parse(said["--os-version"]),

@@ -20,11 +20,11 @@ class FactGatherer {
   Snapshot::Facts take() { return std::move(m_facts); }
 
   void add_system(const PlanMachine& described) {
-    add("system", "platform", described.platform());
+    add("system", "platform", described.platform_key());
     add("system", "macOS", described.os_version);
-    add("system", "glibc", described.glibc);
+    add("system", "glibc", described.libc_version);
     add("system", "OCaml", described.ocaml);
-    if (described.os != key_of(m_machine.os)) return;
+    if (described.os != m_machine.os) return;
     const std::string release = m_machine.files.read_text("/etc/os-release").value_or("");
     add("system", "distribution", replace_all(before(after(release, "PRETTY_NAME="), "\n"), "\"", ""));
     add("system", "kernel", trim(m_machine.files.read("/proc/sys/kernel/osrelease").value_or("")));

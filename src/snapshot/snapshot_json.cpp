@@ -37,10 +37,10 @@ Document cards_document(const std::vector<GpuCard>& cards) {
 
 Document machine_document(const PlanMachine& machine) {
   const GpuMachine& gpu = machine.gpu;
-  Document document = {{"os", machine.os},
-                       {"architecture", machine.architecture},
+  Document document = {{"os", key_of(machine.os)},
+                       {"architecture", machine.architecture_key()},
                        {"os_version", text_of(machine.os_version)},
-                       {"glibc", text_of(machine.glibc)},
+                       {"glibc", text_of(machine.libc_version)},
                        {"python", text_of(machine.python)},
                        {"ocaml", text_of(machine.ocaml)},
                        {"cudnn", text_of(machine.cudnn)},
@@ -182,12 +182,13 @@ std::vector<GpuCard> cards_at(const Parsed& object, const char* key) {
   return cards;
 }
 
+Platform platform_in(const Parsed& object) {
+  return {os_at(object), normal_architecture(text_at(object, "architecture")),
+          version_at(object, "os_version"), version_at(object, "glibc")};
+}
+
 PlanMachine machine_in(const Parsed& object) {
   PlanMachine machine{
-      .os = std::string(key_of(os_at(object))),
-      .architecture = text_at(object, "architecture"),
-      .os_version = version_at(object, "os_version"),
-      .glibc = version_at(object, "glibc"),
       .python = version_at(object, "python"),
       .ocaml = version_at(object, "ocaml"),
       .gpu = {.cards = cards_at(object, "cards"),
@@ -205,6 +206,7 @@ PlanMachine machine_in(const Parsed& object) {
       .installer = {choice_at<Installer::Kind>(object, "installer", k_installer_kinds),
                     text_at(object, "installer_program"), text_at(object, "installer_target")},
       .working_folder = text_at(object, "working_folder")};
+  static_cast<Platform&>(machine) = platform_in(object);
   const bool has_driver =
       machine.gpu.driver == GpuMachine::Driver::loaded || machine.gpu.driver == GpuMachine::Driver::given;
   if (has_driver && !machine.gpu.driver_version) refuse_field("driver_version");

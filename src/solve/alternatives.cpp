@@ -121,7 +121,7 @@ std::vector<Remedy> find_alternatives(const Catalog& catalog, const std::vector<
   }
   if (blamed == MachineFact::platform) {
     remedies.push_back(
-        {catalog.machine.os == "windows" ? "run it under WSL" : "use a platform that it is published for"});
+        {catalog.machine.os == Os::windows ? "run it under WSL" : "use a platform that it is published for"});
   }
   if (remedies.empty() && !blamed) remedies.push_back({"give each of them an environment of its own"});
   return remedies;

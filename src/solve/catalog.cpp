@@ -96,7 +96,7 @@ class BuildMaker {
 
   void add_build(ReleaseBuild candidate, const Table& build) {
     candidate.build = &build;
-    if (!includes(build.list("default_on"), m_catalog.machine.platform()))
+    if (!includes(build.list("default_on"), m_catalog.machine.platform_key()))
       candidate.label = build.text("label");
     add(candidate);
   }
@@ -114,7 +114,7 @@ class BuildMaker {
   }
 
   bool is_for_platform(const Table& row) const {
-    return !row.has("platforms") || includes(row.list("platforms"), m_catalog.machine.platform());
+    return !row.has("platforms") || includes(row.list("platforms"), m_catalog.machine.platform_key());
   }
 
   void add(ReleaseBuild candidate) {
@@ -142,7 +142,7 @@ class BuildMaker {
       const std::vector<std::string_view> words = split_words(entry);
       if (words.empty()) continue;
       add_once(elsewhere, words[0]);
-      if (words[0] != m_catalog.machine.platform()) continue;
+      if (words[0] != m_catalog.machine.platform_key()) continue;
       ReleaseBuild& made = m_made.emplace_back(candidate);
       if (words.size() > 1 && candidate.kind() != "library") {
         made.needs.push_back(

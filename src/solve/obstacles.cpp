@@ -16,7 +16,7 @@ void judge_language(const PlanMachine& machine, ReleaseBuild& candidate) {
 void need_driver(const PlanMachine& machine, const Version& floor, const std::string& who,
                  ReleaseBuild& candidate) {
   // Apple's drivers were numbered in another way.
-  if (machine.os == "macos" || floor <= candidate.least_driver) return;
+  if (machine.os == Os::macos || floor <= candidate.least_driver) return;
   candidate.least_driver = floor;
   const std::optional<Version>& driver = machine.gpu.driver_version;
   if (!driver || driver_reaches(*driver, floor)) return;
@@ -54,14 +54,14 @@ void judge_targets(const Catalog& catalog, const CudaRelease* cuda, ComputeCapab
 
 void judge_platform(const PlanMachine& machine, ReleaseBuild& candidate) {
   const Strings& platforms = candidate.build != nullptr ? candidate.build->list("platforms") : Strings();
-  if (!platforms.empty() && !includes(platforms, machine.platform())) {
+  if (!platforms.empty() && !includes(platforms, machine.platform_key())) {
     candidate.obstacles[MachineFact::platform] =
         compose("{} is published for {} only", candidate.title(), list_some(platforms, 5));
   }
   const bool for_mac = candidate.release->flag("macos") && machine.architecture == "x86_64";
-  if (candidate.name() == "cuda" && machine.os == "macos" && !for_mac) {
+  if (candidate.name() == "cuda" && machine.os == Os::macos && !for_mac) {
     candidate.obstacles[MachineFact::platform] =
-        compose("CUDA {} does not exist for {}", candidate.version.text(), machine.platform());
+        compose("CUDA {} does not exist for {}", candidate.version.text(), machine.platform_key());
   }
 }
 
@@ -91,8 +91,8 @@ void find_obstacles(const Catalog& catalog, ReleaseBuild& candidate) {
 }
 
 void find_os_obstacle(const PlanMachine& machine, std::string_view oldest, ReleaseBuild& candidate) {
-  const bool macos = machine.os == "macos";
-  const std::optional<Version>& present = macos ? machine.os_version : machine.glibc;
+  const bool macos = machine.os == Os::macos;
+  const std::optional<Version>& present = machine.tag_version();
   if (!present || present >= Version::parse(oldest)) return;
   candidate.obstacles[MachineFact::os_version] =
       compose("{} needs {} {} or newer, and this is {}", candidate.title(), macos ? "macOS" : "glibc", oldest,

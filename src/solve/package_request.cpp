@@ -36,9 +36,8 @@ std::string loosened(const std::string& specifier, size_t numbers) {
 }  // namespace
 
 MarkerVariables marker_variables(const PlanMachine& machine) {
-  const bool windows = machine.os == "windows";
-  const bool macos = machine.os == "macos";
-  const bool arm = machine.architecture == "arm64";
+  const bool windows = machine.os == Os::windows;
+  const bool macos = machine.os == Os::macos;
   MarkerVariables variables = {{"os_name", windows ? "nt" : "posix"},
                                {"sys_platform", windows ? "win32"
                                                 : macos ? "darwin"
@@ -46,9 +45,7 @@ MarkerVariables marker_variables(const PlanMachine& machine) {
                                {"platform_system", windows ? "Windows"
                                                    : macos ? "Darwin"
                                                            : "Linux"},
-                               {"platform_machine", windows         ? (arm ? "ARM64" : "AMD64")
-                                                    : arm && !macos ? "aarch64"
-                                                                    : machine.architecture}};
+                               {"platform_machine", machine_name(machine.os, machine.architecture)}};
   if (const std::optional<Version>& python = machine.python) {
     variables["python_version"] = compose("{}.{}", python->part(0), python->part(1));
     variables["python_full_version"] = python->text();

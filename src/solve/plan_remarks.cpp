@@ -85,7 +85,7 @@ const Table* apple_row(const StackTables& tables, const ReleaseBuild& candidate)
 
 void remark_on_apple_gpu(const Catalog& catalog, const Selection& selection, Plan& plan) {
   const PlanMachine& machine = catalog.machine;
-  if (machine.platform() != "macos-arm64") return;
+  if (!machine.is_apple_silicon()) return;
   bool binding_lacks_it = false;
   for (const ReleaseBuild* candidate : selection.chosen) {
     const Table* row = apple_row(catalog.tables, *candidate);

@@ -106,7 +106,7 @@ class StepWriter {
   }
 
   void set_variable(const std::string& name, const std::string& value) {
-    if (m_machine.os == "windows") {
+    if (m_machine.os == Os::windows) {
       m_plan.steps.emplace_back(ManualCommand{{"setx", name, value}});
     } else {
       m_plan.steps.emplace_back(SetVariable{name, value});
@@ -137,7 +137,7 @@ class StepWriter {
         {part.name(), part.version.text(),
          installed ? PlannedPackage::Source::installed : PlannedPackage::Source::toolkit});
     if (installed) return;
-    if (cuda.part(0) < 9 || m_machine.os == "macos") {
+    if (cuda.part(0) < 9 || m_machine.os == Os::macos) {
       m_plan.advice.push_back(compose("install {} from NVIDIA's archive first", part.title()));
     } else if (part.name() == "cudnn") {
       m_from_conda.push_back(compose("cudnn={}.{}", part.version.part(0), part.version.part(1)));
@@ -163,7 +163,7 @@ class StepWriter {
       const std::string folder = ".venv-" + version;
       m_new_environment = true;
       m_plan.steps.emplace_back(ManualCommand{{"uv", "venv", "--seed", "--python", version, folder}});
-      m_installer.target = folder + (m_machine.os == "windows" ? "/Scripts/python.exe" : "/bin/python");
+      m_installer.target = folder + (m_machine.os == Os::windows ? "/Scripts/python.exe" : "/bin/python");
     }
   }
 
@@ -183,7 +183,7 @@ class StepWriter {
     if (!in_conda) m_plan.advice.emplace_back("NVIDIA's own installers will do in place of conda");
     if (!in_conda && contains(join(m_from_conda, " "), "cuda-toolkit"))
       m_plan.advice.push_back(compose("a build needs {}/bin on PATH, for nvcc", prefix));
-    if (m_machine.os == "linux" && !prefix.empty()) {
+    if (m_machine.os == Os::linux && !prefix.empty()) {
       m_plan.steps.emplace_back(SetVariable{"LD_LIBRARY_PATH", prefix + "/lib"});
     } else if (!in_conda) {
       m_plan.advice.push_back(compose("put {}/Library/bin on PATH", prefix));
@@ -212,16 +212,15 @@ class StepWriter {
     Strings options;
     for (const std::string& entry : library.release->list("on")) {
       const std::vector<std::string_view> words = split_words(entry);
-      if (words.size() < 2 || words[0] != m_machine.platform()) continue;
+      if (words.size() < 2 || words[0] != m_machine.platform_key()) continue;
       options = {"--python-version", std::string(after(words[1], "-"))};
-      if (m_machine.os != "macos" || words.size() < 3) continue;
-      const std::string& cpu = m_machine.architecture;
+      if (m_machine.os != Os::macos || words.size() < 3) continue;
+
       if (m_installer.kind == Installer::Kind::uv) {
-        options.insert(options.end(),
-                       {"--python-platform", (cpu == "arm64" ? "aarch64" : cpu) + "-apple-darwin"});
+        options.insert(options.end(), {"--python-platform", m_machine.architecture + "-apple-darwin"});
       } else {
-        options.insert(options.end(),
-                       {"--platform", compose("macosx_{}_{}", replace_all(words[2], ".", "_"), cpu)});
+        options.insert(options.end(), {"--platform", compose("macosx_{}_{}", replace_all(words[2], ".", "_"),
+                                                             m_machine.architecture_key())});
       }
     }
     return options;
@@ -260,9 +259,9 @@ class StepWriter {
     m_plan.steps.emplace_back(command);
     if (binding.package->has("opam_name") || m_library.empty()) return;
     m_plan.advice.push_back(compose("programs find the libraries if {}/lib is on {}", m_library,
-                                    m_machine.os == "linux"   ? "LD_LIBRARY_PATH"
-                                    : m_machine.os == "macos" ? "DYLD_LIBRARY_PATH"
-                                                              : "PATH"));
+                                    m_machine.os == Os::linux   ? "LD_LIBRARY_PATH"
+                                    : m_machine.os == Os::macos ? "DYLD_LIBRARY_PATH"
+                                                                : "PATH"));
   }
 
   const PlanMachine& m_machine;

@@ -7,10 +7,6 @@
 namespace stackmend {
 namespace {
 
-WheelPlatform wheel_platform_of(const PlanMachine& machine) {
-  return {machine.os, machine.architecture, machine.os == "linux" ? machine.glibc : machine.os_version};
-}
-
 Strings published_names_of(const PackageRequest& request) {
   if (request.package != nullptr)
     return request.package->text("kind").empty() ? distributions_of(*request.package) : Strings();
@@ -20,7 +16,7 @@ Strings published_names_of(const PackageRequest& request) {
 
 // "linux_x86_64 and win_amd64", or "cp310 and cp311" where only the Python is in the way.
 std::string builds_of(const std::vector<ReleaseFile>& files, const PackageRequest& request,
-                      const WheelPlatform& platform) {
+                      const Platform& platform) {
   Strings platforms;
   Strings pythons;
   for (const ReleaseFile& file : files) {
@@ -124,7 +120,7 @@ void name_the_rules(const RepairSources& sources, const PackageRequest& request,
 void list_available(const ReleaseSource& releases, const InstallRules& rules,
                     const std::vector<PackageRequest>& requests, PlanMachine& machine) {
   // The plan may yet choose another Python.
-  const WheelTarget target{wheel_platform_of(machine)};
+  const WheelTarget target{machine};
   for (const PackageRequest& request : requests) {
     for (const std::string& name : published_names_of(request)) {
       if (rules.direct_sources.contains(name) || unread_setting_for(rules, name)) continue;
@@ -152,8 +148,7 @@ void list_available(const ReleaseSource& releases, const InstallRules& rules,
 void judge_unlisted_requests(const ReleaseSource& releases, const InstallRules& rules,
                              const std::vector<PackageRequest>& requests, const PlanMachine& machine,
                              Plan& plan) {
-  const RepairSources sources{
-      releases, {wheel_platform_of(machine), plan.python ? plan.python : machine.python}, rules};
+  const RepairSources sources{releases, {machine, plan.python ? plan.python : machine.python}, rules};
   const solve::AvailableReleases available(sources);
   for (const PackageRequest& request : requests) {
     const Strings names = request.package == nullptr ? published_names_of(request) : Strings();

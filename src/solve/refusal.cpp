@@ -174,7 +174,7 @@ Finding blame(const Catalog& catalog, const std::vector<PackageRequest>& request
   const bool for_gpu = catalog.device != PlanDevice::cpu;
   return {.code = Code::no_wheel,
           .summary = compose("no {}build of {} is published for {}", for_gpu ? "GPU " : "", requested,
-                             machine.platform())};
+                             machine.platform_key())};
 }
 
 }  // namespace

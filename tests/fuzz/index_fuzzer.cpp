@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace stackmend;
   const std::string_view text(data, size);
   const Url page = *Url::parse("https://index.example/simple/lib/");
-  const WheelTarget target{{"linux", "x86_64", Version::parse("2.36")}, Version::parse("3.11")};
+  const WheelTarget target{{.libc_version = Version::parse("2.36")}, Version::parse("3.11")};
   for (const IndexLink& link : parse_index_page(text, page).value_or(std::vector<IndexLink>())) {
     if (const std::optional<WheelName> wheel = parse_wheel_name(link.file_name)) wheel_fit(*wheel, target);
     sdist_version(link.file_name, "lib");

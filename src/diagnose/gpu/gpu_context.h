@@ -34,8 +34,8 @@ struct GpuContext {
 
   const FileView& files() const { return system.machine().files; }
   bool has_card() const { return !gpu.cards.empty(); }
-  // Whose driver numbers hold: "linux" or "windows".
-  const char* driver_system() const { return gpu.is_wsl || system.os() == Os::windows ? "windows" : "linux"; }
+  // Whose driver numbers hold.
+  Os driver_system() const { return gpu.is_wsl || system.os() == Os::windows ? Os::windows : Os::linux; }
   // As Python's metadata knows the package, where it does.
   const Package* owner_of(const std::string& path) const;
   std::vector<const Package*> nvcc_callers() const;

@@ -89,7 +89,7 @@ CompilerSupport ask_tables(const GpuContext& context, const CudaToolkit& toolkit
                      : exceeds(*host.xcode, row->text("xcode")),
         compose("by the tables, Xcode {} is the newest that {} takes", row->text("xcode"), toolkit.label()));
   }
-  const CudaReleases releases(context.tables, "linux");
+  const CudaReleases releases(context.tables, Os::linux);
   const CudaRelease* release = releases.find(*toolkit.version);
   const char* family = host.family == NvccHost::Family::gcc ? "gcc" : "clang";
   if (release == nullptr || !release->row->has(family) || !host.version) return {};

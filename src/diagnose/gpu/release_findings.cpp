@@ -10,7 +10,7 @@ namespace {
 
 bool has_useful_card(const GpuContext& context) {
   if (!context.has_card() || !context.gpu.cards.front().capability) return false;
-  const CudaReleases releases(context.tables, "linux");
+  const CudaReleases releases(context.tables, Os::linux);
   const CudaRelease* last = releases.last_for_card(*context.gpu.cards.front().capability);
   return last == nullptr || last->version.part(0) + 1 >= releases.all().back().version.part(0);
 }

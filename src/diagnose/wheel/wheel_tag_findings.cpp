@@ -121,10 +121,10 @@ class TagJudge {
   }
 
   void judge_system_version() const {
-    std::optional<WheelPlatform> oldest;
+    std::optional<Platform> oldest;
     for (const std::string& tag : m_name.platforms) {
-      const std::optional<WheelPlatform> platform = parse_platform_tag(tag);
-      if (platform && platform->version && (!oldest || platform->version < oldest->version))
+      const std::optional<Platform> platform = parse_platform_tag(tag);
+      if (platform && platform->tag_version() && (!oldest || platform->tag_version() < oldest->tag_version()))
         oldest = platform;
     }
     if (!oldest) return;
@@ -139,13 +139,13 @@ class TagJudge {
     const Version floor = *Version::parse(!is_mac                              ? "2.17"
                                           : m_python.architecture == "aarch64" ? "11"
                                                                                : "10.15");
-    if (!needed || (!oldest->is_musl && needed <= std::max(*oldest->version, floor))) return;
+    if (!needed || (!oldest->is_musl && needed <= std::max(*oldest->tag_version(), floor))) return;
     const std::string system = is_mac ? "macOS" : "glibc";
     // dyld often loads a file that was built for a later macOS.
     add(Code::os_too_old, !is_mac && !m_imported.empty(),
         compose("{} is tagged for {} {}, and {} needs {} {}", m_wheel.label(),
-                oldest->is_musl ? "musl" : system, oldest->version->text(), file_name(neediest->path), system,
-                needed->text()),
+                oldest->is_musl ? "musl" : system, oldest->tag_version()->text(), file_name(neediest->path),
+                system, needed->text()),
         {.text = "asks for the most", .path = neediest->path},
         "build it on, or for, the system that the tag names, or raise the tag");
   }

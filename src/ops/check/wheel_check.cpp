@@ -23,10 +23,10 @@ std::optional<Finding> refusal_on_given_platform(const WheelName& name, const Gi
   const std::string& cpu = given.architecture.empty() ? own.architecture : given.architecture;
   const std::string flags = name.abis.front().ends_with('t') ? "t" : "";
   const bool is_named = given.os || given.python || given.os_version || !given.architecture.empty();
-  WheelTarget target{{std::string(key_of(os)), cpu, os == Os::macos ? given.os_version : std::nullopt,
-                      name.platforms.front().starts_with("musllinux")},
-                     given.python,
-                     flags};
+  WheelTarget target{
+      {os, cpu, given.os_version, std::nullopt, name.platforms.front().starts_with("musllinux")},
+      given.python,
+      flags};
   if (!is_named || wheel_fit(name, target)) return std::nullopt;
   return Finding{
       .code = Code::no_wheel,

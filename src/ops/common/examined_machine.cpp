@@ -30,11 +30,11 @@ ExaminedMachine::ExaminedMachine(const Arguments& arguments, GivenPlatform given
       m_machine{.files = m_disk,
                 .variables = process_variables(),
                 .working_folder = m_disk.has_root() ? "" : process_working_folder(),
-                .architecture = host_architecture(),
                 .cpu_level = host_cpu_level(),
                 .is_foreign = m_disk.has_root(),
-                .os = m_disk.has_root() ? probe_os(m_disk) : host_os(),
                 .given = std::move(given)} {
+  m_machine.os = m_disk.has_root() ? probe_os(m_disk) : host_os();
+  m_machine.architecture = host_architecture();
   if (!m_machine.is_foreign) drop_own_tool_environment(m_machine, process_executable());
 }
 

@@ -42,10 +42,10 @@ PlanMachine machine_of_target(const Machine& machine, const Target& target) {
   PlanMachine described = probe_plan_machine(machine, target.python ? &*target.python : nullptr);
   if (machine.given.os_version && target.os == Os::macos) described.os_version = machine.given.os_version;
   if (target.python && (target.os != machine.os || machine.is_foreign))
-    described.architecture = replace_all(target.python->interpreter.architecture, "aarch64", "arm64");
+    described.architecture = target.python->interpreter.architecture;
   if (target.os == machine.os) return described;
-  described.os = key_of(target.os);
-  described.glibc.reset();
+  described.os = target.os;
+  described.libc_version.reset();
   described.toolkit.reset();
   described.cudnn.reset();
   return described;

@@ -88,7 +88,7 @@ TEST(Cards, AreNeverGuessed) {
 
 TEST(CudaReleases, KnowDriversCardsAndPtx) {
   const StackTables tables;
-  const CudaReleases cuda(tables, "linux");
+  const CudaReleases cuda(tables, Os::linux);
   EXPECT_EQ(cuda.find(*Version::parse("12.6.3"))->driver_floor.text(), "525.60.13");
   EXPECT_EQ(cuda.newest_for_driver(*Version::parse("535.104.05"))->version.text(), "12.2");
   EXPECT_EQ(cuda.with_ptx(*Version::parse("8.7"))->version.text(), "12.8");

@@ -94,7 +94,7 @@ TEST_F(Planner, TheBlameFallsOnTheEasiestChange) {
   has({"RTX 5090"}, "580");
   EXPECT_EQ(refusal({"torch==2.6.0"}).code, Code::gpu_arch_unsupported);
   EXPECT_THAT(refusal({"torch==2.6.0"}).remedies.at(0).summary, HasSubstr("torch 2.7.0+cu128"));
-  machine.glibc = Version::parse("2.17");
+  machine.libc_version = Version::parse("2.17");
   EXPECT_EQ(refusal({"torch"}).code, Code::os_too_old);
 }
 
