@@ -62,9 +62,16 @@ std::vector<Proposer> proposers_for(Code code) {
 
 }  // namespace
 
+Machine machine_of(const FailedRun& run) {
+  Machine machine = run.machine;
+  machine.variables = run.invocation.variables;
+  machine.working_folder = run.invocation.folder;
+  return machine;
+}
+
 std::optional<Adjustment> propose(const FailedRun& run, const std::set<std::string>& excluded) {
-  Survey survey(run.machine.files, run.invocation,
-                run.python != nullptr ? run.python->interpreter.prefix : "");
+  Survey survey =
+      Survey::for_build(machine_of(run), run.python != nullptr ? run.python->interpreter.prefix : "");
   for (const LogFinding& fault : run.diagnosis.findings) {
     if (fault.finding.severity != Severity::error) break;
     FailureContext failure(run, fault, survey, excluded);

@@ -43,6 +43,9 @@ struct FailedRun {
   const std::string& store;
 };
 
+// The machine as the failed command meets it.
+Machine machine_of(const FailedRun& run);
+
 // The likeliest remedy of which neither the summary nor the goal is in `excluded`.
 std::optional<Adjustment> propose(const FailedRun& run, const std::set<std::string>& excluded);
 

@@ -23,7 +23,7 @@ std::vector<Route> routes_for(const FailureContext& failure, const OptionRequest
   if (request.options.is_for_nvcc()) return {Route::variables, Route::shim, Route::make_shim};
   const Invocation& now = failure.invocation;
   const std::string cached = compiler_by_path(failure);
-  const std::string compiler = cached.empty() ? failure.on_path("cc") : cached;
+  const std::string compiler = cached.empty() ? find_on_path(failure.command_machine, "cc") : cached;
   const bool is_clang = contains(failure.files.real_path(compiler), "clang") ||
                         contains(failure.clue().lead, "clang") ||
                         contains(now.variable("CC") + now.variable("CXX"), "clang");
@@ -110,7 +110,7 @@ void force_rebuild(const FailureContext& failure, Invocation& changed) {
 std::string take_route(const FailureContext& failure, const OptionRequest& request, Route route,
                        Invocation& changed) {
   // ccache would not see these options, and would mix up what was built with and without them.
-  if (route >= Route::inside_gcc && !failure.on_path("ccache").empty())
+  if (route >= Route::inside_gcc && !find_on_path(failure.command_machine, "ccache").empty())
     changed.variables["CCACHE_DISABLE"] = "1";
   switch (route) {
     case Route::arguments:

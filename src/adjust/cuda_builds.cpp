@@ -2,7 +2,7 @@
 #include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
-#include "formats/host_config.h"
+#include "locate/cuda.h"
 
 namespace stackmend::adjust {
 namespace {
@@ -11,49 +11,15 @@ bool is_python_build(const FailureContext& failure) {
   return failure.tools.uses("pip") || failure.tools.uses("uv") || failure.tools.uses("python");
 }
 
-const Table& cuda_root() {
-  const std::vector<Table>& roots = knowledge().rows("root");
-  return *std::find_if(roots.begin(), roots.end(),
-                       [](const Table& row) { return row.text("name") == "CUDA toolkit"; });
-}
-
 // The one that the build most likely runs.
 std::string nvcc_of(const FailureContext& failure) {
   const Invocation& now = failure.invocation;
   if (const std::string& program = now.arguments[failure.tools.program_index()];
       failure.tools.direct() == "nvcc")
-    return contains(program, "/") ? join_path(now.folder, program) : failure.on_path(program);
-  const std::string in_home = now.variable("CUDA_HOME") + "/bin/nvcc";
-  const bool prefers_home = is_python_build(failure);
-  for (const std::string& path :
-       {now.variable("CUDACXX"), prefers_home ? in_home : "", failure.on_path("nvcc"), in_home,
-        std::string("/usr/local/cuda/bin/nvcc")}) {
-    if (path.starts_with('/') && failure.files.is_file(path)) return path;
-  }
-  return "";
-}
-
-// g++ before clang++, and the newest first.
-Strings host_compilers(const FailureContext& failure) {
-  Strings folders = folders_of(failure.invocation.variable("PATH"));
-  for (const std::string& pattern : knowledge().list("compiler_folders")) {
-    for (const std::string& folder : failure.files.glob(pattern)) add_once(folders, folder);
-  }
-  std::vector<std::tuple<bool, long long, std::string>> found;
-  Strings seen;
-  for (const std::string& folder : folders) {
-    for (const auto& [name, path] : compilers_on_path(failure.files, folder)) {
-      const std::string real = failure.files.real_path(path);
-      if (!contains(name, "g++") || includes(seen, real) || contains(real, "ccache")) continue;
-      if (contains(name, "-linux-") && !name.starts_with(failure.machine.architecture)) continue;
-      seen.push_back(real);
-      found.emplace_back(contains(real, "clang"), -parse_number(after(name, "++-")).value_or(0), path);
-    }
-  }
-  std::sort(found.begin(), found.end());
-  Strings paths;
-  for (const auto& each : found) paths.push_back(std::get<2>(each));
-  return paths;
+    return contains(program, "/") ? join_path(now.folder, program)
+                                  : find_on_path(failure.command_machine, program);
+  return find_nvcc(failure.command_machine, failure.python,
+                   is_python_build(failure) ? BuildKind::python : BuildKind::other);
 }
 
 bool offer_host_compiler(FailureContext& failure, const std::string& compiler) {
@@ -161,9 +127,9 @@ bool choose_toolkit(FailureContext& failure) {
   for (const bool must_be_exact : {true, false}) {
     const bool is_taken = failure.survey.walk([&](const SurveyedFolder& folder) {
       if (!holds_root(failure, cuda_root(), folder)) return false;
-      const std::string header = failure.files.read(folder.path + "/include/cuda_runtime_api.h").value_or("");
-      const long long number = defined_number(header, "CUDART_VERSION").value_or(0);
-      if (number / 1000 != built->part(0) || (must_be_exact && number % 1000 / 10 != built->part(1)))
+      const std::optional<Version> version = cuda_version_at(failure.machine, folder.path);
+      if (!version || version->part(0) != built->part(0) ||
+          (must_be_exact && !version->has_same_minor(*built)))
         return false;
       return failure.offer({"use the CUDA toolkit in " + failure.files.real_path(folder.path), "by CUDA_HOME",
                             with_root(failure, cuda_root(), folder.path)});
@@ -181,7 +147,7 @@ bool choose_host_compiler(FailureContext& failure) {
   if (nvcc.empty() || !is_about_nvcc) return false;
   Variables plain = failure.invocation.variables;
   std::erase_if(plain, [](const auto& each) { return each.first.starts_with("NVCC_"); });
-  const Strings compilers = host_compilers(failure);
+  const Strings compilers = installed_cxx_compilers(failure.command_machine);
   return std::any_of(compilers.begin(), compilers.end(), [&](const std::string& compiler) {
     return failure.inquiries.ask({nvcc, "-ccbin", compiler, "-x", "cu", "-E", "/dev/null", "-o", "/dev/null"},
                                  plain) &&

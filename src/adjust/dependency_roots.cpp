@@ -9,11 +9,10 @@ namespace {
 
 constexpr uint64_t k_largest_build_file = 1 << 20;
 
-bool is_asked_for(const FailureContext& failure, const Table& root) {
-  return name_of(failure.fault.finding.code) == root.text("code") ||
-         std::any_of(failure.clues.begin(), failure.clues.end(), [&](const Clue& clue) {
-           return matches_any(root.list("asked_as"), lower(clue.subject));
-         });
+bool is_asked_for(const FailureContext& failure, const InstallRoot& root) {
+  return name_of(failure.fault.finding.code) == root.code ||
+         std::any_of(failure.clues.begin(), failure.clues.end(),
+                     [&](const Clue& clue) { return matches_any(root.asked_as, lower(clue.subject)); });
 }
 
 // The build's own files show it, or they are out of sight in an installer's download.
@@ -47,14 +46,14 @@ bool has_wanted_header(const FailureContext& failure, const std::string& prefix)
 
 bool name_root(FailureContext& failure, bool must_be_read) {
   if (failure.tools.direct() == "compiler") return false;
-  for (const Table& root : knowledge().rows("root")) {
-    const std::string& variable = root.text("variable");
+  for (const InstallRoot& root : install_roots()) {
+    if (root.variables.empty() || root.holds.empty()) continue;
+    const std::string& variable = root.variables.front();
     if (!is_asked_for(failure, root) || (must_be_read && !is_read(failure, variable))) continue;
     const bool is_taken = failure.survey.walk([&](const SurveyedFolder& folder) {
       return holds_root(failure, root, folder) && has_wanted_header(failure, folder.path) &&
-             failure.offer(
-                 {compose("use the {} in {}", root.text("name"), failure.files.real_path(folder.path)),
-                  "by " + variable, with_root(failure, root, folder.path)});
+             failure.offer({compose("use the {} in {}", root.name, failure.files.real_path(folder.path)),
+                            "by " + variable, with_root(failure, root, folder.path)});
     });
     if (is_taken) return true;
   }
@@ -63,8 +62,8 @@ bool name_root(FailureContext& failure, bool must_be_read) {
 
 }  // namespace
 
-bool holds_root(const FailureContext& failure, const Table& root, const SurveyedFolder& prefix) {
-  const Strings& marks = root.list("holds");
+bool holds_root(const FailureContext& failure, const InstallRoot& root, const SurveyedFolder& prefix) {
+  const Strings& marks = root.holds;
   return std::all_of(marks.begin(), marks.end(), [&](const std::string& mark) {
     if (find_entry(prefix.listing, before(mark, "/")) == nullptr && !contains(before(mark, "/"), "*"))
       return false;
@@ -75,21 +74,21 @@ bool holds_root(const FailureContext& failure, const Table& root, const Surveyed
   });
 }
 
-Invocation with_root(const FailureContext& failure, const Table& root, const std::string& prefix) {
+Invocation with_root(const FailureContext& failure, const InstallRoot& root, const std::string& prefix) {
   Invocation changed = failure.invocation;
-  changed.variables[root.text("variable")] = prefix;
+  changed.variables[root.variables.front()] = prefix;
   // Left as they are, they would name another copy.
-  for (const std::string& other : root.list("also")) {
+  for (const std::string& other : root.variables) {
     if (changed.variables.contains(other) || contains(failure.clue().line, other))
       changed.variables[other] = prefix;
   }
-  if (root.has("program")) {
-    const std::string program = join_path(prefix, root.text("program"));
-    const std::string found = failure.on_path(std::string(file_name(program)));
+  if (!root.program.empty()) {
+    const std::string program = join_path(prefix, root.program);
+    const std::string found = find_on_path(failure.command_machine, std::string(file_name(program)));
     if (found.empty() || failure.files.real_path(found) != failure.files.real_path(program))
       changed.variables["PATH"] = compose("{}:{}", parent_path(program), changed.variable("PATH"));
   }
-  if (failure.tools.uses("cmake") && !root.has("program"))
+  if (failure.tools.uses("cmake") && root.program.empty())
     changed.prepend_folder("CMAKE_PREFIX_PATH", prefix);
   return changed;
 }

@@ -16,6 +16,7 @@ FailureContext::FailureContext(const FailedRun& run, const LogFinding& error, Su
       files(run.machine.files),
       survey(folders),
       tools(run.invocation.arguments),
+      command_machine(machine_of(run)),
       m_excluded(excluded) {}
 
 bool FailureContext::offer(Adjustment adjustment) {
@@ -59,13 +60,6 @@ std::string FailureContext::makefile_text() const {
   }
   for (const std::string& name : names) {
     if (std::optional<std::string> text = files.read_text(join_path(folder, name))) return *text;
-  }
-  return "";
-}
-
-std::string FailureContext::on_path(const std::string& name) const {
-  for (const std::string& folder : folders_of(invocation.variable("PATH"))) {
-    if (files.is_file(join_path(folder, name))) return join_path(folder, name);
   }
   return "";
 }

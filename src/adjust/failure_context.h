@@ -1,8 +1,10 @@
 #pragma once
 
 #include "adjust/adjustment.h"
-#include "adjust/survey.h"
 #include "adjust/tools.h"
+#include "locate/prefixes.h"
+#include "locate/programs.h"
+#include "locate/survey.h"
 
 namespace stackmend::adjust {
 
@@ -20,6 +22,7 @@ class FailureContext : public FailedRun {
   const FileView& files;
   Survey& survey;
   const Tools tools;
+  const Machine command_machine;  // with the command's own variables and directory
 
   // Takes it, unless it has been tried or changes nothing.
   bool offer(Adjustment adjustment);
@@ -32,8 +35,6 @@ class FailureContext : public FailedRun {
   std::string cmake_folder() const;
   // The one that a direct call of make reads, or empty.
   std::string makefile_text() const;
-  // The first program of that name on the command's PATH, or empty.
-  std::string on_path(const std::string& name) const;
 
  private:
   const std::set<std::string>& m_excluded;
@@ -61,9 +62,9 @@ bool is_usable_library(const FailureContext& failure, const SurveyedFolder& fold
 // `-Wl,-rpath,FOLDER` as this command's compiler takes it. Nothing for the driver's stubs.
 Strings run_path_options(const FailureContext& failure, const std::string& folder);
 
-// A CUDA toolkit or another `[[root]]` of the table at `prefix` (dependency_roots.cpp).
-bool holds_root(const FailureContext& failure, const Table& root, const SurveyedFolder& prefix);
-Invocation with_root(const FailureContext& failure, const Table& root, const std::string& prefix);
+// A CUDA toolkit or another root at `prefix` (dependency_roots.cpp).
+bool holds_root(const FailureContext& failure, const InstallRoot& root, const SurveyedFolder& prefix);
+Invocation with_root(const FailureContext& failure, const InstallRoot& root, const std::string& prefix);
 
 // The proposers. Each offers its remedies, the likeliest first, and returns true once one is taken.
 bool name_read_root(FailureContext& failure);

@@ -45,12 +45,4 @@ Invocation invocation_of(Strings command, Variables variables, std::string folde
   return {std::move(command), std::move(variables), std::move(folder)};
 }
 
-Strings folders_of(const std::string& list) {
-  Strings folders;
-  for (const std::string_view entry : split(list, ':')) {
-    if (entry.starts_with('/')) add_once(folders, normal_path(entry));
-  }
-  return folders;
-}
-
 }  // namespace stackmend::adjust

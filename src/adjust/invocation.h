@@ -52,7 +52,4 @@ struct Invocation {
 // A leading `env NAME=VALUE` goes into the variables, where it would otherwise undo a remedy.
 Invocation invocation_of(Strings command, Variables variables, std::string folder);
 
-// The absolute entries of a list such as PATH.
-Strings folders_of(const std::string& list);
-
 }  // namespace stackmend::adjust

@@ -6,6 +6,7 @@
 #include "base/shell_quote.h"
 #include "formats/url.h"
 #include "knowledge/embedded.h"
+#include "locate/programs.h"
 
 namespace stackmend::adjust {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "knowledge/patterns.h"
+#include "locate/programs.h"
 
 namespace stackmend::adjust {
 namespace {
@@ -18,26 +19,6 @@ std::string tool_kind(std::string_view program) {
 }  // namespace
 
 const Table& knowledge() { return embedded_table("adjustments.toml"); }
-
-bool is_compiler(std::string_view name) {
-  const size_t dash = name.rfind('-');
-  if (dash != std::string_view::npos && dash + 1 < name.size() && is_digit(name[dash + 1]))
-    name = name.substr(0, dash);
-  // A prefix is a target such as x86_64-linux-gnu; `git-clang` or `ld-cc` would be something else.
-  const bool has_target = std::count(name.begin(), name.end(), '-') >= 2 && !name.starts_with('-');
-  return includes(knowledge().list("compilers"), has_target ? name.substr(name.rfind('-') + 1) : name);
-}
-
-Variables compilers_on_path(const FileView& files, const std::string& search_path) {
-  Variables compilers;
-  for (const std::string& folder : folders_of(search_path)) {
-    for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
-      if (entry.kind == FileKind::file && is_compiler(entry.name))
-        compilers.try_emplace(entry.name, join_path(folder, entry.name));
-    }
-  }
-  return compilers;
-}
 
 Tools::Tools(const Strings& arguments) {
   while (m_index + 1 < arguments.size() &&

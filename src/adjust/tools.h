@@ -10,11 +10,6 @@ namespace stackmend::adjust {
 // data/adjustments.toml
 const Table& knowledge();
 
-// gcc, clang++-16, x86_64-linux-gnu-gcc, nvcc
-bool is_compiler(std::string_view name);
-// By name, each as a shell would find it.
-Variables compilers_on_path(const FileView& files, const std::string& search_path);
-
 class Tools {
  public:
   explicit Tools(const Strings& arguments);

@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "knowledge/visual_studio.h"
+#include "locate/visual_studio.h"
 
 namespace stackmend {
 namespace {

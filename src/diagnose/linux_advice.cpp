@@ -4,6 +4,7 @@
 #include "diagnose/path_variables.h"
 #include "diagnose/system_advice.h"
 #include "knowledge/native_facts.h"
+#include "locate/prefixes.h"
 
 namespace stackmend {
 namespace {
@@ -45,10 +46,7 @@ class LinuxAdvice : public SystemAdvice {
     Strings folders;
     if (context.advisor != nullptr)
       folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
-    for (const char* variable : {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "LIBTORCH"}) {
-      if (machine.variable(variable).starts_with('/'))
-        folders.push_back(machine.variable(variable) + "/lib*");
-    }
+    for (std::string& each : toolkit_library_folders(machine, Os::linux)) folders.push_back(std::move(each));
     const std::string library_path = machine.variable("LD_LIBRARY_PATH");
     for (const std::string_view entry : split(library_path, ':'))
       folders.push_back(likely_spelling(machine, std::string(entry)));

@@ -1,29 +1,15 @@
 #include "diagnose/lost_files.h"
 
-#include <deque>
-#include <set>
-
-#include "base/drive_path.h"
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/developer_tools.h"
 #include "diagnose/list_variables.h"
 #include "formats/elf.h"
+#include "locate/files.h"
+#include "locate/prefixes.h"
 
 namespace stackmend {
 namespace {
-
-constexpr size_t k_most_folders = 6000;
-constexpr size_t k_deepest = 6;
-
-Strings entries_of(const Machine& machine, const std::string& variable) {
-  const std::string value = machine.variable(variable);
-  Strings entries;
-  for (const std::string& entry : split_folder_list(value)) {
-    if (entry.starts_with('/')) entries.emplace_back(entry);
-  }
-  return entries;
-}
 
 // The folders that the failed command names after an option such as -I.
 Strings folders_in_command(const LogFinding& lost, const Machine& machine,
@@ -40,60 +26,6 @@ Strings folders_in_command(const LogFinding& lost, const Machine& machine,
     }
   }
   return folders;
-}
-
-// The existing folders with one of these names in every place where software gets installed.
-Strings usual_folders(const Machine& machine, Strings prefixes,
-                      std::initializer_list<std::string_view> names) {
-  for (const std::string& prefix : Strings(prefixes)) {
-    for (const std::string_view packages :
-         {"lib/python*/site-packages/*", "lib/python*/site-packages/nvidia/*"}) {
-      for (std::string& each : machine.files.glob(join_path(prefix, packages)))
-        prefixes.push_back(std::move(each));
-    }
-  }
-  for (const std::string variable :
-       {"CUDA_HOME", "CUDA_PATH", "LIBTORCH", "CMAKE_PREFIX_PATH", "CONDA_PREFIX"}) {
-    for (std::string& each : entries_of(machine, variable)) add_once(prefixes, std::move(each));
-  }
-  for (const std::string& pattern :
-       Strings{"/usr", "/usr/local", "/usr/local/*", "/usr/lib/llvm-*", "/opt/*", "/Developer/NVIDIA/*",
-               machine.variable("HOME") + "/.local", machine.variable("HOME") + "/.cargo"}) {
-    for (std::string& each : machine.files.glob(pattern)) add_once(prefixes, std::move(each));
-  }
-  Strings folders;
-  for (const std::string& prefix : prefixes) {
-    for (const std::string_view name : names) {
-      for (std::string& each : machine.files.glob(join_path(prefix, name)))
-        folders.push_back(std::move(each));
-    }
-  }
-  return folders;
-}
-
-struct Search {
-  Strings found;
-  bool is_complete = true;
-};
-
-// Breadth first, so that a huge tree cannot use up the budget of the others.
-Search search_trees(const Machine& machine, const Strings& roots, std::string_view name) {
-  std::deque<std::pair<std::string, size_t>> waiting;
-  for (const std::string& root : roots) waiting.emplace_back(root, 0);
-  std::set<std::string> seen;
-  Search search;
-  for (; !waiting.empty() && seen.size() < k_most_folders; waiting.pop_front()) {
-    const auto [folder, depth] = waiting.front();
-    if (!seen.insert(folder).second) continue;
-    for (const FolderEntry& entry : machine.files.list(folder).value_or(Listing())) {
-      if (entry.kind == FileKind::file && entry.name == name) search.found.push_back(join_path(folder, name));
-      if (entry.kind == FileKind::folder && !entry.is_link && depth < k_deepest) {
-        waiting.emplace_back(join_path(folder, entry.name), depth + 1);
-      }
-    }
-  }
-  search.is_complete = waiting.empty();
-  return search;
 }
 
 void settle(LogFinding& lost, std::string fact) {
@@ -113,11 +45,8 @@ void found_elsewhere(LogFinding& lost, const Machine& machine, const std::string
 
 void look_for_header(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
   const std::string header = replace_all(lost.wanted, "\\", "/");
-  Strings roots = folders_in_command(lost, machine, {"-I", "/I", "-isystem"});
-  for (std::string& folder : usual_folders(machine, prefixes, {"include", "*core/include"}))
-    add_once(roots, std::move(folder));
-  roots.insert(roots.end(), prefixes.begin(), prefixes.end());
-  const Search search = search_trees(machine, roots, file_name(header));
+  const Located search = locate_header(machine, file_name(header),
+                                       folders_in_command(lost, machine, {"-I", "/I", "-isystem"}), prefixes);
   Finding& finding = lost.finding;
   const std::string project = compose("/{}/", before(header, "/"));
   for (const std::string& path : search.found) {
@@ -137,17 +66,8 @@ void look_for_header(LogFinding& lost, const Machine& machine, const Strings& pr
     return;
   }
   if (search.is_complete)
-    settle(lost, compose("it is under none of the {} here", count_of(roots.size(), "include folder")));
-}
-
-Strings library_folders(const LogFinding& lost, const Machine& machine, const Strings& prefixes) {
-  Strings folders = folders_in_command(lost, machine, {"-L"});
-  for (std::string& folder : usual_folders(
-           machine, prefixes,
-           {"", "lib", "lib64", "lib/*-linux-*", "lib/*-linux-*/*/serial", "lib64/stubs", "lib/stubs"})) {
-    add_once(folders, normal_path(folder));
-  }
-  return folders;
+    settle(lost,
+           compose("it is under none of the {} here", count_of(search.searched.size(), "include folder")));
 }
 
 // The architecture of the file, if it is another than the machine's.
@@ -171,12 +91,9 @@ void look_for_library(LogFinding& lost, const Machine& machine, const Strings& p
   Strings exact;
   Strings others;
   if (machine.files.is_file(lost.wanted)) exact.push_back(lost.wanted);
-  for (const std::string& folder : library_folders(lost, machine, prefixes)) {
-    for (const FolderEntry& entry : machine.files.list(folder).value_or(Listing())) {
-      if (entry.kind != FileKind::file || (entry.name != name && !entry.name.starts_with(stem))) continue;
-      (entry.name == name ? exact : others).push_back(join_path(folder, entry.name));
-    }
-  }
+  const Located search =
+      locate_library(machine, name, stem, folders_in_command(lost, machine, {"-L"}), prefixes);
+  for (const std::string& path : search.found) (file_name(path) == name ? exact : others).push_back(path);
   Finding& finding = lost.finding;
   for (const std::string& path : exact) {
     if (foreign_architecture(machine, path) || (!is_linked && contains(path, "/stubs/"))) continue;
@@ -204,17 +121,15 @@ void look_for_program(LogFinding& lost, const Machine& machine, const Strings& p
   std::string name = lost.wanted == "Rust" ? "rustc" : lower(lost.wanted);
   if (machine.os == Os::windows && !contains(name, ".")) name += ".exe";
   if (contains(name, "/")) return;
-  for (const std::string& folder : entries_of(machine, "PATH")) {
+  for (const std::string& folder : folders_of(machine.variable("PATH"))) {
     if (!machine.files.is_file(join_path(folder, name))) continue;
     return settle(lost,
                   compose("{} is on the present PATH; sudo, an IDE or another shell may have had another",
                           join_path(folder, name)));
   }
-  for (const std::string& folder : usual_folders(machine, prefixes, {"bin"})) {
-    if (machine.files.is_file(join_path(folder, name))) {
-      return found_elsewhere(lost, machine, join_path(folder, name), folder, "PATH");
-    }
-  }
+  const Strings found = locate_program(machine, name, prefixes).found;
+  if (!found.empty())
+    return found_elsewhere(lost, machine, found[0], std::string(parent_path(found[0])), "PATH");
   settle(lost, compose("{} is neither on PATH nor in the usual places here", name));
 }
 

@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 #include "base/text_rows.h"
 #include "formats/shell_profile.h"
+#include "knowledge/locations.h"
 #include "knowledge/table.h"
 
 namespace stackmend {
@@ -16,7 +17,7 @@ const Table& variable_facts() { return embedded_table("variables.toml"); }
 bool is_search_path(std::string_view name) { return includes(variable_facts().list("search_paths"), name); }
 
 bool holds_paths(std::string_view name) {
-  return is_search_path(name) || includes(variable_facts().list("folders"), name);
+  return is_search_path(name) || includes(checked_root_variables(), name);
 }
 
 bool is_dead(const FileView& files, const std::string& path) {

@@ -4,6 +4,7 @@
 #include "base/windows_path.h"
 #include "diagnose/system_advice.h"
 #include "knowledge/windows_facts.h"
+#include "locate/prefixes.h"
 
 namespace stackmend {
 namespace {
@@ -167,12 +168,8 @@ class WindowsAdvice : public SystemAdvice {
       folders.insert(folders.end(),
                      {python.prefix + "/Library/bin", python.prefix + "/Scripts", python.prefix + "/bin"});
     }
-    for (const std::string& variable : windows_facts().list("toolkit_variables")) {
-      const std::string home = from_windows_path(machine.variable(variable));
-      if (!home.empty()) folders.insert(folders.end(), {home + "/bin", home + "/bin/x64", home + "/lib"});
-    }
-    const Strings& usual = windows_facts().list("toolkit_folders");
-    folders.insert(folders.end(), usual.begin(), usual.end());
+    for (std::string& each : toolkit_library_folders(machine, Os::windows))
+      folders.push_back(std::move(each));
     return folders;
   }
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "formats/elf.h"
 #include "formats/package_metadata.h"
+#include "locate/programs.h"
 #include "probe/macos_python.h"
 #include "probe/windows_python.h"
 
@@ -148,16 +149,6 @@ bool includes_system_site(const std::map<std::string, std::string>& venv_setting
 
 bool is_python_name(std::string_view file) {
   return file.starts_with("python") && file.find_first_not_of("0123456789.mtd", 6) == std::string_view::npos;
-}
-
-std::string find_on_path(const Machine& machine, std::string_view command) {
-  const std::string path = machine.variable("PATH");
-  for (const std::string& folder : split_folder_list(path)) {
-    std::string candidate = join_path(join_path(machine.working_folder, folder), command);
-    if (machine.os == Os::windows && !lower(command).ends_with(".exe")) candidate += ".exe";
-    if (candidate.starts_with('/') && machine.files.is_file(candidate)) return candidate;
-  }
-  return "";
 }
 
 std::string resolve_shim(const Machine& machine, const std::string& path) {

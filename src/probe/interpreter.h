@@ -10,9 +10,6 @@ bool is_python_name(std::string_view file);
 // "conda", "mamba" or "micromamba": the one that last changed the prefix.
 std::string conda_program(const Machine& machine, const std::string& prefix);
 
-// The first file of that name in PATH; empty if there is none.
-std::string find_on_path(const Machine& machine, std::string_view command);
-
 // The real program behind a pyenv shim; any other path as it is.
 std::string resolve_shim(const Machine& machine, const std::string& path);
 

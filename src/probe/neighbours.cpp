@@ -3,6 +3,7 @@
 #include "base/drive_path.h"
 #include "base/path.h"
 #include "formats/package_metadata.h"
+#include "locate/programs.h"
 #include "probe/interpreter.h"
 #include "probe/search_path.h"
 

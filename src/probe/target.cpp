@@ -11,6 +11,7 @@
 #include "base/windows_path.h"
 #include "formats/elf.h"
 #include "formats/macho/macho.h"
+#include "locate/programs.h"
 #include "probe/assumed_python.h"
 #include "probe/interpreter.h"
 #include "probe/library_os.h"

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "knowledge/locations.h"
 #include "knowledge/table.h"
 
 namespace stackmend {
@@ -141,9 +142,9 @@ class FactGatherer {
 
 Strings saved_variable_names() {
   Strings names = embedded_table("snapshot.toml").list("variables");
-  for (const char* list : {"search_paths", "folders"}) {
-    for (const std::string& name : embedded_table("variables.toml").list(list)) names.push_back(name);
-  }
+  for (const Strings& paths :
+       {embedded_table("variables.toml").list("search_paths"), checked_root_variables()})
+    names.insert(names.end(), paths.begin(), paths.end());
   return names;
 }
 

@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "host/child_process.h"
+#include "locate/prefixes.h"
 
 namespace stackmend::verify {
 namespace {
@@ -103,14 +104,14 @@ std::optional<Installation> find_libtorch(const SearchScope& scope, bool is_aske
                          ? Strings()
                          : prefixes_around(machine, scope.path);
   const size_t named = prefixes.size();
-  if (machine.variable("LIBTORCH").starts_with('/') && (scope.path.empty() || is_asked_for))
-    prefixes.push_back(machine.variable("LIBTORCH"));
+  PrefixSearch others(machine);
+  if (scope.path.empty() || is_asked_for) others.add_named_by_variables(libtorch_root());
   if (is_asked_for && scope.python != nullptr) {
-    prefixes.push_back(scope.python->interpreter.prefix);
-    for (const PathEntry& entry : scope.python->search_path)
-      prefixes.push_back(join_path(entry.folder, "torch"));
+    others.add({scope.python->interpreter.prefix});
+    for (const PathEntry& entry : scope.python->search_path) others.add({join_path(entry.folder, "torch")});
   }
-  if (scope.path.empty()) prefixes.insert(prefixes.end(), {"/usr/local", "/usr"});
+  if (scope.path.empty()) others.add_usual(libtorch_root());
+  for (const Prefix& prefix : others.prefixes()) prefixes.push_back(prefix.folder);
   for (size_t i = 0; i < prefixes.size(); ++i) {
     const std::optional<Libtorch> found = libtorch_in(machine, prefixes[i]);
     const bool is_incidental = i >= named;

@@ -5,6 +5,7 @@
 #include "diagnose/path_variables.h"
 #include "diagnose/system_advice.h"
 #include "knowledge/macos_facts.h"
+#include "locate/prefixes.h"
 #include "simulate/dyld/dyld_system.h"
 
 namespace stackmend {
@@ -59,9 +60,7 @@ class MacosAdvice : public SystemAdvice {
     Strings folders;
     if (context.advisor != nullptr)
       folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
-    for (const char* variable : {"CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "LIBTORCH"}) {
-      if (machine.variable(variable).starts_with('/')) folders.push_back(machine.variable(variable) + "/lib");
-    }
+    for (std::string& each : toolkit_library_folders(machine, Os::macos)) folders.push_back(std::move(each));
     for (const char* variable : {"DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "LD_LIBRARY_PATH"}) {
       const std::string value = machine.variable(variable);
       for (const std::string_view entry : split(value, ':'))

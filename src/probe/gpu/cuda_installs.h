@@ -6,8 +6,7 @@
 
 namespace stackmend {
 
-// Every toolkit and cuDNN, in this order: those that CUDA_HOME and its like name, the nvcc on PATH, the
-// library search path, the environment's conda and pip packages, and the usual folders.
+// What locate_cuda finds, with the host compilers of its nvcc. One may be run to learn its version.
 CudaInstalls find_cuda_installs(const Machine& machine, const PythonEnvironment* environment);
 
 }  // namespace stackmend

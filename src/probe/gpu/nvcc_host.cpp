@@ -5,8 +5,8 @@
 #include "base/windows_path.h"
 #include "formats/property_list.h"
 #include "host/child_process.h"
-#include "knowledge/visual_studio.h"
-#include "probe/interpreter.h"
+#include "locate/programs.h"
+#include "locate/visual_studio.h"
 
 namespace stackmend {
 namespace {

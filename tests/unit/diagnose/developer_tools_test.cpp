@@ -9,7 +9,9 @@ namespace {
 
 Finding missing_compiler_on(const FileView& files, Os os) {
   LogFinding lost{{.code = Code::compiler_missing, .subject = "a compiler"}};
-  look_for_developer_tools(lost, {.files = files, .os = os});
+  Machine machine{.files = files};
+  machine.os = os;
+  look_for_developer_tools(lost, machine);
   return lost.finding;
 }
 

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 LogDiagnosis explained(std::string_view log) {
   const MemoryView nothing;
-  return explain_log(scan_log(log), {"log"}, {nothing});
+  return explain_log(scan_log(log), {"log"}, {.files = nothing});
 }
 
 Strings verdicts(std::string_view log) {

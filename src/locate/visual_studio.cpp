@@ -1,4 +1,4 @@
-#include "knowledge/visual_studio.h"
+#include "locate/visual_studio.h"
 
 #include "base/answer_book.h"
 #include "base/path.h"
