@@ -41,10 +41,11 @@ _stackmend() {
       esac
       ;;
     run)
-      options='--fix -y --yes --tries --gpu --no-probe --json -v --verbose -h --help'
+      options='--fix -y --yes --tries --gpu --tables --no-probe --json -v --verbose -h --help'
       case $previous in
         --tries) offer='' ;;
         --gpu) offer='none' ;;
+        --tables) offer='<files>' ;;
         *) offer='<commands>' ;;
       esac
       ;;

@@ -33,9 +33,10 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
             '--tables' = ''
             '' = ''
         }
-        'run' = '--fix -y --yes --tries --gpu --no-probe --json -v --verbose -h --help', @{
+        'run' = '--fix -y --yes --tries --gpu --tables --no-probe --json -v --verbose -h --help', @{
             '--tries' = ''
             '--gpu' = 'none'
+            '--tables' = ''
             '' = ''
         }
         'plan' = '-r --requirement --env --root --os --os-version --glibc --arch --python --ocaml --installer --index-url --find-links --offline --gpu --driver --tables --json -v --verbose -h --help', @{

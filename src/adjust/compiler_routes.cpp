@@ -71,14 +71,14 @@ bool ignores(std::string_view makefile, std::string_view variable) {
 std::string add_variables(const FailureContext& failure, const OptionRequest& request, Invocation& changed) {
   const CompilerOptions& options = request.options;
   const auto tool =
-      std::find_if(knowledge().rows("tool").begin(), knowledge().rows("tool").end(),
+      std::find_if(adjustment_facts().rows("tool").begin(), adjustment_facts().rows("tool").end(),
                    [&](const Table& row) { return row.text("kind") == failure.tools.direct(); });
   const std::string makefile = failure.makefile_text();
   Strings names;
   for (const auto& [key, words] : std::map<std::string, Strings>{
            {"c", options.c}, {"cxx", options.cxx}, {"fortran", options.fortran}, {"link", options.link}}) {
     if (words.empty()) continue;
-    if (request.must_come_last || tool == knowledge().rows("tool").end() || !tool->has(key)) return "";
+    if (request.must_come_last || tool == adjustment_facts().rows("tool").end() || !tool->has(key)) return "";
     const std::string& name = tool->text(key);
     if (assigns(makefile, name) || ignores(makefile, name) ||
         std::any_of(words.begin(), words.end(), [](auto& word) { return contains(word, " "); }))

@@ -27,7 +27,7 @@ bool is_read(FailureContext& failure, const std::string& variable) {
     if (contains(folder.path, "-packages")) return false;
     for (const FolderEntry& entry : folder.listing) {
       const std::string path = join_path(folder.path, entry.name);
-      is_mentioned |= matches_any(knowledge().list("build_files"), entry.name) &&
+      is_mentioned |= matches_any(adjustment_facts().list("build_files"), entry.name) &&
                       failure.files.status(path).size < k_largest_build_file &&
                       contains_word(failure.files.read(path).value_or(""), variable);
     }

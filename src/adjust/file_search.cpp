@@ -14,8 +14,8 @@ bool is_relative_name(std::string_view name) {
 // Another toolchain's folder would replace the standard headers too.
 bool may_include_from(const FailureContext& failure, const SurveyedFolder& folder,
                       const std::string& header) {
-  if (matches_any(knowledge().list("toolchain_folders"), folder.path + "/")) return false;
-  for (const std::string& standard : knowledge().list("standard_headers")) {
+  if (matches_any(adjustment_facts().list("toolchain_folders"), folder.path + "/")) return false;
+  for (const std::string& standard : adjustment_facts().list("standard_headers")) {
     if (folder.has_file(standard)) return false;
   }
   if (header == "Python.h") {
@@ -23,7 +23,8 @@ bool may_include_from(const FailureContext& failure, const SurveyedFolder& folde
            file_name(folder.path).starts_with("python" + failure.python->interpreter.short_version());
   }
   if (folder.area == Survey::k_project_area) return true;
-  return contains(folder.path + "/", "/include/") && !includes(knowledge().list("everyday_headers"), header);
+  return contains(folder.path + "/", "/include/") &&
+         !includes(adjustment_facts().list("everyday_headers"), header);
 }
 
 bool offer_prefix(FailureContext& failure, const std::string& name, const std::string& variable,
@@ -44,7 +45,7 @@ bool is_prefix_of(const FailureContext& failure, const SurveyedFolder& folder, c
   if (find_entry(folder.listing, "include") == nullptr || is_one_of(folder.path, {"/usr", "/usr/local"}))
     return false;
   return std::any_of(
-      knowledge().list("prefix_marks").begin(), knowledge().list("prefix_marks").end(),
+      adjustment_facts().list("prefix_marks").begin(), adjustment_facts().list("prefix_marks").end(),
       [&](const std::string& mark) {
         return !failure.files.glob(join_path(folder.path, replace_all(mark, "NAME", lower(name)))).empty();
       });

@@ -34,7 +34,7 @@ bool offer_versioned(FailureContext& failure, const SurveyedFolder& folder, cons
 }  // namespace
 
 bool is_default_library_folder(std::string_view folder) {
-  const Strings& patterns = knowledge().list("default_library_folders");
+  const Strings& patterns = adjustment_facts().list("default_library_folders");
   const auto depth = [](std::string_view path) { return std::count(path.begin(), path.end(), '/'); };
   return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
     return depth(pattern) == depth(folder) && matches_glob(pattern, folder);

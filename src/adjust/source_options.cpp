@@ -53,7 +53,7 @@ bool relax_other_language(FailureContext& failure) {
 
 // The C++ standards to try, as "17".
 Strings standards_for(const FailureContext& failure) {
-  for (const Table& row : knowledge().rows("standard")) {
+  for (const Table& row : adjustment_facts().rows("standard")) {
     if (failure.says(row)) return row.list("try");
   }
   std::string newest;
@@ -64,7 +64,7 @@ Strings standards_for(const FailureContext& failure) {
     if (parse_number(year) && !contains(clue.lead + join(failure.tools.words(), " "), "++" + year + " -"))
       newest = std::max(newest, year);
   }
-  Strings standards = knowledge().list("usual_standards");
+  Strings standards = adjustment_facts().list("usual_standards");
   if (!newest.empty()) {
     std::erase_if(standards, [&](const std::string& each) { return each <= newest; });
     standards.insert(standards.begin(), newest);
@@ -85,7 +85,7 @@ bool relax_diagnostics(FailureContext& failure) {
     if (language == Language::c || language == Language::unknown) add_once(request.options.c, option);
     if (language != Language::c) add_once(request.options.cxx, option);
     add_once(names, "-W" + flag);
-    if (includes(knowledge().list("risky_diagnostics"), flag))
+    if (includes(adjustment_facts().list("risky_diagnostics"), flag))
       request.caution = compose("what -W{} warns of can crash the program, so test the result", flag);
   }
   if (names.empty()) return relax_other_language(failure);
@@ -126,7 +126,7 @@ bool switch_string_abi(FailureContext& failure) {
 }
 
 bool apply_known_setting(FailureContext& failure) {
-  for (const Table& row : knowledge().rows("setting")) {
+  for (const Table& row : adjustment_facts().rows("setting")) {
     if (!failure.says(row)) continue;
     if (row.has("variable")) {
       Invocation changed = failure.invocation;

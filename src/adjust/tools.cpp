@@ -1,6 +1,7 @@
 #include "adjust/tools.h"
 
 #include "base/path.h"
+#include "knowledge/knowledge.h"
 #include "knowledge/patterns.h"
 #include "locate/programs.h"
 
@@ -10,7 +11,7 @@ namespace {
 std::string tool_kind(std::string_view program) {
   const std::string path = join_path("", program);
   const std::string_view name = before(file_name(path), ".exe");
-  for (const Table& tool : knowledge().rows("tool")) {
+  for (const Table& tool : adjustment_facts().rows("tool")) {
     if (matches_any(tool.list("names"), name)) return tool.text("kind");
   }
   return is_compiler(name) ? "compiler" : "";
@@ -18,11 +19,11 @@ std::string tool_kind(std::string_view program) {
 
 }  // namespace
 
-const Table& knowledge() { return embedded_table("adjustments.toml"); }
+const Table& adjustment_facts() { return knowledge().facts("adjustments"); }
 
 Tools::Tools(const Strings& arguments) {
   while (m_index + 1 < arguments.size() &&
-         includes(knowledge().list("launchers"), file_name(arguments[m_index])))
+         includes(adjustment_facts().list("launchers"), file_name(arguments[m_index])))
     ++m_index;
   m_direct = tool_kind(arguments[m_index]);
   if (m_direct == "python" && m_index + 2 < arguments.size() && arguments[m_index + 1] == "-m") {

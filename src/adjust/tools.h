@@ -8,7 +8,7 @@
 namespace stackmend::adjust {
 
 // data/adjustments.toml
-const Table& knowledge();
+const Table& adjustment_facts();
 
 class Tools {
  public:

@@ -11,6 +11,7 @@
 #include "host/this_process.h"
 #include "model/finding.h"
 #include "ops/command.h"
+#include "ops/common/gpu_facts.h"
 #include "report/json_report.h"
 
 namespace stackmend {
@@ -167,7 +168,12 @@ int dispatch(Strings words) {
   }
   try {
     const Arguments arguments = parse_arguments(commands, command, words, literal_operands);
-    if (!arguments.has("--help")) return command.run(arguments);
+    if (!arguments.has("--help")) {
+      const bool takes_tables = std::ranges::any_of(
+          command.options, [](const Option& each) { return each.names == tables_option().names; });
+      if (takes_tables) load_tables(arguments.values("--tables"));
+      return command.run(arguments);
+    }
     write_to(Stream::output, help_text(commands, named, arguments.has("--json")));
     return 0;
   } catch (const InputError& error) {

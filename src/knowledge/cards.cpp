@@ -36,18 +36,18 @@ std::string_view without_series(std::string_view key) {
   return key;
 }
 
-GpuCard card_of(const Table& row, std::string_view name) {
+GpuCard card_of(const CardsRow& row, std::string_view name) {
   return {.name = std::string(name),
-          .capability = ComputeCapability::parse(row.text("capability")),
-          .capability_confirmed = is_confirmed(row)};
+          .capability = ComputeCapability::parse(row.capability),
+          .capability_confirmed = row.confirmed};
 }
 
 // The PCI database joins the names of one device with slashes.
-std::vector<GpuCard> every_card(const StackTables& tables) {
+std::vector<GpuCard> every_card(const Knowledge& tables) {
   std::vector<GpuCard> cards;
-  for (const Table* row : tables.rows("cards")) {
-    for (const std::string& name : row->list("names")) cards.push_back(card_of(*row, name));
-    for (const std::string& device : row->list("devices")) {
+  for (const CardsRow* row : tables.rows<CardsRow>()) {
+    for (const std::string& name : row->names) cards.push_back(card_of(*row, name));
+    for (const std::string& device : row->devices) {
       for (const std::string_view name : split(after(device, " "), '/')) {
         cards.push_back(card_of(*row, trim(name)));
       }
@@ -56,7 +56,7 @@ std::vector<GpuCard> every_card(const StackTables& tables) {
   return cards;
 }
 
-Strings near_cards(const StackTables& tables, const std::string& key) {
+Strings near_cards(const Knowledge& tables, const std::string& key) {
   std::vector<std::pair<size_t, std::string>> scored;
   for (const GpuCard& card : every_card(tables)) {
     const std::string known = card_key(card.name);
@@ -78,16 +78,16 @@ Strings near_cards(const StackTables& tables, const std::string& key) {
 
 }  // namespace
 
-std::optional<GpuCard> card_with_device_id(const StackTables& tables, std::string_view id) {
-  for (const Table* row : tables.rows("cards")) {
-    for (const std::string& device : row->list("devices")) {
+std::optional<GpuCard> card_with_device_id(const Knowledge& tables, std::string_view id) {
+  for (const CardsRow* row : tables.rows<CardsRow>()) {
+    for (const std::string& device : row->devices) {
       if (lower(device.substr(0, k_device_id_length)) == id) return card_of(*row, after(device, " "));
     }
   }
   return std::nullopt;
 }
 
-std::vector<GpuCard> cards_named(const StackTables& tables, std::string_view name) {
+std::vector<GpuCard> cards_named(const Knowledge& tables, std::string_view name) {
   const std::string key = card_key(name);
   if (key.empty()) return {};
   std::map<ComputeCapability, GpuCard> exact;
@@ -103,7 +103,7 @@ std::vector<GpuCard> cards_named(const StackTables& tables, std::string_view nam
   return cards;
 }
 
-GpuCard described_card(const StackTables& tables, std::string_view description) {
+GpuCard described_card(const Knowledge& tables, std::string_view description) {
   if (const auto capability = ComputeCapability::parse(trim(description))) return {.capability = capability};
   std::vector<GpuCard> cards = cards_named(tables, description);
   if (cards.size() == 1) {

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "knowledge/stack_tables.h"
+#include "knowledge/knowledge.h"
 #include "model/gpu.h"
 
 namespace stackmend {
 
 // By the PCI device id of an NVIDIA card, as "1b06".
-std::optional<GpuCard> card_with_device_id(const StackTables& tables, std::string_view id);
+std::optional<GpuCard> card_with_device_id(const Knowledge& tables, std::string_view id);
 
 // One card for each capability that goes by this name: "RTX 5090", "1080ti", "NVIDIA A100-SXM4-80GB".
-std::vector<GpuCard> cards_named(const StackTables& tables, std::string_view name);
+std::vector<GpuCard> cards_named(const Knowledge& tables, std::string_view name);
 
 // What a user typed: a name or a capability. Throws InputError with the near names.
-GpuCard described_card(const StackTables& tables, std::string_view description);
+GpuCard described_card(const Knowledge& tables, std::string_view description);
 
 }  // namespace stackmend

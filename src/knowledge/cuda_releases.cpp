@@ -4,27 +4,26 @@ namespace stackmend {
 namespace {
 
 // Rows are validated, so their capabilities parse.
-std::pair<ComputeCapability, ComputeCapability> capability_range(const Table& row) {
-  const Strings& range = row.list("capabilities");
+std::pair<ComputeCapability, ComputeCapability> capability_range(const Strings& range) {
   return {*ComputeCapability::parse(range.front()), *ComputeCapability::parse(range.back())};
 }
 
 // Where NVIDIA names no driver for Windows, the branch is that of Linux.
-Version driver_in(const Table& row, const std::string& field, Os os) {
-  const std::string& on_linux = row.text(field + "_linux");
+Version driver_in(const std::string& on_linux, const std::string& on_windows, Os os) {
   if (os != Os::windows) return *Version::parse(on_linux);
-  return Version::parse(row.text(field + "_windows")).value_or(*Version::parse(before(on_linux, ".")));
+  return Version::parse(on_windows).value_or(*Version::parse(before(on_linux, ".")));
 }
 
 }  // namespace
 
-CudaReleases::CudaReleases(const StackTables& tables, Os os) : m_generations(tables.rows("generation")) {
-  for (const Table* row : tables.rows("toolkit")) {
-    const Version version = *Version::parse(row->text("version"));
+CudaReleases::CudaReleases(const Knowledge& tables, Os os) : m_generations(tables.rows<GenerationRow>()) {
+  for (const ToolkitRow* row : tables.rows<ToolkitRow>()) {
+    const Version version = *Version::parse(row->version);
     const auto same = [&](const CudaRelease& known) { return known.version == version; };
     if (std::any_of(m_releases.begin(), m_releases.end(), same)) continue;
-    m_releases.push_back({version, driver_in(*row, "driver", os), driver_in(*row, "floor", os),
-                          capability_range(*row).first, row});
+    m_releases.push_back({version, driver_in(row->driver_linux, row->driver_windows, os),
+                          driver_in(row->floor_linux, row->floor_windows, os),
+                          capability_range(row->capabilities).first, row});
   }
   std::sort(m_releases.begin(), m_releases.end(),
             [](const CudaRelease& left, const CudaRelease& right) { return left.version < right.version; });
@@ -39,7 +38,7 @@ const CudaRelease* CudaReleases::find(const Version& cuda) const {
 
 const CudaRelease* CudaReleases::with_ptx(const Version& isa) const {
   for (const CudaRelease& release : m_releases) {
-    if (Version::parse(release.row->text("ptx")) == isa) return &release;
+    if (Version::parse(release.row->ptx) == isa) return &release;
   }
   return nullptr;
 }
@@ -61,11 +60,10 @@ const CudaRelease* CudaReleases::last_for_card(ComputeCapability card) const {
 }
 
 std::optional<GpuGeneration> CudaReleases::generation_of(ComputeCapability card) const {
-  for (const Table* row : m_generations) {
-    const auto [oldest, newest] = capability_range(*row);
+  for (const GenerationRow* row : m_generations) {
+    const auto [oldest, newest] = capability_range(row->capabilities);
     if (card < oldest || card > newest) continue;
-    return GpuGeneration{row->text("name"), Version::parse(row->text("first_driver")),
-                         Version::parse(row->text("last_driver"))};
+    return GpuGeneration{row->name, Version::parse(row->first_driver), Version::parse(row->last_driver)};
   }
   return std::nullopt;
 }

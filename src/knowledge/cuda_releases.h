@@ -3,7 +3,7 @@
 #include "base/gpu_target.h"
 #include "base/os.h"
 #include "base/version.h"
-#include "knowledge/stack_tables.h"
+#include "knowledge/knowledge.h"
 
 namespace stackmend {
 
@@ -14,7 +14,7 @@ struct CudaRelease {
   // The oldest driver on which its cubins run: lower than `driver` by minor-version compatibility.
   Version driver_floor;
   ComputeCapability oldest_card;
-  const Table* row = nullptr;
+  const ToolkitRow* row = nullptr;
 };
 
 struct GpuGeneration {
@@ -26,7 +26,7 @@ struct GpuGeneration {
 // What the tables know of toolkits and drivers on one operating system.
 class CudaReleases {
  public:
-  CudaReleases(const StackTables& tables, Os os);
+  CudaReleases(const Knowledge& tables, Os os);
 
   // Oldest first.
   const std::vector<CudaRelease>& all() const { return m_releases; }
@@ -42,7 +42,7 @@ class CudaReleases {
 
  private:
   std::vector<CudaRelease> m_releases;
-  Rows m_generations;
+  Rows<GenerationRow> m_generations;
 };
 
 // Whether a driver is at least `floor`. A bare branch such as 535 stands for its newest driver.

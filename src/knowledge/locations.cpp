@@ -1,5 +1,8 @@
 #include "knowledge/locations.h"
 
+#include "knowledge/added_tables.h"
+#include "knowledge/knowledge.h"
+
 namespace stackmend {
 namespace {
 
@@ -25,12 +28,23 @@ const InstallRoot& root_named(std::string_view name) {
 
 }  // namespace
 
-const Table& location_facts() { return embedded_table("locations.toml"); }
+const Table& location_facts() { return knowledge().facts("locations"); }
 
 const std::vector<InstallRoot>& install_roots() {
   static const std::vector<InstallRoot> roots = [] {
+    // A user's row adds to the built-in one of its name, which it precedes.
+    std::vector<Table> rows;
+    for (Table row : location_facts().rows("root")) {
+      const auto same = std::ranges::find_if(
+          rows, [&](const Table& each) { return each.text("name") == row.text("name"); });
+      if (same != rows.end()) {
+        append_facts(row, *same);
+        rows.erase(same);
+      }
+      rows.push_back(std::move(row));
+    }
     std::vector<InstallRoot> all;
-    for (const Table& row : location_facts().rows("root")) all.push_back(root_from(row));
+    std::ranges::transform(rows, std::back_inserter(all), root_from);
     return all;
   }();
   return roots;

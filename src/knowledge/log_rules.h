@@ -4,49 +4,77 @@
 
 #include "base/memo.h"
 #include "knowledge/table.h"
-#include "model/code.h"
+#include "model/finding.h"
 
 namespace stackmend {
 
-// A rule of data/logs/rules. docs/extending.md describes its keys. Parsing all rules would take longer than
-// explaining a short log, so only the patterns are read at first.
+struct RuleCondition {
+  std::string part;  // a field, or a stretch of the log around the match
+  std::string pattern;
+};
+
+// What a rule concludes: the rule itself, or one of its cases with what that inherits. docs/extending.md
+// describes the fields.
+struct RuleOutcome {
+  enum class Rank { root, specific, generic, symptom };
+  enum class Role { fault, start, success, failure, pointer };
+
+  std::vector<RuleCondition> when;
+  std::vector<RuleCondition> unless;
+  std::vector<RuleCondition> details;
+  bool ignore = false;
+
+  Role role = Role::fault;
+  std::optional<Code> code;  // of every fault
+  Severity severity = Severity::error;
+  Confidence confidence = Confidence::proven;
+  Rank rank = Rank::specific;
+  Strings subject;
+  Strings summary;
+  Strings fix;
+  Strings command;
+  Strings candidates;
+  Strings settle;
+  std::vector<Code> explains;
+  bool explains_any_failure = false;
+  bool soft = false;
+  bool probed = false;
+  bool lasting = false;
+  std::string look;
+  Strings wanted;
+
+  std::string tool;
+  Strings file;
+  bool named = false;
+  std::string from;
+  std::string to;
+
+  std::string source;
+  Strings sample;
+};
+
 class LogRule {
  public:
+  // Built in. Parsing all of them would take longer than explaining a short log, so only the patterns are
+  // read at first.
   LogRule(std::string_view text, std::string_view file);
+  // A user's. Throws InputError if it is malformed.
+  LogRule(const Table& row, std::string origin);
 
+  const std::string& origin() const { return m_origin; }
+  bool is_built_in() const { return !m_text.empty(); }
   const Strings& patterns() const { return m_patterns; }
-  const Table& table() const;
+  // Its own, and then those of its cases.
+  const std::vector<RuleOutcome>& outcomes() const;
 
  private:
   std::string_view m_text;
-  std::string_view m_file;
+  std::string m_origin;
   Strings m_patterns;
-  Lazy<Table> m_table;
+  Lazy<std::vector<RuleOutcome>> m_outcomes;
 };
 
-const std::deque<LogRule>& log_rules();
-
-// What a rule concludes: one of its cases, which inherits what it does not say, or else the rule itself.
-class Verdict {
- public:
-  explicit Verdict(const Table& rule, const Table* special = nullptr)
-      : m_rule(&rule), m_row(special != nullptr ? special : &rule) {}
-
-  const std::string& text(std::string_view key) const { return holder(key).text(key); }
-  const Strings& list(std::string_view key) const { return holder(key).list(key); }
-  bool flag(std::string_view key) const { return holder(key).flag(key); }
-
-  // Nothing for a rule that only marks a tool's progress.
-  std::optional<Code> code() const { return code_named(text("code")); }
-
-  const Table& rule() const { return *m_rule; }
-  const Table& row() const { return *m_row; }
-
- private:
-  const Table& holder(std::string_view key) const;
-
-  const Table* m_rule;
-  const Table* m_row;
-};
+// data/logs/rules
+const std::deque<LogRule>& built_in_log_rules();
 
 }  // namespace stackmend

@@ -1,12 +1,13 @@
 #include "knowledge/macos_facts.h"
 
 #include "base/path.h"
+#include "knowledge/knowledge.h"
 #include "knowledge/patterns.h"
 
 namespace stackmend {
 
 const Table& macos_facts() {
-  static const Table& table = embedded_table("macos.toml");
+  static const Table& table = knowledge().facts("macos");
   return table;
 }
 

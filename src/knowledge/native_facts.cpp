@@ -1,11 +1,12 @@
 #include "knowledge/native_facts.h"
 
+#include "knowledge/knowledge.h"
 #include "knowledge/patterns.h"
 
 namespace stackmend {
 
 const Table& native_facts() {
-  static const Table& table = embedded_table("native.toml");
+  static const Table& table = knowledge().facts("native");
   return table;
 }
 

@@ -1,11 +1,12 @@
 #include "knowledge/python_facts.h"
 
 #include "base/name_set.h"
+#include "knowledge/knowledge.h"
 
 namespace stackmend {
 
 const Table& python_facts() {
-  static const Table& table = embedded_table("python.toml");
+  static const Table& table = knowledge().facts("python");
   return table;
 }
 

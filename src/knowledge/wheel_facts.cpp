@@ -1,12 +1,13 @@
 #include "knowledge/wheel_facts.h"
 
+#include "knowledge/knowledge.h"
 #include "knowledge/patterns.h"
 
 namespace stackmend {
 namespace {
 
 const Table& wheel_facts() {
-  static const Table& table = embedded_table("wheel_libraries.toml");
+  static const Table& table = knowledge().facts("wheel_libraries");
   return table;
 }
 

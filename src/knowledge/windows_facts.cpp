@@ -2,12 +2,13 @@
 
 #include <unordered_set>
 
+#include "knowledge/knowledge.h"
 #include "knowledge/patterns.h"
 
 namespace stackmend {
 
 const Table& windows_facts() {
-  static const Table& table = embedded_table("windows.toml");
+  static const Table& table = knowledge().facts("windows");
   return table;
 }
 

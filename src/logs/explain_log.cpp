@@ -17,7 +17,7 @@ bool is_accounted_for(const LogDiagnosis& diagnosis) {
 }
 
 bool ends_in_success(const LogFacts& facts) {
-  return !facts.sightings.empty() && facts.sightings.back().verdict.text("role") == "success" &&
+  return !facts.sightings.empty() && facts.sightings.back().outcome->role == RuleOutcome::Role::success &&
          facts.sightings.back().last_line + 3 >= facts.line_count;
 }
 

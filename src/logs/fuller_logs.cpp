@@ -14,7 +14,7 @@ constexpr size_t k_largest_followed = size_t{64} << 20;
 
 Strings places_of(const Sighting& pointer, const Machine& machine, const std::string& log_folder) {
   Strings places;
-  for (const std::string& form : pointer.verdict.list("file")) {
+  for (const std::string& form : pointer.outcome->file) {
     const std::optional<std::string> name = fill_fields(form, pointer.fields);
     if (!name) continue;
     if (name->starts_with("~/")) add_once(places, join_path(machine.variable("HOME"), name->substr(2)));
@@ -27,11 +27,11 @@ Strings places_of(const Sighting& pointer, const Machine& machine, const std::st
 }
 
 // A log of probes is full of failures that were expected. Only the probe before the fatal line counts.
-std::pair<size_t, size_t> decisive_part(const Verdict& pointer, std::string_view text) {
-  if (pointer.text("to").empty()) return {0, text.size()};
-  const std::optional<PatternMatch> fatal = find_pattern(pointer.text("to"), text);
+std::pair<size_t, size_t> decisive_part(const RuleOutcome& pointer, std::string_view text) {
+  if (pointer.to.empty()) return {0, text.size()};
+  const std::optional<PatternMatch> fatal = find_pattern(pointer.to, text);
   if (!fatal) return {0, 0};
-  const size_t probe = text.rfind(pointer.text("from"), fatal->begin);
+  const size_t probe = text.rfind(pointer.from, fatal->begin);
   return {probe == std::string_view::npos ? 0 : probe, fatal->begin};
 }
 
@@ -48,7 +48,7 @@ std::vector<Sighting> follow_pointers(const std::vector<Sighting>& sightings, co
   std::vector<Sighting> found;
   std::set<Strings> tried;
   for (const Sighting& pointer : sightings) {
-    if (pointer.verdict.text("role") != "pointer" || tried.size() == k_most_followed) continue;
+    if (pointer.outcome->role != RuleOutcome::Role::pointer || tried.size() == k_most_followed) continue;
     const Strings places = places_of(pointer, machine, log_folder);
     if (places.empty() || !tried.insert(places).second) continue;
     bool was_read = false;
@@ -57,16 +57,16 @@ std::vector<Sighting> follow_pointers(const std::vector<Sighting>& sightings, co
       if (!file || file->bytes.size() > k_largest_followed || !belongs_to(pointer, file->bytes)) continue;
       was_read = true;
       diagnosis.examined.push_back(path + ", to which the log points");
-      const auto [begin, end] = decisive_part(pointer.verdict, file->bytes);
+      const auto [begin, end] = decisive_part(*pointer.outcome, file->bytes);
       const auto skipped = std::count(file->bytes.begin(), file->bytes.begin() + begin, '\n');
       for (Sighting& sighting : scan_log(file->bytes.substr(begin, end - begin)).sightings) {
         sighting.log = path;
         sighting.line += static_cast<size_t>(skipped);
-        sighting.is_probe &= pointer.verdict.text("to").empty();
+        sighting.is_probe &= pointer.outcome->to.empty();
         found.push_back(std::move(sighting));
       }
     }
-    if (!was_read && pointer.verdict.flag("named")) {
+    if (!was_read && pointer.outcome->named) {
       diagnosis.unknown.push_back({"the fuller log " + places.front(), "it is not on this machine"});
     }
   }

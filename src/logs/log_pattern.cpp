@@ -3,8 +3,8 @@
 #include <re2/re2.h>
 
 #include <memory>
-#include <stdexcept>
 
+#include "base/error.h"
 #include "base/format.h"
 #include "base/memo.h"
 #include "knowledge/table.h"
@@ -28,7 +28,7 @@ std::string loosen_spaces(std::string_view pattern) {
       if (optional) ++at;
     } else {
       result += c;
-      if (c == '\\') result += pattern[++at];
+      if (c == '\\' && at + 1 < pattern.size()) result += pattern[++at];
       if (c == '[' || c == ']') in_class = c == '[';
     }
     after_letter = is_letter(c);
@@ -44,7 +44,8 @@ const RE2& compiled(const std::string& pattern) {
     // A union of many patterns needs room for its automaton, or it silently becomes very slow.
     options.set_max_mem(pattern.size() > k_long_pattern ? 32 << 20 : 1 << 20);
     auto expression = std::make_unique<RE2>("(?m)" + loosen_spaces(expand_phrases(pattern)), options);
-    if (!expression->ok()) throw std::logic_error(compose("{}: {}", pattern, expression->error()));
+    if (!expression->ok())
+      throw InputError(compose("`{}` is not a valid pattern: {}", pattern, expression->error()));
     return expression;
   });
 }
@@ -63,11 +64,12 @@ std::string expand_phrases(std::string_view pattern) {
     }
     const std::string_view field = before(inside, ":");
     const std::string_view name = contains(inside, ":") ? after(inside, ":") : inside;
-    if (!phrases.has(name)) throw std::logic_error(compose("phrases.toml has no `{}`", name));
+    if (!phrases.has(name))
+      throw InputError(compose("there is no phrase `{}`; write \\{{ for a brace", name));
     result += pattern.substr(0, open);
     result += field.empty() ? "(?:" : compose("(?P<{}>", field);
     result += join(phrases.list(name), "|") + ")";
-    pattern.remove_prefix(open + inside.size() + 2);
+    pattern.remove_prefix(std::min(open + inside.size() + 2, pattern.size()));
   }
   return result.append(pattern);
 }

@@ -17,7 +17,7 @@ constexpr size_t k_trail = 3 * 1024;
 constexpr size_t k_most_lines = 4000;
 constexpr size_t k_lines_repeated = 200;
 constexpr size_t k_edge_lines = 2000;
-// Of each verdict the first and the last sightings are kept, so many in all.
+// Of each outcome the first and the last sightings are kept, so many in all.
 constexpr size_t k_sightings_kept = 24;
 constexpr unsigned k_most_threads = 4;
 
@@ -149,7 +149,7 @@ void LogScanner::collect(std::vector<Sighting> sightings) {
   std::stable_sort(sightings.begin(), sightings.end(),
                    [](const auto& a, const auto& b) { return a.line < b.line; });
   for (Sighting& sighting : sightings) {
-    std::vector<Sighting>& kept = m_by_verdict[&sighting.verdict.row()];
+    std::vector<Sighting>& kept = m_by_outcome[sighting.outcome];
     const auto is_same = [&](const Sighting& each) {
       return each.line == sighting.line && each.matched == sighting.matched;
     };
@@ -174,7 +174,7 @@ LogFacts LogScanner::finish() {
     add_lines(m_facts.edges, text.substr(0, after_lines(text, std::min(skipped, k_edge_lines))), 1);
   add_lines(m_facts.edges, text.substr(after_lines(text, skipped)), m_first_line + skipped);
 
-  for (auto& [verdict, kept] : m_by_verdict)
+  for (auto& [outcome, kept] : m_by_outcome)
     std::move(kept.begin(), kept.end(), std::back_inserter(m_facts.sightings));
   std::sort(m_facts.sightings.begin(), m_facts.sightings.end(), [](const Sighting& a, const Sighting& b) {
     return std::tie(a.line, a.precedence, a.matched) < std::tie(b.line, b.precedence, b.matched);

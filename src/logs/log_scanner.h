@@ -26,7 +26,7 @@ class LogScanner {
   size_t m_first_line = 1;
   bool m_is_first = true;
   std::deque<std::future<std::vector<Sighting>>> m_running;
-  std::map<const Table*, std::vector<Sighting>> m_by_verdict;
+  std::map<const RuleOutcome*, std::vector<Sighting>> m_by_outcome;
   LogFacts m_facts;
 };
 

@@ -3,6 +3,9 @@
 #include <set>
 #include <stdexcept>
 
+#include "base/error.h"
+#include "base/format.h"
+#include "knowledge/knowledge.h"
 #include "logs/required_words.h"
 #include "logs/traceback.h"
 #include "logs/wrapping.h"
@@ -29,8 +32,8 @@ struct RulePattern {
 const std::vector<RulePattern>& rule_patterns() {
   static const std::vector<RulePattern> patterns = [] {
     std::vector<RulePattern> all;
-    for (const LogRule& rule : log_rules()) {
-      for (const std::string& pattern : rule.patterns()) all.push_back({&rule, &pattern});
+    for (const LogRule* rule : knowledge().log_rules()) {
+      for (const std::string& pattern : rule->patterns()) all.push_back({rule, &pattern});
     }
     return all;
   }();
@@ -114,19 +117,19 @@ class MatchContext {
         m_first(passage.index_at(m_match.begin)),
         m_end(passage.index_at(m_match.end - 1) + 1) {}
 
-  std::optional<Sighting> judge(const Table& rule) {
-    if (!rule.has("role")) {
+  std::optional<Sighting> judge(const std::vector<RuleOutcome>& outcomes) {
+    const RuleOutcome& rule = outcomes.front();
+    if (rule.role == RuleOutcome::Role::fault) {
       const size_t top = back(m_first, k_traceback_lines);
       m_match.fields.merge(
           traceback_fields(std::span(m_passage.lines()).subspan(top, m_first - top), part("module")));
     }
     if (!holds(rule)) return std::nullopt;
-    const std::vector<Table>& cases = rule.rows("case");
-    const auto special =
-        std::find_if(cases.begin(), cases.end(), [&](const Table& each) { return holds(each); });
-    const Verdict verdict(rule, special == cases.end() ? nullptr : &*special);
-    if (verdict.flag("ignore")) return std::nullopt;
-    return sighting(verdict);
+    const auto special = std::find_if(outcomes.begin() + 1, outcomes.end(),
+                                      [&](const RuleOutcome& each) { return holds(each); });
+    const RuleOutcome& outcome = special == outcomes.end() ? rule : *special;
+    if (outcome.ignore) return std::nullopt;
+    return sighting(outcome);
   }
 
  private:
@@ -140,30 +143,17 @@ class MatchContext {
     return field == m_match.fields.end() ? std::string_view() : field->second;
   }
 
-  // How many of the conditions under `key` match, and how many there are. What they capture is collected.
-  std::pair<size_t, size_t> try_conditions(const Table& row, std::string_view key,
-                                           LogFields& captured) const {
-    std::pair<size_t, size_t> counts;
-    for (const Table& conditions : row.rows(key)) {
-      for (const auto& [name, patterns] : conditions.values) {
-        for (const std::string& pattern : patterns) {
-          const std::string_view text = part(name);
-          std::optional<PatternMatch> match = text.empty() ? std::nullopt : find_pattern(pattern, text);
-          if (match) captured.merge(match->fields);
-          counts.first += match ? 1 : 0;
-          ++counts.second;
-          if (!match && key == "when") return counts;
-        }
-      }
-    }
-    return counts;
-  }
-
-  bool holds(const Table& row) {
+  bool holds(const RuleOutcome& outcome) {
     LogFields captured;
-    const auto [matched, wanted] = try_conditions(row, "when", captured);
-    if (matched < wanted || try_conditions(row, "unless", captured).first > 0) return false;
-    try_conditions(row, "details", captured);
+    const auto matches = [&](const RuleCondition& condition) {
+      const std::string_view text = part(condition.part);
+      std::optional<PatternMatch> match = text.empty() ? std::nullopt : find_pattern(condition.pattern, text);
+      if (match) captured.merge(match->fields);
+      return match.has_value();
+    };
+    if (!std::ranges::all_of(outcome.when, matches) || std::ranges::any_of(outcome.unless, matches))
+      return false;
+    std::ranges::for_each(outcome.details, matches);
     m_match.fields.merge(captured);
     return true;
   }
@@ -184,16 +174,16 @@ class MatchContext {
            !contains(part("before"), "CMake Error") && !contains(part("before"), "is not able to compile");
   }
 
-  Sighting sighting(const Verdict& verdict) {
+  Sighting sighting(const RuleOutcome& outcome) {
     const LogLine& line = m_passage.lines()[m_first];
-    Sighting result{.verdict = verdict,
+    Sighting result{.outcome = &outcome,
                     .line = line.number,
                     .last_line = m_passage.lines()[m_end - 1].last_number,
                     .shown = line.shown,
-                    .is_hedged = verdict.flag("soft") && is_hedged(),
-                    .is_probe = verdict.flag("probed") && is_probe()};
+                    .is_hedged = outcome.soft && is_hedged(),
+                    .is_probe = outcome.probed && is_probe()};
     result.matched = before(m_passage.messages().substr(m_match.begin, m_match.end - m_match.begin), "\n");
-    if (!verdict.text("look").empty() || verdict.flag("probed")) {
+    if (!outcome.look.empty() || outcome.probed) {
       const std::string_view lead = m_passage.between(back(m_first, k_context_before), m_end);
       result.lead = lead.substr(back(lead.size(), k_longest_lead));
     }
@@ -221,7 +211,25 @@ std::optional<PatternMatch> match_at(const Passage& passage, const std::string& 
   return std::nullopt;
 }
 
-// The lines on which each rule has been tried, with or without a verdict.
+void check_patterns(const LogRule& rule) {
+  const auto compile = [](const std::string& pattern) { has_pattern(pattern, ""); };
+  for (const std::string& pattern : rule.patterns()) {
+    compile(pattern);
+    const Strings words = required_words(expand_phrases(pattern));
+    const auto is_short = [](const std::string& word) { return word.size() < WordSieve::k_shortest_word; };
+    if (words.empty() || std::ranges::any_of(words, is_short))
+      throw InputError(compose("every match of `{}` must hold a run of at least {} fixed letters or digits",
+                               pattern, WordSieve::k_shortest_word));
+  }
+  for (const RuleOutcome& outcome : rule.outcomes()) {
+    compile(outcome.to);
+    for (const auto* conditions : {&outcome.when, &outcome.unless, &outcome.details}) {
+      for (const RuleCondition& condition : *conditions) compile(condition.pattern);
+    }
+  }
+}
+
+// The lines on which each rule has been tried, with or without an outcome.
 using Tried = std::set<std::pair<const LogRule*, size_t>>;
 
 void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<Sighting>& sightings) {
@@ -238,7 +246,7 @@ void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<
     std::optional<PatternMatch> match = match_at(passage, *pattern, hit.offset);
     if (!match) continue;
     for (size_t number = line.number; number <= line.last_number; ++number) tried.emplace(rule, number);
-    if (std::optional<Sighting> sighting = MatchContext(passage, std::move(*match)).judge(rule->table())) {
+    if (std::optional<Sighting> sighting = MatchContext(passage, std::move(*match)).judge(rule->outcomes())) {
       sighting->precedence = hit.tag;
       sightings.push_back(std::move(*sighting));
     }
@@ -246,6 +254,16 @@ void match_reading(const std::vector<LogLine>& lines, Tried& tried, std::vector<
 }
 
 }  // namespace
+
+void check_added_log_rules(const Knowledge& tables) {
+  for (const LogRule* rule : tables.log_rules()) {
+    try {
+      if (!rule->is_built_in()) check_patterns(*rule);
+    } catch (const InputError& error) {
+      throw InputError(compose("{}: {}", rule->origin(), error.what()));
+    }
+  }
+}
 
 std::vector<WordHit> promising_places(std::string_view text) {
   static const CoarseFilter filter = coarse_filter();

@@ -11,7 +11,8 @@ namespace {
 
 constexpr size_t k_further_lines_quoted = 2;
 
-enum class Rank { root, specific, generic, symptom };
+using Rank = RuleOutcome::Rank;
+using Role = RuleOutcome::Role;
 
 struct Suspect {
   const Sighting* sighting;
@@ -20,22 +21,15 @@ struct Suspect {
   const Sighting* success = nullptr;  // the later line that cancels it
   bool is_explained = false;          // by an earlier suspect
 
-  const Verdict& verdict() const { return sighting->verdict; }
+  const RuleOutcome& outcome() const { return *sighting->outcome; }
   bool is_error() const { return severity == Severity::error; }
-  bool is_program_error() const { return verdict().code() == Code::program_error; }
+  bool is_program_error() const { return outcome().code == Code::program_error; }
 };
 
 Suspect suspect_of(const Sighting& sighting) {
-  const std::string& severity = sighting.verdict.text("severity");
-  const std::string& rank = sighting.verdict.text("rank");
-  return {.sighting = &sighting,
-          .severity = severity == "note"                            ? Severity::note
-                      : severity == "warning" || sighting.is_hedged ? Severity::warning
-                                                                    : Severity::error,
-          .rank = rank == "root"      ? Rank::root
-                  : rank == "generic" ? Rank::generic
-                  : rank == "symptom" ? Rank::symptom
-                                      : Rank::specific};
+  Severity severity = sighting.outcome->severity;
+  if (severity == Severity::error && sighting.is_hedged) severity = Severity::warning;
+  return {.sighting = &sighting, .severity = severity, .rank = sighting.outcome->rank};
 }
 
 // A tool's success cancels what went wrong since that tool started, unless it gave up in between.
@@ -43,18 +37,18 @@ std::vector<Suspect> suspects_of(const std::vector<Sighting>& sightings) {
   std::vector<Suspect> suspects;
   std::map<std::pair<std::string, std::string>, size_t> started;  // by log and tool: its first suspect
   for (const Sighting& sighting : sightings) {
-    const std::string& role = sighting.verdict.text("role");
-    const std::pair run(sighting.log, sighting.verdict.text("tool"));
-    if (role.empty() && !sighting.is_probe) suspects.push_back(suspect_of(sighting));
-    if (role == "start") started.emplace(run, suspects.size());
-    if (role == "success" && started.contains(run)) {
+    const Role role = sighting.outcome->role;
+    const std::pair run(sighting.log, sighting.outcome->tool);
+    if (role == Role::fault && !sighting.is_probe) suspects.push_back(suspect_of(sighting));
+    if (role == Role::start) started.emplace(run, suspects.size());
+    if (role == Role::success && started.contains(run)) {
       for (Suspect& suspect : std::span(suspects).subspan(started[run])) {
-        if (suspect.severity == Severity::note || suspect.verdict().flag("lasting")) continue;
+        if (suspect.severity == Severity::note || suspect.outcome().lasting) continue;
         suspect.severity = Severity::note;
         suspect.success = &sighting;
       }
     }
-    if (role == "success" || role == "failure") started.erase(run);
+    if (role == Role::success || role == Role::failure) started.erase(run);
   }
   return suspects;
 }
@@ -66,12 +60,13 @@ void link_causes(std::vector<Suspect>& suspects, bool has_failed) {
         return each.is_error() || each.is_program_error();
       });
   for (auto cause = suspects.rbegin(); cause != suspects.rend(); ++cause) {
-    const Strings& explained = cause->verdict().list("explains");
-    if (explained.empty() || (cause->severity == Severity::note && !cause->is_program_error())) continue;
-    if (is_unexplained && !cause->is_program_error() && includes(explained, "failure"))
+    const RuleOutcome& rule = cause->outcome();
+    const bool explains_nothing = rule.explains.empty() && !rule.explains_any_failure;
+    if (explains_nothing || (cause->severity == Severity::note && !cause->is_program_error())) continue;
+    if (is_unexplained && !cause->is_program_error() && rule.explains_any_failure)
       cause->severity = Severity::error;
     for (Suspect& later : std::span(cause.base(), suspects.end())) {
-      if (!later.is_error() || !includes(explained, later.verdict().text("code"))) continue;
+      if (!later.is_error() || !includes(rule.explains, later.outcome().code)) continue;
       later.is_explained = true;
       if (cause->is_program_error()) {
         later.severity = Severity::note;
@@ -101,12 +96,12 @@ LogFinding finding_of(const Suspect& suspect) {
   LogFinding result = word_finding(*suspect.sighting, suspect.severity);
   Finding& finding = result.finding;
   if (suspect.success != nullptr) {
-    finding.summary = compose("harmless, because {} went on to succeed: {}",
-                              suspect.success->verdict.text("tool"), finding.summary);
+    finding.summary = compose("harmless, because {} went on to succeed: {}", suspect.success->outcome->tool,
+                              finding.summary);
     finding.evidence = {finding.evidence.front(), quote(*suspect.success, "the later success")};
     finding.remedies.clear();
     result.candidates.clear();
-  } else if (suspect.is_error() && suspect.verdict().text("severity") == "warning") {
+  } else if (suspect.is_error() && suspect.outcome().severity == Severity::warning) {
     finding.confidence = std::max(finding.confidence, Confidence::likely);
   }
   return result;

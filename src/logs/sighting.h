@@ -8,7 +8,7 @@ namespace stackmend {
 
 // One place where a rule matched.
 struct Sighting {
-  Verdict verdict;
+  const RuleOutcome* outcome = nullptr;
   size_t line = 0;
   size_t last_line = 0;
   size_t precedence = 0;  // among those of one line: the order of the rules

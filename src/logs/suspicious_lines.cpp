@@ -32,7 +32,7 @@ std::optional<Alarm> alarm_of(const LogLine& line) {
 std::vector<Unknown> suspicious_lines(const LogFacts& facts, Audience audience) {
   std::set<size_t> accounted;
   for (const Sighting& sighting : facts.sightings) {
-    if (sighting.verdict.text("role").empty()) accounted.insert(sighting.line);
+    if (sighting.outcome->role == RuleOutcome::Role::fault) accounted.insert(sighting.line);
   }
   std::vector<Alarm> alarms;
   std::set<std::string_view> seen;

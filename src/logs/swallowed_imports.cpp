@@ -40,7 +40,7 @@ class Judge {
     std::vector<LogFinding> findings = rank_sightings(sightings, /*has_failed=*/false);
     if (findings.empty() || findings[0].finding.severity != Severity::error) return std::nullopt;
     const auto sighting = std::find_if(sightings.begin(), sightings.end(), [&](const Sighting& each) {
-      return each.verdict.code() == findings[0].finding.code;
+      return each.outcome->code == findings[0].finding.code;
     });
     const std::optional<Severity> severity = severity_of(*sighting);
     if (!severity) return std::nullopt;
@@ -57,7 +57,7 @@ class Judge {
   bool lost_a_package() const { return m_lost != nullptr && !contains(m_lost->module, "."); }
 
   std::optional<Severity> severity_of(const Sighting& sighting) const {
-    const Code code = sighting.verdict.code().value();
+    const Code code = sighting.outcome->code.value();
     if (is_one_of(code,
                   {Code::module_not_found, Code::api_drift, Code::source_tree_shadowing, Code::python_abi}) &&
         !is_loader_error()) {

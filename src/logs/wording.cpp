@@ -86,17 +86,17 @@ std::string usual_repair(Code code) {
   return lower(sentence.substr(0, 1)) + sentence.substr(1, sentence.size() - 2);
 }
 
-std::vector<Remedy> remedies_of(const Verdict& verdict, const LogFields& fields, Severity severity) {
+std::vector<Remedy> remedies_of(const RuleOutcome& outcome, const LogFields& fields, Severity severity) {
   std::vector<Remedy> remedies;
-  std::string fix = first_filled(verdict.list("fix"), fields);
+  std::string fix = first_filled(outcome.fix, fields);
   if (fix.empty() && severity == Severity::note) return remedies;
-  remedies.push_back({.summary = fix.empty() ? usual_repair(verdict.code().value()) : fix});
-  if (const auto command = command_from(verdict.list("command"), fields)) {
+  remedies.push_back({.summary = fix.empty() ? usual_repair(outcome.code.value()) : fix});
+  if (const auto command = command_from(outcome.command, fields)) {
     remedies.back().actions.emplace_back(*command);
   }
-  if (!verdict.list("candidates").empty()) {
+  if (!outcome.candidates.empty()) {
     const Strings import_check = {"stackmend", "check", "--import", "{entry}"};
-    const Strings& settle = verdict.list("settle");
+    const Strings& settle = outcome.settle;
     auto command = command_from(settle.empty() ? import_check : settle, fields);
     // A log that came through a pipe has no name to repeat.
     if (!command && includes(settle, "{log}")) command = command_from({settle.begin(), settle.end() - 1}, {});
@@ -121,12 +121,6 @@ Fault fault_in(const Sighting& sighting) {
   }
   if (!sighting.field("entry").empty()) fault.failing_imports = {sighting.field("entry")};
   return fault;
-}
-
-Confidence confidence_of(const Verdict& verdict) {
-  const std::string& name = verdict.text("confidence");
-  if (name.empty()) return verdict.list("candidates").empty() ? Confidence::proven : Confidence::likely;
-  return name == "proven" ? Confidence::proven : name == "likely" ? Confidence::likely : Confidence::possible;
 }
 
 }  // namespace
@@ -161,7 +155,7 @@ Evidence quote(const Sighting& sighting, std::string remark) {
   const auto [fields, names] = mask_fields(sighting.fields, sighting.shown, sighting.audience);
   // Before it is cut, which could part a secret from what gives it away.
   const std::string line = mask_log_text(trim(sighting.shown), sighting.audience, names);
-  std::string mark = first_filled(sighting.verdict.list("subject"), fields);
+  std::string mark = first_filled(sighting.outcome->subject, fields);
   if (mark.empty() || !contains(line, mark)) mark = trim(before(sighting.matched, "\""));
   // A path may hold the subject too, well before the message.
   const size_t message = line.find(before(sighting.matched, "\""));
@@ -178,30 +172,29 @@ Evidence quote(const Sighting& sighting, std::string remark) {
 }
 
 LogFinding word_finding(const Sighting& sighting, Severity severity) {
-  const Verdict& verdict = sighting.verdict;
+  const RuleOutcome& outcome = *sighting.outcome;
   const LogFields fields = mask_fields(sighting.fields, sighting.shown, sighting.audience).fields;
   Finding finding{
-      .code = verdict.code().value(),
+      .code = outcome.code.value(),
       .severity = severity,
-      .confidence = confidence_of(verdict),
-      .subject = first_filled(verdict.list("subject"), fields),
-      .summary = first_filled(verdict.list("summary"), fields),
+      .confidence = outcome.confidence,
+      .subject = first_filled(outcome.subject, fields),
+      .summary = first_filled(outcome.summary, fields),
       .evidence = {quote(sighting, severity == Severity::error ? "the decisive line" : "the message")},
-      .remedies = remedies_of(verdict, fields, severity),
+      .remedies = remedies_of(outcome, fields, severity),
       .fault = fault_in(sighting)};
   std::vector<Evidence> candidates;
-  for (const std::string& candidate : verdict.list("candidates")) {
+  for (const std::string& candidate : outcome.candidates) {
     if (const auto text = fill_fields(candidate, fields)) candidates.push_back({"candidate: " + *text});
   }
   finding.evidence.insert(finding.evidence.end(), candidates.begin(), candidates.end());
   Clue clue{finding.code, finding.subject, sighting.shown, sighting.lead, sighting.fields};
   return {.finding = std::move(finding),
-          .look = verdict.text("look"),
-          .wanted = first_filled(verdict.list(verdict.list("wanted").empty() ? "subject" : "wanted"),
-                                 sighting.fields),
+          .look = outcome.look,
+          .wanted = first_filled(outcome.wanted.empty() ? outcome.subject : outcome.wanted, sighting.fields),
           .lead = sighting.lead,
           .entry = sighting.field("entry"),
-          .is_lasting = verdict.flag("lasting"),
+          .is_lasting = outcome.lasting,
           .candidates = std::move(candidates),
           .clues = {std::move(clue)}};
 }

@@ -14,7 +14,7 @@ std::optional<std::string> fill_fields(std::string_view text, const LogFields& f
 // The sighting's line, cut down to the part around what matters.
 Evidence quote(const Sighting& sighting, std::string remark);
 
-// What the verdict says of this sighting alone.
+// What the outcome says of this sighting alone.
 LogFinding word_finding(const Sighting& sighting, Severity severity);
 
 // At most `width` bytes around `focus`, with dots where something is cut.

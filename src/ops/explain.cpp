@@ -148,8 +148,7 @@ int run_explain(const Arguments& arguments) {
   const std::shared_future<GpuFacts> gpu =
       std::async(std::launch::deferred, [&] { return gather_gpu_facts(machine, environments, arguments); });
   // A card that nobody knows is refused whatever the log holds.
-  if (!snapshot && (arguments.has("--gpu") || arguments.has("--driver") || arguments.has("--tables")))
-    gpu.get();
+  if (!snapshot && (arguments.has("--gpu") || arguments.has("--driver"))) gpu.get();
 
   ReadLog log = read_log(path, name, size_limit(arguments, path));
   Strings targets = {compose("{} ({})", name, count_of(log.facts.line_count, "line"))};

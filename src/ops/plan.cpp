@@ -140,7 +140,7 @@ void advise_on_the_machine(const PlanMachine& machine, const PythonEnvironment* 
 }
 
 int run_plan(const Arguments& arguments) {
-  const StackTables tables = read_tables(arguments);
+  const Knowledge& tables = knowledge();
   const ExaminedMachine examined(arguments);
   Machine machine = examined.machine();
   const std::optional<Snapshot> saved = read_snapshot(arguments.value("--env"), SnapshotParts::summary);

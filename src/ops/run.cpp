@@ -31,7 +31,7 @@ void print_run(const Strings& command, FixOutcome outcome, const Arguments& argu
   const bool is_checked = run.diagnosis.has_error() && run.diagnosis.findings.front().is_checked;
   Report report = report_of("run", targets, std::move(run.diagnosis));
   if (is_checked && run.target && run.target->python)
-    narrow_drift_remedy(read_tables(arguments), run.target->python->packages, report.findings.front());
+    narrow_drift_remedy(knowledge(), run.target->python->packages, report.findings.front());
   if (run.target) follow_install_rules(machine, {&*run.target, 1}, arguments, report);
   if (arguments.has("--json")) {
     nlohmann::ordered_json document = report_json(report);
@@ -70,7 +70,7 @@ int run_run(const Arguments& arguments) {
   const ExaminedMachine examined(arguments);
   const Machine& machine = examined.machine();
   // A card that nobody knows is better refused before a long build than after it.
-  if (arguments.has("--gpu")) read_gpu(machine, read_tables(arguments), arguments);
+  if (arguments.has("--gpu")) read_gpu(machine, knowledge(), arguments);
   FixOutcome outcome = (arguments.has("--fix") ? run_with_remedies : run_once)(command, arguments, machine);
   const ChildEnd end = outcome.last_end;
   print_run(command, std::move(outcome), arguments, machine);
@@ -91,6 +91,7 @@ Command run_command() {
                   {"-y,--yes", "", "With --fix: do not ask before each try"},
                   {"--tries", "N", "With --fix: the most remedies to try (default: 10)"},
                   {"--gpu", "NAME|CC|none", "With --fix: the card to compile for, if not this machine's"},
+                  tables_option(),
                   {"--no-probe", "", "Only read the output; leave Python's start-up alone"}},
       .examples =
           "  stackmend run -- python train.py         explain a failure, a crash or a swallowed import\n"

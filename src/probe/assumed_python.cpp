@@ -3,13 +3,14 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "knowledge/knowledge.h"
 #include "knowledge/python_facts.h"
 
 namespace stackmend {
 namespace {
 
 Strings standard_modules_of(const Interpreter& python) {
-  const Table& facts = embedded_table("standard_modules.toml");
+  const Table& facts = knowledge().facts("standard_modules");
   Strings names = facts.list("modules");
   if (python.is_python2())
     names.insert(names.end(), facts.list("python2").begin(), facts.list("python2").end());

@@ -88,7 +88,7 @@ std::optional<Remedy> on_the_cpu(const Catalog& catalog, std::vector<PackageRequ
   if (catalog.device == PlanDevice::cpu) return std::nullopt;
   const Catalog cpu(catalog.tables, catalog.machine, PlanDevice::cpu);
   std::erase_if(requests, [](const PackageRequest& request) {
-    return request.package != nullptr && request.package->flag("gpu_only");
+    return request.package != nullptr && request.package->gpu_only;
   });
   for (PackageRequest& request : requests) {
     request.label.clear();

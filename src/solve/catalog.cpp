@@ -16,25 +16,25 @@ Requirement requirement_from_table(const std::string& text) {
 }
 
 void add_cuda_needs(ReleaseBuild& candidate, PlanDevice device) {
-  const std::string& cuda = candidate.build_field("cuda");
-  std::string specifier = candidate.build_field("runs_with");
+  const std::string& cuda = candidate.build_row().cuda;
+  std::string specifier = candidate.build_row().runs_with;
   // A framework with its own runtime shares only the major version with the rest.
-  const bool loose = candidate.build_field("runtime") == "bundled" && device == PlanDevice::gpu;
+  const bool loose = candidate.build_row().runtime == "bundled" && device == PlanDevice::gpu;
   if (specifier.empty()) specifier = loose ? compose("=={}.*", before(cuda, ".")) : "==" + cuda;
   candidate.needs.push_back(requirement_from_table("cuda" + specifier));
-  if (const std::string& cudnn = candidate.build_field("cudnn"); !cudnn.empty()) {
+  if (const std::string& cudnn = candidate.build_row().cudnn; !cudnn.empty()) {
     candidate.needs.push_back(requirement_from_table("cudnn" + cudnn));
   }
 }
 
 void add_requirements(ReleaseBuild& candidate, PlanDevice device) {
-  for (const std::string& text : candidate.all("needs"))
+  for (const std::string& text : candidate.all(&ReleaseTerms::needs))
     candidate.needs.push_back(requirement_from_table(text));
-  for (const std::string& text : candidate.all("limits")) {
+  for (const std::string& text : candidate.all(&ReleaseTerms::limits)) {
     candidate.limits.push_back(requirement_from_table(text));
   }
   if (device == PlanDevice::cpu) return;
-  for (const std::string& text : candidate.all("gpu_needs")) {
+  for (const std::string& text : candidate.all(&ReleaseTerms::gpu_needs)) {
     candidate.needs.push_back(requirement_from_table(text));
   }
   if (candidate.uses_cuda()) add_cuda_needs(candidate, device);
@@ -42,21 +42,21 @@ void add_requirements(ReleaseBuild& candidate, PlanDevice device) {
 
 class BuildMaker {
  public:
-  BuildMaker(const Catalog& catalog, const Table& package) : m_catalog(catalog), m_package(package) {}
+  BuildMaker(const Catalog& catalog, const PackageRow& package) : m_catalog(catalog), m_package(package) {}
 
   std::vector<ReleaseBuild> make() {
-    if (m_package.text("name") == "cuda") {
+    if (m_package.name == "cuda") {
       for (const CudaRelease& release : m_catalog.cuda.all())
         add({&m_package, "cuda", release.version, release.row});
     }
     for (const std::string& distribution : distributions_of(m_package)) add_distribution(distribution);
     add_given_language();
-    if (m_package.flag("in_listed_order")) {
+    if (m_package.in_listed_order) {
       std::reverse(m_made.begin(), m_made.end());
       return std::move(m_made);
     }
     const auto rank = [](const ReleaseBuild& each) {
-      return std::pair(each.label.empty(), Version::parse(each.build_field("cuda")));
+      return std::pair(each.label.empty(), Version::parse(each.build_row().cuda));
     };
     std::stable_sort(m_made.begin(), m_made.end(), [&](const ReleaseBuild& left, const ReleaseBuild& right) {
       return left.version != right.version ? left.version > right.version : rank(left) > rank(right);
@@ -68,7 +68,7 @@ class BuildMaker {
   bool has_cuda_builds() const {
     const Strings names = distributions_of(m_package);
     return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-      return !m_catalog.tables.rows_named("build", name).empty();
+      return !m_catalog.tables.rows_named<BuildRow>(name).empty();
     });
   }
 
@@ -77,15 +77,15 @@ class BuildMaker {
     const bool has_builds = has_cuda_builds();
     // Of several distributions with builds, the first is the one for the CPU.
     if (!on_gpu && has_builds && name != distributions_of(m_package).front()) return;
-    m_rules = m_catalog.tables.rows_named("rule", name);
-    const Rows builds = m_catalog.tables.rows_named("build", name);
-    for (const Table* release : m_catalog.tables.rows_named("release", name)) {
-      for (const std::string& text : release->list("versions")) {
+    m_rules = m_catalog.tables.rows_named<PackageRuleRow>(name);
+    const Rows<BuildRow> builds = m_catalog.tables.rows_named<BuildRow>(name);
+    for (const ReleaseRow* release : m_catalog.tables.rows_named<ReleaseRow>(name)) {
+      for (const std::string& text : release->versions) {
         ReleaseBuild candidate{&m_package, name, *Version::parse(text), release};
         bool has_build = false;
-        for (const Table* build : builds) {
-          if (build->has("runtime") != on_gpu || !row_matches(*build, candidate.version)) continue;
-          if (!on_gpu && !is_for_platform(*build)) continue;
+        for (const BuildRow* build : builds) {
+          if (build->runtime.empty() == on_gpu || !is_in_range(build->versions, candidate.version)) continue;
+          if (!on_gpu && !is_for_platform(build->platforms)) continue;
           has_build = true;
           add_build(candidate, *build);
         }
@@ -94,27 +94,27 @@ class BuildMaker {
     }
   }
 
-  void add_build(ReleaseBuild candidate, const Table& build) {
+  void add_build(ReleaseBuild candidate, const BuildRow& build) {
     candidate.build = &build;
-    if (!includes(build.list("default_on"), m_catalog.machine.platform_key()))
-      candidate.label = build.text("label");
+    if (!includes(build.default_on, m_catalog.machine.platform_key())) candidate.label = build.label;
     add(candidate);
   }
 
   // The Python or OCaml in use counts even if the tables do not list it.
   void add_given_language() {
-    if (m_package.text("kind") != "language") return;
-    const std::string& name = m_package.text("name");
+    if (m_package.kind != "language") return;
+    const std::string& name = m_package.name;
     const std::optional<Version>& given =
         name == "python" ? m_catalog.machine.python : m_catalog.machine.ocaml;
     if (!given) return;
     const Version version = *Version::parse(compose("{}.{}", given->part(0), given->part(1)));
+    static const ReleaseTerms no_terms;
     const auto listed = [&](const ReleaseBuild& each) { return each.version == version; };
-    if (std::none_of(m_made.begin(), m_made.end(), listed)) add({&m_package, name, version, &m_package});
+    if (std::none_of(m_made.begin(), m_made.end(), listed)) add({&m_package, name, version, &no_terms});
   }
 
-  bool is_for_platform(const Table& row) const {
-    return !row.has("platforms") || includes(row.list("platforms"), m_catalog.machine.platform_key());
+  bool is_for_platform(const Strings& platforms) const {
+    return platforms.empty() || includes(platforms, m_catalog.machine.platform_key());
   }
 
   void add(ReleaseBuild candidate) {
@@ -123,9 +123,9 @@ class BuildMaker {
         !includes(available->second, candidate.version.text())) {
       return;
     }
-    for (const Table* rule : m_rules) {
-      const bool excepted = rule->has("except_label") && rule->text("except_label") == candidate.label;
-      if (is_for_platform(*rule) && !excepted && row_matches(*rule, candidate.version)) {
+    for (const PackageRuleRow* rule : m_rules) {
+      const bool excepted = !rule->except_label.empty() && rule->except_label == candidate.label;
+      if (is_for_platform(rule->platforms) && !excepted && is_in_range(rule->versions, candidate.version)) {
         candidate.rules.push_back(rule);
       }
     }
@@ -138,7 +138,7 @@ class BuildMaker {
   void add_for_each_python(ReleaseBuild& candidate) {
     const size_t count = m_made.size();
     Strings elsewhere;
-    for (const std::string& entry : candidate.release->list("on")) {
+    for (const std::string& entry : candidate.release->on) {
       const std::vector<std::string_view> words = split_words(entry);
       if (words.empty()) continue;
       add_once(elsewhere, words[0]);
@@ -160,41 +160,43 @@ class BuildMaker {
   }
 
   const Catalog& m_catalog;
-  const Table& m_package;
-  Rows m_rules;
+  const PackageRow& m_package;
+  Rows<PackageRuleRow> m_rules;
   std::vector<ReleaseBuild> m_made;
 };
 
 }  // namespace
 
-bool row_matches(const Table& row, const Version& version) {
-  const std::optional<bool> matches = meets_specifier(version.text(), row.text("versions"));
-  if (!matches)
-    throw InputError(compose("a table holds `{}`, which is no version range", row.text("versions")));
+bool is_in_range(const std::string& versions, const Version& version) {
+  const std::optional<bool> matches = meets_specifier(version.text(), versions);
+  if (!matches) throw InputError(compose("a table holds `{}`, which is no version range", versions));
   return *matches;
 }
 
-const std::string& ReleaseBuild::build_field(std::string_view field) const {
-  static const Table no_build;
-  return (build != nullptr ? *build : no_build).text(field);
+const BuildRow& ReleaseBuild::build_row() const {
+  static const BuildRow no_build;
+  return build != nullptr ? *build : no_build;
 }
 
-Strings ReleaseBuild::all(std::string_view field) const {
-  Strings values = release->list(field);
-  Rows rows = rules;
-  if (build != nullptr) rows.push_back(build);
-  for (const Table* row : rows) values.insert(values.end(), row->list(field).begin(), row->list(field).end());
+Strings ReleaseBuild::all(Strings ReleaseTerms::*field) const {
+  Strings values = release->*field;
+  const auto take = [&](const Strings& more) { values.insert(values.end(), more.begin(), more.end()); };
+  for (const PackageRuleRow* rule : rules) take(rule->*field);
+  take(build_row().*field);
   return values;
 }
 
-bool ReleaseBuild::is_confirmed() const { return !includes(all("confirmed"), "false"); }
+bool ReleaseBuild::is_confirmed() const {
+  return release->confirmed && build_row().confirmed &&
+         std::ranges::all_of(rules, &PackageRuleRow::confirmed);
+}
 
 std::string ReleaseBuild::install_name() const {
-  return package->has("installs_as") ? package->text("installs_as") : distribution;
+  return !package->installs_as.empty() ? package->installs_as : distribution;
 }
 
 std::string ReleaseBuild::title() const {
-  const std::string& cuda = build_field("cuda");
+  const std::string& cuda = build_row().cuda;
   return compose("{} {}{}", install_name(), version.text(), cuda.empty() ? "" : " for CUDA " + cuda);
 }
 
@@ -207,15 +209,15 @@ bool ReleaseBuild::is_installed_on(const PlanMachine& machine) const {
 
 bool ReleaseBuild::is_requested(const PackageRequest& request) const {
   if (!request.distribution.empty() && request.distribution != distribution) return false;
-  if (!request.label.empty() && build != nullptr && request.label != build_field("label")) return false;
+  if (!request.label.empty() && build != nullptr && request.label != build_row().label) return false;
   for (const std::string& extra : request.requirement.extras) {
     // jax[cuda12] picks a build.
-    const bool names_a_line = extra.starts_with("cuda1") && build_field("extra").starts_with("cuda1");
-    if (names_a_line && !extra.starts_with(build_field("extra"))) return false;
+    const bool names_a_line = extra.starts_with("cuda1") && build_row().extra.starts_with("cuda1");
+    if (names_a_line && !extra.starts_with(build_row().extra)) return false;
   }
   const std::string& specifier = request.requirement.specifier;
   // To opam, v0.17.0 and 0.17 are two releases.
-  if (specifier.starts_with("==v") && package->flag("in_listed_order")) {
+  if (specifier.starts_with("==v") && package->in_listed_order) {
     return version.text().starts_with(specifier.substr(2));
   }
   // A port numbers its releases after the original's, with a suffix.
@@ -226,7 +228,7 @@ bool ReleaseBuild::is_requested(const PackageRequest& request) const {
 const std::vector<ReleaseBuild>& Catalog::candidates(const std::string& package) const {
   const auto [entry, is_new] = m_candidates.try_emplace(package);
   if (!is_new) return entry->second;
-  const Table* row = package_named(tables, package);
+  const PackageRow* row = package_named(tables, package);
   if (row == nullptr) throw InputError(compose("a table needs `{}`, which has no [[package]] row", package));
   return entry->second = BuildMaker(*this, *row).make();
 }

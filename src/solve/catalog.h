@@ -10,12 +10,12 @@ enum class MachineFact { card, platform, os_version, ocaml, python, driver };
 
 // One build of one release.
 struct ReleaseBuild {
-  const Table* package = nullptr;
+  const PackageRow* package = nullptr;
   std::string distribution;
   Version version;
-  const Table* release = nullptr;
-  const Table* build = nullptr;  // null where there is only one
-  Rows rules;
+  const ReleaseTerms* release = nullptr;
+  const BuildRow* build = nullptr;  // null where there is only one
+  Rows<PackageRuleRow> rules;
   std::string label;  // empty for the build that a plain install gets
 
   std::vector<Requirement> needs;   // these come into the plan with it
@@ -24,12 +24,13 @@ struct ReleaseBuild {
   std::optional<Version> least_driver;
   bool needs_ptx = false;  // it has no cubin for one of the cards
 
-  const std::string& name() const { return package->text("name"); }
-  const std::string& kind() const { return package->text("kind"); }
-  const std::string& build_field(std::string_view field) const;
-  bool uses_cuda() const { return !build_field("runtime").empty(); }
+  const std::string& name() const { return package->name; }
+  const std::string& kind() const { return package->kind; }
+  // An empty one where `build` is null.
+  const BuildRow& build_row() const;
+  bool uses_cuda() const { return !build_row().runtime.empty(); }
   // A field's values in its release, its build and its rules.
-  Strings all(std::string_view field) const;
+  Strings all(Strings ReleaseTerms::*field) const;
   bool is_confirmed() const;
   std::string install_name() const;
   // "torch 2.7.1 for CUDA 12.6"
@@ -49,12 +50,12 @@ enum class PlanDevice {
 // The candidates of each package for one machine, the most wanted first.
 class Catalog {
  public:
-  Catalog(const StackTables& known, const PlanMachine& target, PlanDevice wanted)
+  Catalog(const Knowledge& known, const PlanMachine& target, PlanDevice wanted)
       : tables(known), machine(target), cuda(known, target.os), device(wanted) {}
 
   const std::vector<ReleaseBuild>& candidates(const std::string& package) const;
 
-  const StackTables& tables;
+  const Knowledge& tables;
   const PlanMachine& machine;
   const CudaReleases cuda;
   const PlanDevice device;
@@ -64,6 +65,6 @@ class Catalog {
 };
 
 // Throws InputError for a malformed specifier, which only a user's table can hold.
-bool row_matches(const Table& row, const Version& version);
+bool is_in_range(const std::string& versions, const Version& version);
 
 }  // namespace stackmend

@@ -24,9 +24,9 @@ void need_driver(const PlanMachine& machine, const Version& floor, const std::st
       compose("{} needs driver {} or newer, and the driver is {}", who, floor.text(), driver->text());
 }
 
-void judge_range(const Table* row, ComputeCapability card, ReleaseBuild& candidate) {
-  if (row == nullptr || !row->has("capabilities")) return;
-  const Strings& range = row->list("capabilities");
+void judge_range(const ReleaseTerms* row, ComputeCapability card, ReleaseBuild& candidate) {
+  if (row == nullptr || row->capabilities.empty()) return;
+  const Strings& range = row->capabilities;
   if (card < ComputeCapability::parse(range.front())) {
     candidate.obstacles[MachineFact::card] =
         compose("{} needs compute capability {} or newer", candidate.title(), range.front());
@@ -39,7 +39,7 @@ void judge_range(const Table* row, ComputeCapability card, ReleaseBuild& candida
 void judge_targets(const Catalog& catalog, const CudaRelease* cuda, ComputeCapability card,
                    ReleaseBuild& candidate) {
   std::vector<GpuTarget> targets;
-  for (const std::string& text : candidate.all("targets")) targets.push_back(*GpuTarget::parse(text));
+  for (const std::string& text : candidate.build_row().targets) targets.push_back(*GpuTarget::parse(text));
   if (targets.empty()) return;
   const GpuFit fit = best_fit(targets, card);
   if (fit == GpuFit::none) {
@@ -52,13 +52,15 @@ void judge_targets(const Catalog& catalog, const CudaRelease* cuda, ComputeCapab
   }
 }
 
-void judge_platform(const PlanMachine& machine, ReleaseBuild& candidate) {
-  const Strings& platforms = candidate.build != nullptr ? candidate.build->list("platforms") : Strings();
+void judge_platform(const Catalog& catalog, ReleaseBuild& candidate) {
+  const PlanMachine& machine = catalog.machine;
+  const Strings& platforms = candidate.build_row().platforms;
   if (!platforms.empty() && !includes(platforms, machine.platform_key())) {
     candidate.obstacles[MachineFact::platform] =
         compose("{} is published for {} only", candidate.title(), list_some(platforms, 5));
   }
-  const bool for_mac = candidate.release->flag("macos") && machine.architecture == "x86_64";
+  const CudaRelease* toolkit = catalog.cuda.find(candidate.version);
+  const bool for_mac = toolkit != nullptr && toolkit->row->macos && machine.architecture == "x86_64";
   if (candidate.name() == "cuda" && machine.os == Os::macos && !for_mac) {
     candidate.obstacles[MachineFact::platform] =
         compose("CUDA {} does not exist for {}", candidate.version.text(), machine.platform_key());
@@ -70,11 +72,11 @@ void judge_platform(const PlanMachine& machine, ReleaseBuild& candidate) {
 void find_obstacles(const Catalog& catalog, ReleaseBuild& candidate) {
   const PlanMachine& machine = catalog.machine;
   if (candidate.kind() == "language") judge_language(machine, candidate);
-  judge_platform(machine, candidate);
+  judge_platform(catalog, candidate);
   if (catalog.device == PlanDevice::cpu) return;
 
   const std::optional<Version> built_for =
-      candidate.name() == "cuda" ? candidate.version : Version::parse(candidate.build_field("cuda"));
+      candidate.name() == "cuda" ? candidate.version : Version::parse(candidate.build_row().cuda);
   const CudaRelease* cuda = built_for ? catalog.cuda.find(*built_for) : nullptr;
   if (cuda != nullptr) need_driver(machine, cuda->driver_floor, candidate.title(), candidate);
   for (const GpuCard& card : machine.gpu.cards) {
@@ -83,7 +85,7 @@ void find_obstacles(const Catalog& catalog, ReleaseBuild& candidate) {
     if (cuda != nullptr && generation->first_driver) {
       need_driver(machine, *generation->first_driver, card.label(), candidate);
     }
-    for (const Table* row : candidate.rules) judge_range(row, *card.capability, candidate);
+    for (const PackageRuleRow* row : candidate.rules) judge_range(row, *card.capability, candidate);
     judge_range(candidate.release, *card.capability, candidate);
     judge_range(candidate.build, *card.capability, candidate);
     judge_targets(catalog, cuda, *card.capability, candidate);

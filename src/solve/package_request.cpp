@@ -7,9 +7,9 @@
 namespace stackmend {
 namespace {
 
-Strings names_of(const Table& package) {
-  Strings names = package.list("aliases");
-  names.push_back(package.text("name"));
+Strings names_of(const PackageRow& package) {
+  Strings names = package.aliases;
+  names.push_back(package.name);
   for (const std::string& name : distributions_of(package)) add_once(names, name);
   return names;
 }
@@ -53,29 +53,29 @@ MarkerVariables marker_variables(const PlanMachine& machine) {
   return variables;
 }
 
-bool is_frameworks_index(const StackTables& tables, std::string_view address) {
-  return std::ranges::any_of(tables.rows("package"), [&](const Table* package) {
-    return package->has("index") && contains(address, package->text("index"));
+bool is_frameworks_index(const Knowledge& tables, std::string_view address) {
+  return std::ranges::any_of(tables.rows<PackageRow>(), [&](const PackageRow* package) {
+    return !package->index.empty() && contains(address, package->index);
   });
 }
 
-Strings distributions_of(const Table& package) {
-  return package.has("distributions") ? package.list("distributions") : Strings{package.text("name")};
+Strings distributions_of(const PackageRow& package) {
+  return !package.distributions.empty() ? package.distributions : Strings{package.name};
 }
 
-const Table* package_named(const StackTables& tables, std::string_view name) {
+const PackageRow* package_named(const Knowledge& tables, std::string_view name) {
   const std::string key = normal_package_name(name);
-  const Rows packages = tables.rows("package");
-  for (const Table* package : packages) {
-    if (package->text("name") == key) return package;
+  const Rows<PackageRow> packages = tables.rows<PackageRow>();
+  for (const PackageRow* package : packages) {
+    if (package->name == key) return package;
   }
-  for (const Table* package : packages) {
+  for (const PackageRow* package : packages) {
     if (includes(names_of(*package), key)) return package;
   }
   return nullptr;
 }
 
-std::optional<PackageRequest> parse_request(const StackTables& tables, const PlanMachine& machine,
+std::optional<PackageRequest> parse_request(const Knowledge& tables, const PlanMachine& machine,
                                             std::string_view text) {
   PackageRequest request{.text = with_pip_operator(trim(text))};
   const std::optional<Requirement> requirement = parse_requirement(request.text);
@@ -96,19 +96,19 @@ std::optional<PackageRequest> parse_request(const StackTables& tables, const Pla
   std::string& specifier = request.requirement.specifier;
   request.label = lower(after(specifier, "+"));
   specifier = std::string(before(specifier, "+"));
-  if (is_one_of(request.package->text("kind"), {"toolkit", "language"})) specifier = loosened(specifier, 2);
+  if (is_one_of(request.package->kind, {"toolkit", "language"})) specifier = loosened(specifier, 2);
   return request;
 }
 
-void refuse_misspelling(const StackTables& tables, const PackageRequest& request) {
+void refuse_misspelling(const Knowledge& tables, const PackageRequest& request) {
   const std::string key = request.requirement.key();
   if (package_named(tables, key) != nullptr) return;
   Strings known;
-  for (const Table* package : tables.rows("package")) {
+  for (const PackageRow* package : tables.rows<PackageRow>()) {
     for (const std::string& name : names_of(*package)) add_once(known, name);
   }
-  for (const Table* row : tables.rows("others")) {
-    if (includes(row->list("names"), key)) return;
+  for (const OthersRow* row : tables.rows<OthersRow>()) {
+    if (includes(row->names, key)) return;
   }
   const Strings near = near_names(key, known);
   if (near.empty()) return;

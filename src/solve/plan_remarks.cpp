@@ -23,10 +23,10 @@ std::string what_bars(const Catalog& catalog, const ReleaseBuild& bad, const std
 
 void warn_of_releases(const Catalog& catalog, const Selection& selection, Report& report) {
   for (const ReleaseBuild* candidate : selection.chosen) {
-    if (const Table* row =
+    if (const KnownBadRow* row =
             known_bad_row(catalog.tables, candidate->distribution, candidate->version.text())) {
-      report.findings.push_back(known_bad_finding(*row, candidate->version.text(),
-                                                  what_bars(catalog, *candidate, row->text("mended_in"))));
+      report.findings.push_back(
+          known_bad_finding(*row, candidate->version.text(), what_bars(catalog, *candidate, row->mended_in)));
     }
     if (!candidate->needs_ptx) continue;
     report.findings.push_back(
@@ -43,8 +43,8 @@ void warn_of_releases(const Catalog& catalog, const Selection& selection, Report
 void mention_partners(const Catalog& catalog, const Selection& selection, Plan& plan) {
   for (const ReleaseBuild* candidate : selection.chosen) {
     for (const Requirement& limit : candidate->limits) {
-      if (selection.find(limit.name) != nullptr || package_named(catalog.tables, limit.name)->has("kind"))
-        continue;
+      const PackageRow* partner = package_named(catalog.tables, limit.name);
+      if (selection.find(limit.name) != nullptr || (partner != nullptr && !partner->kind.empty())) continue;
       plan.advice.push_back(compose("{} goes with {}{}", candidate->title(), limit.name, limit.specifier));
     }
   }
@@ -76,9 +76,9 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
        .summary = compose("no NVIDIA driver is loaded for {}", gpu.cards[0].name)});
 }
 
-const Table* apple_row(const StackTables& tables, const ReleaseBuild& candidate) {
-  for (const Table* row : tables.rows_named("apple_gpu", candidate.distribution)) {
-    if (row_matches(*row, candidate.version)) return row;
+const AppleGpuRow* apple_row(const Knowledge& tables, const ReleaseBuild& candidate) {
+  for (const AppleGpuRow* row : tables.rows_named<AppleGpuRow>(candidate.distribution)) {
+    if (is_in_range(row->versions, candidate.version)) return row;
   }
   return nullptr;
 }
@@ -88,19 +88,18 @@ void remark_on_apple_gpu(const Catalog& catalog, const Selection& selection, Pla
   if (!machine.is_apple_silicon()) return;
   bool binding_lacks_it = false;
   for (const ReleaseBuild* candidate : selection.chosen) {
-    const Table* row = apple_row(catalog.tables, *candidate);
+    const AppleGpuRow* row = apple_row(catalog.tables, *candidate);
     if (row == nullptr) continue;
-    const std::optional<Version> least = Version::parse(row->text("macos"));
+    const std::optional<Version> least = Version::parse(row->macos);
     const bool too_old = least && machine.os_version && machine.os_version < least;
-    const bool usable = !row->has("lacks") && !too_old;
+    const bool usable = row->lacks.empty() && !too_old;
     plan.apple_gpu = plan.apple_gpu.value_or(true) && usable;
     if (usable && binding_lacks_it) {
       plan.advice.push_back(
-          compose("{} itself has the MPS backend, from macOS {} on", candidate->title(), row->text("macos")));
+          compose("{} itself has the MPS backend, from macOS {} on", candidate->title(), row->macos));
     } else if (usable) {
-      plan.advice.push_back(
-          compose("{} can use Apple's GPU (MPS){}", candidate->title(),
-                  machine.os_version ? "" : compose(" from macOS {} on", row->text("macos"))));
+      plan.advice.push_back(compose("{} can use Apple's GPU (MPS){}", candidate->title(),
+                                    machine.os_version ? "" : compose(" from macOS {} on", row->macos)));
     } else {
       binding_lacks_it |= candidate->kind() == "binding";
       plan.report.findings.push_back(
@@ -108,9 +107,9 @@ void remark_on_apple_gpu(const Catalog& catalog, const Selection& selection, Pla
            .severity = Severity::note,
            .confidence = Confidence::likely,
            .subject = candidate->name(),
-           .summary = compose(
-               "{} cannot use Apple's GPU (MPS): {}", candidate->title(),
-               too_old ? compose("that needs macOS {} or newer", least->text()) : row->text("lacks"))});
+           .summary =
+               compose("{} cannot use Apple's GPU (MPS): {}", candidate->title(),
+                       too_old ? compose("that needs macOS {} or newer", least->text()) : row->lacks)});
     }
   }
 }

@@ -50,7 +50,7 @@ class StepWriter {
   // Whether a chosen build takes this part of CUDA from the given kind of runtime.
   bool is_needed_from(const ReleaseBuild& part, std::string_view runtime) const {
     return std::any_of(m_selection.chosen.begin(), m_selection.chosen.end(), [&](const ReleaseBuild* each) {
-      const std::string own = each->uses_cuda() ? each->build_field("runtime") : "system";
+      const std::string own = each->uses_cuda() ? each->build_row().runtime : "system";
       return each->kind() != "toolkit" && own == runtime &&
              std::any_of(each->needs.begin(), each->needs.end(),
                          [&](const Requirement& need) { return need.name == part.name(); });
@@ -64,24 +64,24 @@ class StepWriter {
     // With the toolkit installed, a package that takes it from either place needs no wheels of it.
     const ReleaseBuild* cuda = m_selection.find("cuda");
     const bool has_toolkit =
-        candidate.package->flag("gpu_only") && cuda != nullptr && cuda->is_installed_on(m_machine);
-    if (!candidate.build_field("extra").empty() && !has_toolkit)
-      add_once(extras, candidate.build_field("extra"));
+        candidate.package->gpu_only && cuda != nullptr && cuda->is_installed_on(m_machine);
+    if (!candidate.build_row().extra.empty() && !has_toolkit) add_once(extras, candidate.build_row().extra);
     return extras.empty() ? "" : "[" + join(extras, ",") + "]";
   }
 
   static std::string version_with(const ReleaseBuild& candidate, const std::string& label) {
-    const bool labelled = !label.empty() && candidate.all("unlabelled").empty();
+    const bool labelled =
+        !label.empty() && std::ranges::none_of(candidate.rules, &PackageRuleRow::unlabelled);
     return candidate.version.text() + (labelled ? "+" + label : "");
   }
 
   void add_wheel(const ReleaseBuild& candidate) {
-    const ReleaseBuild* leader = m_selection.find(candidate.package->text("follows"));
+    const ReleaseBuild* leader = m_selection.find(candidate.package->follows);
     if (leader == nullptr) leader = &candidate;
     PlannedPackage package{
         candidate.install_name(), version_with(candidate, leader->label),
-        candidate.release->has("on") ? PlannedPackage::Source::wheel : PlannedPackage::Source::source,
-        leader->build_field("cuda")};
+        !candidate.release->on.empty() ? PlannedPackage::Source::wheel : PlannedPackage::Source::source,
+        leader->build_row().cuda};
     const PackageRequest* request = request_for(candidate);
     if (request != nullptr && request->is_installed) package.source = PlannedPackage::Source::installed;
     m_plan.packages.push_back(package);
@@ -89,9 +89,9 @@ class StepWriter {
     note_replaced(candidate, package);
     (leader->label.empty() ? m_plain : m_from_index)
         .push_back(compose("{}{}=={}", package.name, extras_of(candidate), package.version));
-    if (!leader->label.empty()) m_index = leader->package->text("index") + leader->label;
-    for (const std::string& bound : candidate.all("also")) add_once(m_plain, bound);
-    for (const std::string& advice : candidate.all("advice")) m_plan.advice.push_back(advice);
+    if (!leader->label.empty()) m_index = leader->package->index + leader->label;
+    for (const std::string& bound : candidate.all(&ReleaseTerms::also)) add_once(m_plain, bound);
+    for (const std::string& advice : candidate.build_row().advice) m_plan.advice.push_back(advice);
   }
 
   // An installer keeps torch 2.7.1+cpu when it is asked for 2.7.1, and onnxruntime beside onnxruntime-gpu.
@@ -210,7 +210,7 @@ class StepWriter {
   // Names one wheel whatever Python runs the installer: under Rosetta, that would ask for Intel's.
   Strings wheel_options(const ReleaseBuild& library) const {
     Strings options;
-    for (const std::string& entry : library.release->list("on")) {
+    for (const std::string& entry : library.release->on) {
       const std::vector<std::string_view> words = split_words(entry);
       if (words.size() < 2 || words[0] != m_machine.platform_key()) continue;
       options = {"--python-version", std::string(after(words[1], "-"))};
@@ -232,19 +232,19 @@ class StepWriter {
     const std::string folder =
         join_path(m_machine.working_folder, library.name() + "-" + library.version.text());
     m_plan.packages.push_back(
-        {library.name(), version, PlannedPackage::Source::wheel, library.build_field("cuda")});
+        {library.name(), version, PlannedPackage::Source::wheel, library.build_row().cuda});
     Strings options = wheel_options(library);
     options.insert(options.end(), {"--only-binary", ":all:", "--target", folder});
     // On Linux, the CUDA runtime comes in the wheel's dependencies.
     if (!library.uses_cuda()) options.emplace_back("--no-deps");
     if (!library.label.empty()) {
-      options.insert(options.end(), {"--index-url", library.package->text("index") + library.label});
+      options.insert(options.end(), {"--index-url", library.package->index + library.label});
     }
     m_plan.steps.emplace_back(
         InstallPackages{m_installer, {library.distribution + "==" + version}, false, options});
     m_library = join_path(folder, library.distribution);
     set_variable("LIBTORCH", m_library);
-    for (const std::string& setting : library.all("library_variables")) {
+    for (const std::string& setting : library.all(&ReleaseTerms::library_variables)) {
       set_variable(std::string(before(setting, "=")), std::string(after(setting, "=")));
     }
   }
@@ -253,11 +253,10 @@ class StepWriter {
     m_plan.packages.insert(m_plan.packages.begin(),
                            {binding.name(), binding.version.text(), PlannedPackage::Source::source});
     ManualCommand command;
-    const std::string line =
-        replace_all(binding.package->text("command"), "{version}", binding.version.text());
+    const std::string line = replace_all(binding.package->command, "{version}", binding.version.text());
     for (const std::string_view word : split_words(line)) command.arguments.emplace_back(word);
     m_plan.steps.emplace_back(command);
-    if (binding.package->has("opam_name") || m_library.empty()) return;
+    if (!binding.package->opam_name.empty() || m_library.empty()) return;
     m_plan.advice.push_back(compose("programs find the libraries if {}/lib is on {}", m_library,
                                     m_machine.os == Os::linux   ? "LD_LIBRARY_PATH"
                                     : m_machine.os == Os::macos ? "DYLD_LIBRARY_PATH"

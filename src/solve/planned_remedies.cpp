@@ -9,17 +9,17 @@ namespace stackmend {
 namespace {
 
 // The framework in its installed version, and its companions in any.
-std::vector<PackageRequest> requests_for(const StackTables& tables, const PlanMachine& machine,
-                                         const Table& framework) {
-  std::string text = framework.text("name");
+std::vector<PackageRequest> requests_for(const Knowledge& tables, const PlanMachine& machine,
+                                         const PackageRow& framework) {
+  std::string text = framework.name;
   for (const auto& [name, version] : machine.installed) {
     if (!includes(distributions_of(framework), name) || !Version::parse(version)) continue;
-    text = compose("{}=={}", framework.text("name"), before(version, "+"));
+    text = compose("{}=={}", framework.name, before(version, "+"));
   }
   std::vector<PackageRequest> requests = {*parse_request(tables, machine, text)};
-  for (const Table* package : tables.rows("package")) {
-    const std::string& name = package->text("name");
-    if (package->text("follows") == framework.text("name") && machine.installed.contains(name)) {
+  for (const PackageRow* package : tables.rows<PackageRow>()) {
+    const std::string& name = package->name;
+    if (package->follows == framework.name && machine.installed.contains(name)) {
       requests.push_back(*parse_request(tables, machine, name));
     }
   }
@@ -35,15 +35,14 @@ const Package* installed_as(const std::vector<Package>& installed, std::string_v
 }
 
 // Empty unless the tables have a bound, and the provider breaks it.
-std::string broken_bound(const StackTables& tables, const Package& user, const Package& provider) {
-  const Table* package = package_named(tables, provider.key);
+std::string broken_bound(const Knowledge& tables, const Package& user, const Package& provider) {
+  const PackageRow* package = package_named(tables, provider.key);
   if (package == nullptr) return "";
-  for (const Table* release : tables.rows_named("release", user.key)) {
-    if (!includes(release->list("versions"), user.version)) continue;
-    for (const std::string& text : release->list("gpu_needs")) {
+  for (const ReleaseRow* release : tables.rows_named<ReleaseRow>(user.key)) {
+    if (!includes(release->versions, user.version)) continue;
+    for (const std::string& text : release->gpu_needs) {
       const std::optional<Requirement> need = parse_requirement(text);
-      if (need && need->name == package->text("name") &&
-          meets_specifier(provider.version, need->specifier) == false)
+      if (need && need->name == package->name && meets_specifier(provider.version, need->specifier) == false)
         return need->specifier;
     }
   }
@@ -52,13 +51,13 @@ std::string broken_bound(const StackTables& tables, const Package& user, const P
 
 }  // namespace
 
-bool calls_for_a_plan(const StackTables& tables, const Finding& finding) {
+bool calls_for_a_plan(const Knowledge& tables, const Finding& finding) {
   return has_trait(finding.code, Trait::calls_for_plan) &&
-         !tables.rows_named("framework", finding.subject).empty();
+         !tables.rows_named<FrameworkRow>(finding.subject).empty();
 }
 
-void add_planned_remedies(const StackTables& tables, const PlanMachine& machine, Finding& finding) {
-  const Table* framework = package_named(tables, finding.subject);
+void add_planned_remedies(const Knowledge& tables, const PlanMachine& machine, Finding& finding) {
+  const PackageRow* framework = package_named(tables, finding.subject);
   if (framework == nullptr) return;
   if (machine.installer.kind == Installer::Kind::conda) {
     // The tables describe wheels, and conda's builds differ.
@@ -82,7 +81,7 @@ void add_planned_remedies(const StackTables& tables, const PlanMachine& machine,
   finding.remedies.insert(place, remedies.begin(), remedies.end());
 }
 
-void narrow_drift_remedy(const StackTables& tables, const std::vector<Package>& installed, Finding& finding) {
+void narrow_drift_remedy(const Knowledge& tables, const std::vector<Package>& installed, Finding& finding) {
   if (finding.code != Code::api_drift || finding.remedies.empty() || finding.remedies[0].actions.size() != 1)
     return;
   Remedy& remedy = finding.remedies.front();

@@ -11,7 +11,7 @@ namespace {
 bool asks_for_gpu(const PackageRequest& request) {
   if (request.package == nullptr) return false;
   const Strings& extras = request.requirement.extras;
-  return request.package->flag("gpu_only") || request.label.starts_with("cu") ||
+  return request.package->gpu_only || request.label.starts_with("cu") ||
          request.distribution.ends_with("-gpu") ||
          std::any_of(extras.begin(), extras.end(),
                      [](const std::string& extra) { return contains(extra, "cuda"); });
@@ -43,22 +43,22 @@ void release_unknown_requests(const Catalog& catalog, std::vector<PackageRequest
     report.unknown.push_back(
         {request.text, compose("the tables hold no such build, so it was not judged{}",
                                all.empty() ? "" : "; their newest is " + all[0].title())});
-    if (!request.package->text("kind").empty()) request.text.clear();
+    if (!request.package->kind.empty()) request.text.clear();
     request.package = nullptr;
   }
   if (!foreign.empty())
     report.unknown.push_back({list_some(foreign), "not in the tables, so left to the installer"});
 }
 
-std::optional<Version> newest_release(const StackTables& tables, const std::string& name) {
+std::optional<Version> newest_release(const Knowledge& tables, const std::string& name) {
   std::optional<Version> newest;
-  for (const Table* row : tables.rows_named("release", name)) {
-    for (const std::string& text : row->list("versions")) newest = std::max(newest, Version::parse(text));
+  for (const ReleaseRow* row : tables.rows_named<ReleaseRow>(name)) {
+    for (const std::string& text : row->versions) newest = std::max(newest, Version::parse(text));
   }
   return newest;
 }
 
-void mention_newer_releases(const StackTables& tables, const PlanMachine& machine, Report& report) {
+void mention_newer_releases(const Knowledge& tables, const PlanMachine& machine, Report& report) {
   for (const auto& [name, versions] : machine.available) {
     std::optional<Version> newest;
     for (const std::string& text : versions) newest = std::max(newest, Version::parse(text));
@@ -70,7 +70,7 @@ void mention_newer_releases(const StackTables& tables, const PlanMachine& machin
 }
 
 // A Python or a card that is newer than the tables limits nothing.
-void forget_the_unknown(const StackTables& tables, PlanMachine& machine, Report& report) {
+void forget_the_unknown(const Knowledge& tables, PlanMachine& machine, Report& report) {
   const std::optional<Version> newest = newest_release(tables, "python");
   if (machine.python && meets_specifier(machine.python->text(),
                                         compose(">={}.{}", newest->part(0), newest->part(1) + 1)) == true) {
@@ -82,10 +82,10 @@ void forget_the_unknown(const StackTables& tables, PlanMachine& machine, Report&
     if (card.capability && !cuda.generation_of(*card.capability)) {
       report.unknown.push_back({"which builds run on " + card.label(), "the tables know no such generation"});
     }
-    const auto lists_it = [&](const Table* row) {
-      return includes(row->list("jetson_capabilities"), card.capability->text());
+    const auto lists_it = [&](const UsageRow* row) {
+      return includes(row->jetson_capabilities, card.capability->text());
     };
-    if (card.capability && std::ranges::any_of(tables.rows("usage"), lists_it)) {
+    if (card.capability && std::ranges::any_of(tables.rows<UsageRow>(), lists_it)) {
       report.unknown.push_back({"whether these builds run on " + card.label(),
                                 "Jetson modules take NVIDIA's JetPack builds, which the tables lack"});
     }
@@ -112,7 +112,7 @@ std::vector<PackageRequest> installed_partners(const Catalog& catalog,
       continue;
     }
     PackageRequest partner = *parse_request(catalog.tables, catalog.machine, name + "==" + installed->second);
-    if (partner.package->text("kind").empty()) partners.push_back(partner);
+    if (partner.package->kind.empty()) partners.push_back(partner);
   }
   return partners;
 }
@@ -148,7 +148,7 @@ Selection prefer_installed_toolkit(const Catalog& catalog, std::vector<PackageRe
                                    const Selection& selection) {
   const std::optional<CudaToolkit>& toolkit = catalog.machine.toolkit;
   const auto uses_toolkit = [](const ReleaseBuild* each) {
-    return each->build_field("runtime") == "system" || (each->uses_cuda() && each->package->flag("gpu_only"));
+    return each->build_row().runtime == "system" || (each->uses_cuda() && each->package->gpu_only);
   };
   if (!toolkit || !toolkit->version ||
       std::none_of(selection.chosen.begin(), selection.chosen.end(), uses_toolkit)) {
@@ -168,7 +168,7 @@ std::optional<Plan> try_plan(const Catalog& catalog, std::vector<PackageRequest>
 }
 
 // No build serves an old and a new card at once, so the default card decides.
-std::optional<Plan> plan_for_first_card(const StackTables& tables, PlanMachine machine,
+std::optional<Plan> plan_for_first_card(const Knowledge& tables, PlanMachine machine,
                                         const std::vector<PackageRequest>& requests, PlanDevice device) {
   if (machine.gpu.cards.size() < 2) return std::nullopt;
   machine.gpu.cards.resize(1);
@@ -186,8 +186,7 @@ std::optional<Plan> plan_for_first_card(const StackTables& tables, PlanMachine m
 
 }  // namespace
 
-Plan make_plan(const StackTables& tables, const PlanMachine& described,
-               std::vector<PackageRequest> requests) {
+Plan make_plan(const Knowledge& tables, const PlanMachine& described, std::vector<PackageRequest> requests) {
   Report report{.command = "plan", .unknown = described.gpu.unknown};
   PlanMachine machine = described;
   forget_the_unknown(tables, machine, report);

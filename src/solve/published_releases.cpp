@@ -9,7 +9,7 @@ namespace {
 
 Strings published_names_of(const PackageRequest& request) {
   if (request.package != nullptr)
-    return request.package->text("kind").empty() ? distributions_of(*request.package) : Strings();
+    return request.package->kind.empty() ? distributions_of(*request.package) : Strings();
   const bool is_from_index = !request.requirement.name.empty() && request.requirement.url.empty();
   return is_from_index ? Strings{request.requirement.key()} : Strings();
 }

@@ -42,7 +42,7 @@ Finding conflict(const Catalog& catalog, const std::vector<PackageRequest>& all)
   for (const PackageRequest& request : requests) {
     const ReleaseBuild* candidate = newest_requested(catalog, request);
     if (candidate == nullptr) continue;
-    Strings bounds = candidate->all("also");
+    Strings bounds = candidate->all(&ReleaseTerms::also);
     for (const auto* requirements : {&candidate->needs, &candidate->limits}) {
       for (const Requirement& each : *requirements) bounds.push_back(each.name + each.specifier);
     }

@@ -14,7 +14,7 @@ namespace {
 
 bool names_a_wheel(const PackageRequest& request) {
   return !request.requirement.name.empty() && request.requirement.url.empty() &&
-         (request.package == nullptr || request.package->text("kind").empty());
+         (request.package == nullptr || request.package->kind.empty());
 }
 
 std::string specifier_with_label(const PackageRequest& request) {
@@ -36,7 +36,7 @@ void refuse_plan(Plan& plan, Finding finding) {
                      .unknown = std::move(plan.report.unknown)}};
 }
 
-void leave_out_frameworks_indexes(const StackTables& tables, CommandOptions& commands) {
+void leave_out_frameworks_indexes(const Knowledge& tables, CommandOptions& commands) {
   const auto is_frameworks = [&](const std::string& word) { return is_frameworks_index(tables, word); };
   for (Strings* options : {&commands.for_pip, &commands.for_uv}) {
     for (auto found = std::ranges::find_if(*options, is_frameworks); found != options->end();
@@ -48,7 +48,7 @@ void leave_out_frameworks_indexes(const StackTables& tables, CommandOptions& com
 }
 
 // A framework that is tied to one of its own indexes can have only the build that lies there.
-void keep_to_tied_builds(const StackTables& tables, const InstallRules& rules,
+void keep_to_tied_builds(const Knowledge& tables, const InstallRules& rules,
                          std::vector<PackageRequest>& requests, PlanMachine& machine) {
   for (const auto& [key, index] : rules.tied_indexes) {
     if (!is_frameworks_index(tables, index.url)) continue;
@@ -96,7 +96,7 @@ void keep_to_hashes(const InstallRules& rules, const PlanMachine& machine, Plan&
 
 }  // namespace
 
-Strings pin_requests(const StackTables& tables, InstallRules& rules, std::vector<PackageRequest>& requests,
+Strings pin_requests(const Knowledge& tables, InstallRules& rules, std::vector<PackageRequest>& requests,
                      PlanMachine& machine) {
   leave_out_frameworks_indexes(tables, rules.commands);
   Strings notes;
@@ -139,7 +139,7 @@ Strings pin_requests(const StackTables& tables, InstallRules& rules, std::vector
   return notes;
 }
 
-Plan make_pinned_plan(const StackTables& tables, const InstallRules& rules, const PlanMachine& machine,
+Plan make_pinned_plan(const Knowledge& tables, const InstallRules& rules, const PlanMachine& machine,
                       const std::vector<PackageRequest>& requests) {
   Plan plan = make_plan(tables, machine, requests);
   for (const PackageRequest& request : requests) {

@@ -17,11 +17,11 @@ struct State {
 };
 
 // Frameworks get their newest release; what serves them follows.
-int turn_of(const Table& package) {
-  const std::string& kind = package.text("kind");
+int turn_of(const PackageRow& package) {
+  const std::string& kind = package.kind;
   if (kind == "language") return 4;
-  if (kind == "toolkit") return package.text("name") == "cuda" ? 2 : 3;
-  return package.has("follows") ? 1 : 0;
+  if (kind == "toolkit") return package.name == "cuda" ? 2 : 3;
+  return !package.follows.empty() ? 1 : 0;
 }
 
 class Search {
@@ -49,7 +49,8 @@ class Search {
         return bound && bound->key() == pin.key && !specifiers_overlap(bound->specifier, pin.specifier);
       };
       if (!candidate.kind().empty()) return false;
-      if (pin.key != candidate.install_name()) return std::ranges::any_of(candidate.all("also"), breaks_it);
+      if (pin.key != candidate.install_name())
+        return std::ranges::any_of(candidate.all(&ReleaseTerms::also), breaks_it);
       return !candidate.is_requested({.requirement = {.specifier = std::string(before(pin.specifier, "+"))},
                                       .label = lower(after(pin.specifier, "+"))});
     });
@@ -59,7 +60,7 @@ class Search {
   bool clashes_with_a_pin(const ReleaseBuild& candidate) const {
     for (const PackageRequest& request : m_requests) {
       if (request.package != nullptr || !request.requirement.specifier.starts_with("==")) continue;
-      for (const std::string& text : candidate.all("also")) {
+      for (const std::string& text : candidate.all(&ReleaseTerms::also)) {
         const std::optional<Requirement> bound = parse_requirement(text);
         if (bound && bound->key() == request.requirement.key() &&
             meets_specifier(request.requirement.specifier.substr(2), bound->specifier) == false) {
@@ -150,9 +151,9 @@ class Search {
     bool tested = false;
     bool from_wheels = false;
     for (const ReleaseBuild* each : selection.chosen) {
-      from_wheels |= each->build_field("runtime") == "wheels";
-      tested |= is_cuda && each->build_field("cuda") == candidate.version.text();
-      for (const std::string& text : each->all("prefers")) {
+      from_wheels |= each->build_row().runtime == "wheels";
+      tested |= is_cuda && each->build_row().cuda == candidate.version.text();
+      for (const std::string& text : each->build_row().prefers) {
         const std::optional<Requirement> preferred = parse_requirement(text);
         tested |= preferred && preferred->name == candidate.name() && meets(candidate, *preferred);
       }
@@ -165,7 +166,7 @@ class Search {
 
   const Choice* next_choice(const State& state) const {
     const auto place = [&](const Choice& choice) {
-      const Table& package = *choice.left.front()->package;
+      const PackageRow& package = *choice.left.front()->package;
       const auto request = std::find_if(m_requests.begin(), m_requests.end(),
                                         [&](const PackageRequest& each) { return each.package == &package; });
       return std::pair(turn_of(package), request - m_requests.begin());

@@ -15,7 +15,7 @@ namespace {
 using namespace stackmend;
 
 void diagnose_again(const Snapshot& snapshot) {
-  static const StackTables tables;
+  static const Knowledge tables;
   const RecordedMachine recorded(snapshot);
   const Machine& machine = recorded.machine();
   const std::vector<Target> targets = {recorded.request().probe(machine)};

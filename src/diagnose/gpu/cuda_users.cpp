@@ -40,7 +40,7 @@ class UserFinder {
 
   std::vector<CudaUser> find() {
     for (const Package* package : m_context.examined) {
-      if (const Table* framework = framework_of(package)) add_framework(*framework);
+      if (const FrameworkRow* framework = framework_of(package)) add_framework(*framework);
     }
     for (const ProcessLibraries& process : m_context.processes) {
       for (const LibraryFile* file : process.libraries) {
@@ -50,7 +50,7 @@ class UserFinder {
     for (CudaUser& user : m_users) {
       add_build_row(user);
       add_loaded(user);
-      if (user.framework != nullptr && user.framework->flag("opens_cuda")) add_opened(user);
+      if (user.framework != nullptr && user.framework->opens_cuda) add_opened(user);
     }
     std::stable_partition(m_users.begin(), m_users.end(),
                           [](const CudaUser& user) { return user.framework != nullptr; });
@@ -59,14 +59,13 @@ class UserFinder {
 
  private:
   bool is_nvidias(const LibraryFile& file) const {
-    return m_context.is_listed("nvidia_libraries", as_soname(file_name(file.path)));
+    return m_context.is_listed(&UsageRow::nvidia_libraries, as_soname(file_name(file.path)));
   }
 
-  const Table* framework_of(const Package* package) const {
-    for (const Table* row : m_context.tables.rows("framework")) {
+  const FrameworkRow* framework_of(const Package* package) const {
+    for (const FrameworkRow* row : m_context.tables.rows<FrameworkRow>()) {
       if (package == nullptr) break;
-      if (matches_any(row->list("packages"), package->key) ||
-          matches_any(row->list("gpu_packages"), package->key))
+      if (matches_any(row->packages, package->key) || matches_any(row->gpu_packages, package->key))
         return row;
     }
     return nullptr;
@@ -74,7 +73,7 @@ class UserFinder {
 
   // The packages of one framework are one user, and so are the unowned files of one folder.
   CudaUser& user_for(const Package* package, const std::string& path) {
-    const Table* framework = framework_of(package);
+    const FrameworkRow* framework = framework_of(package);
     const std::string label = package != nullptr ? package->label() : std::string(file_name(path));
     for (CudaUser& user : m_users) {
       const bool beside = package == nullptr && user.package == nullptr &&
@@ -86,7 +85,7 @@ class UserFinder {
   }
 
   // With all of its packages: no import shows that it loads a plug-in.
-  void add_framework(const Table& framework) {
+  void add_framework(const FrameworkRow& framework) {
     for (const Package& package : m_context.packages->packages()) {
       if (package.kind == Package::Kind::python && !package.superseded &&
           framework_of(&package) == &framework) {
@@ -95,15 +94,15 @@ class UserFinder {
     }
   }
 
-  void add_framework_package(const Table* framework, const Package& package) {
-    const bool gpu_only = matches_any(framework->list("gpu_packages"), package.key);
+  void add_framework_package(const FrameworkRow* framework, const Package& package) {
+    const bool gpu_only = matches_any(framework->gpu_packages, package.key);
     std::optional<Version> cuda = Version::parse(build_setting(m_context, *framework, package, "cuda"));
     if (!cuda) cuda = Version::parse(build_setting(m_context, *framework, package, "cuda_version"));
     if (!gpu_only && !cuda && build_setting(m_context, *framework, package, "is_cuda_build") != "True")
       return;
     CudaUser& user = user_for(&package, "");
     user.is_gpu_only |= gpu_only;
-    if (cuda) user.cuda_source = join_path(package.folder, framework->text("build_file"));
+    if (cuda) user.cuda_source = join_path(package.folder, framework->build_file);
     if (cuda) user.cuda = Version::parse(compose("{}.{}", cuda->part(0), cuda->part(1)));
     user.cudnn_major = parse_number(build_setting(m_context, *framework, package, "cudnn_version"));
   }
@@ -134,18 +133,19 @@ class UserFinder {
   // A plug-in's rows are those of the package that it extends, and its name says which line of CUDA.
   void add_build_row(CudaUser& user) const {
     if (user.framework == nullptr || user.package->installer == "conda") return;
-    Rows rows = m_context.tables.rows_named("build", user.package->key);
+    Rows<BuildRow> rows = m_context.tables.rows_named<BuildRow>(user.package->key);
     const bool is_plugin = rows.empty() && user.is_gpu_only;
-    if (is_plugin) rows = m_context.tables.rows_named("build", user.framework->text("packages"));
-    for (const Table* row : rows) {
-      const std::optional<Version> cuda = Version::parse(row->text("cuda"));
-      if (!cuda || meets_specifier(user.package->version, row->text("versions")) != true) continue;
-      if (is_plugin && !contains(user.package->key, row->text("extra"))) continue;
+    if (is_plugin && !user.framework->packages.empty())
+      rows = m_context.tables.rows_named<BuildRow>(user.framework->packages.front());
+    for (const BuildRow* row : rows) {
+      const std::optional<Version> cuda = Version::parse(row->cuda);
+      if (!cuda || meets_specifier(user.package->version, row->versions) != true) continue;
+      if (is_plugin && !contains(user.package->key, row->extra)) continue;
       const bool exact = user.cuda && user.cuda->release().size() > 1 && cuda->release().size() > 1;
       if (user.cuda && (exact ? user.cuda != cuda : user.cuda->part(0) != cuda->part(0))) continue;
       user.build = row;
       if (!user.cuda) user.cuda = cuda;
-      if (const std::string& cudnn = row->text("cudnn"); !user.cudnn_major && cudnn.size() > 2) {
+      if (const std::string& cudnn = row->cudnn; !user.cudnn_major && cudnn.size() > 2) {
         user.cudnn_major = parse_number(before(before(cudnn.substr(2), ","), "."));
       }
       return;
@@ -232,10 +232,10 @@ const LibraryFile* CudaUser::loads(std::string_view stem) const {
   return found == nvidia.end() ? nullptr : *found;
 }
 
-std::string build_setting(const GpuContext& context, const Table& framework, const Package& package,
+std::string build_setting(const GpuContext& context, const FrameworkRow& framework, const Package& package,
                           std::string_view name) {
-  if (!framework.has("build_file")) return "";
-  const std::string path = join_path(package.folder, framework.text("build_file"));
+  if (framework.build_file.empty()) return "";
+  const std::string path = join_path(package.folder, framework.build_file);
   return ask_text(context.files(), path, {"setting", name},
                   [&] { return setting_in(context.files().read_text(path).value_or(""), name); });
 }

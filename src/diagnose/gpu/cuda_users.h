@@ -8,9 +8,9 @@ namespace stackmend {
 struct CudaUser {
   const Package* package = nullptr;
   std::string label;
-  const Table* framework = nullptr;
-  const Table* build = nullptr;  // its row in the tables, for a wheel of its makers
-  bool is_gpu_only = false;      // installed for no other reason than the GPU
+  const FrameworkRow* framework = nullptr;
+  const BuildRow* build = nullptr;  // its row in the tables, for a wheel of its makers
+  bool is_gpu_only = false;         // installed for no other reason than the GPU
 
   // What it was built with, as exactly as its files tell, and the file that tells.
   std::optional<Version> cuda;
@@ -24,7 +24,7 @@ struct CudaUser {
 
   // The name that `plan` takes, where there is one.
   std::string subject() const {
-    return framework != nullptr ? framework->text("name") : package != nullptr ? package->name : label;
+    return framework != nullptr ? framework->name : package != nullptr ? package->name : label;
   }
   // Null if it loads none of that name, such as "libcudnn.so".
   const LibraryFile* loads(std::string_view stem) const;
@@ -38,7 +38,7 @@ std::string as_soname(std::string_view name);
 std::vector<CudaUser> find_cuda_users(const GpuContext& context);
 
 // The value of a name in the file where a framework records its build: "12.1", "None". Empty if absent.
-std::string build_setting(const GpuContext& context, const Table& framework, const Package& package,
+std::string build_setting(const GpuContext& context, const FrameworkRow& framework, const Package& package,
                           std::string_view name);
 
 }  // namespace stackmend

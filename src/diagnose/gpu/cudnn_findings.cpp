@@ -61,9 +61,9 @@ class CudnnJudge {
   }
 
   bool is_built_against() const {
-    const Rows rows = m_context.tables.rows("optional_cudnn");
-    return std::any_of(rows.begin(), rows.end(), [&](const Table* row) {
-      return !m_context.packages_meeting(row->list("package")).empty();
+    const Rows<OptionalCudnnRow> rows = m_context.tables.rows<OptionalCudnnRow>();
+    return std::any_of(rows.begin(), rows.end(), [&](const OptionalCudnnRow* row) {
+      return !m_context.packages_meeting(row->package).empty();
     });
   }
 
@@ -115,18 +115,18 @@ class CudnnJudge {
 
   std::optional<Finding> built_without_cudnn() const {
     if (m_context.installs.cudnn.empty()) return std::nullopt;
-    for (const Table* row : m_context.tables.rows("optional_cudnn")) {
-      for (const Package* package : m_context.packages_meeting(row->list("package"))) {
-        const auto has = [&](const char* field) {
-          return !m_context.files().glob(join_path(package->folder, row->text(field))).empty();
+    for (const OptionalCudnnRow* row : m_context.tables.rows<OptionalCudnnRow>()) {
+      for (const Package* package : m_context.packages_meeting(row->package)) {
+        const auto has = [&](const std::string& pattern) {
+          return !m_context.files().glob(join_path(package->folder, pattern)).empty();
         };
-        if (has("with_cudnn") || !has("with_cuda")) continue;
+        if (has(row->with_cudnn) || !has(row->with_cuda)) continue;
         return Finding{
             .code = Code::cudnn_mismatch,
             .subject = package->name,
             .summary = compose("{} was built without cuDNN", package->label()),
             .effect = "it says \"cuDNN is not enabled\", whatever cuDNN is installed later",
-            .evidence = {{.text = "is absent", .path = join_path(package->folder, row->text("with_cudnn"))}},
+            .evidence = {{.text = "is absent", .path = join_path(package->folder, row->with_cudnn)}},
             .remedies = {{compose("build {} again with pip's --no-cache-dir, where it can find cudnn.h",
                                   package->name)}}};
       }
@@ -175,7 +175,7 @@ class CudnnJudge {
     if (!version) return;
     m_judged.push_back(&library);
     if (report_mixed_parts(user, library, *version)) return;
-    const std::string bound = user.build != nullptr ? user.build->text("cudnn") : "";
+    const std::string bound = user.build != nullptr ? user.build->cudnn : "";
     const std::optional<Version> least =
         Version::parse(bound.size() > 2 ? before(before(std::string_view(bound).substr(2), ","), ".*") : "");
     // A wheel of the wrong version is a broken requirement, and is reported as that.

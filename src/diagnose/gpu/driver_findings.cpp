@@ -34,7 +34,7 @@ class DriverJudge {
  private:
   // A fault of the driver is an error only if something that counts on the GPU is installed.
   bool counts(const CudaUser& user) const {
-    return user.package == nullptr || !m_context.is_listed("optional_gpu_code", user.package->key);
+    return user.package == nullptr || !m_context.is_listed(&UsageRow::optional_gpu_code, user.package->key);
   }
 
   void add(Finding finding) {
@@ -237,8 +237,8 @@ class DriverJudge {
                                                m_context.packages->is_required_by_another(*user.package));
     return {.code = Code::driver_too_old,
             .severity = is_optional ? Severity::warning : Severity::error,
-            .confidence = is_confirmed(*release.row) && !user.cuda_source.empty() ? Confidence::proven
-                                                                                  : Confidence::likely,
+            .confidence =
+                release.row->confirmed && !user.cuda_source.empty() ? Confidence::proven : Confidence::likely,
             .subject = user.subject(),
             .summary = compose("driver {} is too old for {}: CUDA {} needs {} or newer", m_version->text(),
                                user.label, user.cuda->text(), release.driver_floor.text()),

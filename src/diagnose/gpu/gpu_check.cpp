@@ -116,7 +116,8 @@ void read_gpu_code_ahead(const GpuContext& context) {
     for (const LibraryFile* file : process.libraries) {
       if (!file->is_sound() || !seen.insert(file->library).second) continue;
       const std::string name = as_soname(file_name(file->path));
-      if (!context.is_listed("nvidia_libraries", name) || context.is_listed("essential_libraries", name))
+      if (!context.is_listed(&UsageRow::nvidia_libraries, name) ||
+          context.is_listed(&UsageRow::essential_libraries, name))
         files.push_back(file);
     }
   }
@@ -163,8 +164,12 @@ std::vector<const LibraryFile*> libraries_of(const python::ImportProcess& proces
 
 }  // namespace
 
-void prepare_gpu_check(const StackTables& tables) {
-  for (const char* kind : {"framework", "build", "toolkit", "generation", "known_bad"}) tables.rows(kind);
+void prepare_gpu_check(const Knowledge& tables) {
+  tables.rows<FrameworkRow>();
+  tables.rows<BuildRow>();
+  tables.rows<ToolkitRow>();
+  tables.rows<GenerationRow>();
+  tables.rows<KnownBadRow>();
 }
 
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,

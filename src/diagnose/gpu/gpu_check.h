@@ -10,7 +10,7 @@ class Simulation;
 }
 
 // Parses the tables that every check_gpu reads, for a thread that would otherwise be idle.
-void prepare_gpu_check(const StackTables& tables);
+void prepare_gpu_check(const Knowledge& tables);
 
 // Adds the GPU's causes to those that the loader and the importer found, and settles what those say of the
 // driver: a what-if driver is there, and a card makes its absence an error.

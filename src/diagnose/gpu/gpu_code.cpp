@@ -35,8 +35,7 @@ class CodeJudge {
     }
     if (user.gpu_files.empty() && user.build != nullptr) {
       own.from_tables = true;
-      for (const std::string& text : user.build->list("targets"))
-        own.targets.push_back(*GpuTarget::parse(text));
+      for (const std::string& text : user.build->targets) own.targets.push_back(*GpuTarget::parse(text));
     }
     if (!own.targets.empty()) m_groups.push_back(own);
     bool reported = false;
@@ -108,11 +107,12 @@ class CodeJudge {
     Strings paths;
     for (const LibraryFile* file : user.nvidia) {
       const std::string name = as_soname(file_name(file->path));
-      if (m_context.is_listed("essential_libraries", name)) add_once(paths, file->path);
+      if (m_context.is_listed(&UsageRow::essential_libraries, name)) add_once(paths, file->path);
       if (!name.starts_with("libcudnn.so.")) continue;
       for (const std::string& part : m_context.files().glob(replace_all(
                replace_all(file->path, "/libcudnn.so.", "/libcudnn_*.so."), "/cudnn64_", "/cudnn_*64_"))) {
-        if (m_context.is_listed("essential_libraries", as_soname(file_name(part)))) add_once(paths, part);
+        if (m_context.is_listed(&UsageRow::essential_libraries, as_soname(file_name(part))))
+          add_once(paths, part);
       }
     }
     return paths;
@@ -125,7 +125,7 @@ class CodeJudge {
     if (card.capability != m_context.gpu.cards.front().capability) return Severity::warning;
     if (user.framework != nullptr || user.package == nullptr || !m_context.covers_everything)
       return Severity::error;
-    const bool optional = m_context.is_listed("optional_gpu_code", user.package->key) ||
+    const bool optional = m_context.is_listed(&UsageRow::optional_gpu_code, user.package->key) ||
                           m_context.packages->is_required_by_another(*user.package);
     return optional ? Severity::warning : Severity::error;
   }
@@ -186,8 +186,8 @@ class CodeJudge {
     m_report.findings.push_back(
         {.code = Code::driver_too_old,
          .severity = severity_of(group, card),
-         .confidence = card.capability_confirmed && is_confirmed(*release->row) ? Confidence::proven
-                                                                                : Confidence::likely,
+         .confidence =
+             card.capability_confirmed && release->row->confirmed ? Confidence::proven : Confidence::likely,
          .subject = group.user->subject(),
          .summary = compose("driver {} cannot compile the PTX that {} needs for {}", driver->text(),
                             group.label, card.label()),

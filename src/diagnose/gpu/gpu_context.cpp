@@ -11,8 +11,8 @@ const Package* GpuContext::owner_of(const std::string& path) const {
 
 std::vector<const Package*> GpuContext::nvcc_callers() const {
   std::vector<const Package*> callers;
-  for (const Table* row : tables.rows("usage")) {
-    for (const Package* package : packages_meeting(row->list("calls_nvcc"))) callers.push_back(package);
+  for (const UsageRow* row : tables.rows<UsageRow>()) {
+    for (const Package* package : packages_meeting(row->calls_nvcc)) callers.push_back(package);
   }
   return callers;
 }
@@ -31,10 +31,10 @@ std::vector<const Package*> GpuContext::packages_meeting(const Strings& requirem
   return found;
 }
 
-bool GpuContext::is_listed(std::string_view list, std::string_view name) const {
-  const Rows rows = tables.rows("usage");
+bool GpuContext::is_listed(Strings UsageRow::*list, std::string_view name) const {
+  const Rows<UsageRow> rows = tables.rows<UsageRow>();
   return std::any_of(rows.begin(), rows.end(),
-                     [&](const Table* row) { return matches_any(row->list(list), name); });
+                     [&](const UsageRow* row) { return matches_any(row->*list, name); });
 }
 
 const LibraryFile* GpuContext::locate(std::string_view name, const LibraryFile* requester) const {

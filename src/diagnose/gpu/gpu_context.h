@@ -14,7 +14,7 @@ struct ProcessLibraries {
 };
 
 struct GpuFacts {
-  StackTables tables;
+  Knowledge tables;
   GpuMachine gpu;
   std::map<std::string, CudaInstalls> installs;  // by the path of each target
 };
@@ -22,7 +22,7 @@ struct GpuFacts {
 // All that the GPU findings are drawn from.
 struct GpuContext {
   const Target& target;
-  const StackTables& tables;
+  const Knowledge& tables;
   const GpuMachine& gpu;
   const CudaInstalls& installs;
   const Loader& system;
@@ -42,7 +42,7 @@ struct GpuContext {
   // The examined packages that meet a requirement such as "chainer<2".
   std::vector<const Package*> packages_meeting(const Strings& requirements) const;
   // Whether a name matches a pattern in a list of data/gpu/usage.toml.
-  bool is_listed(std::string_view list, std::string_view name) const;
+  bool is_listed(Strings UsageRow::*list, std::string_view name) const;
   // The file that the loader would take for `name`, asked by `requester`, which may be null.
   const LibraryFile* locate(std::string_view name, const LibraryFile* requester) const;
 };

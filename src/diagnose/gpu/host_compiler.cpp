@@ -62,9 +62,9 @@ HostConfigResult ask_header(const std::string& header, const NvccHost& host) {
   return judge_by_host_config(header, macros, {"__clang_major__", "__apple_build_version__"});
 }
 
-const Table* apple_row(const StackTables& tables, const CudaToolkit& toolkit) {
-  for (const Table* row : tables.rows("apple_clang")) {
-    if (Version::parse(row->text("cuda")) == toolkit.version) return row;
+const AppleClangRow* apple_row(const Knowledge& tables, const CudaToolkit& toolkit) {
+  for (const AppleClangRow* row : tables.rows<AppleClangRow>()) {
+    if (Version::parse(row->cuda) == toolkit.version) return row;
   }
   return nullptr;
 }
@@ -82,18 +82,18 @@ CompilerSupport ask_tables(const GpuContext& context, const CudaToolkit& toolkit
   };
   if (!toolkit.version || host.family == NvccHost::Family::msvc) return {};
   if (host.family == NvccHost::Family::apple_clang) {
-    const Table* row = apple_row(context.tables, toolkit);
+    const AppleClangRow* row = apple_row(context.tables, toolkit);
     if (row == nullptr) return {};
     return support(
-        host.version ? host.version >= Version::parse(row->text("refuses"))
-                     : exceeds(*host.xcode, row->text("xcode")),
-        compose("by the tables, Xcode {} is the newest that {} takes", row->text("xcode"), toolkit.label()));
+        host.version ? host.version >= Version::parse(row->refuses) : exceeds(*host.xcode, row->xcode),
+        compose("by the tables, Xcode {} is the newest that {} takes", row->xcode, toolkit.label()));
   }
   const CudaReleases releases(context.tables, Os::linux);
   const CudaRelease* release = releases.find(*toolkit.version);
   const char* family = host.family == NvccHost::Family::gcc ? "gcc" : "clang";
-  if (release == nullptr || !release->row->has(family) || !host.version) return {};
-  const std::string& limit = release->row->text(family);
+  if (release == nullptr || !host.version) return {};
+  const std::string& limit = host.family == NvccHost::Family::gcc ? release->row->gcc : release->row->clang;
+  if (limit.empty()) return {};
   return support(exceeds(*host.version, limit),
                  compose("by the tables, {} {} is the newest that {} takes", family, limit, toolkit.label()));
 }
@@ -111,9 +111,9 @@ CompilerSupport support_for(const GpuContext& context, const CudaToolkit& toolki
 
 Remedy remedy_for(const GpuContext& context, const CudaToolkit& toolkit, const NvccHost& host) {
   if (host.family == NvccHost::Family::apple_clang) {
-    const Table* row = apple_row(context.tables, toolkit);
+    const AppleClangRow* row = apple_row(context.tables, toolkit);
     return {compose("install {}, and select it with xcode-select",
-                    row != nullptr ? "Xcode " + row->text("xcode") : "an older Xcode")};
+                    row != nullptr ? "Xcode " + row->xcode : "an older Xcode")};
   }
   for (const NvccHost& other : context.installs.other_hosts) {
     if (!other.version || support_for(context, toolkit, other).kind != CompilerSupport::Kind::accepted)

@@ -15,7 +15,7 @@ bool has_useful_card(const GpuContext& context) {
   return last == nullptr || last->version.part(0) + 1 >= releases.all().back().version.part(0);
 }
 
-bool is_for_another_maker(const GpuContext& context, const Table& framework, const Package& package) {
+bool is_for_another_maker(const GpuContext& context, const FrameworkRow& framework, const Package& package) {
   return !is_one_of(build_setting(context, framework, package, "hip"), {"", "None"}) ||
          !is_one_of(build_setting(context, framework, package, "xpu"), {"", "None"}) ||
          build_setting(context, framework, package, "is_rocm_build") == "True";
@@ -36,11 +36,11 @@ std::string opam_version(const GpuContext& context, const std::string& name) {
 }
 
 // A need of the mended release on a newer OCaml than the switch has.
-std::string ocaml_bar(const GpuContext& context, const Table& bad) {
+std::string ocaml_bar(const GpuContext& context, const KnownBadRow& bad) {
   std::string ocaml = opam_version(context, "ocaml");
-  for (const Table* release : context.tables.rows_named("release", bad.text("name"))) {
-    if (!includes(release->list("versions"), bad.text("mended_in"))) continue;
-    for (const std::string& need : release->list("needs")) {
+  for (const ReleaseRow* release : context.tables.rows_named<ReleaseRow>(bad.name)) {
+    if (!includes(release->versions, bad.mended_in)) continue;
+    for (const std::string& need : release->needs) {
       if (need.starts_with("ocaml") && meets_specifier(ocaml, after(need, "ocaml")) == false) return need;
     }
   }
@@ -51,30 +51,30 @@ std::string ocaml_bar(const GpuContext& context, const Table& bad) {
 
 void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
   if (!has_useful_card(context)) return;
-  for (const Table* framework : context.tables.rows("framework")) {
+  for (const FrameworkRow* framework : context.tables.rows<FrameworkRow>()) {
     if (std::any_of(users.begin(), users.end(),
                     [&](const CudaUser& user) { return user.framework == framework; }))
       continue;
     for (const Package* package : context.examined) {
-      if (!matches_any(framework->list("packages"), package->key) ||
+      if (!matches_any(framework->packages, package->key) ||
           is_for_another_maker(context, *framework, *package))
         continue;
       const auto needs_its_cuda = [&](const CudaUser& user) {
-        return framework->has("build_file") && user.package != nullptr && user.framework == nullptr &&
-               !context.is_listed("optional_gpu_code", user.package->key) &&
+        return !framework->build_file.empty() && user.package != nullptr && user.framework == nullptr &&
+               !context.is_listed(&UsageRow::optional_gpu_code, user.package->key) &&
                context.packages->requires_package(*user.package, package->key);
       };
       // Many choose the CPU build on purpose. A CUDA extension of it shows that this user did not.
       const auto extension = std::find_if(users.begin(), users.end(), needs_its_cuda);
       Finding finding{.code = Code::cpu_only_build,
                       .severity = extension != users.end() ? Severity::error : Severity::warning,
-                      .confidence = framework->has("build_file") ? Confidence::proven : Confidence::likely,
-                      .subject = framework->text("name"),
+                      .confidence = !framework->build_file.empty() ? Confidence::proven : Confidence::likely,
+                      .subject = framework->name,
                       .summary = compose("{} is built for the CPU only, and cannot use {}", package->label(),
                                          context.gpu.cards.front().label())};
-      if (framework->has("build_file"))
+      if (!framework->build_file.empty())
         finding.evidence.push_back(
-            {.text = "names no CUDA", .path = join_path(package->folder, framework->text("build_file"))});
+            {.text = "names no CUDA", .path = join_path(package->folder, framework->build_file)});
       if (extension != users.end())
         finding.evidence.push_back({extension->label + " is built for CUDA and requires it"});
       report.findings.push_back(finding);
@@ -84,16 +84,16 @@ void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& us
 
 void judge_releases(const GpuContext& context, Report& report) {
   if (context.target.kind == Target::Kind::opam_switch) {
-    for (const Table* package : context.tables.rows("package")) {
-      if (!package->has("opam_name")) continue;
-      const std::string version = opam_version(context, package->text("opam_name"));
-      const Table* row = known_bad_row(context.tables, package->text("name"), version);
+    for (const PackageRow* package : context.tables.rows<PackageRow>()) {
+      if (package->opam_name.empty()) continue;
+      const std::string version = opam_version(context, package->opam_name);
+      const KnownBadRow* row = known_bad_row(context.tables, package->name, version);
       if (row != nullptr)
         report.findings.push_back(known_bad_finding(*row, version, ocaml_bar(context, *row)));
     }
   }
   for (const Package* package : context.examined) {
-    const Table* row = known_bad_row(context.tables, package->key, package->version);
+    const KnownBadRow* row = known_bad_row(context.tables, package->key, package->version);
     if (row != nullptr) report.findings.push_back(known_bad_finding(*row, package->version, ""));
   }
 }

@@ -122,8 +122,7 @@ void report_other_lines(const GpuContext& context, const CudaUser& framework,
              {compose("install a build of {} for CUDA {}", user.subject(), framework.cuda->part(0))}}});
   }
   const CudaToolkit* compiler = context.installs.compiler();
-  if (!context.has_card() || framework.build == nullptr || framework.build->text("runtime") != "bundled")
-    return;
+  if (!context.has_card() || framework.build == nullptr || framework.build->runtime != "bundled") return;
   if (compiler == nullptr || !compiler->version || compiler->version->part(0) == framework.cuda->part(0))
     return;
   report.findings.push_back(

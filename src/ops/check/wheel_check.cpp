@@ -108,7 +108,7 @@ Report check_wheels(const Machine& machine, const Strings& imports, const Argume
   CheckOptions options{imports};
   // The cards of the machine that checks say nothing about the wheel's users.
   if (arguments.has("--gpu")) {
-    GpuFacts facts{read_tables(arguments)};
+    GpuFacts facts{knowledge()};
     facts.gpu = read_gpu(machine, facts.tables, arguments);
     options.gpu = std::async(std::launch::deferred, [held = std::move(facts)] { return held; });
   }

@@ -35,7 +35,7 @@ CheckOptions check_options_for(const Machine& machine, const std::vector<Target>
 }
 
 std::future<void> read_tables_ahead() {
-  return std::async([] { prepare_gpu_check(StackTables()); });
+  return std::async([] { prepare_gpu_check(knowledge()); });
 }
 
 }  // namespace stackmend

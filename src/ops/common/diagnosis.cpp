@@ -9,7 +9,7 @@ namespace stackmend {
 
 GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& targets,
                           const Arguments& arguments) {
-  GpuFacts facts{.tables = read_tables(arguments)};
+  GpuFacts facts{.tables = knowledge()};
   facts.gpu = read_gpu(machine, facts.tables, arguments);
   for (const Target& target : targets) {
     facts.installs[target.path] = find_cuda_installs(machine, target.python ? &*target.python : nullptr);

@@ -7,6 +7,7 @@
 #include "host/disk_view.h"
 #include "host/this_process.h"
 #include "knowledge/cards.h"
+#include "logs/matcher.h"
 
 namespace stackmend {
 namespace {
@@ -31,7 +32,7 @@ Version driver_version(const std::string& text) {
               version ? "; the \"CUDA Version\" beside it in nvidia-smi is another number" : ""));
 }
 
-GpuWhatIf read_gpu_what_if(const StackTables& tables, const Arguments& arguments) {
+GpuWhatIf read_gpu_what_if(const Knowledge& tables, const Arguments& arguments) {
   GpuWhatIf what_if;
   if (arguments.has("--gpu")) what_if.cards.emplace();
   for (const std::string& text : arguments.values("--gpu")) {
@@ -47,13 +48,16 @@ GpuWhatIf read_gpu_what_if(const StackTables& tables, const Arguments& arguments
 
 }  // namespace
 
+Option tables_option() {
+  return {"--tables", "FILE", "Rows to add to the built-in tables: GPUs, toolkits, releases, log rules"};
+}
+
 std::vector<Option> with_gpu_options(std::vector<Option> options) {
   options.push_back({"--gpu", "NAME|CC|none",
                      "Another card than the one detected: \"GTX 1080 Ti\" or 6.1; may be repeated"});
   options.push_back(
       {"--driver", "VERSION", "Another NVIDIA driver than the one detected, with its libraries"});
-  options.push_back(
-      {"--tables", "FILE", "Rows to add to the built-in tables of cards, toolkits and releases"});
+  options.push_back(tables_option());
   return options;
 }
 
@@ -68,18 +72,19 @@ std::string read_named_file(const std::string& path) {
                                                       : "cannot be read"));
 }
 
-StackTables read_tables(const Arguments& arguments) {
-  Strings paths = arguments.values("--tables");
+void load_tables(Strings paths) {
   const std::string list = process_variables()["STACKMEND_TABLES"];
   for (const std::string& path : split_folder_list(list)) {
     if (!path.empty()) paths.emplace_back(path);
   }
-  StackTables tables;
+  if (paths.empty()) return;
+  Knowledge tables;
   for (const std::string& path : paths) tables.extend(read_named_file(path), path);
-  return tables;
+  check_added_log_rules(tables);
+  use_knowledge(std::move(tables));
 }
 
-GpuMachine read_gpu(const Machine& machine, const StackTables& tables, const Arguments& arguments) {
+GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const Arguments& arguments) {
   const GpuWhatIf what_if = read_gpu_what_if(tables, arguments);
   const std::vector<DisplayAdapter> adapters =
       machine.is_foreign ? std::vector<DisplayAdapter>() : display_adapters();
@@ -91,7 +96,7 @@ GpuMachine read_gpu(const Machine& machine, const StackTables& tables, const Arg
              : probe_gpu_machine(machine, tables, smi, what_if, adapters);
 }
 
-GpuMachine with_given_gpu(GpuMachine saved, const StackTables& tables, const Arguments& arguments) {
+GpuMachine with_given_gpu(GpuMachine saved, const Knowledge& tables, const Arguments& arguments) {
   return with_what_if(std::move(saved), read_gpu_what_if(tables, arguments));
 }
 

@@ -119,7 +119,7 @@ Target recorded_target(const std::string& name, const RecordedMachine& recorded)
 
 std::shared_future<GpuFacts> recorded_gpu(const Snapshot& snapshot, const RecordedMachine& recorded,
                                           const Target& target, const Arguments& arguments) {
-  GpuFacts facts{.tables = read_tables(arguments)};
+  GpuFacts facts{.tables = knowledge()};
   facts.gpu = with_given_gpu(snapshot.machine.gpu, facts.tables, arguments);
   facts.installs[target.path] =
       find_cuda_installs(recorded.machine(), target.python ? &*target.python : nullptr);

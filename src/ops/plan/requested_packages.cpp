@@ -19,7 +19,7 @@ bool stays_in_its_file(const Declaration& line) {
 
 class WishReader {
  public:
-  WishReader(const StackTables& tables, PlanMachine& machine) : m_tables(tables), m_machine(machine) {}
+  WishReader(const Knowledge& tables, PlanMachine& machine) : m_tables(tables), m_machine(machine) {}
 
   void read_operand(const std::string& text) {
     if (text.ends_with(".txt")) throw InputError(compose("`{0}` looks like a file; give it as -r {0}", text));
@@ -102,13 +102,13 @@ class WishReader {
     if (!value.empty()) m_machine.installer_options.push_back(value);
   }
 
-  const StackTables& m_tables;
+  const Knowledge& m_tables;
   PlanMachine& m_machine;
 };
 
 }  // namespace
 
-PlanRequest read_plan_request(const Arguments& arguments, const StackTables& tables, PlanMachine& machine) {
+PlanRequest read_plan_request(const Arguments& arguments, const Knowledge& tables, PlanMachine& machine) {
   WishReader reader(tables, machine);
   for (const std::string& text : arguments.operands) reader.read_operand(text);
   for (const std::string& path : arguments.values("--requirement")) reader.read_file(path);

@@ -15,6 +15,6 @@ struct PlanRequest {
 
 // The operands and the lines of each -r file. What the installer needs of a file goes to the machine's
 // options.
-PlanRequest read_plan_request(const Arguments& arguments, const StackTables& tables, PlanMachine& machine);
+PlanRequest read_plan_request(const Arguments& arguments, const Knowledge& tables, PlanMachine& machine);
 
 }  // namespace stackmend

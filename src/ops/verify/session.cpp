@@ -160,10 +160,10 @@ void Session::judge_run(const Installation& installation, const RunRequest& requ
       : run.device == "cuda" && card().value_or(k_first_with_tf32) >= k_first_with_tf32 ? Arithmetic::tf32
                                                                                         : Arithmetic::gpu;
   Judgement judgement = judge(request.tasks, outcome.transcript, arithmetic, run);
-  const Table* known_bad = known_bad_row(m_around.facts.tables, run.framework, run.version);
+  const KnownBadRow* known_bad = known_bad_row(m_around.facts.tables, run.framework, run.version);
   for (WrongResult& fault : judgement.faults) {
     Finding finding = RunnerTrouble(m_around, m_workbench, installation).of_operation(std::move(fault));
-    if (known_bad != nullptr && contains_word(known_bad->text("defect"), finding.subject)) {
+    if (known_bad != nullptr && contains_word(known_bad->defect, finding.subject)) {
       const Finding release = known_bad_finding(*known_bad, run.version, "");
       finding.effect = release.summary;
       finding.remedies = release.remedies;
@@ -227,11 +227,11 @@ std::string Session::apple_remark(const Installation& installation, const std::s
   const std::string& name =
       installation.runner->text(installation.runner->has("apple_gpu") ? "apple_gpu" : "name");
   const std::optional<Version> release = Version::parse(version.empty() ? installation.version : version);
-  for (const Table* row : m_around.facts.tables.rows_named("apple_gpu", name)) {
-    if (row->has("versions") && !(release && row_matches(*row, release->without_local()))) continue;
-    return row->has("lacks")
-               ? row->text("lacks")
-               : compose("its build for Apple silicon has it from macOS {} on", row->text("macos"));
+  for (const AppleGpuRow* row : m_around.facts.tables.rows_named<AppleGpuRow>(name)) {
+    if (!row->versions.empty() && !(release && is_in_range(row->versions, release->without_local())))
+      continue;
+    return !row->lacks.empty() ? row->lacks
+                               : compose("its build for Apple silicon has it from macOS {} on", row->macos);
   }
   return "";
 }

@@ -23,7 +23,7 @@ std::string field_of(std::string_view text, std::string_view name) {
   return "";
 }
 
-void read_pci_bus(const FileView& files, const StackTables& tables, GpuMachine& gpu) {
+void read_pci_bus(const FileView& files, const Knowledge& tables, GpuMachine& gpu) {
   const std::string bus = "/sys/bus/pci/devices";
   for (const FolderEntry& entry : files.list(bus).value_or(Listing())) {
     const std::string folder = join_path(bus, entry.name);
@@ -58,7 +58,7 @@ std::optional<Version> nvidia_version_in(const std::string& windows_version) {
   return Version::parse(compose("{}.{:02}", number / 100, number % 100));
 }
 
-void read_adapters(const std::vector<DisplayAdapter>& adapters, const StackTables& tables, GpuMachine& gpu) {
+void read_adapters(const std::vector<DisplayAdapter>& adapters, const Knowledge& tables, GpuMachine& gpu) {
   for (const DisplayAdapter& adapter : adapters) {
     if (is_one_of(adapter.vendor, {"1002", "8086", "106b"})) gpu.other_cards.push_back(adapter.name);
     if (adapter.vendor != "10de") continue;
@@ -82,7 +82,7 @@ std::vector<GpuCard> cards_of_kernel_module(const FileView& files) {
 
 // What the driver lists outranks the bus, which may know a capability that the driver did not give.
 std::vector<GpuCard> completed(std::vector<GpuCard> listed, const std::vector<GpuCard>& on_bus,
-                               const StackTables& tables) {
+                               const Knowledge& tables) {
   for (GpuCard& card : listed) {
     if (card.capability) continue;
     std::vector<GpuCard> known;
@@ -195,7 +195,7 @@ bool is_fully_known(const GpuMachine& gpu) {
          std::all_of(gpu.cards.begin(), gpu.cards.end(), is_known);
 }
 
-GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
+GpuMachine probe_gpu_machine(const Machine& machine, const Knowledge& tables, const SmiAnswer& smi,
                              const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters) {
   GpuMachine gpu;
   read_surroundings(machine, gpu);

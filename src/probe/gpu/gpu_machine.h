@@ -1,7 +1,7 @@
 #pragma once
 
 #include "host/this_system.h"
-#include "knowledge/stack_tables.h"
+#include "knowledge/knowledge.h"
 #include "probe/gpu/nvidia_smi.h"
 
 namespace stackmend {
@@ -17,7 +17,7 @@ struct GpuWhatIf {
 };
 
 // The cards and the driver, from /sys, /proc and nvidia-smi's answer. The driver is never loaded.
-GpuMachine probe_gpu_machine(const Machine& machine, const StackTables& tables, const SmiAnswer& smi,
+GpuMachine probe_gpu_machine(const Machine& machine, const Knowledge& tables, const SmiAnswer& smi,
                              const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters = {});
 
 // What probe_gpu_machine would have found with this what-if, from what it found before.

@@ -1,7 +1,10 @@
 #include <gtest/gtest.h>
 
 #include "knowledge/codes.h"
+#include "knowledge/embedded.h"
+#include "knowledge/knowledge.h"
 #include "logs/log_scanner.h"
+#include "logs/matcher.h"
 #include "logs/required_words.h"
 #include "logs/word_sieve.h"
 #include "logs/wording.h"
@@ -9,14 +12,12 @@
 namespace stackmend {
 namespace {
 
-std::vector<Verdict> all_verdicts() {
-  std::vector<Verdict> verdicts;
-  for (const LogRule& text : log_rules()) {
-    const Table* rule = &text.table();
-    verdicts.emplace_back(*rule);
-    for (const Table& special : rule->rows("case")) verdicts.emplace_back(*rule, &special);
+std::vector<const RuleOutcome*> all_outcomes() {
+  std::vector<const RuleOutcome*> outcomes;
+  for (const LogRule& rule : built_in_log_rules()) {
+    for (const RuleOutcome& outcome : rule.outcomes()) outcomes.push_back(&outcome);
   }
-  return verdicts;
+  return outcomes;
 }
 
 std::string plain(const std::string& sample) {
@@ -26,12 +27,11 @@ std::string plain(const std::string& sample) {
 }
 
 TEST(LogRules, EveryPatternHasAWordForTheSieveAndASample) {
-  for (const LogRule& text : log_rules()) {
-    const Table* rule = &text.table();
-    EXPECT_EQ(text.patterns(), rule->list("match"));
-    Strings samples = rule->list("sample");
-    for (const Table& special : rule->rows("case")) samples.push_back(special.text("sample"));
-    for (const std::string& pattern : rule->list("match")) {
+  for (const LogRule& rule : built_in_log_rules()) {
+    Strings samples;
+    for (const RuleOutcome& outcome : rule.outcomes())
+      samples.insert(samples.end(), outcome.sample.begin(), outcome.sample.end());
+    for (const std::string& pattern : rule.patterns()) {
       const Strings words = required_words(expand_phrases(pattern));
       EXPECT_FALSE(words.empty()) << pattern;
       for (const std::string& word : words) EXPECT_GE(word.size(), WordSieve::k_shortest_word) << pattern;
@@ -41,66 +41,50 @@ TEST(LogRules, EveryPatternHasAWordForTheSieveAndASample) {
   }
 }
 
-TEST(LogRules, EverySampleGetsItsOwnVerdictInFullWords) {
-  for (const Verdict& verdict : all_verdicts()) {
-    EXPECT_FALSE(verdict.row().list("sample").empty()) << verdict.rule().text("match");
-    for (const std::string& sample : verdict.row().list("sample")) {
-      std::vector<Sighting> seen = scan_log(sample).sightings;
-      std::erase_if(seen, [&](const Sighting& each) { return &each.verdict.rule() != &verdict.rule(); });
-      EXPECT_EQ(seen.empty(), verdict.flag("ignore")) << sample;
-      if (seen.empty()) continue;
-      EXPECT_EQ(&seen[0].verdict.row(), &verdict.row())
-          << sample << "\ngot " << seen[0].verdict.text("summary");
-      if (verdict.rule().has("role")) continue;
-      const Finding finding = word_finding(seen[0], Severity::error).finding;
-      EXPECT_NE(finding.subject, "") << sample;
-      EXPECT_NE(finding.summary, "") << sample;
+void expect_sample_to_show(const LogRule& rule, const RuleOutcome& outcome, const std::string& sample) {
+  SCOPED_TRACE(sample);
+  std::vector<Sighting> seen = scan_log(sample).sightings;
+  std::erase_if(seen, [&](const Sighting& each) {
+    return std::ranges::none_of(rule.outcomes(),
+                                [&](const RuleOutcome& own) { return &own == each.outcome; });
+  });
+  EXPECT_EQ(seen.empty(), outcome.ignore);
+  if (seen.empty()) return;
+  EXPECT_EQ(seen[0].outcome, &outcome) << "got " << join(seen[0].outcome->summary, " or ");
+  if (outcome.role != RuleOutcome::Role::fault) return;
+  const Finding finding = word_finding(seen[0], Severity::error).finding;
+  EXPECT_NE(finding.subject, "");
+  EXPECT_NE(finding.summary, "");
+}
+
+TEST(LogRules, EverySampleGetsItsOwnOutcomeInFullWords) {
+  for (const LogRule& rule : built_in_log_rules()) {
+    for (const RuleOutcome& outcome : rule.outcomes()) {
+      EXPECT_FALSE(outcome.sample.empty() || outcome.source.empty()) << rule.patterns().front();
+      for (const std::string& sample : outcome.sample) expect_sample_to_show(rule, outcome, sample);
     }
   }
 }
 
-TEST(LogRules, UseOnlyKnownKeysCodesAndValues) {
-  Strings codes = {""};
-  for (const FindingCode& code : finding_codes()) codes.push_back(code.name);
-  for (const Verdict& verdict : all_verdicts()) {
-    SCOPED_TRACE(verdict.text("sample"));
-    EXPECT_NE(verdict.text("source"), "");
-    EXPECT_NE(verdict.text("code").empty(), verdict.text("role").empty());
-    EXPECT_TRUE(includes(codes, verdict.text("code")));
-    for (const std::string& code : verdict.list("explains"))
-      EXPECT_TRUE(code == "failure" || includes(codes, code));
-    EXPECT_TRUE(is_one_of(verdict.text("severity"), {"", "warning", "note"}));
-    EXPECT_TRUE(is_one_of(verdict.text("rank"), {"", "root", "specific", "generic", "symptom"}));
-    EXPECT_TRUE(is_one_of(verdict.text("confidence"), {"", "proven", "likely", "possible"}));
-    EXPECT_TRUE(is_one_of(verdict.text("look"), {"", "header", "library", "link-library", "program"}));
-    for (const auto& [key, value] : verdict.row().values) {
-      EXPECT_TRUE(
-          is_one_of(key, {"source",  "match",   "sample", "code",       "severity", "rank",    "confidence",
-                          "subject", "summary", "fix",    "candidates", "settle",   "command", "explains",
-                          "lasting", "soft",    "probed", "look",       "wanted",   "ignore",  "role",
-                          "tool",    "file",    "named",  "from",       "to"}))
-          << key;
-    }
+// The built-in rules are cut from their files without the parser, and a user's are not.
+TEST(LogRules, ReadAsAUsersWouldAndEveryPatternCompiles) {
+  Knowledge tables;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.name.starts_with("logs/rules/")) tables.extend(file.contents, file.name);
   }
-}
-
-TEST(LogRules, EveryConditionCompiles) {
-  for (const Verdict& verdict : all_verdicts()) {
-    for (const std::string_view key : {"when", "unless", "details"}) {
-      for (const Table& conditions : verdict.row().rows(key)) {
-        for (const auto& [part, patterns] : conditions.values) {
-          for (const std::string& pattern : patterns)
-            EXPECT_NO_THROW(has_pattern(pattern, "text")) << pattern;
-        }
-      }
-    }
-  }
+  EXPECT_NO_THROW(check_added_log_rules(tables));
+  const Rows<LogRule> rules = tables.log_rules();
+  const size_t count = built_in_log_rules().size();
+  ASSERT_EQ(rules.size(), 2 * count);
+  for (size_t i = 0; i < count; ++i) EXPECT_EQ(rules[i]->patterns(), rules[count + i]->patterns());
 }
 
 TEST(LogRules, EveryCodeHasARule) {
   // What is said where no rule knows the message, and what only a journal shows.
   Strings shown = {"import-failed", "unfinished-repair"};
-  for (const Verdict& verdict : all_verdicts()) add_once(shown, verdict.text("code"));
+  for (const RuleOutcome* outcome : all_outcomes()) {
+    if (outcome->code) add_once(shown, name_of(*outcome->code));
+  }
   for (const FindingCode& code : finding_codes()) EXPECT_TRUE(includes(shown, code.name)) << code.name;
 }
 

@@ -33,7 +33,7 @@ class GpuProbe : public testing::Test {
 
   MemoryView files;
   Machine machine{.files = files};
-  StackTables tables;
+  Knowledge tables;
 };
 
 TEST_F(GpuProbe, TakesTheCardAndTheDriverFromWindowsDisplayAdapters) {

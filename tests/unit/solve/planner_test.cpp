@@ -33,7 +33,7 @@ class Planner : public testing::Test {
     return lines;
   }
 
-  StackTables tables;
+  Knowledge tables;
   PlanMachine machine{.python = Version::parse("3.11")};
 };
 

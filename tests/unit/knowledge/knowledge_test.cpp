@@ -1,4 +1,4 @@
-#include "knowledge/stack_tables.h"
+#include "knowledge/knowledge.h"
 
 #include <gmock/gmock.h>
 
@@ -6,6 +6,7 @@
 #include "knowledge/cards.h"
 #include "knowledge/cuda_releases.h"
 #include "knowledge/embedded.h"
+#include "knowledge/log_rules.h"
 
 namespace stackmend {
 namespace {
@@ -13,25 +14,26 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-TEST(StackTables, EveryEmbeddedRowIsWellFormedAndEveryFactHasItsSource) {
+TEST(Tables, EveryEmbeddedRowIsWellFormedAndEveryFactHasItsSource) {
   size_t count = 0;
   for (const EmbeddedFile& file : embedded_files()) {
     if (!file.name.starts_with("gpu/") && !file.name.starts_with("packages/")) continue;
     const Table& table = embedded_table(std::string(file.name));
-    EXPECT_NO_THROW(validate_rows(table, file.name)) << file.name;
+    EXPECT_NO_THROW(Knowledge().extend(file.contents, file.name)) << file.name;
     for (const auto& [kind, rows] : table.tables) {
       for (const Table& row : rows) {
         ++count;
         EXPECT_TRUE(row.has("source") || is_one_of(kind, {"package", "others"})) << file.name << " " << kind;
-        EXPECT_FALSE(row.text("source") == "unconfirmed" && is_confirmed(row)) << file.name << " " << kind;
+        EXPECT_FALSE(row.text("source") == "unconfirmed" && row.text("confirmed") != "false")
+            << file.name << " " << kind;
       }
     }
   }
   EXPECT_GT(count, 500U);
 }
 
-TEST(StackTables, AUsersMistakeIsNamed) {
-  const auto extend = [](const char* toml) { return [=] { StackTables().extend(toml, "my.toml"); }; };
+TEST(Tables, AUsersMistakeIsNamed) {
+  const auto extend = [](const char* toml) { return [=] { Knowledge().extend(toml, "my.toml"); }; };
   EXPECT_THAT(extend("[[card]]\ncapability = '8.6'"),
               ThrowsMessage<InputError>(HasSubstr("did you mean cards?")));
   EXPECT_THAT(extend("[[cards]]\ncapabilty = '8.6'"),
@@ -42,8 +44,43 @@ TEST(StackTables, AUsersMistakeIsNamed) {
               ThrowsMessage<InputError>(HasSubstr("lacks `capabilities`")));
 }
 
+TEST(Tables, ARuleIsAboutLogsOrAboutPackagesByItsFields) {
+  Knowledge tables;
+  tables.extend(
+      "[[rule]]\nname = 'mine'\nalso = ['numpy<2']\n"
+      "[[rule]]\nmatch = 'frobnicator'\ncode = 'library-not-found'\nsubject = 'a'\nsummary = 'b'",
+      "my.toml");
+  EXPECT_EQ(tables.rows<PackageRuleRow>().size(), Knowledge().rows<PackageRuleRow>().size() + 1);
+  EXPECT_EQ(tables.rows<PackageRuleRow>().front()->also, Strings{"numpy<2"});
+  EXPECT_EQ(tables.log_rules().size(), Knowledge().log_rules().size() + 1);
+  EXPECT_EQ(tables.log_rules().front()->patterns(), Strings{"frobnicator"});
+}
+
+TEST(Tables, AFileThatIsOlderThanTheBuiltInOnesYieldsToThem) {
+  const auto gcc_with = [](const std::string& head) {
+    Knowledge tables;
+    tables.extend(head +
+                      "\n[[toolkit]]\nversion = '12.4'\ngcc = '99'\ncapabilities = ['5.0']\ndriver_linux = "
+                      "'550'\nfloor_linux = '525'",
+                  "my.toml");
+    return CudaReleases(tables, Os::linux).find(*Version::parse("12.4"))->row->gcc;
+  };
+  EXPECT_EQ(gcc_with(""), "99");
+  EXPECT_EQ(gcc_with("schema = 1\ndate = '2999-01-01'"), "99");
+  EXPECT_EQ(gcc_with("date = '2020-01-01'"), "13");
+}
+
+TEST(Tables, FactsGrowAndKeepWhatIsBuiltIn) {
+  Knowledge tables;
+  tables.extend("[python]\nnot_library = ['mine']\n[python.packages]\nfrob = ['frob-ng']", "my.toml");
+  const Table& facts = tables.facts("python");
+  EXPECT_THAT(facts.list("not_library"), testing::IsSupersetOf({"mine", "tests"}));
+  EXPECT_EQ(facts.section("packages").text("frob"), "frob-ng");
+  EXPECT_TRUE(facts.section("packages").has("cv2"));
+}
+
 TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
-  const StackTables tables;
+  const Knowledge tables;
   const std::vector<std::pair<const char*, const char*>> cases = {
       {"GeForce 9400M", "1.1"},
       {"Tesla K80", "3.7"},
@@ -78,7 +115,7 @@ TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
 }
 
 TEST(Cards, AreNeverGuessed) {
-  const StackTables tables;
+  const Knowledge tables;
   EXPECT_THAT([&] { described_card(tables, "GT 730"); },
               ThrowsMessage<InputError>(HasSubstr("names several cards")));
   EXPECT_THAT([&] { described_card(tables, "GTX 1080 Tii"); },
@@ -87,7 +124,7 @@ TEST(Cards, AreNeverGuessed) {
 }
 
 TEST(CudaReleases, KnowDriversCardsAndPtx) {
-  const StackTables tables;
+  const Knowledge tables;
   const CudaReleases cuda(tables, Os::linux);
   EXPECT_EQ(cuda.find(*Version::parse("12.6.3"))->driver_floor.text(), "525.60.13");
   EXPECT_EQ(cuda.newest_for_driver(*Version::parse("535.104.05"))->version.text(), "12.2");

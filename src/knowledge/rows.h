@@ -1,0 +1,211 @@
+#pragma once
+
+#include "knowledge/row_reader.h"
+
+// The rows of data/gpu/ and data/packages/. docs/extending.md and the heads of those files explain the
+// fields. Versions, capabilities and targets keep their spelling, for messages; `read` has made sure that
+// they parse.
+namespace stackmend {
+
+struct SourcedRow {
+  std::string source;
+  bool confirmed = true;  // false for a second-hand fact
+};
+
+// What a release, a build or a rule can say about installing a version.
+struct ReleaseTerms : SourcedRow {
+  Strings on;
+  Strings needs;
+  Strings gpu_needs;
+  Strings limits;
+  Strings also;
+  Strings capabilities;
+  Strings library_variables;
+};
+
+struct ToolkitRow : ReleaseTerms {
+  static constexpr std::string_view k_kind = "toolkit";
+  static constexpr std::string_view k_files = "gpu/toolkits";
+  void read(RowReader& row);
+
+  std::string version;
+  std::string driver_linux;
+  std::string floor_linux;
+  std::string driver_windows;
+  std::string floor_windows;
+  std::string ptx;
+  std::string gcc;
+  std::string clang;
+  bool macos = false;
+};
+
+struct AppleClangRow : SourcedRow {
+  static constexpr std::string_view k_kind = "apple_clang";
+  static constexpr std::string_view k_files = "gpu/toolkits";
+  void read(RowReader& row);
+
+  std::string cuda;
+  std::string xcode;
+  std::string refuses;
+};
+
+struct GenerationRow : SourcedRow {
+  static constexpr std::string_view k_kind = "generation";
+  static constexpr std::string_view k_files = "gpu/generations";
+  void read(RowReader& row);
+
+  std::string name;
+  Strings capabilities;
+  std::string first_driver;
+  std::string last_driver;
+};
+
+struct CardsRow : SourcedRow {
+  static constexpr std::string_view k_kind = "cards";
+  static constexpr std::string_view k_files = "gpu/generations gpu/cards";
+  void read(RowReader& row);
+
+  std::string capability;
+  Strings names;
+  Strings devices;
+};
+
+struct UsageRow : SourcedRow {
+  static constexpr std::string_view k_kind = "usage";
+  static constexpr std::string_view k_files = "gpu/usage";
+  void read(RowReader& row);
+
+  Strings essential_libraries;
+  Strings nvidia_libraries;
+  Strings optional_gpu_code;
+  Strings calls_nvcc;
+  Strings jetson_capabilities;
+};
+
+struct FrameworkRow : SourcedRow {
+  static constexpr std::string_view k_kind = "framework";
+  static constexpr std::string_view k_files = "gpu/usage";
+  void read(RowReader& row);
+
+  std::string name;
+  Strings packages;
+  Strings gpu_packages;
+  std::string build_file;
+  bool opens_cuda = false;
+};
+
+struct OptionalCudnnRow : SourcedRow {
+  static constexpr std::string_view k_kind = "optional_cudnn";
+  static constexpr std::string_view k_files = "gpu/usage";
+  void read(RowReader& row);
+
+  Strings package;
+  std::string with_cuda;
+  std::string with_cudnn;
+};
+
+struct PackageRow : SourcedRow {
+  static constexpr std::string_view k_kind = "package";
+  static constexpr std::string_view k_files = "packages/packages";
+  void read(RowReader& row);
+
+  std::string name;
+  Strings aliases;
+  Strings distributions;
+  std::string installs_as;
+  std::string kind;
+  std::string follows;
+  std::string index;
+  bool gpu_only = false;
+  std::string command;
+  std::string opam_name;
+  bool in_listed_order = false;
+};
+
+struct OthersRow : SourcedRow {
+  static constexpr std::string_view k_kind = "others";
+  static constexpr std::string_view k_files = "packages/packages";
+  void read(RowReader& row);
+
+  Strings names;
+};
+
+struct ReleaseRow : ReleaseTerms {
+  static constexpr std::string_view k_kind = "release";
+  static constexpr std::string_view k_files = "packages/wheels packages/source_releases gpu/cudnn";
+  void read(RowReader& row);
+
+  std::string name;
+  Strings versions;
+};
+
+struct BuildRow : ReleaseTerms {
+  static constexpr std::string_view k_kind = "build";
+  static constexpr std::string_view k_files = "packages/builds";
+  void read(RowReader& row);
+
+  std::string name;
+  std::string versions;
+  Strings platforms;
+  Strings default_on;
+  std::string label;
+  std::string cuda;
+  std::string runs_with;
+  std::string cudnn;
+  Strings prefers;
+  Strings targets;
+  std::string runtime;
+  std::string extra;
+  Strings advice;
+};
+
+struct PackageRuleRow : ReleaseTerms {
+  static constexpr std::string_view k_kind = "rule";
+  static constexpr std::string_view k_files =
+      "packages/packages packages/companions packages/source_releases";
+  void read(RowReader& row);
+
+  std::string name;
+  std::string versions;
+  Strings platforms;
+  std::string except_label;
+  bool unlabelled = false;
+};
+
+struct AppleGpuRow : SourcedRow {
+  static constexpr std::string_view k_kind = "apple_gpu";
+  static constexpr std::string_view k_files = "packages/packages";
+  void read(RowReader& row);
+
+  std::string name;
+  std::string versions;
+  std::string lacks;
+  std::string macos;
+};
+
+struct KnownBadRow : SourcedRow {
+  static constexpr std::string_view k_kind = "known_bad";
+  static constexpr std::string_view k_files = "packages/packages";
+  void read(RowReader& row);
+
+  std::string name;
+  Strings versions;
+  std::string defect;
+  std::string effect;
+  std::string mended_in;
+  Strings workarounds;
+};
+
+// Throws InputError for a field that does not exist, or a value of the wrong form.
+template <typename Row>
+Row decode_row(const Table& table) {
+  RowReader reader(table);
+  Row row;
+  row.source = reader.text("source");
+  row.confirmed = reader.flag("confirmed", /*otherwise=*/true);
+  row.read(reader);
+  reader.finish();
+  return row;
+}
+
+}  // namespace stackmend
