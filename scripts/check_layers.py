@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Holds src/ to the layers of cmake/layers.cmake, and the operating system to `host`.
+"""Holds src/ to the layers of cmake/layers.cmake, the operating system to `host`, the terminal to `cli`.
 
-The linker does neither: every header is on the include path, and the executable links every layer.
+The linker does none of it: every header is on the include path, and the executable links every layer.
 Usage: check_layers.py [ROOT]
 """
 
@@ -27,10 +27,13 @@ SYSTEM_CALLS = re.compile(
     r"|exec[lv][pe]*|posix_spawnp?|dlopen|gzopen)(?=\()"
     r"|(?:\bstd::|(?<![\w>])::)remove(?=\([^,;]*\);)"
 )
+TERMINAL_CALLS = re.compile(r"\b(?:write_to|terminal_of|read_typed_line)(?=\()")
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"|(?<![0-9a-fA-F])'(?:\\.|[^'\\\n])+'""", re.S
 )
+# `ops` links `report` through `snapshot`, but showing a result is a front end's job.
+FORBIDDEN_EDGES = {("ops", "report")}
 PRIVATE_MARK = "No other layer includes it."
 
 
@@ -54,6 +57,8 @@ def fault_of_include(file: str, header: str, sources: dict[str, str], usable: se
     if header in sources:
         if owner not in usable:
             return f"{layer} may not use {owner} (see cmake/layers.cmake)"
+        if (layer, owner) in FORBIDDEN_EDGES:
+            return f"{layer} may not include {owner}"
         if owner != layer and PRIVATE_MARK in sources[header]:
             return f"{header} is private to {owner}"
     elif ".." in header:
@@ -73,6 +78,9 @@ def faults_of_file(file: str, sources: dict[str, str], usable: set[str]) -> Iter
         code = COMMENT_OR_LITERAL.sub(lambda found: "\n" * found[0].count("\n"), sources[file])
         for call in SYSTEM_CALLS.finditer(code):
             yield code.count("\n", 0, call.start()) + 1, f"only host may use {call[0]}"
+        if not file.startswith("cli/"):
+            for call in TERMINAL_CALLS.finditer(code):
+                yield code.count("\n", 0, call.start()) + 1, f"only cli may use {call[0]}"
 
 
 def faults(root: Path) -> Iterator[str]:

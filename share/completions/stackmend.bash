@@ -58,7 +58,7 @@ _stackmend() {
         --os) offer='linux macos windows' ;;
         --os-version) offer='' ;;
         --glibc) offer='' ;;
-        --arch) offer='x86_64 arm64' ;;
+        --arch) offer='x86_64 arm64 x86' ;;
         --python) offer='' ;;
         --ocaml) offer='' ;;
         --installer) offer='pip uv conda' ;;

@@ -81,7 +81,7 @@ complete -c stackmend -n '__stackmend_in plan' -l root -r -f -a '(__fish_complet
 complete -c stackmend -n '__stackmend_in plan' -l os -r -f -a 'linux macos windows' -d 'Another operating system than this one'
 complete -c stackmend -n '__stackmend_in plan' -l os-version -r -f -d 'The version of macOS'
 complete -c stackmend -n '__stackmend_in plan' -l glibc -r -f -d 'The version of Linux'"'"'s C library'
-complete -c stackmend -n '__stackmend_in plan' -l arch -r -f -a 'x86_64 arm64' -d 'Another CPU than this one'
+complete -c stackmend -n '__stackmend_in plan' -l arch -r -f -a 'x86_64 arm64 x86' -d 'Another CPU than this one'
 complete -c stackmend -n '__stackmend_in plan' -l python -r -f -d 'Another Python than the environment'"'"'s'
 complete -c stackmend -n '__stackmend_in plan' -l ocaml -r -f -d 'Another OCaml than the active switch'"'"'s'
 complete -c stackmend -n '__stackmend_in plan' -l installer -r -f -a 'pip uv conda' -d 'Write the commands for this tool'

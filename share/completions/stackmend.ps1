@@ -47,7 +47,7 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
             '--os' = 'linux macos windows'
             '--os-version' = ''
             '--glibc' = ''
-            '--arch' = 'x86_64 arm64'
+            '--arch' = 'x86_64 arm64 x86'
             '--python' = ''
             '--ocaml' = ''
             '--installer' = 'pip uv conda'

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/spelling.h"
+#include "cli/output.h"
 #include "knowledge/codes.h"
-#include "ops/output.h"
 #include "report/json_report.h"
 
 namespace stackmend {
@@ -28,23 +28,19 @@ std::string as_json(const std::vector<FindingCode>& codes) {
   return json_text(document);
 }
 
-std::string as_index(const std::vector<FindingCode>& codes) {
-  Page page = page_for(Stream::output);
+void render_index(const std::vector<FindingCode>& codes, Page& page) {
   std::string family;
   for (const FindingCode& code : codes) {
     if (code.family != family) page.wrap(family = code.family, Ink::blue);
     page.write(compose("  {:<26}", code.name), Ink::strong).wrap(code.meaning);
   }
-  return page.text();
 }
 
-std::string as_entries(const std::vector<FindingCode>& codes) {
-  Page page = page_for(Stream::output);
+void render_entries(const std::vector<FindingCode>& codes, Page& page) {
   for (const FindingCode& code : codes) {
     page.write(code.name, Ink::strong).wrap(compose(": {}", code.family));
     page.write("  meaning: ").wrap(code.meaning).write("  repair:  ").wrap(code.repair);
   }
-  return page.text();
 }
 
 int run_codes(const Arguments& arguments) {
@@ -52,9 +48,9 @@ int run_codes(const Arguments& arguments) {
   for (const std::string& name : arguments.operands) codes.push_back(facts_of_code_named(name));
   const bool index = codes.empty() && !arguments.has("--verbose");
   if (codes.empty()) codes = finding_codes();
-  write_to(Stream::output, arguments.has("--json") ? as_json(codes)
-                           : index                 ? as_index(codes)
-                                                   : as_entries(codes));
+  print_result(
+      arguments, [&] { return as_json(codes); },
+      [&](Page& page) { index ? render_index(codes, page) : render_entries(codes, page); });
   return 0;
 }
 

@@ -7,11 +7,12 @@
 #include "base/format.h"
 #include "base/spelling.h"
 #include "base/url_mask.h"
+#include "cli/command.h"
 #include "cli/help.h"
+#include "cli/shared_options.h"
 #include "host/this_process.h"
 #include "model/finding.h"
-#include "ops/command.h"
-#include "ops/common/gpu_facts.h"
+#include "ops/tables.h"
 #include "report/json_report.h"
 
 namespace stackmend {
@@ -168,14 +169,14 @@ int dispatch(Strings words) {
   }
   try {
     const Arguments arguments = parse_arguments(commands, command, words, literal_operands);
-    if (!arguments.has("--help")) {
-      const bool takes_tables = std::ranges::any_of(
-          command.options, [](const Option& each) { return each.names == tables_option().names; });
-      if (takes_tables) load_tables(arguments.values("--tables"));
-      return command.run(arguments);
+    if (arguments.has("--help")) {
+      write_to(Stream::output, help_text(commands, named, arguments.has("--json")));
+      return 0;
     }
-    write_to(Stream::output, help_text(commands, named, arguments.has("--json")));
-    return 0;
+    if (option_named(command, "--tables") != nullptr) ops::load_tables(arguments.values("--tables"));
+    return command.run(arguments);
+  } catch (const FieldError& error) {
+    return report_failure(command, words, message_of(error) + command_hint(commands, first_word));
   } catch (const InputError& error) {
     return report_failure(command, words, error.what() + command_hint(commands, first_word));
   } catch (const ResourceError& error) {

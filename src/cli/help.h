@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "ops/command.h"
+#include "cli/command.h"
 
 namespace stackmend {
 

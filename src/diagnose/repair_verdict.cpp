@@ -36,15 +36,15 @@ std::string failure_of(const LiveImport& import) {
                                        : "Python " + import.ending;
 }
 
-std::string objection_to_import(const std::vector<Finding>& mended, const LiveImport& earlier,
-                                const LiveImport& now, const Report& report) {
+std::optional<std::string> objection_to_import(const std::vector<Finding>& mended, const LiveImport& earlier,
+                                               const LiveImport& now, const Report& report) {
   const bool fails = now.outcome == LiveImport::Outcome::failed;
   if (earlier.outcome == LiveImport::Outcome::worked && now.outcome != LiveImport::Outcome::worked &&
       !meets_the_machines_limit(now))
     return compose("`import {}` worked, and now fails: {}", now.modules, failure_of(now));
   const bool was_to_be_mended =
       std::any_of(mended.begin(), mended.end(), [&](const Finding& each) { return is_import_of(each, now); });
-  if (fails && !was_to_be_mended) return "";
+  if (fails && !was_to_be_mended) return std::nullopt;
 
   // What is left after weighing is what only the real import shows.
   Report weighed = report;
@@ -59,7 +59,7 @@ std::string objection_to_import(const std::vector<Finding>& mended, const LiveIm
     if (has_same_fault(mended, seen) || (!is_old && earlier.outcome == LiveImport::Outcome::worked))
       return compose("a real `import {}` shows that {}", now.modules, seen.summary);
   }
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace
@@ -68,16 +68,16 @@ std::string import_broken_by(const Finding& finding) {
   return finding.fault.failing_imports.empty() ? "" : finding.fault.failing_imports.front();
 }
 
-std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Examination& before) {
+std::optional<std::string> reason_to_leave_alone(const std::vector<Finding>& mended,
+                                                 const Examination& before) {
   Report weighed = before.report;
   weigh_live_imports(weighed, before.imports);
   for (const Finding& finding : mended) {
     if (has_error_like(weighed.findings, finding) || !has_error_like(before.report.findings, finding))
-      return "";
+      return std::nullopt;
   }
-  return mended.empty()
-             ? ""
-             : compose("the real import works, although the files say that {}", mended.front().summary);
+  if (mended.empty()) return std::nullopt;
+  return compose("the real import works, although the files say that {}", mended.front().summary);
 }
 
 Strings report_failing_imports(Examination& examination) {
@@ -104,8 +104,8 @@ Strings report_failing_imports(Examination& examination) {
   return sentences;
 }
 
-std::string objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
-                                const Examination& after) {
+std::optional<std::string> objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
+                                               const Examination& after) {
   for (const Finding& finding : after.report.findings) {
     if (finding.severity == Severity::error && !has_error_like(before.report.findings, finding))
       return "there is a new error: " + finding.summary;
@@ -117,10 +117,9 @@ std::string objection_to_repair(const std::vector<Finding>& mended, const Examin
   for (const LiveImport& now : after.imports) {
     const auto earlier = std::find_if(before.imports.begin(), before.imports.end(),
                                       [&](const LiveImport& each) { return each.modules == now.modules; });
-    std::string objection = objection_to_import(mended, *earlier, now, after.report);
-    if (!objection.empty()) return objection;
+    if (auto objection = objection_to_import(mended, *earlier, now, after.report)) return objection;
   }
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace stackmend

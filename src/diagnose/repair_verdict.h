@@ -14,12 +14,13 @@ struct Examination {
 // The module whose import the finding breaks first. Empty if there is none.
 std::string import_broken_by(const Finding& finding);
 
-// Why the findings need no repair: the imports that they predict to fail work. Empty if they do need one.
-std::string reason_to_leave_alone(const std::vector<Finding>& mended, const Examination& before);
+// Why the findings need no repair: the imports that they predict to fail work.
+std::optional<std::string> reason_to_leave_alone(const std::vector<Finding>& mended,
+                                                 const Examination& before);
 
-// Why the repair is not proven. Empty if it is.
-std::string objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
-                                const Examination& after);
+// Why the repair is not proven.
+std::optional<std::string> objection_to_repair(const std::vector<Finding>& mended, const Examination& before,
+                                               const Examination& after);
 
 // Puts the imports that do not work into the report: as findings, or as unknown where this machine cannot
 // tell. Returns a sentence for each.

@@ -46,9 +46,10 @@ ChildResult run_child(const ChildRequest& request) {
   Clock::time_point deadline = Clock::now() + request.time_limit;
   const auto on_bytes = [&](size_t stream, std::string_view bytes) {
     captures.at(stream).add(bytes);
-    const Heard heard = stream == 0 && request.listen ? request.listen(bytes) : Heard::nothing_new;
-    if (heard == Heard::progress) deadline = Clock::now() + request.time_limit;
-    if (heard == Heard::enough) deadline = {};
+    const OutputStatus status =
+        stream == 0 && request.listen ? request.listen(bytes) : OutputStatus::nothing_new;
+    if (status == OutputStatus::progress) deadline = Clock::now() + request.time_limit;
+    if (status == OutputStatus::enough) deadline = {};
   };
   bool ended = false;
   while (!(ended = child.has_ended()) && Clock::now() < deadline &&

@@ -8,7 +8,7 @@
 
 namespace stackmend {
 
-enum class Heard {
+enum class OutputStatus {
   nothing_new,
   progress,  // the time limit starts anew
   enough,    // the child is ended, as if its time had run out
@@ -22,7 +22,7 @@ struct ChildRequest {
   std::chrono::milliseconds time_limit{10'000};
   size_t output_limit = size_t{1} << 20;  // for each stream; the first and the last half are kept
   // Gets the standard output as it comes. Such a child is also ended by a request that StopRequests notes.
-  std::function<Heard(std::string_view)> listen;
+  std::function<OutputStatus(std::string_view)> listen;
 };
 
 struct ChildEnd {

@@ -11,7 +11,6 @@ class RepeatedInput {
   RepeatedInput(const RepeatedInput&) = delete;
   ~RepeatedInput();
 
-  bool is_terminal() const;
   // False when some of what the runs have read from a pipe could not be kept.
   bool can_repeat() const;
   // For as long as the answer is held, a child's standard input starts where the first run's did. No more

@@ -164,8 +164,6 @@ RepeatedInput::RepeatedInput() : m_source(std::make_unique<Source>()) {
 
 RepeatedInput::~RepeatedInput() = default;
 
-bool RepeatedInput::is_terminal() const { return ::isatty(STDIN_FILENO) != 0; }
-
 bool RepeatedInput::can_repeat() const { return !m_source->record || m_source->record->is_whole(); }
 
 std::shared_ptr<void> RepeatedInput::start_over() {

@@ -31,8 +31,6 @@ RepeatedInput::RepeatedInput() : m_source(std::make_unique<Source>()) {
 
 RepeatedInput::~RepeatedInput() = default;
 
-bool RepeatedInput::is_terminal() const { return is_console(m_source->handle); }
-
 // A pipe is not recorded here, so it must have been empty for good, or still hold what it held.
 bool RepeatedInput::can_repeat() const {
   const std::optional<std::string>& at_first = m_source->waiting;

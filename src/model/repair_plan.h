@@ -44,4 +44,9 @@ struct RepairPlan {
   std::vector<Action> actions() const;
 };
 
+// "12.3 MB"
+std::string size_in_words(uint64_t bytes);
+// "unset PYTHONHOME"
+std::string describe_variable(const SetVariable& change);
+
 }  // namespace stackmend

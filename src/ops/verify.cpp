@@ -1,18 +1,13 @@
-#include "base/error.h"
+#include "ops/verify.h"
+
 #include "base/format.h"
 #include "base/path.h"
-#include "diagnose/check.h"
-#include "host/watched_command.h"
 #include "ops/common/diagnosis.h"
 #include "ops/common/examined_machine.h"
 #include "ops/common/gpu_facts.h"
-#include "ops/common/live_imports.h"
-#include "ops/common/releases.h"
-#include "ops/output.h"
 #include "ops/verify/session.h"
 #include "probe/gpu/cuda_installs.h"
 #include "probe/plan_machine.h"
-#include "report/verify_report.h"
 #include "verify/known_answers.h"
 #include "verify/models.h"
 
@@ -20,86 +15,108 @@ namespace stackmend {
 namespace verify {
 namespace {
 
-// An option may be repeated, or hold a list.
-Strings words_of(const Arguments& arguments, std::string_view option) {
-  Strings words;
-  for (const std::string& value : arguments.values(option)) {
-    for (const std::string_view word : split(value, ',')) add_once(words, lower(word));
-  }
-  return words;
-}
-
-Strings devices_of(const Arguments& arguments) {
-  Strings devices = words_of(arguments, "--device");
+void require_known_devices(const Strings& devices) {
   for (const std::string& device : devices) {
     if (is_one_of(device, {"cpu", "cuda", "mps"})) continue;
-    throw InputError(
-        compose("--device takes cpu, cuda or mps, not `{}`{}", device,
+    throw FieldError(
+        {RequestField::devices},
+        compose(" takes cpu, cuda or mps, not `{}`{}", device,
                 device.starts_with("cuda:") ? "; CUDA_VISIBLE_DEVICES chooses among cards" : ""));
   }
-  return devices;
 }
 
-Task training_of(const Arguments& arguments, const Machine& machine) {
-  const std::string model = arguments.has("--model") ? arguments.value("--model") : k_mnist_models.front();
+Task training_of(const VerifyRequest& request, const Machine& machine) {
+  const std::string model = request.model.value_or(k_mnist_models.front());
   if (!includes(k_mnist_models, model))
-    throw InputError(compose("--model takes linear, mlp or conv, not `{}`", model));
-  if (!arguments.has("--mnist")) {
-    if (arguments.has("--model")) throw InputError("--model needs the data: add --mnist DIR");
+    throw FieldError({RequestField::model}, compose(" takes linear, mlp or conv, not `{}`", model));
+  if (!request.mnist) {
+    if (request.model) throw FieldError({RequestField::model}, " needs the data: add --mnist DIR");
     return generated_training_task();
   }
-  if (arguments.value("--mnist").empty())
-    throw InputError("--mnist is an empty word; is a shell variable unset?");
+  if (request.mnist->empty())
+    throw FieldError({RequestField::mnist}, " is an empty word; is a shell variable unset?");
   return mnist_task(
-      model,
-      read_mnist(machine.files, normal_path(join_path(machine.working_folder, arguments.value("--mnist")))));
+      model, read_mnist(machine.files, normal_path(join_path(machine.working_folder, *request.mnist))));
+}
+
+std::vector<Task> all_tasks(Task training) {
+  std::vector<Task> tasks = known_answers();
+  tasks.push_back(speed_task());
+  tasks.push_back(std::move(training));
+  return tasks;
 }
 
 // A toolkit is no target for `check`, and a machine may have libtorch and no Python.
-struct Scene {
+struct SearchPlace {
   std::string path;  // as the user named it
   std::optional<Target> target;
-  std::string complaint;  // why there is no target
+  std::string why_no_target;
+
+  std::string title() const {
+    if (target) return describe_target(*target);
+    return path.empty() ? "this machine" : path;
+  }
 };
 
-Scene scene_of(const Arguments& arguments, const ExaminedMachine& examined) {
-  if (arguments.operands.size() > 1) throw InputError("verify takes one target");
-  Scene scene;
-  if (!arguments.operands.empty())
-    scene.path = normal_path(join_path(examined.machine().working_folder, arguments.operands[0]));
+SearchPlace place_named(const std::optional<std::string>& name, const ExaminedMachine& examined) {
+  const Machine& machine = examined.machine();
+  SearchPlace place;
+  if (name) place.path = normal_path(join_path(machine.working_folder, *name));
   try {
-    scene.target = examined.targets(arguments.operands).front();
+    place.target = examined.target(name);
   } catch (const InputError& error) {
-    scene.complaint = error.what();
-    const bool is_named = !arguments.operands.empty();
-    if (is_named && (arguments.operands[0].empty() ||
-                     examined.machine().files.status(scene.path).kind == FileKind::absent))
-      throw;
+    if (name && (name->empty() || machine.files.status(place.path).kind == FileKind::absent)) throw;
+    place.why_no_target = error.what();
   }
-  const std::optional<Target>& target = scene.target;
-  if (target &&
-      (target->os != examined.machine().os || (target->python && target->python->interpreter.is_assumed)))
+  const std::optional<Target>& target = place.target;
+  if (target && (target->os != machine.os || (target->python && target->python->interpreter.is_assumed)))
     throw InputError(compose("verify runs the target's code, and that of {} cannot run here", target->path));
-  return scene;
+  return place;
 }
 
 Finding absent_framework(const Table& runner) {
   const std::string& language = runner.text("language");
   const std::string& name = runner.text("name");
-  const std::string_view places = language == "cuda"       ? "CUDA_HOME, PATH or the usual folders"
-                                  : language == "libtorch" ? "LIBTORCH, PyTorch or the system's folders"
-                                  : language == "ocaml"    ? "the packages that ocamlfind knows"
-                                                           : "any Python of it";
-  return {.code = language == "cuda"       ? Code::toolkit_not_found
-                  : language == "libtorch" ? Code::library_not_found
-                                           : Code::module_not_found,
-          .subject = name,
-          .summary = compose("{} is not in the target, nor in {}", name, places)};
+  const auto absent = [&](Code code, std::string_view places) {
+    return Finding{.code = code,
+                   .subject = name,
+                   .summary = compose("{} is not in the target, nor in {}", name, places)};
+  };
+  if (language == "cuda") return absent(Code::toolkit_not_found, "CUDA_HOME, PATH or the usual folders");
+  if (language == "libtorch")
+    return absent(Code::library_not_found, "LIBTORCH, PyTorch or the system's folders");
+  if (language == "ocaml") return absent(Code::module_not_found, "the packages that ocamlfind knows");
+  return absent(Code::module_not_found, "any Python of it");
+}
+
+struct FoundFrameworks {
+  std::vector<Installation> installations;
+  Findings absent;  // of those that were asked for
+};
+
+FoundFrameworks find_frameworks(const std::vector<const Table*>& asked, const Machine& machine,
+                                const SearchPlace& place, const GpuFacts& facts) {
+  const PythonEnvironment* python = place.target && place.target->python ? &*place.target->python : nullptr;
+  const CudaInstalls cuda =
+      place.target ? facts.installs.at(place.target->path) : find_cuda_installs(machine, nullptr);
+  const SearchScope scope{machine, python, place.path, cuda,
+                          facts.gpu.cards.empty() ? std::nullopt : facts.gpu.cards[0].capability};
+  FoundFrameworks found;
+  for (const Table& runner : runner_rows()) {
+    if (!asked.empty() && !includes(asked, &runner)) continue;
+    if (std::optional<Installation> installation = find_installation(runner, scope, !asked.empty())) {
+      found.installations.push_back(std::move(*installation));
+    } else if (!asked.empty()) {
+      found.absent.push_back(absent_framework(runner));
+    }
+  }
+  if (found.installations.empty() && !place.target) throw InputError(place.why_no_target);
+  return found;
 }
 
 // No error is no yes where nothing was tested, or nothing of a framework, device or training that was named.
-void note_untested_wishes(Verification& verification, const std::vector<Installation>& named,
-                          const Strings& devices, bool wants_training) {
+void note_what_was_not_tested(Verification& verification, const std::vector<Installation>& named,
+                              const Strings& devices, bool wants_training) {
   const auto has_run = [&](const auto& fits) { return std::ranges::any_of(verification.runs, fits); };
   const auto is_computed_on = [](const DeviceRun& run, const std::string& device) {
     return run.device == device && !run.only_compiled;
@@ -127,95 +144,45 @@ void note_untested_wishes(Verification& verification, const std::vector<Installa
   if (report.verdict.empty()) report.verdict = compose("undecided: {} not tested", list_some(untested));
 }
 
-Verification verify_scene(const Arguments& arguments) {
-  const Strings devices = devices_of(arguments);
-  const std::chrono::seconds time_limit = time_limit_of(arguments);
+Verification verify_frameworks(const VerifyRequest& request, Ui& ui) {
+  require_known_devices(request.devices);
   std::vector<const Table*> asked;
-  for (const std::string& name : words_of(arguments, "--framework")) add_once(asked, &runner_named(name));
-  const ExaminedMachine examined(arguments);
+  for (const std::string& name : request.frameworks) add_once(asked, &runner_named(name));
+  const ExaminedMachine examined(MachineOptions{});
   const Machine& machine = examined.machine();
-  const Scene scene = scene_of(arguments, examined);
-  Task training = training_of(arguments, machine);
+  const SearchPlace place = place_named(request.target, examined);
+  Task training = training_of(request, machine);
+  const Diagnoser diagnoser(machine, place.target ? std::vector{*place.target} : std::vector<Target>(), {},
+                            request.gpu, {});
+  const FoundFrameworks found = find_frameworks(asked, machine, place, diagnoser.gpu());
 
-  const std::vector<Target> targets = scene.target ? std::vector{*scene.target} : std::vector<Target>();
-  const GpuFacts facts = gather_gpu_facts(machine, targets, arguments);
-  const PythonEnvironment* python = scene.target && scene.target->python ? &*scene.target->python : nullptr;
-  const CudaInstalls cuda =
-      scene.target ? facts.installs.at(scene.target->path) : find_cuda_installs(machine, nullptr);
-  const SearchScope scope{machine, python, scene.path, cuda,
-                          facts.gpu.cards.empty() ? std::nullopt : facts.gpu.cards[0].capability};
-  std::vector<Installation> installations;
-  Findings absent;
-  for (const Table& runner : runner_rows()) {
-    if (!asked.empty() && !includes(asked, &runner)) continue;
-    if (std::optional<Installation> found = find_installation(runner, scope, !asked.empty())) {
-      installations.push_back(std::move(*found));
-    } else if (!asked.empty()) {
-      absent.push_back(absent_framework(runner));
-    }
-  }
-  if (installations.empty() && !scene.target) throw InputError(scene.complaint);
-
-  std::vector<Task> tasks = known_answers();
-  tasks.push_back(speed_task());
-  tasks.push_back(std::move(training));
-  Workbench workbench(std::move(tasks), time_limit);
-  const Surroundings surroundings{machine, scene.target, facts};
-  Session session(surroundings, workbench, devices, probe_plan_machine(machine, nullptr).is_apple_silicon());
-  for (const Finding& finding : absent) session.add_finding(finding);
-  for (const Installation& installation : installations) session.verify(installation);
+  Workbench workbench(all_tasks(std::move(training)), request.time_limit);
+  const TestedMachine tested{machine, place.target, diagnoser.gpu()};
+  Session session(tested, workbench, request.devices, probe_plan_machine(machine, nullptr).is_apple_silicon(),
+                  ui);
+  for (const Finding& finding : found.absent) session.add_finding(finding);
+  for (const Installation& installation : found.installations) session.verify(installation);
 
   Verification verification = session.finish();
   Report& report = verification.report;
-  report.targets = {scene.target         ? describe_target(*scene.target)
-                    : scene.path.empty() ? "this machine"
-                                         : scene.path};
-  if (installations.empty() && asked.empty())
+  report.targets = {place.title()};
+  if (found.installations.empty() && asked.empty())
     report.unknown.push_back({"frameworks", "not tested: it has none that verify has a runner for"});
-  note_untested_wishes(verification, asked.empty() ? std::vector<Installation>() : installations, devices,
-                       arguments.has("--mnist"));
-  plan_gpu_remedies(machine, targets, facts, report);
-  follow_install_rules(machine, targets, arguments, report);
+  note_what_was_not_tested(verification, asked.empty() ? std::vector<Installation>() : found.installations,
+                           request.devices, request.mnist.has_value());
+  diagnoser.complete_remedies(report);
   return verification;
-}
-
-int run_verify(const Arguments& arguments) {
-  try {
-    const Verification verification = verify_scene(arguments);
-    Page page = page_for(Stream::output);
-    if (!arguments.has("--json")) render_verification(verification, detail_of(arguments), page);
-    write_to(Stream::output, arguments.has("--json") ? render_verification_json(verification) : page.text());
-    return verification.report.exit_status();
-  } catch (const Interrupted& interrupted) {
-    die_if_stopped(interrupted.end);
-    return shell_status(interrupted.end);
-  }
 }
 
 }  // namespace
 }  // namespace verify
 
-Command verify_command() {
-  return {
-      .name = "verify",
-      .summary = "Prove that the installed frameworks compute the right numbers; this runs their code",
-      .operands = "[TARGET]",
-      .operand_help =
-          "A venv, conda prefix, Python, libtorch folder, opam switch or CUDA toolkit; the default is "
-          "the active environment and what else the machine has",
-      .options = with_gpu_options(
-          {{"--framework", "NAME",
-            "Only this one: numpy, torch, tensorflow, jax, cupy, chainer, onnxruntime, triton, "
-            "pycuda, libtorch, ocaml-torch or nvcc; may be repeated"},
-           {"--device", "cpu|cuda|mps", "Only this device; may be repeated"},
-           {"--mnist", "DIR", "Train on the MNIST files in this folder or zip, in place of generated data"},
-           {"--model", "linear|mlp|conv", "What to train on MNIST (default: linear)"},
-           {"--time-limit", "SECONDS", "End a runner that makes no progress for so long (default: 120)"}}),
-      .examples =
-          "  stackmend verify                                    every framework, on every device\n"
-          "  stackmend verify --framework torch --device cuda    is the GPU really used?\n"
-          "  stackmend verify .venv --mnist data --model conv    train a network on MNIST",
-      .run = verify::run_verify};
+VerifyResult ops::verify(const VerifyRequest& request, Ui& ui) {
+  try {
+    return {verify::verify_frameworks(request, ui)};
+  } catch (const verify::Interrupted& interrupted) {
+    return {.interruption = interrupted.end};
+  }
 }
 
 }  // namespace stackmend

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "model/conda_source.h"
 #include "model/environment.h"
 #include "model/machine.h"

@@ -33,7 +33,8 @@ RepairSite site_of(const Machine& machine, const Target& target) {
   return site;
 }
 
-std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site) {
+std::optional<std::string> reason_to_refuse(const Machine& machine, const Target& target,
+                                            const RepairSite& site) {
   if (target.kind != Target::Kind::python && target.kind != Target::Kind::opam_switch) {
     return compose(
         "{} is no environment: a repair stays inside a venv, a conda prefix, a Python installation or an "
@@ -47,7 +48,7 @@ std::string reason_to_refuse(const Machine& machine, const Target& target, const
   if (target.os != machine.os || (target.python && target.python->interpreter.is_assumed))
     return compose("{} is made for another system, so a repair could be neither made nor proven here",
                    target.path);
-  if (!target.python) return "";
+  if (!target.python) return std::nullopt;
   const PythonEnvironment& environment = *target.python;
   if (environment.externally_managed) {
     return compose(
@@ -59,7 +60,7 @@ std::string reason_to_refuse(const Machine& machine, const Target& target, const
   if (!folders.empty() && !is_inside(folders.front(), site.folder))
     return compose("its packages lie in {}, outside {}, where an undo could not reach them", folders.front(),
                    site.folder);
-  return "";
+  return std::nullopt;
 }
 
 const Package* package_changed_by(const PythonEnvironment& environment, const PackageChange& change) {
@@ -73,8 +74,8 @@ const Package* package_changed_by(const PythonEnvironment& environment, const Pa
   return nullptr;
 }
 
-std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site,
-                             const RepairPlan& plan) {
+std::optional<std::string> reason_to_refuse(const Machine& machine, const Target& target,
+                                            const RepairSite& site, const RepairPlan& plan) {
   Strings folders = target.python ? own_site_folders(machine.files, *target.python) : Strings();
   folders.resize(std::min<size_t>(folders.size(), 1));
   folders.push_back(site.folder);
@@ -83,13 +84,13 @@ std::string reason_to_refuse(const Machine& machine, const Target& target, const
       return compose("you may not write to {}, and a repair never uses sudo; ask its owner, or make a venv",
                      folder);
   }
-  if (!target.python || target.python->kind != PythonEnvironment::Kind::installation) return "";
+  if (!target.python || target.python->kind != PythonEnvironment::Kind::installation) return std::nullopt;
   for (const PackageChange& change : plan.changes) {
     const Package* package = package_changed_by(*target.python, change);
     if (package != nullptr && !is_inside(machine.files.real_path(package->folder), site.folder))
       return compose("{} lies in {}, outside {}", package->label(), package->folder, site.folder);
   }
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace stackmend

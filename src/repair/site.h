@@ -17,11 +17,12 @@ Strings own_site_folders(const FileView& files, const PythonEnvironment& environ
 
 RepairSite site_of(const Machine& machine, const Target& target);
 
-// Why stackmend leaves this target alone, whatever is wrong with it. Empty if it does not.
-std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site);
+// Why stackmend leaves this target alone, whatever is wrong with it.
+std::optional<std::string> reason_to_refuse(const Machine& machine, const Target& target,
+                                            const RepairSite& site);
 // The same for one plan.
-std::string reason_to_refuse(const Machine& machine, const Target& target, const RepairSite& site,
-                             const RepairPlan& plan);
+std::optional<std::string> reason_to_refuse(const Machine& machine, const Target& target,
+                                            const RepairSite& site, const RepairPlan& plan);
 
 // The installed package that a change replaces or removes, if any.
 const Package* package_changed_by(const PythonEnvironment& environment, const PackageChange& change);

@@ -64,18 +64,6 @@ std::string_view label_of_failure(OutcomeKind kind) {
 
 }  // namespace
 
-std::string size_in_words(uint64_t bytes) {
-  if (bytes < 1000) return count_of(bytes, "byte");
-  double size = static_cast<double>(bytes) / 1000;
-  size_t unit = 0;
-  for (; size >= 1000 && unit < 2; ++unit) size /= 1000;
-  return compose("{:.1f} {}B", size, "kMG"[unit]);
-}
-
-std::string describe_variable(const SetVariable& change) {
-  return change.value ? compose("set {} to {}", change.name, *change.value) : "unset " + change.name;
-}
-
 void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   const RepairPlan& plan = outcome.plan;
   for (const std::string& target : plan.report.targets) page.wrap_at(2, target, Ink::strong);

@@ -5,11 +5,6 @@
 
 namespace stackmend {
 
-// "12.3 MB"
-std::string size_in_words(uint64_t bytes);
-// "unset PYTHONHOME"
-std::string describe_variable(const SetVariable& change);
-
 // The errors, and what would be changed for them.
 void render_repair_plan(const RepairOutcome& outcome, Page& page);
 // What is left to say after the plan, the remaining errors with their steps included.

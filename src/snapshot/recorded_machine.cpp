@@ -14,11 +14,11 @@ constexpr std::string_view k_variable_prefix = "variable ";
 
 }  // namespace
 
-Target CheckRequest::probe(const Machine& machine) const {
+Target RecordedCheck::probe(const Machine& machine) const {
   return target.empty() ? probe_default_target(machine, own_executable) : probe_target(machine, target);
 }
 
-FileAnswers process_answers(const Machine& machine, const CheckRequest& request) {
+FileAnswers process_answers(const Machine& machine, const RecordedCheck& request) {
   const GivenPlatform& given = machine.given;
   FileAnswers process{k_process,
                       {{"target", request.target},

@@ -7,7 +7,7 @@
 namespace stackmend {
 
 // What `snapshot` was asked to check.
-struct CheckRequest {
+struct RecordedCheck {
   std::string target;          // as it was named; empty for the default one
   std::string own_executable;  // which the default must not be the environment of
   Strings imports;
@@ -16,7 +16,7 @@ struct CheckRequest {
 };
 
 // The request, and what the machine says beside its files, with only the allowed variables.
-FileAnswers process_answers(const Machine& machine, const CheckRequest& request);
+FileAnswers process_answers(const Machine& machine, const RecordedCheck& request);
 
 // The machine of a snapshot. It runs nothing and opens nothing.
 class RecordedMachine {
@@ -25,7 +25,7 @@ class RecordedMachine {
   explicit RecordedMachine(const Snapshot& snapshot, const std::optional<Version>& os_version = {});
 
   const Machine& machine() const { return m_machine; }
-  const CheckRequest& request() const { return m_request; }
+  const RecordedCheck& request() const { return m_request; }
   // Makes a gap of each import whose top-level name may be among those that a listing withholds.
   void expect_imports(const Target& target, const Strings& imports) const;
   SnapshotGaps gaps() const { return m_files.gaps(); }
@@ -33,7 +33,7 @@ class RecordedMachine {
  private:
   RecordedView m_files;
   Machine m_machine;
-  CheckRequest m_request;
+  RecordedCheck m_request;
 };
 
 }  // namespace stackmend

@@ -50,8 +50,8 @@ bool read_step(const std::vector<std::string_view>& words, TaskRecord& record) {
 
 }  // namespace
 
-Heard TranscriptReader::feed(std::string_view output) {
-  Heard heard = Heard::nothing_new;
+OutputStatus TranscriptReader::feed(std::string_view output) {
+  OutputStatus status = OutputStatus::nothing_new;
   while (!output.empty() && m_transcript.garbled.empty()) {
     const size_t end = output.find('\n');
     m_line += output.substr(0, end);
@@ -61,12 +61,12 @@ Heard TranscriptReader::feed(std::string_view output) {
     if (line.starts_with(k_record_mark)) {
       const std::string_view record = trim(std::string_view(line).substr(k_record_mark.size()));
       if (!read_record(before(record, " "), after(record, " "))) m_transcript.garbled = line.substr(0, 80);
-      heard = Heard::progress;
+      status = OutputStatus::progress;
     } else if (!line.empty() && m_transcript.other_output.size() < k_most_other_output) {
       m_transcript.other_output += line.substr(0, k_most_other_output) + "\n";
     }
   }
-  return m_transcript.garbled.empty() ? heard : Heard::enough;
+  return m_transcript.garbled.empty() ? status : OutputStatus::enough;
 }
 
 bool TranscriptReader::is_in_task() const {

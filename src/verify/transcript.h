@@ -47,7 +47,7 @@ class TranscriptReader {
   explicit TranscriptReader(Tasks tasks) : m_tasks(std::move(tasks)) {}
 
   // Only a record that takes the job further is progress, so no runner can go on for ever.
-  Heard feed(std::string_view output);
+  OutputStatus feed(std::string_view output);
   const Transcript& transcript() const { return m_transcript; }
 
  private:

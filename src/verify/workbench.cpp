@@ -40,7 +40,7 @@ ChildResult Workbench::build(const Installation& installation) const {
                                  .variables = installation.variables,
                                  .working_folder = m_folder.path(),
                                  .time_limit = k_build_time_factor * m_time_limit,
-                                 .listen = [](std::string_view) { return Heard::nothing_new; }});
+                                 .listen = [](std::string_view) { return OutputStatus::nothing_new; }});
 }
 
 RunnerOutcome Workbench::run(const Installation& installation, const RunRequest& request) {
@@ -60,9 +60,9 @@ RunnerOutcome Workbench::run(const Installation& installation, const RunRequest&
   }
   TranscriptReader reader(request.tasks);
   child.listen = [&](std::string_view output) {
-    const Heard heard = reader.feed(output);
-    if (heard == Heard::progress && request.on_progress) request.on_progress(reader.transcript());
-    return heard;
+    const OutputStatus status = reader.feed(output);
+    if (status == OutputStatus::progress && request.on_progress) request.on_progress(reader.transcript());
+    return status;
   };
   const ChildResult result = run_unless_interrupted(child);
   reader.feed("\n");

@@ -15,6 +15,8 @@ HEADERS = {
     "host/inside.h": "// No other layer includes it.",
     "formats/elf.h": "",
     "solve/plan.h": "",
+    "report/page.h": "",
+    "cli/command.h": "",
 }
 
 
@@ -55,6 +57,19 @@ def test_a_breach_fails_and_is_named_with_its_line(tmp_path: Path, line: str, fa
     assert re.fullmatch(f"src/diagnose/gpu/planted.cpp:3: .*{re.escape(fault)}.*\n", result.stderr)
 
 
+@pytest.mark.parametrize(
+    ("line", "fault"),
+    [
+        ('#include "cli/command.h"', "ops may not use cli"),
+        ('#include "report/page.h"', "ops may not include report"),
+        ("write_to(Stream::error, text);", "only cli may use write_to"),
+        ("return read_typed_line();", "only cli may use read_typed_line"),
+    ],
+)
+def test_an_operation_cannot_reach_the_terminal(tmp_path: Path, line: str, fault: str) -> None:
+    assert fault in check(tmp_path, "ops/planted.cpp", line).stderr
+
+
 def test_a_private_header_and_a_folder_without_a_layer_fail(tmp_path: Path) -> None:
     assert "private to host" in check(tmp_path, "probe/planted.cpp", '#include "host/inside.h"').stderr
     assert "src/misc/planted.h:1: is in no layer" in check(tmp_path, "misc/planted.h", "").stderr
@@ -68,6 +83,7 @@ def test_a_private_header_and_a_folder_without_a_layer_fail(tmp_path: Path) -> N
             "diagnose/a.cpp",
             '#include <vector>\n#include <fmt/core.h>\n#include "base/text.h"\n#include "formats/elf.h"',
         ),
+        ("cli/a.cpp", '#include "report/page.h"\nwrite_to(Stream::error, text);'),
         ("diagnose/a.cpp", 'say("call dlopen(x)", R"(a " fopen(b)");  // not system(x)'),
         (
             "diagnose/a.cpp",

@@ -1,83 +1,95 @@
 #include "ops/check/snapshot_check.h"
 
-#include "base/error.h"
 #include "base/format.h"
-#include "ops/common/check_options.h"
-#include "ops/common/diagnosis.h"
-#include "ops/common/releases.h"
 #include "ops/common/snapshots.h"
-#include "ops/output.h"
-#include "ops/platform_options.h"
 #include "snapshot/recorded_verdict.h"
-#include "snapshot/snapshot_file.h"
 
 namespace stackmend {
 namespace {
 
-// Returns whether any option asks another question than the snapshot's maker did.
-bool accept_what_ifs(const std::string& name, const Snapshot& snapshot, const Arguments& arguments) {
-  bool has_what_if = false;
-  for (const auto& [option, values] : arguments.options) {
-    if (is_one_of(option, {"--json", "--verbose", "--markdown", "--offline"})) continue;
-    if (is_one_of(option, {"--os", "--arch", "--python", "--root"})) {
-      throw InputError(
-          compose("{} changes how the files are read, and {} does not hold them; give it to "
-                  "`stackmend snapshot` on that machine",
-                  option, name));
-    }
-    if (!is_one_of(option, {"--import", "--gpu", "--driver", "--tables", "--os-version"}))
-      throw InputError(compose("{} needs the machine itself, and {} is a snapshot", option, name));
-    if (snapshot.files.empty()) {
-      throw InputError(compose(
-          "{} needs a new diagnosis, and {} holds only the findings; take the snapshot again", option, name));
-    }
-    has_what_if = true;
+using FieldStates = std::initializer_list<std::pair<RequestField, bool>>;
+
+std::optional<RequestField> first_given(FieldStates fields) {
+  for (const auto& [field, is_given] : fields) {
+    if (is_given) return field;
   }
-  return has_what_if;
+  return std::nullopt;
+}
+
+void refuse_what_needs_the_machine(const std::string& name, const CheckRequest& request) {
+  const GivenPlatform& given = request.machine.platform;
+  if (const auto field = first_given({{RequestField::architecture, !given.architecture.empty()},
+                                      {RequestField::os, given.os.has_value()},
+                                      {RequestField::python, given.python.has_value()},
+                                      {RequestField::root, request.machine.root.has_value()}})) {
+    throw FieldError({*field},
+                     compose(" changes how the files are read, and {} does not hold them; give it to "
+                             "`stackmend snapshot` on that machine",
+                             name));
+  }
+  if (const auto field = first_given({{RequestField::find_links, !request.releases.find_links.empty()},
+                                      {RequestField::index_url, request.releases.index_url.has_value()},
+                                      {RequestField::live, request.is_live},
+                                      {RequestField::time_limit, request.time_limit.has_value()}}))
+    throw FieldError({*field}, compose(" needs the machine itself, and {} is a snapshot", name));
+}
+
+// A field that asks another question than the snapshot's maker did.
+std::optional<RequestField> first_what_if(const CheckRequest& request) {
+  return first_given({{RequestField::driver, request.gpu.driver.has_value()},
+                      {RequestField::gpus, !request.gpu.gpus.empty()},
+                      {RequestField::imports, !request.imports.empty()},
+                      {RequestField::os_version, request.machine.platform.os_version.has_value()},
+                      {RequestField::tables, request.has_added_tables}});
 }
 
 // Replaces the snapshot's report and its GPU.
-void diagnose_again(const std::string& name, Snapshot& snapshot, const Arguments& arguments,
-                    bool has_what_if) {
-  const RecordedMachine recorded(snapshot, read_given_platform(arguments).os_version);
-  const Machine& machine = recorded.machine();
-  const std::vector<Target> targets = {recorded_target(name, recorded)};
-  const Target& target = targets.front();
-  const Strings imports = arguments.has("--import") ? imports_of(arguments) : recorded.request().imports;
-  require_python_for(imports, targets);
+void diagnose_again(const std::string& name, Snapshot& snapshot, const CheckRequest& request) {
+  const RecordedMachine recorded(snapshot, request.machine.platform.os_version);
+  const Target target = recorded_target(name, recorded);
+  const Strings& imports = request.imports.empty() ? recorded.request().imports : request.imports;
+  const Diagnoser diagnoser(recorded.machine(), {target},
+                            {imports, recorded_gpu(snapshot, recorded, target, request.gpu)},
+                            request.releases);
   recorded.expect_imports(target, imports);
-
-  const std::shared_future<GpuFacts> gpu = recorded_gpu(snapshot, recorded, target, arguments);
-  Report report = check(machine, targets, {imports, gpu});
-  plan_gpu_remedies(machine, targets, gpu.get(), report);
-  follow_install_rules(machine, targets, arguments, report);
+  Report report = diagnoser.diagnose();
 
   allow_for_gaps(report, snapshot.report, recorded.gaps());
-  if (!has_what_if) note_lost_errors(report, snapshot.report);
+  if (!first_what_if(request)) note_lost_errors(report, snapshot.report);
   snapshot.report = std::move(report);
-  snapshot.machine.gpu = gpu.get().gpu;
+  snapshot.machine.gpu = diagnoser.gpu().gpu;
+}
+
+CheckResult check_saved(const std::string& name, Snapshot snapshot, const CheckRequest& request) {
+  refuse_what_needs_the_machine(name, request);
+  if (!snapshot.files.empty()) {
+    diagnose_again(name, snapshot, request);
+  } else if (const std::optional<RequestField> field = first_what_if(request)) {
+    throw FieldError(
+        {*field},
+        compose(" needs a new diagnosis, and {} holds only the findings; take the snapshot again", name));
+  }
+  CheckResult result{snapshot.report};
+  for (std::string& target : result.report.targets)
+    target += compose(", as {} saved it in {}", snapshot.made_by, name);
+  if (request.is_for_others) {
+    // An earlier version may have masked less.
+    snapshot.files.clear();
+    mask_snapshot(result.masked.emplace(std::move(snapshot)), {}, masking_rules());
+  }
+  return result;
 }
 
 }  // namespace
 
-std::optional<int> check_snapshot(const Arguments& arguments) {
-  for (const std::string& name : arguments.operands) {
+std::optional<CheckResult> check_snapshot(const CheckRequest& request) {
+  for (const std::string& name : request.targets) {
     std::optional<Snapshot> snapshot = read_snapshot(name, SnapshotParts::all);
     if (!snapshot) continue;
-    if (arguments.operands.size() > 1)
+    if (request.targets.size() > 1)
       throw InputError(
           compose("{} is a snapshot, which `check` takes alone; `stackmend diff` takes several", name));
-    const bool has_what_if = accept_what_ifs(name, *snapshot, arguments);
-    if (!snapshot->files.empty()) diagnose_again(name, *snapshot, arguments, has_what_if);
-    if (arguments.has("--markdown")) {
-      // An earlier release may have kept more.
-      snapshot->files.clear();
-      mask_snapshot(*snapshot, {}, masking_rules());
-      return print_markdown(*snapshot, arguments);
-    }
-    for (std::string& target : snapshot->report.targets)
-      target += compose(", as {} saved it in {}", snapshot->made_by, name);
-    return print_report(snapshot->report, arguments);
+    return check_saved(name, std::move(*snapshot), request);
   }
   return std::nullopt;
 }

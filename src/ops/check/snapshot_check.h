@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ops/command.h"
+#include "ops/check.h"
 
 namespace stackmend {
 
-// `check` for a snapshot. Nothing if no operand is one, or else the exit status. Throws InputError.
-std::optional<int> check_snapshot(const Arguments& arguments);
+// Nothing if no target is a snapshot. Throws InputError.
+std::optional<CheckResult> check_snapshot(const CheckRequest& request);
 
 }  // namespace stackmend

@@ -5,14 +5,14 @@
 #include "diagnose/cause.h"
 #include "diagnose/check.h"
 #include "ops/common/gpu_facts.h"
-#include "ops/common/releases.h"
 #include "probe/wheel_machine.h"
+#include "snapshot/summary.h"
 
 namespace stackmend {
 namespace {
 
-std::string wheel_path(const Machine& machine, const std::string& operand) {
-  const std::string path = join_path(machine.working_folder.empty() ? "/" : machine.working_folder, operand);
+std::string wheel_path(const Machine& machine, const std::string& name) {
+  const std::string path = join_path(machine.working_folder.empty() ? "/" : machine.working_folder, name);
   return join_path(machine.files.real_path(std::string(parent_path(path))), file_name(path));
 }
 
@@ -90,37 +90,33 @@ void check_one_wheel(const Machine& machine, const std::string& path, CheckOptio
 
 }  // namespace
 
-bool names_wheels(const Machine& machine, const Arguments& arguments) {
-  const auto is_wheel = [&](const std::string& operand) {
-    return operand.ends_with(".whl") && !machine.files.is_folder(wheel_path(machine, operand));
+bool names_wheels(const Machine& machine, const Strings& targets) {
+  const auto is_wheel = [&](const std::string& name) {
+    return name.ends_with(".whl") && !machine.files.is_folder(wheel_path(machine, name));
   };
-  const Strings& operands = arguments.operands;
-  if (std::none_of(operands.begin(), operands.end(), is_wheel)) return false;
-  if (std::all_of(operands.begin(), operands.end(), is_wheel)) return true;
+  if (std::ranges::none_of(targets, is_wheel)) return false;
+  if (std::ranges::all_of(targets, is_wheel)) return true;
   throw InputError("wheels are checked on their own; name the other targets in another call");
 }
 
-Report check_wheels(const Machine& machine, const Strings& imports, const Arguments& arguments) {
-  if (arguments.has("--live") || names_releases(arguments))
-    throw InputError(
-        "--live, --index-url and --find-links need an environment; install the wheel into one and check "
-        "that");
-  CheckOptions options{imports};
-  // The cards of the machine that checks say nothing about the wheel's users.
-  if (arguments.has("--gpu")) {
-    GpuFacts facts{knowledge()};
-    facts.gpu = read_gpu(machine, facts.tables, arguments);
-    options.gpu = std::async(std::launch::deferred, [held = std::move(facts)] { return held; });
-  }
-  const bool is_one = arguments.operands.size() == 1;
-  Report report{.command = "check"};
-  for (const std::string& operand : arguments.operands) {
-    const std::string path = wheel_path(machine, operand);
+CheckResult check_wheels(const Machine& machine, const CheckRequest& request) {
+  if (request.is_live || request.releases.names_a_source())
+    throw FieldError({RequestField::live, RequestField::index_url, RequestField::find_links},
+                     " need an environment; install the wheel into one and check that");
+  CheckOptions options{request.imports};
+  // The GPUs of the machine that checks say nothing about the wheel's users.
+  if (!request.gpu.gpus.empty()) options.gpu = already_gathered(gather_gpu_facts(machine, {}, request.gpu));
+  const bool is_one = request.targets.size() == 1;
+  CheckResult result{{.command = "check"}};
+  Report& report = result.report;
+  for (const std::string& name : request.targets) {
+    const std::string path = wheel_path(machine, name);
     check_one_wheel(machine, path, options, is_one ? "" : compose("{}: ", file_name(path)), report);
     report.base_folder = is_one ? path : std::string(parent_path(path));
   }
   put_gravest_first(report.findings);
-  return report;
+  if (request.is_for_others) result.masked = masked_report(machine, report);
+  return result;
 }
 
 }  // namespace stackmend

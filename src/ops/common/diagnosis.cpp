@@ -1,29 +1,64 @@
 #include "ops/common/diagnosis.h"
 
+#include "base/format.h"
+#include "base/identifier.h"
 #include "ops/common/gpu_facts.h"
-#include "probe/gpu/cuda_installs.h"
+#include "ops/common/releases.h"
 #include "probe/plan_machine.h"
 #include "solve/planned_remedies.h"
 
 namespace stackmend {
 
-GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& targets,
-                          const Arguments& arguments) {
-  GpuFacts facts{.tables = knowledge()};
-  facts.gpu = read_gpu(machine, facts.tables, arguments);
-  for (const Target& target : targets) {
-    facts.installs[target.path] = find_cuda_installs(machine, target.python ? &*target.python : nullptr);
+void require_module_names(const Strings& imports) {
+  for (const std::string& name : imports) {
+    if (!is_module_name(name))
+      throw FieldError({RequestField::imports},
+                       compose(" takes a module's name, as in `--import torch.nn`, and `{}` is none", name));
   }
-  return facts;
 }
 
-void plan_gpu_remedies(const Machine& machine, const std::vector<Target>& targets, const GpuFacts& facts,
-                       Report& report) {
-  if (targets.size() != 1 || !targets[0].python) return;
+Diagnoser::Diagnoser(const Machine& machine, std::vector<Target> targets, Strings imports,
+                     const GpuOptions& gpu, ReleaseOptions releases)
+    : Diagnoser(machine, std::move(targets), CheckOptions{std::move(imports)}, std::move(releases)) {
+  m_options.gpu = std::async([this, gpu] { return gather_gpu_facts(m_machine, m_targets, gpu); });
+}
+
+Diagnoser::Diagnoser(const Machine& machine, std::vector<Target> targets, CheckOptions options,
+                     ReleaseOptions releases)
+    : m_machine(machine),
+      m_targets(std::move(targets)),
+      m_options(std::move(options)),
+      m_releases(std::move(releases)) {
+  for (const Target& target : m_targets) {
+    if (!m_options.imports.empty() && target.kind != Target::Kind::python)
+      throw FieldError({RequestField::imports},
+                       compose(" needs a Python environment, and {} is none", target.path));
+  }
+}
+
+Report Diagnoser::diagnose(const Refinement& refine) const {
+  Report report = find_faults();
+  complete_remedies(report, refine);
+  return report;
+}
+
+Report Diagnoser::find_faults() const { return check(m_machine, m_targets, m_options); }
+
+void Diagnoser::complete_remedies(Report& report, const Refinement& refine) const {
+  plan_gpu_remedies(report);
+  if (refine) refine(report);
+  follow_install_rules(m_machine, m_targets, m_releases, report);
+}
+
+// Gives findings about a framework the commands that `plan` has for it.
+void Diagnoser::plan_gpu_remedies(Report& report) const {
+  const GpuFacts& facts = gpu();
+  if (m_targets.size() != 1 || !m_targets[0].python) return;
+  const PythonEnvironment& environment = *m_targets[0].python;
   for (Finding& finding : report.findings) {
-    narrow_drift_remedy(facts.tables, targets[0].python->packages, finding);
+    narrow_drift_remedy(facts.tables, environment.packages, finding);
     if (!calls_for_a_plan(facts.tables, finding)) continue;
-    PlanMachine described = probe_plan_machine(machine, &*targets[0].python);
+    PlanMachine described = probe_plan_machine(m_machine, &environment);
     described.gpu = facts.gpu;
     add_planned_remedies(facts.tables, described, finding);
   }

@@ -12,27 +12,26 @@
 namespace stackmend {
 namespace {
 
-std::string root_of(const Arguments& arguments) {
-  if (!arguments.has("--root")) return "";
+std::string root_of(const MachineOptions& options) {
+  if (!options.root) return "";
   const DiskView disk;
-  std::string root = disk.real_path(join_path(process_working_folder(), arguments.value("--root")));
-  if (arguments.value("--root").empty() || !disk.list(root)) {
-    throw InputError(compose("--root {}: that is no folder that can be read", arguments.value("--root")));
-  }
+  std::string root = disk.real_path(join_path(process_working_folder(), *options.root));
+  if (options.root->empty() || !disk.list(root))
+    throw FieldError({RequestField::root}, compose(" {}: that is no folder that can be read", *options.root));
   return root == "/" ? "" : root;
 }
 
 }  // namespace
 
-ExaminedMachine::ExaminedMachine(const Arguments& arguments, GivenPlatform given)
-    : m_root(root_of(arguments)),
+ExaminedMachine::ExaminedMachine(const MachineOptions& options)
+    : m_root(root_of(options)),
       m_disk(m_root),
       m_machine{.files = m_disk,
                 .variables = process_variables(),
                 .working_folder = m_disk.has_root() ? "" : process_working_folder(),
                 .cpu_level = host_cpu_level(),
                 .is_foreign = m_disk.has_root(),
-                .given = std::move(given)} {
+                .given = options.platform} {
   m_machine.os = m_disk.has_root() ? probe_os(m_disk) : host_os();
   m_machine.architecture = host_architecture();
   if (!m_machine.is_foreign) drop_own_tool_environment(m_machine, process_executable());
@@ -45,9 +44,8 @@ std::vector<Target> ExaminedMachine::targets(const Strings& names) const {
   return found;
 }
 
-Option ExaminedMachine::root_option() {
-  return {"--root", "DIR",
-          "The files of another machine, mounted or unpacked at DIR; TARGET is a path on that machine"};
+Target ExaminedMachine::target(const std::optional<std::string>& name) const {
+  return std::move(targets(name ? Strings{*name} : Strings()).front());
 }
 
 }  // namespace stackmend

@@ -1,19 +1,17 @@
 #include "ops/common/gpu_facts.h"
 
-#include "base/drive_path.h"
 #include "base/error.h"
 #include "base/format.h"
-#include "base/path.h"
-#include "host/disk_view.h"
-#include "host/this_process.h"
+#include "diagnose/gpu/gpu_check.h"
 #include "knowledge/cards.h"
-#include "logs/matcher.h"
+#include "probe/gpu/cuda_installs.h"
+#include "probe/gpu/gpu_machine.h"
 
 namespace stackmend {
 namespace {
 
-// Apple's GPU is judged from the platform, so to the rest it is no card.
-bool means_no_nvidia_card(const std::string& text) {
+// Apple's GPU is judged from the platform, so to the rest it is no GPU.
+bool means_no_nvidia_gpu(const std::string& text) {
   return is_one_of(lower(text), {"none", "cpu", "mps", "apple"}) || lower(text).starts_with("apple m");
 }
 
@@ -27,65 +25,30 @@ Version driver_version(const std::string& text) {
   const std::optional<Version> version = Version::parse(text);
   constexpr int k_oldest_branch = 100;
   if (version && version->part(0) >= k_oldest_branch) return *version;
-  throw InputError(
-      compose("--driver takes the driver's version, such as 570.86, and `{}` is none{}", text,
+  throw FieldError(
+      {RequestField::driver},
+      compose(" takes the driver's version, such as 570.86, and `{}` is none{}", text,
               version ? "; the \"CUDA Version\" beside it in nvidia-smi is another number" : ""));
 }
 
-GpuWhatIf read_gpu_what_if(const Knowledge& tables, const Arguments& arguments) {
+GpuWhatIf read_gpu_what_if(const Knowledge& tables, const GpuOptions& options) {
   GpuWhatIf what_if;
-  if (arguments.has("--gpu")) what_if.cards.emplace();
-  for (const std::string& text : arguments.values("--gpu")) {
+  if (!options.gpus.empty()) what_if.cards.emplace();
+  for (const std::string& text : options.gpus) {
     if (is_of_another_maker(text)) {
       what_if.other_cards.push_back(text);
-    } else if (!means_no_nvidia_card(text)) {
+    } else if (!means_no_nvidia_gpu(text)) {
       what_if.cards->push_back(described_card(tables, text));
     }
   }
-  if (arguments.has("--driver")) what_if.driver = driver_version(arguments.value("--driver"));
+  if (options.driver) what_if.driver = driver_version(*options.driver);
   return what_if;
 }
 
 }  // namespace
 
-Option tables_option() {
-  return {"--tables", "FILE", "Rows to add to the built-in tables: GPUs, toolkits, releases, log rules"};
-}
-
-std::vector<Option> with_gpu_options(std::vector<Option> options) {
-  options.push_back({"--gpu", "NAME|CC|none",
-                     "Another card than the one detected: \"GTX 1080 Ti\" or 6.1; may be repeated"});
-  options.push_back(
-      {"--driver", "VERSION", "Another NVIDIA driver than the one detected, with its libraries"});
-  options.push_back(tables_option());
-  return options;
-}
-
-std::string read_named_file(const std::string& path) {
-  const DiskView disk;
-  const std::string absolute = join_path(process_working_folder(), path);
-  if (std::optional<std::string> text = disk.read_text(absolute)) return std::move(*text);
-  const FileKind kind = disk.status(absolute).kind;
-  throw InputError(compose("{} {}", path,
-                           kind == FileKind::absent   ? "does not exist"
-                           : kind == FileKind::folder ? "is a folder, not a file"
-                                                      : "cannot be read"));
-}
-
-void load_tables(Strings paths) {
-  const std::string list = process_variables()["STACKMEND_TABLES"];
-  for (const std::string& path : split_folder_list(list)) {
-    if (!path.empty()) paths.emplace_back(path);
-  }
-  if (paths.empty()) return;
-  Knowledge tables;
-  for (const std::string& path : paths) tables.extend(read_named_file(path), path);
-  check_added_log_rules(tables);
-  use_knowledge(std::move(tables));
-}
-
-GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const Arguments& arguments) {
-  const GpuWhatIf what_if = read_gpu_what_if(tables, arguments);
+GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const GpuOptions& options) {
+  const GpuWhatIf what_if = read_gpu_what_if(tables, options);
   const std::vector<DisplayAdapter> adapters =
       machine.is_foreign ? std::vector<DisplayAdapter>() : display_adapters();
   GpuMachine gpu = probe_gpu_machine(machine, tables, {}, what_if, adapters);
@@ -96,8 +59,28 @@ GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const Argum
              : probe_gpu_machine(machine, tables, smi, what_if, adapters);
 }
 
-GpuMachine with_given_gpu(GpuMachine saved, const Knowledge& tables, const Arguments& arguments) {
-  return with_what_if(std::move(saved), read_gpu_what_if(tables, arguments));
+GpuMachine with_given_gpu(GpuMachine saved, const Knowledge& tables, const GpuOptions& options) {
+  return with_what_if(std::move(saved), read_gpu_what_if(tables, options));
+}
+
+GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& targets,
+                          const GpuOptions& options) {
+  GpuFacts facts{.tables = knowledge()};
+  facts.gpu = read_gpu(machine, facts.tables, options);
+  for (const Target& target : targets) {
+    facts.installs[target.path] = find_cuda_installs(machine, target.python ? &*target.python : nullptr);
+  }
+  return facts;
+}
+
+std::shared_future<GpuFacts> already_gathered(GpuFacts facts) {
+  std::promise<GpuFacts> known;
+  known.set_value(std::move(facts));
+  return known.get_future();
+}
+
+std::future<void> read_tables_ahead() {
+  return std::async([] { prepare_gpu_check(knowledge()); });
 }
 
 }  // namespace stackmend

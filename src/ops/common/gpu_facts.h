@@ -1,24 +1,23 @@
 #pragma once
 
-#include "ops/command.h"
-#include "probe/gpu/gpu_machine.h"
+#include "diagnose/check.h"
+#include "ops/request.h"
 
-// --gpu, --driver and --tables, for every command that judges a GPU.
 namespace stackmend {
 
-std::vector<Option> with_gpu_options(std::vector<Option> options);
+// The machine's GPUs and driver, or those that the options describe.
+GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const GpuOptions& options);
 
-Option tables_option();
-// Adds these files and those of STACKMEND_TABLES to knowledge().
-void load_tables(Strings paths);
+// A snapshot's GPUs and driver, but for what the options say.
+GpuMachine with_given_gpu(GpuMachine saved, const Knowledge& tables, const GpuOptions& options);
 
-// The machine's cards and driver, or those that the options describe.
-GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const Arguments& arguments);
+GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& targets,
+                          const GpuOptions& options);
 
-// A snapshot's cards and driver, but for what the options say.
-GpuMachine with_given_gpu(GpuMachine saved, const Knowledge& tables, const Arguments& arguments);
+// For CheckOptions, which waits for its facts only when it needs them.
+std::shared_future<GpuFacts> already_gathered(GpuFacts facts);
 
-// A file on this machine that the user named, decoded. Throws InputError.
-std::string read_named_file(const std::string& path);
+// Parses the embedded tables while the target is being found.
+[[nodiscard]] std::future<void> read_tables_ahead();
 
 }  // namespace stackmend

@@ -18,9 +18,6 @@
 namespace stackmend {
 namespace {
 
-constexpr long long k_default_seconds = 120;
-constexpr long long k_most_seconds = 86'400;
-
 // A loose script or a stray `tests` folder is nothing that a user imports, and may do anything when run.
 Strings installed_imports(const PythonEnvironment& environment, const Machine& machine) {
   Strings names;
@@ -56,10 +53,9 @@ void try_import(LiveImport& trial, const Machine& machine, const std::string& py
                                         .time_limit = time_limit});
   const bool has_run = result.end.kind == ChildEnd::Kind::exited || is_crash(result.end);
   trial.ending = result.end.describe();
-  trial.outcome = !has_run                 ? LiveImport::Outcome::undecided
-                  : result.end.succeeded() ? LiveImport::Outcome::worked
-                                           : LiveImport::Outcome::failed;
+  trial.outcome = LiveImport::Outcome::undecided;
   if (!has_run) return;
+  trial.outcome = result.end.succeeded() ? LiveImport::Outcome::worked : LiveImport::Outcome::failed;
   trial.diagnosis = explain_run({.name = "import " + trial.modules,
                                  .output = scan_log(result.output + "\n" + result.errors),
                                  .processes = probe.processes(),
@@ -70,15 +66,6 @@ void try_import(LiveImport& trial, const Machine& machine, const std::string& py
 }
 
 }  // namespace
-
-std::chrono::seconds time_limit_of(const Arguments& arguments) {
-  const std::string given = arguments.value("--time-limit");
-  const long long seconds =
-      arguments.has("--time-limit") ? parse_number(given).value_or(0) : k_default_seconds;
-  if (seconds <= 0 || seconds > k_most_seconds)
-    throw InputError(compose("--time-limit takes a number of seconds, not `{}`", given));
-  return std::chrono::seconds(seconds);
-}
 
 std::vector<LiveImport> plan_live_imports(const Report& report, const Machine& machine, const Target& target,
                                           const Strings& imports) {
@@ -104,18 +91,12 @@ void run_live_imports(std::vector<LiveImport>& trials, const Machine& machine, c
   });
 }
 
-Option live_option() {
-  return {"--live", "", "Also do the real imports, in child processes; this runs the packages' code"};
-}
-
-Option time_limit_option() { return {"--time-limit", "SECONDS", "For each import of --live (default: 120)"}; }
-
-void confirm_live(Report& report, const Machine& machine, const std::vector<Target>& targets,
-                  const Strings& imports, const Arguments& arguments) {
-  if (!arguments.has("--live")) return;
+void confirm_live(Report& report, const Diagnoser& diagnoser, std::chrono::seconds time_limit,
+                  bool is_for_others) {
+  const Machine& machine = diagnoser.machine();
+  const std::vector<Target>& targets = diagnoser.targets();
   if (machine.is_foreign)
-    throw InputError("--live runs the target's Python, so it cannot be used with --root");
-  const std::chrono::seconds time_limit = time_limit_of(arguments);
+    throw FieldError({RequestField::live}, " runs the target's Python, so it cannot be used with --root");
   for (const Target& target : targets) {
     if (target.kind != Target::Kind::python) {
       report.unknown.push_back({"a live run of " + target.path,
@@ -124,15 +105,15 @@ void confirm_live(Report& report, const Machine& machine, const std::vector<Targ
       continue;
     }
     if (target.os != machine.os || target.python->interpreter.is_assumed)
-      throw InputError(
-          compose("--live runs the target's Python, and that of {} cannot run here", target.path));
+      throw FieldError({RequestField::live},
+                       compose(" runs the target's Python, and that of {} cannot run here", target.path));
     // An import that works in one environment refutes nothing in another.
     const std::string label = label_among(targets, target);
     std::vector<Finding> others;
     for (Finding& finding : std::exchange(report.findings, {}))
       (finding.fault.target == label ? report.findings : others).push_back(std::move(finding));
-    std::vector<LiveImport> trials = plan_live_imports(report, machine, target, imports);
-    for (LiveImport& trial : trials) trial.is_for_others = arguments.has("--markdown");
+    std::vector<LiveImport> trials = plan_live_imports(report, machine, target, diagnoser.options().imports);
+    for (LiveImport& trial : trials) trial.is_for_others = is_for_others;
     run_live_imports(trials, machine, target, time_limit);
     const std::vector<Unknown> of_all_targets = report.unknown;
     weigh_live_imports(report, trials);

@@ -17,16 +17,16 @@ bool stays_in_its_file(const Declaration& line) {
          find_credentials(line.value).second > 0 || line.option == "--require-hashes";
 }
 
-class WishReader {
+class RequirementReader {
  public:
-  WishReader(const Knowledge& tables, PlanMachine& machine) : m_tables(tables), m_machine(machine) {}
+  RequirementReader(const Knowledge& tables, PlanMachine& machine) : m_tables(tables), m_machine(machine) {}
 
-  void read_operand(const std::string& text) {
+  void read_package(const std::string& text) {
     if (text.ends_with(".txt")) throw InputError(compose("`{0}` looks like a file; give it as -r {0}", text));
-    const std::optional<PackageRequest> wish = parse_request(m_tables, m_machine, text);
-    if (!wish) return;
-    refuse_misspelling(m_tables, *wish);
-    request.wishes.push_back(*wish);
+    const std::optional<PackageRequest> package = parse_request(m_tables, m_machine, text);
+    if (!package) return;
+    refuse_misspelling(m_tables, *package);
+    requested.packages.push_back(*package);
   }
 
   // The files are this machine's, whichever machine the plan is for.
@@ -37,7 +37,7 @@ class WishReader {
     const std::string path = absolute_location(here, here.working_folder, name);
     const bool is_stream = name == "-" || disk.status(path).kind == FileKind::special ||
                            name == "/dev/stdin" || name.starts_with("/dev/fd/");
-    const RequirementSet& set = request.files.emplace_back(
+    const RequirementSet& set = requested.files.emplace_back(
         is_stream ? requirement_set_of(here, read_stream(name), name == "-" ? "standard input" : name)
                   : read_requirement_set(here, path));
     const bool is_given_whole = std::ranges::any_of(set.requirements, stays_in_its_file) ||
@@ -51,11 +51,11 @@ class WishReader {
       }
     }
     for (const Declaration& line : set.remote_files)
-      request.unknown.push_back({"what the file at the URL in " + line.rule("").place() + " asks for",
-                                 "it is not fetched, and is left to the installer"});
+      requested.unknown.push_back({"what the file at the URL in " + line.rule("").place() + " asks for",
+                                   "it is not fetched, and is left to the installer"});
     if (is_given_whole) {
       add_option("--requirement", is_stream ? "/dev/stdin" : name);
-      if (is_stream) request.advice.emplace_back("give the installer the same lines on its standard input");
+      if (is_stream) requested.advice.emplace_back("give the installer the same lines on its standard input");
       return;
     }
     for (const Declaration& line : set.options) {
@@ -64,37 +64,39 @@ class WishReader {
     for (const std::string& file : set.constraint_files) add_option("--constraint", file);
   }
 
-  PlanRequest request;
+  RequestedPackages requested;
 
  private:
   static std::string read_stream(const std::string& name) {
     constexpr size_t k_longest = 16 << 20;
     if (name == "-" && input_is_terminal())
-      throw InputError("-r - reads standard input; pipe the requirements into it");
+      throw FieldError({RequestField::requirement_files},
+                       " - reads standard input; pipe the requirements into it");
     std::string text;
     if (read_input(name, [&](std::string_view piece) { return text.append(piece).size() <= k_longest; }) !=
         InputEnd::complete)
-      throw InputError(
-          compose("-r {}: the requirements were cut off, or are longer than {} MB", name, k_longest >> 20));
+      throw FieldError(
+          {RequestField::requirement_files},
+          compose(" {}: the requirements were cut off, or are longer than {} MB", name, k_longest >> 20));
     return decode_text(std::move(text));
   }
 
   void add_requirement(const Declaration& line, bool is_given_whole) {
-    std::optional<PackageRequest> wish;
+    std::optional<PackageRequest> package;
     if (line.requirement.url.empty()) {
-      wish = parse_request(m_tables, m_machine, line.value);
+      package = parse_request(m_tables, m_machine, line.value);
     } else if (evaluate_marker(line.requirement.marker, marker_variables(m_machine)) != false) {
       // A URL names its own build.
-      wish = PackageRequest{.text = is_given_whole ? line.requirement.name : line.value,
-                            .requirement = line.requirement};
+      package = PackageRequest{.text = is_given_whole ? line.requirement.name : line.value,
+                               .requirement = line.requirement};
     }
-    if (!wish) return;
-    wish->is_left_to_its_file = is_given_whole || line.is_editable;
-    wish->has_hashes = !line.hashes.empty();
+    if (!package) return;
+    package->is_left_to_its_file = is_given_whole || line.is_editable;
+    package->has_hashes = !line.hashes.empty();
     if (!line.requirement.specifier.empty())
-      wish->rules.push_back(line.rule("pins " + line.requirement.text()));
+      package->rules.push_back(line.rule("pins " + line.requirement.text()));
     if (line.is_editable && !is_given_whole) add_option("--editable=" + line.value, "");
-    request.wishes.push_back(std::move(*wish));
+    requested.packages.push_back(std::move(*package));
   }
 
   void add_option(const std::string& name, const std::string& value) {
@@ -108,19 +110,20 @@ class WishReader {
 
 }  // namespace
 
-PlanRequest read_plan_request(const Arguments& arguments, const Knowledge& tables, PlanMachine& machine) {
-  WishReader reader(tables, machine);
-  for (const std::string& text : arguments.operands) reader.read_operand(text);
-  for (const std::string& path : arguments.values("--requirement")) reader.read_file(path);
-  const std::vector<PackageRequest>& wishes = reader.request.wishes;
-  if (wishes.empty()) throw InputError("nothing to plan; name a package, as in `stackmend plan torch`");
-  const auto lacks_hashes = [](const PackageRequest& wish) { return !wish.is_left_to_its_file; };
-  if (const auto plain = std::ranges::find_if(wishes, lacks_hashes);
-      plain != wishes.end() && std::ranges::any_of(wishes, &PackageRequest::has_hashes))
+RequestedPackages read_requested_packages(const PlanRequest& request, const Knowledge& tables,
+                                          PlanMachine& machine) {
+  RequirementReader reader(tables, machine);
+  for (const std::string& text : request.packages) reader.read_package(text);
+  for (const std::string& path : request.requirement_files) reader.read_file(path);
+  const std::vector<PackageRequest>& packages = reader.requested.packages;
+  if (packages.empty()) throw InputError("nothing to plan; name a package, as in `stackmend plan torch`");
+  const auto lacks_hashes = [](const PackageRequest& package) { return !package.is_left_to_its_file; };
+  if (const auto plain = std::ranges::find_if(packages, lacks_hashes);
+      plain != packages.end() && std::ranges::any_of(packages, &PackageRequest::has_hashes))
     throw InputError(
         compose("{} has no hash, and an installer wants one for each package once a file gives any",
                 without_credentials(plain->text)));
-  return std::move(reader.request);
+  return std::move(reader.requested);
 }
 
 }  // namespace stackmend

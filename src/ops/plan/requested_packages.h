@@ -1,20 +1,21 @@
 #pragma once
 
-#include "ops/command.h"
+#include "ops/plan.h"
 #include "probe/rules/requirement_set.h"
 #include "solve/package_request.h"
 
 namespace stackmend {
 
-struct PlanRequest {
-  std::vector<PackageRequest> wishes;
+struct RequestedPackages {
+  std::vector<PackageRequest> packages;
   std::vector<RequirementSet> files;
   Strings advice;
   std::vector<Unknown> unknown;
 };
 
-// The operands and the lines of each -r file. What the installer needs of a file goes to the machine's
+// The named packages and the lines of each file. What the installer needs of a file goes to the machine's
 // options.
-PlanRequest read_plan_request(const Arguments& arguments, const Knowledge& tables, PlanMachine& machine);
+RequestedPackages read_requested_packages(const PlanRequest& request, const Knowledge& tables,
+                                          PlanMachine& machine);
 
 }  // namespace stackmend

@@ -1,7 +1,8 @@
 #include "ops/repair/repair_attempt.h"
 
 #include "host/stop_request.h"
-#include "ops/repair/take_back.h"
+#include "ops/repair/revert.h"
+#include "ops/repair/wheel_download.h"
 #include "repair/repair_error.h"
 
 namespace stackmend {
@@ -43,8 +44,7 @@ std::optional<std::string> apply_and_prove(const RepairTask& task, const RepairS
   Examination after = examine_after(
       task, before, steps.activation() ? steps.activation()->variables_afterwards() : task.machine.variables);
   heed_stop_request();
-  if (std::string objection = objection_to_repair(outcome.plan.mended, before, after); !objection.empty())
-    return objection;
+  if (auto objection = objection_to_repair(outcome.plan.mended, before, after)) return objection;
   transaction.commit();
   conclude(std::move(after), outcome);
   if (steps.activation()) outcome.activation = steps.activation()->command(task.target.python->conda_program);
@@ -53,8 +53,8 @@ std::optional<std::string> apply_and_prove(const RepairTask& task, const RepairS
 
 }  // namespace
 
-bool attempt_repair(const RepairTask& task, const RepairSite& site, const RepairSteps& steps,
-                    const Journal& journal, RepairOutcome& outcome) {
+AttemptEnd attempt_repair(const RepairTask& task, const RepairSite& site, const RepairSteps& steps,
+                          const IndexClient& releases, const Journal& journal, RepairOutcome& outcome) {
   const RepairPlan& plan = outcome.plan;
   std::optional<StopRequests> stop_requests;
   std::optional<Transaction> transaction;
@@ -62,11 +62,13 @@ bool attempt_repair(const RepairTask& task, const RepairSite& site, const Repair
   outcome.kind = RepairOutcome::Kind::failed;
   try {
     const Examination before = examine_before(task, plan);
-    if (const std::string reason = reason_to_leave_alone(plan.mended, before); !reason.empty()) {
+    if (const std::optional<std::string> reason = reason_to_leave_alone(plan.mended, before)) {
       weigh_live_imports(outcome.report, before.imports);
-      throw RepairError(reason);
+      throw RepairError(*reason);
     }
-    steps.download(journal);
+    steps.download(journal, [&](const std::vector<PackageChange>& changes, const WheelTool& tool) {
+      download_wheels(changes, releases, tool, journal, task.dialogue.ui);
+    });
     const Footprint footprint = steps.footprint(journal);
     stop_requests.emplace();
     transaction.emplace(journal, record_for(task, steps, plan, before), footprint, site.scope);
@@ -79,8 +81,10 @@ bool attempt_repair(const RepairTask& task, const RepairSite& site, const Repair
     outcome.why = error.what();
   }
   if (transaction && outcome.kind == RepairOutcome::Kind::failed)
-    roll_back(outcome, [&] { return transaction->roll_back(); });
-  return is_refuted && outcome.kind == RepairOutcome::Kind::rolled_back && !StopRequests::has_come();
+    roll_back(task.dialogue, outcome, [&] { return transaction->roll_back(); });
+  const bool may_try_others =
+      is_refuted && outcome.kind == RepairOutcome::Kind::rolled_back && !StopRequests::has_come();
+  return may_try_others ? AttemptEnd::refuted : AttemptEnd::settled;
 }
 
 }  // namespace stackmend

@@ -1,13 +1,18 @@
 #pragma once
 
-#include "model/repair_outcome.h"
-#include "ops/repair/repair_steps.h"
+#include "ops/repair/repair_proof.h"
+#include "probe/index/index_client.h"
+#include "repair/repair_steps.h"
 
 namespace stackmend {
 
-// Downloads, journals, applies and proves the outcome's plan, and takes it back unless it is proven.
-// Returns whether it was the chosen releases that failed, so that others are worth a try.
-bool attempt_repair(const RepairTask& task, const RepairSite& site, const RepairSteps& steps,
-                    const Journal& journal, RepairOutcome& outcome);
+enum class AttemptEnd {
+  settled,  // whether it worked or not
+  refuted,  // the chosen versions failed their proof and are reverted, so others are worth a try
+};
+
+// Downloads, journals, applies and proves the outcome's plan, and reverts it unless it is proven.
+AttemptEnd attempt_repair(const RepairTask& task, const RepairSite& site, const RepairSteps& steps,
+                          const IndexClient& releases, const Journal& journal, RepairOutcome& outcome);
 
 }  // namespace stackmend

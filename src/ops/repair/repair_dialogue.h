@@ -1,20 +1,20 @@
 #pragma once
 
-#include "ops/command.h"
+#include "ops/ui.h"
 #include "repair/journal.h"
-#include "report/page.h"
 
-// What `fix` and `undo` say and ask on their way.
 namespace stackmend {
 
-// On standard output, or on standard error where that is kept for JSON.
-void show(const Arguments& arguments, const std::function<void(Page&)>& render);
-// A line on standard error.
-void tell_progress(std::string_view text);
+// What `fix` and `undo` say and ask on their way.
+struct RepairDialogue {
+  Ui& ui;
+  Consent consent;
 
-// Asks, unless --yes or --dry-run has answered. Returns why the answer is no; empty for yes.
-std::string refusal_to(std::string_view question, const Arguments& arguments);
-
-void lock_journal(Journal& journal);
+  void tell(std::string activity) const { ui.show(event::Activity{std::move(activity)}); }
+  // Why the answer is no. Asks only if the request has not answered.
+  std::optional<std::string> refusal_of(Proposal proposal) const;
+  // Says so if it has to wait.
+  void lock(Journal& journal) const;
+};
 
 }  // namespace stackmend

@@ -4,11 +4,7 @@
 #include "base/identifier.h"
 #include "host/disk_view.h"
 #include "knowledge/python_facts.h"
-#include "ops/common/check_options.h"
-#include "ops/common/diagnosis.h"
 #include "ops/common/live_imports.h"
-#include "ops/common/releases.h"
-#include "ops/repair/repair_dialogue.h"
 #include "probe/target.h"
 #include "repair/site.h"
 
@@ -21,8 +17,8 @@ constexpr size_t k_most_users_imported = 6;
 std::vector<LiveImport> imports_to_prove(const RepairTask& task, const RepairPlan& plan) {
   if (!task.target.python) return {};
   std::vector<LiveImport> all =
-      plan_live_imports({.findings = plan.mended}, task.machine, task.target, task.options.imports);
-  if (!task.options.imports.empty()) return all;
+      plan_live_imports({.findings = plan.mended}, task.machine, task.target, task.request.imports);
+  if (!task.request.imports.empty()) return all;
 
   const PythonEnvironment& environment = *task.target.python;
   const PackageIndex packages(task.machine.files, environment);
@@ -80,8 +76,8 @@ void import_for_real(std::vector<LiveImport>& imports, const Machine& machine, c
   if (imports.empty()) return;
   Strings names;
   for (const LiveImport& each : imports) names.push_back(each.modules);
-  tell_progress(compose("importing {} {}", list_some(names), when));
-  run_live_imports(imports, machine, task.target, time_limit_of(task.arguments));
+  task.dialogue.tell(compose("importing {} {}", list_some(names), when));
+  run_live_imports(imports, machine, task.target, task.request.time_limit);
 }
 
 }  // namespace
@@ -97,18 +93,16 @@ Examination examine_after(const RepairTask& task, const Examination& before,
   const DiskView disk;
   Machine machine = task.machine.with_files(disk);
   machine.variables = std::move(variables);
-  std::vector<Target> targets;
-  targets.push_back(
-      probe_target(machine, task.target.python ? task.target.python->interpreter.path : task.target.path));
-  targets[0].chosen_by = task.target.chosen_by;
-  const CheckOptions options = check_options_for(machine, targets, task.options.imports, task.arguments);
-  Examination after{check(machine, targets, options)};
-  plan_gpu_remedies(machine, targets, options.gpu.get(), after.report);
-  follow_install_rules(machine, targets, task.arguments, after.report);
+  Target repaired =
+      probe_target(machine, task.target.python ? task.target.python->interpreter.path : task.target.path);
+  repaired.chosen_by = task.target.chosen_by;
+  const FixRequest& request = task.request;
+  Examination after{
+      Diagnoser(machine, {repaired}, request.imports, request.gpu, request.releases).diagnose()};
   for (const LiveImport& each : before.imports) {
     // Releases differ in their top-level modules. Whatever imports one that went is proven in its turn.
     const bool went_with_release =
-        is_recorded(task.target, each.modules) && !is_recorded(targets[0], each.modules);
+        is_recorded(task.target, each.modules) && !is_recorded(repaired, each.modules);
     if (each.is_asked_for || !went_with_release || is_namesake(task.target, each.modules))
       after.imports.push_back({each.modules, each.is_asked_for, each.predictions});
   }

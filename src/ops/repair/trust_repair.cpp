@@ -2,11 +2,9 @@
 
 #include "base/format.h"
 #include "host/stop_request.h"
-#include "ops/repair/repair_dialogue.h"
-#include "ops/repair/take_back.h"
+#include "ops/repair/revert.h"
 #include "repair/quarantine_marks.h"
 #include "repair/repair_error.h"
-#include "report/repair_report.h"
 
 namespace stackmend {
 namespace {
@@ -17,7 +15,7 @@ void lift_and_prove(const RepairTask& task, const std::string& root, const Journ
   Strings paths;
   for (const std::string& path : outcome.trusted) paths.push_back(root + path);
   lift_quarantine(journal, record, paths);
-  Report after = check(task.machine, {task.target}, task.options);
+  Report after = task.diagnoser.find_faults();
   for (const Finding& finding : after.findings) {
     for (const std::string& path : files_to_trust(finding)) {
       if (includes(outcome.trusted, path)) throw RepairError(path + " is still in quarantine");
@@ -44,8 +42,7 @@ Strings files_to_trust(const Finding& finding) {
 std::optional<RepairOutcome> repair_quarantine(const RepairTask& task, const std::string& root,
                                                Journal& journal) {
   if (task.target.os != Os::macos) return std::nullopt;
-  RepairOutcome outcome{.kind = RepairOutcome::Kind::refused,
-                        .report = check(task.machine, {task.target}, task.options)};
+  RepairOutcome outcome{.kind = RepairOutcome::Kind::refused, .report = task.diagnoser.find_faults()};
   outcome.plan.report = outcome.report;
   RepairRecord record;
   for (const Finding& finding : outcome.report.findings) {
@@ -56,20 +53,22 @@ std::optional<RepairOutcome> repair_quarantine(const RepairTask& task, const std
     record.faults.push_back(finding.summary);
   }
   if (outcome.trusted.empty()) return std::nullopt;
-  if (!task.arguments.has("--trust")) {
+  if (!task.request.trusts_quarantined_files) {
     outcome.why = compose("lifting a quarantine is your decision. If you trust these files, add --trust:\n{}",
                           join(outcome.trusted, "\n"));
     return outcome;
   }
   outcome.kind = RepairOutcome::Kind::planned;
-  show(task.arguments, [&](Page& page) { render_repair_plan(outcome, page); });
-  outcome.why = refusal_to("Apply it?", task.arguments);
-  if (!outcome.why.empty()) return outcome;
+  task.dialogue.ui.show(event::RepairProposed{outcome});
+  if (std::optional<std::string> refusal = task.dialogue.refusal_of(Proposal::apply_repair)) {
+    outcome.why = std::move(*refusal);
+    return outcome;
+  }
 
   record.steps = {"lift the quarantine from " + list_some(outcome.trusted)};
   const StopRequests not_half_way;
   try {
-    lock_journal(journal);
+    task.dialogue.lock(journal);
     journal.add(record);
     lift_and_prove(task, root, journal, record, outcome);
   } catch (const std::runtime_error& error) {
@@ -77,7 +76,7 @@ std::optional<RepairOutcome> repair_quarantine(const RepairTask& task, const std
     outcome.why = error.what();
   }
   if (outcome.kind == RepairOutcome::Kind::failed && !record.marks.empty()) {
-    roll_back(outcome, [&] {
+    roll_back(task.dialogue, outcome, [&] {
       return carry_out(plan_undo(journal, record), journal, record, RepairRecord::State::rolled_back);
     });
   }

@@ -4,11 +4,9 @@
 #include "base/format.h"
 #include "formats/requirement.h"
 #include "ops/common/live_imports.h"
-#include "ops/repair/repair_dialogue.h"
-#include "ops/repair/take_back.h"
+#include "ops/repair/revert.h"
 #include "repair/repair_error.h"
 #include "repair/site.h"
-#include "report/undo_report.h"
 
 namespace stackmend {
 namespace {
@@ -38,8 +36,8 @@ bool imports_work(const RepairTask& task, const RepairRecord& record) {
   std::vector<LiveImport> imports;
   for (const std::string& modules : record.imports) imports.push_back({.modules = modules});
   if (imports.empty()) return true;
-  tell_progress(compose("importing {} to prove it", list_some(record.imports)));
-  run_live_imports(imports, task.machine, task.target, time_limit_of(task.arguments));
+  task.dialogue.tell(compose("importing {} to prove it", list_some(record.imports)));
+  run_live_imports(imports, task.machine, task.target, task.request.time_limit);
   return std::ranges::all_of(
       imports, [](const LiveImport& each) { return each.outcome == LiveImport::Outcome::worked; });
 }
@@ -81,22 +79,22 @@ void name_unfinished_repair(const ExaminedMachine& examined, const Target& targe
 }
 
 void settle_unfinished_repair(const RepairTask& task, const Journal& journal, RepairRecord record) {
-  const Report report = check(task.machine, {task.target}, task.options);
+  const Report report = task.diagnoser.find_faults();
   if (!is_installed(journal, record) && !is_half_way(journal, record, task.target, report)) return;
   if (is_installed(journal, record) && report.count(Severity::error) == 0) {
-    tell_progress("an interrupted repair has installed its packages, and is still to be proven");
-    if (const std::string why = refusal_to("Finish it?", task.arguments); !why.empty())
-      throw RepairError("an interrupted repair is still to be finished: " + why);
+    task.dialogue.tell("an interrupted repair has installed its packages, and is still to be proven");
+    if (const std::optional<std::string> refusal = task.dialogue.refusal_of(Proposal::finish_repair))
+      throw RepairError("an interrupted repair is still to be finished: " + *refusal);
     if (imports_work(task, record)) return journal.set_state(record, RepairRecord::State::applied);
   }
   const UndoSite site{&task.machine, &task.target};
   if (const UndoPreview preview = preview_undo(journal, record, site);
       preview.plan.has_later_work || !preview.later_needs.empty())
-    return tell_progress("an interrupted repair stays as it is, because later work depends on it");
-  tell_progress("an interrupted repair has to be taken back first");
-  const UndoOutcome undo = take_back(journal, record, site, task.arguments);
+    return task.dialogue.tell("an interrupted repair stays as it is, because later work depends on it");
+  task.dialogue.tell("an interrupted repair has to be taken back first");
+  const UndoOutcome undo = revert_repair(journal, record, site, task.dialogue);
   if (!undo.is_done) throw RepairError("an interrupted repair is still to be taken back: " + undo.why);
-  show(task.arguments, [&](Page& page) { render_undo_result(undo, page); });
+  task.dialogue.ui.show(event::InterruptedRepairUndone{undo});
 }
 
 }  // namespace stackmend

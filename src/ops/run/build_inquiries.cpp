@@ -27,7 +27,7 @@ std::optional<uint64_t> BuildInquiries::free_space(const std::string& folder) co
 
 std::vector<ComputeCapability> BuildInquiries::cards() const {
   std::vector<ComputeCapability> capabilities;
-  for (const GpuCard& card : read_gpu(m_machine, knowledge(), m_arguments).cards) {
+  for (const GpuCard& card : read_gpu(m_machine, knowledge(), m_gpu).cards) {
     if (card.capability) capabilities.push_back(*card.capability);
   }
   return capabilities;

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "adjust/adjustment.h"
-#include "ops/command.h"
+#include "ops/request.h"
 
 namespace stackmend {
 
 // Answers from this machine.
 class BuildInquiries : public adjust::Inquiries {
  public:
-  BuildInquiries(const Machine& machine, const Arguments& arguments)
-      : m_machine(machine), m_arguments(arguments) {}
+  BuildInquiries(const Machine& machine, const GpuOptions& gpu) : m_machine(machine), m_gpu(gpu) {}
 
   std::optional<std::string> ask(const Strings& command, const adjust::Variables& variables) const override;
   std::optional<uint64_t> free_space(const std::string& folder) const override;
@@ -21,7 +20,7 @@ class BuildInquiries : public adjust::Inquiries {
 
  private:
   const Machine& m_machine;
-  const Arguments& m_arguments;
+  const GpuOptions& m_gpu;
 };
 
 }  // namespace stackmend

@@ -59,16 +59,16 @@ ObservedRun explain_end(const Strings& command, const ChildEnd& end, LogScanner&
   return {end, std::move(diagnosis), interpreters};
 }
 
-ObservedRun watch_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
+ObservedRun watch_run(const Strings& command, const RunRequest& request, const Machine& machine) {
   const LiveProbe probe;
-  const bool probes = !arguments.has("--no-probe");
+  const bool probes = request.probes_python;
   const auto variables = probes ? probe.variables_for(command, machine.variables) : machine.variables;
   LogScanner scanner;
   const WatchedEnd watched = watch_command(
       {.arguments = command,
        .variables = variables,
        .working_folder = machine.working_folder == process_working_folder() ? "" : machine.working_folder,
-       .output_to_errors = arguments.has("--json"),
+       .output_to_errors = request.keeps_output_free,
        .filling = probe.filling_for(variables)},
       [&](std::string_view lines) { scanner.feed(lines); });
   ObservedRun run = explain_end(command, watched.end, scanner, probe, machine);
@@ -89,8 +89,8 @@ std::optional<Target> python_target(const Machine& machine, const std::string& i
   return std::nullopt;
 }
 
-ObservedRun observe_run(const Strings& command, const Arguments& arguments, const Machine& machine) {
-  ObservedRun run = watch_run(command, arguments, machine);
+ObservedRun observe_run(const Strings& command, const RunRequest& request, const Machine& machine) {
+  ObservedRun run = watch_run(command, request, machine);
   if (run.diagnosis.findings.empty() && run.diagnosis.unexplained.empty()) return run;
   try {
     if (!run.interpreters.empty()) run.target = python_target(machine, run.interpreters.front());

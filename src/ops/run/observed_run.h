@@ -4,7 +4,7 @@
 #include "model/environment.h"
 #include "model/log_finding.h"
 #include "model/machine.h"
-#include "ops/command.h"
+#include "ops/run.h"
 
 namespace stackmend {
 
@@ -16,8 +16,9 @@ struct ObservedRun {
   bool was_asked_to_stop = false;
 };
 
-// Runs the command with the machine's variables and working folder, and settles what went wrong.
-ObservedRun observe_run(const Strings& command, const Arguments& arguments, const Machine& machine);
+// Runs the command with the machine's environment variables and working directory, and settles what went
+// wrong.
+ObservedRun observe_run(const Strings& command, const RunRequest& request, const Machine& machine);
 
 // Nothing if the interpreter is not there.
 std::optional<Target> python_target(const Machine& machine, const std::string& interpreter);

@@ -4,7 +4,7 @@
 #include "base/format.h"
 #include "diagnose/cause.h"
 #include "diagnose/gpu/known_bad.h"
-#include "ops/verify/progress_line.h"
+#include "ops/verify/runner_progress.h"
 #include "solve/catalog.h"
 
 namespace stackmend::verify {
@@ -12,8 +12,8 @@ namespace {
 
 using Stage = Transcript::Stage;
 
-// What is compiled for where no card is known.
-constexpr ComputeCapability k_usual_card = {8, 0};
+// What is compiled for where no GPU is known.
+constexpr ComputeCapability k_usual_gpu = {8, 0};
 // TF32 and bfloat16 came with Ampere.
 constexpr ComputeCapability k_first_with_tf32 = {8, 0};
 
@@ -73,7 +73,7 @@ bool Session::build(const Installation& installation) {
     return false;
   }
   if (installation.build.empty()) return true;
-  const ProgressLine progress(installation.name());
+  const RunnerProgress progress(m_ui, installation.name());
   progress.show("compiling its runner");
   const ChildResult built = m_workbench.build(installation);
   const bool is_toolkit = installation.runner->flag("compiles");
@@ -92,7 +92,7 @@ bool Session::build(const Installation& installation) {
                "its interface is not that of v0.16 and v0.17, which the runner is written for");
     return false;
   }
-  for (Finding& finding : RunnerTrouble(m_around, m_workbench, installation).of_build(built)) {
+  for (Finding& finding : RunnerDiagnosis(m_tested, m_workbench, installation).of_build(built)) {
     if (installation.is_incidental) finding.severity = Severity::warning;
     add_finding(std::move(finding));
   }
@@ -101,12 +101,12 @@ bool Session::build(const Installation& installation) {
 }
 
 RunRequest Session::request_for(const Installation& installation, const std::string& device) {
-  const ComputeCapability target = card().value_or(k_usual_card);
+  const ComputeCapability target = gpu_capability().value_or(k_usual_gpu);
   RunRequest request{device, compose("sm_{}{}", target.major, target.minor)};
   for (const Task& task : m_workbench.tasks()) {
-    const bool card_lacks_type =
-        device == "cuda" && includes(task.types(), "bfloat16") && !(card() >= k_first_with_tf32);
-    if (can_run(*installation.runner, task) && !card_lacks_type) {
+    const bool gpu_lacks_type =
+        device == "cuda" && includes(task.types(), "bfloat16") && !(gpu_capability() >= k_first_with_tf32);
+    if (can_run(*installation.runner, task) && !gpu_lacks_type) {
       request.tasks.push_back(&task);
     } else if (task.name.starts_with("mnist")) {
       not_tested(installation.name(), "", task.name + " needs gradients, which it does not have");
@@ -118,7 +118,7 @@ RunRequest Session::request_for(const Installation& installation, const std::str
 std::optional<Strings> Session::run_on(const Installation& installation, const std::string& device,
                                        bool is_offered) {
   RunRequest request = request_for(installation, device);
-  ProgressLine progress(compose("{} on {}", installation.name(), device));
+  RunnerProgress progress(m_ui, compose("{} on {}", installation.name(), device));
   request.on_progress = [&](const Transcript& transcript) { progress.follow(request.tasks, transcript); };
   const RunnerOutcome outcome = m_workbench.run(installation, request);
   const Transcript& said = outcome.transcript;
@@ -136,7 +136,7 @@ std::optional<Strings> Session::run_on(const Installation& installation, const s
     judge_absence(installation, request, outcome, is_offered);
 
   if (!said.has_ended || !outcome.end.succeeded() || !said.garbled.empty()) {
-    for (Finding& finding : RunnerTrouble(m_around, m_workbench, installation).of_end(request, outcome))
+    for (Finding& finding : RunnerDiagnosis(m_tested, m_workbench, installation).of_end(request, outcome))
       add_finding(std::move(finding));
     const size_t left = request.tasks.size() - said.tasks.size();
     if (left > 0)
@@ -155,14 +155,11 @@ std::optional<Strings> Session::run_on(const Installation& installation, const s
 void Session::judge_run(const Installation& installation, const RunRequest& request,
                         const RunnerOutcome& outcome, DeviceRun run) {
   run.device_name = outcome.transcript.device_text;
-  const Arithmetic arithmetic =
-      run.device == "cpu"                                                               ? Arithmetic::cpu
-      : run.device == "cuda" && card().value_or(k_first_with_tf32) >= k_first_with_tf32 ? Arithmetic::tf32
-                                                                                        : Arithmetic::gpu;
-  Judgement judgement = judge(request.tasks, outcome.transcript, arithmetic, run);
-  const KnownBadRow* known_bad = known_bad_row(m_around.facts.tables, run.framework, run.version);
+
+  Judgement judgement = judge(request.tasks, outcome.transcript, arithmetic_on(run.device), run);
+  const KnownBadRow* known_bad = known_bad_row(m_tested.facts.tables, run.framework, run.version);
   for (WrongResult& fault : judgement.faults) {
-    Finding finding = RunnerTrouble(m_around, m_workbench, installation).of_operation(std::move(fault));
+    Finding finding = RunnerDiagnosis(m_tested, m_workbench, installation).of_operation(std::move(fault));
     if (known_bad != nullptr && contains_word(known_bad->defect, finding.subject)) {
       const Finding release = known_bad_finding(*known_bad, run.version, "");
       finding.effect = release.summary;
@@ -193,7 +190,7 @@ void Session::judge_absence(const Installation& installation, const RunRequest& 
   not_tested(installation.name(), device, join(reasons, "; "));
   if (!is_there || (is_unbuilt && (device == "cpu" || installation.runner->flag("compiles")))) return;
   if (!is_unbuilt) {
-    for (Finding& finding : RunnerTrouble(m_around, m_workbench, installation).of_device(request, outcome))
+    for (Finding& finding : RunnerDiagnosis(m_tested, m_workbench, installation).of_device(request, outcome))
       add_finding(std::move(finding));
     return;
   }
@@ -206,20 +203,26 @@ void Session::judge_absence(const Installation& installation, const RunRequest& 
 }
 
 bool Session::should_have(const Installation& installation, const std::string& device) const {
-  const GpuMachine& gpu = m_around.facts.gpu;
+  const GpuMachine& gpu = m_tested.facts.gpu;
   if (device != "cuda") return device == "cpu" || m_is_apple_silicon;
   // To a compiler, --gpu only names what to compile for.
   return !gpu.cards.empty() && !(gpu.cards_given && installation.runner->flag("compiles"));
 }
 
-std::optional<ComputeCapability> Session::card() const {
-  const std::vector<GpuCard>& cards = m_around.facts.gpu.cards;
+std::optional<ComputeCapability> Session::gpu_capability() const {
+  const std::vector<GpuCard>& cards = m_tested.facts.gpu.cards;
   return cards.empty() ? std::nullopt : cards.front().capability;
+}
+
+Arithmetic Session::arithmetic_on(const std::string& device) const {
+  if (device == "cpu") return Arithmetic::cpu;
+  const bool has_tf32 = device == "cuda" && gpu_capability().value_or(k_first_with_tf32) >= k_first_with_tf32;
+  return has_tf32 ? Arithmetic::tf32 : Arithmetic::gpu;
 }
 
 std::string Session::absence_of(const std::string& device) const {
   if (device == "mps") return "this machine has no Apple GPU (MPS), which needs macOS on Apple silicon";
-  return m_around.facts.gpu.hidden_cards.empty() ? "no NVIDIA card was found"
+  return m_tested.facts.gpu.hidden_cards.empty() ? "no NVIDIA card was found"
                                                  : "CUDA_VISIBLE_DEVICES hides every card";
 }
 
@@ -227,7 +230,7 @@ std::string Session::apple_remark(const Installation& installation, const std::s
   const std::string& name =
       installation.runner->text(installation.runner->has("apple_gpu") ? "apple_gpu" : "name");
   const std::optional<Version> release = Version::parse(version.empty() ? installation.version : version);
-  for (const AppleGpuRow* row : m_around.facts.tables.rows_named<AppleGpuRow>(name)) {
+  for (const AppleGpuRow* row : m_tested.facts.tables.rows_named<AppleGpuRow>(name)) {
     if (!row->versions.empty() && !(release && is_in_range(row->versions, release->without_local())))
       continue;
     return !row->lacks.empty() ? row->lacks

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ops/verify/runner_trouble.h"
+#include "ops/ui.h"
+#include "ops/verify/runner_diagnosis.h"
 
 namespace stackmend::verify {
 
@@ -8,11 +9,12 @@ namespace stackmend::verify {
 class Session {
  public:
   // Without `devices`, each framework gets those that the machine has or that it sees itself.
-  Session(const Surroundings& surroundings, Workbench& workbench, Strings devices, bool is_apple_silicon)
-      : m_around(surroundings),
+  Session(const TestedMachine& tested, Workbench& workbench, Strings devices, bool is_apple_silicon, Ui& ui)
+      : m_tested(tested),
         m_workbench(workbench),
         m_asked(std::move(devices)),
-        m_is_apple_silicon(is_apple_silicon) {}
+        m_is_apple_silicon(is_apple_silicon),
+        m_ui(ui) {}
 
   void verify(const Installation& installation);
   void add_finding(Finding finding);
@@ -29,7 +31,8 @@ class Session {
                      const RunnerOutcome& outcome, bool is_offered);
 
   bool should_have(const Installation& installation, const std::string& device) const;
-  std::optional<ComputeCapability> card() const;
+  std::optional<ComputeCapability> gpu_capability() const;
+  Arithmetic arithmetic_on(const std::string& device) const;
   // Why this machine lacks the device.
   std::string absence_of(const std::string& device) const;
   // What the tables say of this framework and Apple's GPU.
@@ -42,10 +45,11 @@ class Session {
     std::string why;
   };
 
-  const Surroundings& m_around;
+  const TestedMachine& m_tested;
   Workbench& m_workbench;
   Strings m_asked;
   bool m_is_apple_silicon;
+  Ui& m_ui;
   Verification m_verification;
   std::vector<Untested> m_untested;
 };

@@ -24,9 +24,9 @@ TEST(Transcript, ARecordThatDoesNotFitEndsTheRun) {
   for (const char* record : {"done", "end", "ready", "value cpu int8 1 2 3", "value cpu int8 1 -1",
                              "step 1 0 0", "value cpu int8 0 three"}) {
     TranscriptReader reader({&k_one_value});
-    EXPECT_EQ(reader.feed(k_opening), Heard::progress);
-    EXPECT_EQ(reader.feed("chatter\n"), Heard::nothing_new);
-    EXPECT_EQ(reader.feed(std::string("@stackmend ") + record + "\n"), Heard::enough) << record;
+    EXPECT_EQ(reader.feed(k_opening), OutputStatus::progress);
+    EXPECT_EQ(reader.feed("chatter\n"), OutputStatus::nothing_new);
+    EXPECT_EQ(reader.feed(std::string("@stackmend ") + record + "\n"), OutputStatus::enough) << record;
   }
 }
 

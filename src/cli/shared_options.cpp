@@ -1,0 +1,162 @@
+#include "cli/shared_options.h"
+
+#include "base/format.h"
+
+namespace stackmend {
+namespace {
+
+std::string flag_of(RequestField field) {
+  // clang-format off
+  switch (field) {
+    case RequestField::root: return "--root";
+    case RequestField::os: return "--os";
+    case RequestField::os_version: return "--os-version";
+    case RequestField::architecture: return "--arch";
+    case RequestField::python: return "--python";
+    case RequestField::gpus: return "--gpu";
+    case RequestField::driver: return "--driver";
+    case RequestField::tables: return "--tables";
+    case RequestField::index_url: return "--index-url";
+    case RequestField::find_links: return "--find-links";
+    case RequestField::imports: return "--import";
+    case RequestField::live: return "--live";
+    case RequestField::time_limit: return "--time-limit";
+    case RequestField::requirement_files: return "-r";
+    case RequestField::output: return "-o";
+    case RequestField::devices: return "--device";
+    case RequestField::model: return "--model";
+    case RequestField::mnist: return "--mnist";
+  }
+  // clang-format on
+  return "an option";
+}
+
+GivenPlatform given_platform(const Arguments& arguments) {
+  GivenPlatform given;
+  if (const auto name = arguments.value("--os")) {
+    given.os = parse_os(*name);
+    if (!given.os) refuse_value(arguments, "--os", "linux, macos, windows");
+  }
+  if (const auto text = arguments.value("--os-version")) {
+    given.os_version = Version::parse(*text);
+    if (!given.os_version) refuse_value(arguments, "--os-version", "a version such as 13.5");
+  }
+  if (const auto name = arguments.value("--arch")) {
+    given.architecture = normal_architecture(*name);
+    if (!is_one_of(given.architecture, {"x86_64", "aarch64", "i686"}))
+      refuse_value(arguments, "--arch", "x86_64, arm64, x86");
+  }
+  given.python = version_value(arguments, "--python", "3.12");
+  return given;
+}
+
+}  // namespace
+
+std::vector<Option> with_platform_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"--os", "linux|macos|windows", "Another operating system than the target's files show"},
+                  {"--os-version", "VERSION", "The version of macOS or Windows, such as 13.5 or 10"},
+                  {"--arch", "x86_64|arm64|x86", "Another CPU than the target's files show"},
+                  {"--python", "VERSION", "Judge the packages for this Python, whether or not it is there"}});
+  return options;
+}
+
+Option root_option() {
+  return {"--root", "DIR",
+          "The files of another machine, mounted or unpacked at DIR; TARGET is a path on that machine"};
+}
+
+MachineOptions machine_options(const Arguments& arguments) {
+  return {arguments.value("--root"), given_platform(arguments)};
+}
+
+Option tables_option() {
+  return {"--tables", "FILE", "Rows to add to the built-in tables: GPUs, toolkits, releases, log rules"};
+}
+
+std::vector<Option> with_gpu_options(std::vector<Option> options) {
+  options.push_back({"--gpu", "NAME|CC|none",
+                     "Another card than the one detected: \"GTX 1080 Ti\" or 6.1; may be repeated"});
+  options.push_back(
+      {"--driver", "VERSION", "Another NVIDIA driver than the one detected, with its libraries"});
+  options.push_back(tables_option());
+  return options;
+}
+
+GpuOptions gpu_options(const Arguments& arguments) {
+  return {arguments.values("--gpu"), arguments.value("--driver")};
+}
+
+std::vector<Option> with_release_options(std::vector<Option> options) {
+  options.insert(options.end(),
+                 {{"--index-url", "URL", "The package index to take releases from"},
+                  {"--find-links", "DIR", "A folder of wheels to take releases from; may be repeated"},
+                  {"--offline", "", "Ask no index; local folders are still read"}});
+  return options;
+}
+
+ReleaseOptions release_options(const Arguments& arguments) {
+  return {arguments.value("--index-url"), arguments.values("--find-links"), arguments.has("--offline")};
+}
+
+std::optional<std::string> only_operand(const Arguments& arguments, const std::string& refusal) {
+  if (arguments.operands.size() > 1) throw InputError(refusal);
+  if (arguments.operands.empty()) return std::nullopt;
+  return arguments.operands.front();
+}
+
+Strings listed_values(const Arguments& arguments, std::string_view option) {
+  Strings words;
+  for (const std::string& value : arguments.values(option)) {
+    for (const std::string_view word : split(value, ',')) words.emplace_back(word);
+  }
+  return words;
+}
+
+std::optional<Version> version_value(const Arguments& arguments, std::string_view option,
+                                     std::string_view example) {
+  if (!arguments.has(option)) return std::nullopt;
+  std::optional<Version> version = Version::parse(*arguments.value(option));
+  if (!version || version->release().size() < 2)
+    refuse_value(arguments, option, compose("a version such as {}", example));
+  return version;
+}
+
+std::optional<long long> number_value(const Arguments& arguments, std::string_view option, long long most,
+                                      std::string_view choices) {
+  if (!arguments.has(option)) return std::nullopt;
+  const long long number = parse_number(*arguments.value(option)).value_or(0);
+  if (number <= 0 || number > most) refuse_value(arguments, option, choices);
+  return number;
+}
+
+void refuse_value(const Arguments& arguments, std::string_view option, std::string_view choices) {
+  throw InputError(compose("{} takes {}, not `{}`", option, choices, *arguments.value(option)));
+}
+
+std::optional<std::chrono::seconds> time_limit_of(const Arguments& arguments) {
+  constexpr long long k_one_day = 86'400;
+  const std::optional<long long> seconds =
+      number_value(arguments, "--time-limit", k_one_day, "a number of seconds");
+  if (!seconds) return std::nullopt;
+  return std::chrono::seconds(*seconds);
+}
+
+Consent consent_of(const Arguments& arguments) {
+  if (arguments.has("--dry-run")) return Consent::dry_run;
+  return arguments.has("--yes") ? Consent::given : Consent::ask;
+}
+
+bool wants_markdown(const Arguments& arguments) {
+  if (arguments.has("--markdown") && arguments.has("--json"))
+    throw InputError("--json and --markdown are two forms of one report; give one");
+  return arguments.has("--markdown");
+}
+
+std::string message_of(const FieldError& error) {
+  Strings flags;
+  for (const RequestField field : error.fields) flags.push_back(flag_of(field));
+  return list_some(flags, flags.size()) + error.rest;
+}
+
+}  // namespace stackmend
