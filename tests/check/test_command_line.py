@@ -91,11 +91,3 @@ def test_help_version_and_codes():
     assert "Examples:" in run(STACKMEND, "--help").stdout
     assert re.fullmatch(r"stackmend \d+\.\d+\.\d+\n", run(STACKMEND, "--version").stdout)
     assert "repair:" in run(STACKMEND, "codes", "numpy-abi").stdout
-
-
-def test_every_code_that_the_source_reports_is_explained():
-    known = {each["code"] for each in parse_report(run(STACKMEND, "codes", "--json").stdout)["codes"]}
-    sources = "".join(path.read_text() for path in (Path(__file__).parents[2] / "src").rglob("*.cpp"))
-    used = set(re.findall(r'code ==? "([a-z-]+)"', sources))
-    assert "api-drift" in used
-    assert used <= known

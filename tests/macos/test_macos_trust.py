@@ -85,7 +85,7 @@ def test_on_a_mounted_mac_and_with_files_that_have_changed_since(mac):
     torch.unlink()
     mac.write(f"/opt/libtorch/lib/._{kernels.name}", "mine")
 
-    report = stackmend("undo", *target)
+    report = stackmend("undo", *target, status=1)
     assert report["not_restored"] == [torch.name] and report["later_changes"] == [f"._{kernels.name}"]
     assert [path.read_text() for path in Path(report["kept_in"]).iterdir()] == ["mine"]
     assert os.getxattr(c10, f"user.{QUARANTINE}")

@@ -55,7 +55,8 @@ def test_a_layout_is_read(empty: Stack, mnist: Path, tmp_path: Path, layout: str
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(data)
     done = empty.run("--mnist", tmp_path / given)
-    assert (done.returncode, done.stderr) == (0, "")
+    # Undecided, since nothing here can train. Files that cannot be read give 2.
+    assert (done.returncode, done.stderr) == (3, "")
 
 
 BAD_FILES = {
