@@ -56,11 +56,35 @@ class ExpressionReader {
   }
 
   Strings group() {
-    if (take('?')) m_rest.remove_prefix(m_rest.find_first_of(":>)"));
+    if (take('?')) m_rest.remove_prefix(std::min(m_rest.find_first_of(":>)"), m_rest.size()));
     if (!take(':')) take('>');
     Strings words = alternatives();
     take(')');
     return repeat() == Repeat::optional ? Strings() : words;
+  }
+
+  void skip_class() {
+    take('^');
+    take(']');
+    while (!m_rest.empty() && !take(']')) {
+      if (m_rest.starts_with("[:") && contains(m_rest, ":]")) {
+        m_rest = after(m_rest, ":]");
+      } else if (next() == '\\') {
+        next();
+      }
+    }
+  }
+
+  // What follows `\x`, `\p` or the first digit of an octal code is no literal text.
+  void skip_argument_of(char escape) {
+    const bool is_class = escape == 'p' || escape == 'P';
+    for (int more = 2; more > 0 && is_digit(escape) && !m_rest.empty() && is_digit(m_rest[0]); --more) next();
+    if (!is_class && escape != 'x') return;
+    if (m_rest.starts_with('{')) {
+      m_rest = after(m_rest, "}");
+    } else {
+      m_rest.remove_prefix(std::min<size_t>(is_class ? 1 : 2, m_rest.size()));
+    }
   }
 
   // Reads anything but a group. Answers what the sieve sees of it: a character, zero for what the sieve
@@ -69,10 +93,9 @@ class ExpressionReader {
     char c = next();
     bool varies = c == '.' || c == '[';
     if (c == '[') {
-      while (!m_rest.empty() && !take(']')) {
-        if (next() == '\\') next();
-      }
-    } else if (c == '\\' && is_letter(c = next())) {
+      skip_class();
+    } else if (c == '\\' && (is_letter(c = next()) || is_digit(c))) {
+      skip_argument_of(c);
       varies = !contains("sbnt", {&c, 1});
       c = ' ';
     }

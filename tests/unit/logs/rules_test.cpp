@@ -79,6 +79,11 @@ TEST(LogRules, ReadAsAUsersWouldAndEveryPatternCompiles) {
   for (size_t i = 0; i < count; ++i) EXPECT_EQ(rules[i]->patterns(), rules[count + i]->patterns());
 }
 
+TEST(LogRules, EscapesAndClassesAreNoPartOfARequiredWord) {
+  for (const char* start : {"\\x41", "\\x{41}", "\\101", "\\0", "\\pL", "[]x]", "[^]x]", "[[:alpha:]x]"})
+    EXPECT_EQ(required_words(std::string(start) + "frobnicated"), Strings{"frobnicated"}) << start;
+}
+
 TEST(LogRules, EveryCodeHasARule) {
   // What is said where no rule knows the message, and what only a journal shows.
   Strings shown = {"import-failed", "unfinished-repair"};
