@@ -204,3 +204,7 @@ def test_a_torch_that_no_triton_for_windows_fits_is_not_told_that_there_is_none(
     ]
     assert "together" in refusal["summary"] and "no way out" not in str(refusal)
     assert "triton-windows" in refusal["remedies"][0]["summary"]
+
+
+def test_plan_takes_every_cpu_that_check_takes() -> None:
+    assert errors(plan("torch", "--os", "linux", "--arch", "x86", "--python", "3.11")) == ["no-wheel"]
