@@ -2,7 +2,7 @@
 
 #include "base/byte_source.h"
 #include "base/text_rows.h"
-#include "formats/stand_in/stand_in.h"
+#include "snapshot/stand_in/stand_in.h"
 #include "snapshot/view_questions.h"
 
 namespace stackmend {

@@ -6,9 +6,9 @@
 
 #include "base/answer_book.h"
 #include "base/memo.h"
-#include "formats/stand_in/stand_in.h"
 #include "model/environment.h"
 #include "model/snapshot.h"
+#include "snapshot/stand_in/stand_in.h"
 
 namespace stackmend {
 

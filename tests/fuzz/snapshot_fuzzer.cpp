@@ -1,6 +1,5 @@
 #include "base/error.h"
 #include "diagnose/check.h"
-#include "formats/stand_in/stand_in.h"
 #include "probe/gpu/cuda_installs.h"
 #include "report/json_report.h"
 #include "report/snapshot_report.h"
@@ -9,6 +8,7 @@
 #include "snapshot/recorded_machine.h"
 #include "snapshot/recorded_verdict.h"
 #include "snapshot/snapshot_json.h"
+#include "snapshot/stand_in/stand_in.h"
 
 namespace {
 

@@ -11,7 +11,7 @@
 #include <map>
 
 #include "formats/elf.h"
-#include "formats/stand_in/stand_in_parts.h"
+#include "snapshot/stand_in/stand_in_parts.h"
 
 namespace stackmend {
 namespace {

@@ -1,9 +1,9 @@
 // A description's first row is named for the format. That of any other file is: other, a sign of what it is,
 // and its size up to that of a header.
-#include "formats/stand_in/stand_in.h"
+#include "snapshot/stand_in/stand_in.h"
 
 #include "formats/ld_cache.h"
-#include "formats/stand_in/stand_in_parts.h"
+#include "snapshot/stand_in/stand_in_parts.h"
 
 namespace stackmend {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/text_rows.h"
 #include "formats/binary_format.h"
-#include "formats/stand_in/stand_in.h"
+#include "snapshot/stand_in/stand_in.h"
 
 // What the three formats' stand-ins share, and what each gives to stand_in.cpp.
 namespace stackmend {

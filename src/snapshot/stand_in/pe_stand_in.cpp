@@ -10,7 +10,7 @@
 #include <map>
 
 #include "formats/pe.h"
-#include "formats/stand_in/stand_in_parts.h"
+#include "snapshot/stand_in/stand_in_parts.h"
 
 namespace stackmend {
 namespace {

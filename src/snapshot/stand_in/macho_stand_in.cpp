@@ -14,7 +14,7 @@
 
 #include "formats/macho/code_signature.h"
 #include "formats/macho/macho.h"
-#include "formats/stand_in/stand_in_parts.h"
+#include "snapshot/stand_in/stand_in_parts.h"
 
 namespace stackmend {
 namespace {
