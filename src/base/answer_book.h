@@ -3,7 +3,7 @@
 #include "base/file_view.h"
 
 // A snapshot holds answers about files instead of the files. Code that draws a conclusion from a file's
-// contents goes through `ask`, unless probe/snapshot/extracts.h keeps what it reads. A question's wording is
+// contents goes through `ask`, unless snapshot/extracts.h keeps what it reads. A question's wording is
 // part of the snapshot's format: when its answer changes in meaning or layout, it needs a new wording.
 namespace stackmend {
 
