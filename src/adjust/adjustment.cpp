@@ -9,7 +9,7 @@ namespace {
 
 using Proposer = bool (*)(FailureContext&);
 
-// What `check` worked out from the environment's files: a folder to add, or one to leave out.
+// What `check` worked out from the environment's files: a directory to add, or one to leave out.
 bool take_checked_variables(FailureContext& failure) {
   if (!failure.fault.is_checked) return false;
   for (const Remedy& remedy : failure.fault.finding.remedies) {
@@ -30,14 +30,14 @@ bool take_checked_variables(FailureContext& failure) {
 
 // The others speak to gcc and clang, or write shell scripts.
 constexpr std::array k_proposers_for_windows = {take_checked_variables, pin_build_tool, lower_jobs,
-                                                switch_isolation, leave_source_folder};
+                                                switch_isolation, leave_source_directory};
 
 std::vector<Proposer> proposers_for(Code code) {
   static const std::map<Code, std::vector<Proposer>> by_code = {
       {Code::header_not_found, {name_read_root, find_header, find_package, name_any_root}},
       {Code::link_library_missing,
        {name_read_root, find_link_library, link_defining_libraries, find_package, name_any_root}},
-      {Code::library_not_found, {name_read_root, find_loaded_library, move_temporary_folder}},
+      {Code::library_not_found, {name_read_root, find_loaded_library, move_temporary_directory}},
       {Code::cxx_abi_mismatch, {link_defining_libraries, switch_string_abi}},
       {Code::tool_missing, {find_tool, switch_isolation}},
       {Code::warning_as_error, {relax_diagnostics}},
@@ -47,12 +47,12 @@ std::vector<Proposer> proposers_for(Code code) {
       {Code::host_compiler_unsupported, {choose_host_compiler}},
       {Code::gpu_arch_unsupported, {set_architectures}},
       {Code::build_out_of_memory, {lower_jobs}},
-      {Code::disk_full, {move_temporary_folder}},
-      {Code::permission_denied, {move_temporary_folder}},
-      {Code::blocked_by_os, {move_temporary_folder}},
+      {Code::disk_full, {move_temporary_directory}},
+      {Code::permission_denied, {move_temporary_directory}},
+      {Code::blocked_by_os, {move_temporary_directory}},
       {Code::build_isolation, {switch_isolation}},
       {Code::module_not_found, {switch_isolation}},
-      {Code::source_tree_shadowing, {leave_source_folder}},
+      {Code::source_tree_shadowing, {leave_source_directory}},
   };
   std::vector<Proposer> proposers = {take_checked_variables, pin_build_tool, apply_known_setting};
   if (const auto found = by_code.find(code); found != by_code.end())
@@ -65,7 +65,7 @@ std::vector<Proposer> proposers_for(Code code) {
 Machine machine_of(const FailedRun& run) {
   Machine machine = run.machine;
   machine.variables = run.invocation.variables;
-  machine.working_folder = run.invocation.folder;
+  machine.working_directory = run.invocation.directory;
   return machine;
 }
 

@@ -18,8 +18,8 @@ class Inquiries {
 
   // The output of a compiler on the machine, if it succeeds.
   virtual std::optional<std::string> ask(const Strings& command, const Variables& variables) const = 0;
-  // Of the disk on which the folder is, or would be. Nothing if it cannot be written.
-  virtual std::optional<uint64_t> free_space(const std::string& folder) const = 0;
+  // Of the disk on which the directory is, or would be. Nothing if it cannot be written.
+  virtual std::optional<uint64_t> free_space(const std::string& directory) const = 0;
   virtual std::vector<ComputeCapability> cards() const = 0;
   virtual size_t cores() const = 0;
 };

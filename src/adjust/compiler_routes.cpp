@@ -9,9 +9,9 @@ enum class Route { arguments, variables, shim, make_shim, inside_gcc, inside_cla
 
 // Where the build names a compiler by its full path, that path.
 std::string compiler_by_path(const FailureContext& failure) {
-  const std::string folder = failure.cmake_folder();
+  const std::string directory = failure.cmake_directory();
   const std::string cache =
-      folder.empty() ? "" : failure.files.read_text(folder + "/CMakeCache.txt").value_or("");
+      directory.empty() ? "" : failure.files.read_text(directory + "/CMakeCache.txt").value_or("");
   for (const std::string_view key : {"\nCMAKE_CXX_COMPILER:", "\nCMAKE_C_COMPILER:"}) {
     if (contains(cache, key)) return std::string(after(before(after(cache, key), "\n"), "="));
   }
@@ -92,12 +92,12 @@ std::string add_variables(const FailureContext& failure, const OptionRequest& re
 }
 
 void force_rebuild(const FailureContext& failure, Invocation& changed) {
-  if (const std::string folder = failure.cmake_folder(); !folder.empty()) {
-    add_once(changed.preparations, Strings{"cmake", "--build", folder, "--target", "clean"});
+  if (const std::string directory = failure.cmake_directory(); !directory.empty()) {
+    add_once(changed.preparations, Strings{"cmake", "--build", directory, "--target", "clean"});
   } else if (failure.tools.direct() == "ninja") {
     Strings clean = {changed.arguments[failure.tools.program_index()], "-t", "clean"};
-    const auto folder_option = std::find(changed.arguments.begin(), changed.arguments.end() - 1, "-C");
-    if (*folder_option == "-C") clean.insert(clean.begin() + 1, folder_option, folder_option + 2);
+    const auto directory_option = std::find(changed.arguments.begin(), changed.arguments.end() - 1, "-C");
+    if (*directory_option == "-C") clean.insert(clean.begin() + 1, directory_option, directory_option + 2);
     add_once(changed.preparations, clean);
   } else if (failure.tools.direct() == "make") {
     add_once(changed.arguments, "-B");

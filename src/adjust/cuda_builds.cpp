@@ -16,7 +16,7 @@ std::string nvcc_of(const FailureContext& failure) {
   const Invocation& now = failure.invocation;
   if (const std::string& program = now.arguments[failure.tools.program_index()];
       failure.tools.direct() == "nvcc")
-    return contains(program, "/") ? join_path(now.folder, program)
+    return contains(program, "/") ? join_path(now.directory, program)
                                   : find_on_path(failure.command_machine, program);
   return find_nvcc(failure.command_machine, failure.python,
                    is_python_build(failure) ? BuildKind::python : BuildKind::other);
@@ -64,12 +64,12 @@ std::vector<int> architectures_of(const FailureContext& failure, const std::stri
 
 struct ArchitectureChoice {
   int number = 0;
-  bool needs_ptx = false;  // for the driver to compile for a later card
+  bool needs_ptx = false;  // for the driver to compile for a later GPU
 
   std::string dotted() const { return compose("{}.{}", number / 10, number % 10); }
 };
 
-// The machine's card decides. Without one, the nearest to what the build asked for.
+// The machine's GPU decides. Without one, the nearest to what the build asked for.
 std::optional<ArchitectureChoice> choose_architecture(const FailureContext& failure,
                                                       const std::vector<int>& supported, int refused) {
   int wanted = refused;
@@ -125,14 +125,14 @@ bool choose_toolkit(FailureContext& failure) {
   if (!built) return false;
   // PyTorch takes another minor version with a warning.
   for (const bool must_be_exact : {true, false}) {
-    const bool is_taken = failure.survey.walk([&](const SurveyedFolder& folder) {
-      if (!holds_root(failure, cuda_root(), folder)) return false;
-      const std::optional<Version> version = cuda_version_at(failure.machine, folder.path);
+    const bool is_taken = failure.survey.walk([&](const SurveyedDirectory& directory) {
+      if (!holds_root(failure, cuda_root(), directory)) return false;
+      const std::optional<Version> version = cuda_version_at(failure.machine, directory.path);
       if (!version || version->part(0) != built->part(0) ||
           (must_be_exact && !version->has_same_minor(*built)))
         return false;
-      return failure.offer({"use the CUDA toolkit in " + failure.files.real_path(folder.path), "by CUDA_HOME",
-                            with_root(failure, cuda_root(), folder.path)});
+      return failure.offer({"use the CUDA toolkit in " + failure.files.real_path(directory.path),
+                            "by CUDA_HOME", with_root(failure, cuda_root(), directory.path)});
     });
     if (is_taken) return true;
   }
@@ -157,7 +157,7 @@ bool choose_host_compiler(FailureContext& failure) {
 
 bool set_architectures(FailureContext& failure) {
   const std::string nvcc = nvcc_of(failure);
-  // The same code stands for a finished binary that lacks the card's kernels, which no setting mends.
+  // The same code stands for a finished binary that lacks the GPU's kernels, which no setting mends.
   if (nvcc.empty() || failure.fault.is_lasting) return false;
   const std::vector<int> supported = architectures_of(failure, nvcc);
   const std::string named = replace_all(failure.clue().field("arch"), ".", "");

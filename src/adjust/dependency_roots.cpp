@@ -1,4 +1,4 @@
-// A dependency whose folder builds take from a variable of its own, such as HDF5_DIR.
+// A dependency whose directory builds take from a variable of its own, such as HDF5_DIR.
 #include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -22,11 +22,11 @@ bool is_read(FailureContext& failure, const std::string& variable) {
   }
   if (contains(failure.clue().line, variable)) return true;
   bool is_mentioned = false;
-  failure.survey.walk([&](const SurveyedFolder& folder) {
-    if (folder.area != Survey::k_project_area) return true;
-    if (contains(folder.path, "-packages")) return false;
-    for (const FolderEntry& entry : folder.listing) {
-      const std::string path = join_path(folder.path, entry.name);
+  failure.survey.walk([&](const SurveyedDirectory& directory) {
+    if (directory.area != Survey::k_project_area) return true;
+    if (contains(directory.path, "-packages")) return false;
+    for (const DirectoryEntry& entry : directory.listing) {
+      const std::string path = join_path(directory.path, entry.name);
       is_mentioned |= matches_any(adjustment_facts().list("build_files"), entry.name) &&
                       failure.files.status(path).size < k_largest_build_file &&
                       contains_word(failure.files.read(path).value_or(""), variable);
@@ -36,7 +36,7 @@ bool is_read(FailureContext& failure, const std::string& variable) {
   return is_mentioned;
 }
 
-// libtorch has a second include folder deep inside the first.
+// libtorch has a second include directory deep inside the first.
 bool has_wanted_header(const FailureContext& failure, const std::string& prefix) {
   const std::string header = failure.clue().field("header");
   const std::string include = join_path(prefix, "include/");
@@ -50,10 +50,10 @@ bool name_root(FailureContext& failure, bool must_be_read) {
     if (root.variables.empty() || root.holds.empty()) continue;
     const std::string& variable = root.variables.front();
     if (!is_asked_for(failure, root) || (must_be_read && !is_read(failure, variable))) continue;
-    const bool is_taken = failure.survey.walk([&](const SurveyedFolder& folder) {
-      return holds_root(failure, root, folder) && has_wanted_header(failure, folder.path) &&
-             failure.offer({compose("use the {} in {}", root.name, failure.files.real_path(folder.path)),
-                            "by " + variable, with_root(failure, root, folder.path)});
+    const bool is_taken = failure.survey.walk([&](const SurveyedDirectory& directory) {
+      return holds_root(failure, root, directory) && has_wanted_header(failure, directory.path) &&
+             failure.offer({compose("use the {} in {}", root.name, failure.files.real_path(directory.path)),
+                            "by " + variable, with_root(failure, root, directory.path)});
     });
     if (is_taken) return true;
   }
@@ -62,12 +62,12 @@ bool name_root(FailureContext& failure, bool must_be_read) {
 
 }  // namespace
 
-bool holds_root(const FailureContext& failure, const InstallRoot& root, const SurveyedFolder& prefix) {
+bool holds_root(const FailureContext& failure, const InstallRoot& root, const SurveyedDirectory& prefix) {
   const Strings& marks = root.holds;
   return std::all_of(marks.begin(), marks.end(), [&](const std::string& mark) {
     if (find_entry(prefix.listing, before(mark, "/")) == nullptr && !contains(before(mark, "/"), "*"))
       return false;
-    // Debian keeps the libraries under /usr in a folder for the CPU.
+    // Debian keeps the libraries under /usr in a directory for the CPU.
     return !failure.files.glob(join_path(prefix.path, mark)).empty() ||
            (mark.starts_with("lib") &&
             !failure.files.glob(compose("{}/lib/*-linux-*/{}", prefix.path, file_name(mark))).empty());
@@ -89,7 +89,7 @@ Invocation with_root(const FailureContext& failure, const InstallRoot& root, con
       changed.variables["PATH"] = compose("{}:{}", parent_path(program), changed.variable("PATH"));
   }
   if (failure.tools.uses("cmake") && root.program.empty())
-    changed.prepend_folder("CMAKE_PREFIX_PATH", prefix);
+    changed.prepend_directory("CMAKE_PREFIX_PATH", prefix);
   return changed;
 }
 

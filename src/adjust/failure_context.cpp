@@ -8,13 +8,13 @@ std::vector<Clue> clues_of(const LogFinding& fault) {
   return fault.clues.empty() ? std::vector<Clue>{{fault.finding.code, fault.finding.subject}} : fault.clues;
 }
 
-FailureContext::FailureContext(const FailedRun& run, const LogFinding& error, Survey& folders,
+FailureContext::FailureContext(const FailedRun& run, const LogFinding& error, Survey& directories,
                                const std::set<std::string>& excluded)
     : FailedRun(run),
       fault(error),
       clues(clues_of(error)),
       files(run.machine.files),
-      survey(folders),
+      survey(directories),
       tools(run.invocation.arguments),
       command_machine(machine_of(run)),
       m_excluded(excluded) {}
@@ -37,29 +37,29 @@ bool FailureContext::says(const Table& row) const {
   });
 }
 
-std::string FailureContext::cmake_folder() const {
+std::string FailureContext::cmake_directory() const {
   if (!tools.uses("cmake") && !tools.uses("make") && !tools.uses("ninja")) return "";
   Strings words = tools.words();
   words.emplace_back(".");
   for (const std::string& word : words) {
     const bool is_joined = word.size() > 2 && (word.starts_with("-B") || word.starts_with("-C"));
-    std::string folder = normal_path(join_path(invocation.folder, word.substr(is_joined ? 2 : 0)));
-    if (files.is_file(join_path(folder, "CMakeCache.txt"))) return folder;
+    std::string directory = normal_path(join_path(invocation.directory, word.substr(is_joined ? 2 : 0)));
+    if (files.is_file(join_path(directory, "CMakeCache.txt"))) return directory;
   }
   return "";
 }
 
 std::string FailureContext::makefile_text() const {
   if (tools.direct() != "make") return "";
-  std::string folder = invocation.folder;
+  std::string directory = invocation.directory;
   Strings names = {"GNUmakefile", "makefile", "Makefile"};
   const Strings& words = invocation.arguments;
   for (size_t i = 1; i < words.size(); ++i) {
-    if (words[i - 1] == "-C") folder = join_path(folder, words[i]);
+    if (words[i - 1] == "-C") directory = join_path(directory, words[i]);
     if (words[i - 1] == "-f") names = {words[i]};
   }
   for (const std::string& name : names) {
-    if (std::optional<std::string> text = files.read_text(join_path(folder, name))) return *text;
+    if (std::optional<std::string> text = files.read_text(join_path(directory, name))) return *text;
   }
   return "";
 }

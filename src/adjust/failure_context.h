@@ -14,7 +14,7 @@ std::vector<Clue> clues_of(const LogFinding& fault);
 // One error of a failed run, with all that a remedy for it may draw on.
 class FailureContext : public FailedRun {
  public:
-  FailureContext(const FailedRun& run, const LogFinding& error, Survey& folders,
+  FailureContext(const FailedRun& run, const LogFinding& error, Survey& directories,
                  const std::set<std::string>& excluded);
 
   const LogFinding& fault;
@@ -31,8 +31,8 @@ class FailureContext : public FailedRun {
   const Clue& clue() const { return clues.front(); }
   // Whether a message holds one of a row's `says`.
   bool says(const Table& row) const;
-  // The folder of the CMake build that the command works in, or empty.
-  std::string cmake_folder() const;
+  // The directory of the CMake build that the command works in, or empty.
+  std::string cmake_directory() const;
   // The one that a direct call of make reads, or empty.
   std::string makefile_text() const;
 
@@ -54,16 +54,19 @@ bool offer_options(FailureContext& failure, const OptionRequest& request, Invoca
 bool assigns(std::string_view makefile, std::string_view variable);
 
 // For compiling and linking against, and for the result to run (library_search.cpp).
-void add_include_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder);
-void add_library_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder);
-bool is_default_library_folder(std::string_view folder);
+void add_include_directory(const FailureContext& failure, Invocation& invocation,
+                           const std::string& directory);
+void add_library_directory(const FailureContext& failure, Invocation& invocation,
+                           const std::string& directory);
+bool is_default_library_directory(std::string_view directory);
 // Not for another CPU or another C library.
-bool is_usable_library(const FailureContext& failure, const SurveyedFolder& folder, const std::string& name);
-// `-Wl,-rpath,FOLDER` as this command's compiler takes it. Nothing for the driver's stubs.
-Strings run_path_options(const FailureContext& failure, const std::string& folder);
+bool is_usable_library(const FailureContext& failure, const SurveyedDirectory& directory,
+                       const std::string& name);
+// `-Wl,-rpath,DIRECTORY` as this command's compiler takes it. Nothing for the driver's stubs.
+Strings run_path_options(const FailureContext& failure, const std::string& directory);
 
 // A CUDA toolkit or another root at `prefix` (dependency_roots.cpp).
-bool holds_root(const FailureContext& failure, const InstallRoot& root, const SurveyedFolder& prefix);
+bool holds_root(const FailureContext& failure, const InstallRoot& root, const SurveyedDirectory& prefix);
 Invocation with_root(const FailureContext& failure, const InstallRoot& root, const std::string& prefix);
 
 // The proposers. Each offers its remedies, the likeliest first, and returns true once one is taken.
@@ -83,9 +86,9 @@ bool choose_toolkit(FailureContext& failure);
 bool choose_host_compiler(FailureContext& failure);
 bool set_architectures(FailureContext& failure);
 bool lower_jobs(FailureContext& failure);
-bool move_temporary_folder(FailureContext& failure);
+bool move_temporary_directory(FailureContext& failure);
 bool switch_isolation(FailureContext& failure);
 bool pin_build_tool(FailureContext& failure);
-bool leave_source_folder(FailureContext& failure);
+bool leave_source_directory(FailureContext& failure);
 
 }  // namespace stackmend::adjust

@@ -11,66 +11,70 @@ bool is_relative_name(std::string_view name) {
   return !name.empty() && !name.starts_with('/') && !contains(name, "..");
 }
 
-// Another toolchain's folder would replace the standard headers too.
-bool may_include_from(const FailureContext& failure, const SurveyedFolder& folder,
+// Another toolchain's directory would replace the standard headers too.
+bool may_include_from(const FailureContext& failure, const SurveyedDirectory& directory,
                       const std::string& header) {
-  if (matches_any(adjustment_facts().list("toolchain_folders"), folder.path + "/")) return false;
+  if (matches_any(adjustment_facts().list("toolchain_folders"), directory.path + "/")) return false;
   for (const std::string& standard : adjustment_facts().list("standard_headers")) {
-    if (folder.has_file(standard)) return false;
+    if (directory.has_file(standard)) return false;
   }
   if (header == "Python.h") {
     return failure.python != nullptr &&
-           file_name(folder.path).starts_with("python" + failure.python->interpreter.short_version());
+           file_name(directory.path).starts_with("python" + failure.python->interpreter.short_version());
   }
-  if (folder.area == Survey::k_project_area) return true;
-  return contains(folder.path + "/", "/include/") &&
+  if (directory.area == Survey::k_project_area) return true;
+  return contains(directory.path + "/", "/include/") &&
          !includes(adjustment_facts().list("everyday_headers"), header);
 }
 
 bool offer_prefix(FailureContext& failure, const std::string& name, const std::string& variable,
-                  const std::string& folder) {
+                  const std::string& directory) {
   Invocation changed = failure.invocation;
-  changed.prepend_folder(variable, folder);
-  return failure.offer({compose("use the {} in {}", name, folder), "by " + variable, changed});
+  changed.prepend_directory(variable, directory);
+  return failure.offer({compose("use the {} in {}", name, directory), "by " + variable, changed});
 }
 
-bool is_description(const SurveyedFolder& folder, const std::string& name) {
-  return std::any_of(folder.listing.begin(), folder.listing.end(), [&](const FolderEntry& entry) {
+bool is_description(const SurveyedDirectory& directory, const std::string& name) {
+  return std::any_of(directory.listing.begin(), directory.listing.end(), [&](const DirectoryEntry& entry) {
     return entry.name == name + "Config.cmake" || entry.name == lower(name) + "-config.cmake";
   });
 }
 
 // CMake's find modules look for a header and a library under each prefix.
-bool is_prefix_of(const FailureContext& failure, const SurveyedFolder& folder, const std::string& name) {
-  if (find_entry(folder.listing, "include") == nullptr || is_one_of(folder.path, {"/usr", "/usr/local"}))
+bool is_prefix_of(const FailureContext& failure, const SurveyedDirectory& directory,
+                  const std::string& name) {
+  if (find_entry(directory.listing, "include") == nullptr ||
+      is_one_of(directory.path, {"/usr", "/usr/local"}))
     return false;
   return std::any_of(
       adjustment_facts().list("prefix_marks").begin(), adjustment_facts().list("prefix_marks").end(),
       [&](const std::string& mark) {
-        return !failure.files.glob(join_path(folder.path, replace_all(mark, "NAME", lower(name)))).empty();
+        return !failure.files.glob(join_path(directory.path, replace_all(mark, "NAME", lower(name)))).empty();
       });
 }
 
 }  // namespace
 
-void add_include_folder(const FailureContext& failure, Invocation& invocation, const std::string& folder) {
+void add_include_directory(const FailureContext& failure, Invocation& invocation,
+                           const std::string& directory) {
   if (is_one_of(failure.tools.direct(), {"compiler", "nvcc"})) {
-    add_once(invocation.arguments, "-I" + folder);
+    add_once(invocation.arguments, "-I" + directory);
   } else {
-    invocation.prepend_folder("CPATH", folder);
+    invocation.prepend_directory("CPATH", directory);
   }
 }
 
 bool find_header(FailureContext& failure) {
   const std::string header = failure.clue().field("header");
   if (!is_relative_name(header)) return false;
-  return failure.survey.walk([&](const SurveyedFolder& folder) {
-    if (find_entry(folder.listing, before(header, "/")) == nullptr ||
-        !failure.files.is_file(join_path(folder.path, header)) || !may_include_from(failure, folder, header))
+  return failure.survey.walk([&](const SurveyedDirectory& directory) {
+    if (find_entry(directory.listing, before(header, "/")) == nullptr ||
+        !failure.files.is_file(join_path(directory.path, header)) ||
+        !may_include_from(failure, directory, header))
       return false;
     Invocation changed = failure.invocation;
-    add_include_folder(failure, changed, folder.path);
-    return failure.offer({compose("take {} from {}", header, folder.path), "", changed});
+    add_include_directory(failure, changed, directory.path);
+    return failure.offer({compose("take {} from {}", header, directory.path), "", changed});
   });
 }
 
@@ -82,15 +86,16 @@ bool find_package(FailureContext& failure) {
   const std::string name(before(before(clue.subject, "_INCLUDE"), "_LIBRAR"));
   if (!is_relative_name(name) || name.find_first_of("*?[ ") != std::string::npos) return false;
   const bool is_cmake = contains(lower(clue.line), "could not find") || name != clue.subject;
-  const auto is_described = [&](const SurveyedFolder& folder) {
+  const auto is_described = [&](const SurveyedDirectory& directory) {
     if (is_cmake)
-      return is_description(folder, name) && offer_prefix(failure, name, "CMAKE_PREFIX_PATH", folder.path);
-    return folder.has_file(name + ".pc") && offer_prefix(failure, name, "PKG_CONFIG_PATH", folder.path);
+      return is_description(directory, name) &&
+             offer_prefix(failure, name, "CMAKE_PREFIX_PATH", directory.path);
+    return directory.has_file(name + ".pc") && offer_prefix(failure, name, "PKG_CONFIG_PATH", directory.path);
   };
   return failure.survey.walk(is_described) ||
-         (is_cmake && failure.survey.walk([&](const SurveyedFolder& folder) {
-           return is_prefix_of(failure, folder, name) &&
-                  offer_prefix(failure, name, "CMAKE_PREFIX_PATH", folder.path);
+         (is_cmake && failure.survey.walk([&](const SurveyedDirectory& directory) {
+           return is_prefix_of(failure, directory, name) &&
+                  offer_prefix(failure, name, "CMAKE_PREFIX_PATH", directory.path);
          }));
 }
 
@@ -98,11 +103,12 @@ bool find_tool(FailureContext& failure) {
   for (const Remedy& remedy : failure.fault.finding.remedies) {
     const auto* change = remedy.actions.empty() ? nullptr : std::get_if<SetVariable>(remedy.actions.data());
     if (change == nullptr || change->name != "PATH" || !change->value) continue;
-    // At the end, where the folder's other programs replace none.
-    const std::string folder(before(*change->value, ":"));
+    // At the end, where the directory's other programs replace none.
+    const std::string directory(before(*change->value, ":"));
     Invocation changed = failure.invocation;
-    changed.append_folder("PATH", folder);
-    if (failure.offer({compose("take {} from {}", failure.fault.wanted, folder), "", changed})) return true;
+    changed.append_directory("PATH", directory);
+    if (failure.offer({compose("take {} from {}", failure.fault.wanted, directory), "", changed}))
+      return true;
   }
   return false;
 }

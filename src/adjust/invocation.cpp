@@ -18,12 +18,12 @@ std::string Invocation::variable(const std::string& name) const {
   return found == variables.end() ? "" : found->second;
 }
 
-void Invocation::prepend_folder(const std::string& name, const std::string& entry) {
+void Invocation::prepend_directory(const std::string& name, const std::string& entry) {
   const std::string old = variable(name);
   if (!includes(split(old, ':'), entry)) variables[name] = old.empty() ? entry : entry + ":" + old;
 }
 
-void Invocation::append_folder(const std::string& name, const std::string& entry) {
+void Invocation::append_directory(const std::string& name, const std::string& entry) {
   const std::string old = variable(name);
   if (!includes(split(old, ':'), entry)) variables[name] = old.empty() ? entry : old + ":" + entry;
 }
@@ -32,7 +32,7 @@ void Invocation::append_words(const std::string& name, const Strings& words) {
   if (!words.empty()) variables[name] = trim(variable(name) + " " + join(words, " "));
 }
 
-Invocation invocation_of(Strings command, Variables variables, std::string folder) {
+Invocation invocation_of(Strings command, Variables variables, std::string directory) {
   const auto is_assignment = [](const std::string& word) {
     return contains(word, "=") && !word.starts_with('-');
   };
@@ -42,7 +42,7 @@ Invocation invocation_of(Strings command, Variables variables, std::string folde
       variables[std::string(before(*word, "="))] = after(*word, "=");
     command.erase(command.begin(), program);
   }
-  return {std::move(command), std::move(variables), std::move(folder)};
+  return {std::move(command), std::move(variables), std::move(directory)};
 }
 
 }  // namespace stackmend::adjust

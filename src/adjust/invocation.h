@@ -28,7 +28,7 @@ struct CompilerOptions {
 struct Invocation {
   Strings arguments;
   Variables variables;  // all of them
-  std::string folder;
+  std::string directory;
   std::vector<Strings> preparations;  // commands that run first
 
   CompilerOptions shimmed;  // added by scripts that come before the compilers on PATH
@@ -39,17 +39,17 @@ struct Invocation {
   Variables link_names;  // "libcudnn.so", and the versioned file that it stands for
   Strings pins;
   Strings pin_variables;  // that name the file of the pins
-  std::string new_folder;
+  std::string new_directory;
 
   std::string variable(const std::string& name) const;
-  // To a list of folders, unless it is there already.
-  void prepend_folder(const std::string& name, const std::string& entry);
-  void append_folder(const std::string& name, const std::string& entry);
+  // To a list of directories, unless it is there already.
+  void prepend_directory(const std::string& name, const std::string& entry);
+  void append_directory(const std::string& name, const std::string& entry);
   void append_words(const std::string& name, const Strings& words);
   bool operator==(const Invocation&) const = default;
 };
 
 // A leading `env NAME=VALUE` goes into the variables, where it would otherwise undo a remedy.
-Invocation invocation_of(Strings command, Variables variables, std::string folder);
+Invocation invocation_of(Strings command, Variables variables, std::string directory);
 
 }  // namespace stackmend::adjust

@@ -39,23 +39,23 @@ class Launcher {
     name_libraries();
     write_pins();
     m_run.preparations.push_back(m_run.arguments);
-    return {m_run.preparations, m_run.variables, m_run.folder, m_support, m_run.new_folder};
+    return {m_run.preparations, m_run.variables, m_run.directory, m_support, m_run.new_directory};
   }
 
  private:
-  // Returns their folder.
+  // Returns their directory.
   std::string keep(std::string_view kind, std::vector<SupportFile> files) {
     uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
     for (const SupportFile& file : files) {
       for (const char c : file.path + file.contents)
         hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
     }
-    std::string folder = compose("{}/{}-{:012x}", m_store, kind, hash >> 16);
+    std::string directory = compose("{}/{}-{:012x}", m_store, kind, hash >> 16);
     for (SupportFile& file : files) {
-      file.path = join_path(folder, file.path);
+      file.path = join_path(directory, file.path);
       m_support.push_back(std::move(file));
     }
-    return folder;
+    return directory;
   }
 
   SupportFile shim_for(const std::string& name, const std::string& compiler) const {
@@ -89,15 +89,15 @@ class Launcher {
     });
     std::vector<SupportFile> shims;
     for (const auto& [name, path] : compilers) shims.push_back(shim_for(name, path));
-    const std::string folder = keep("shim", std::move(shims));
-    m_run.prepend_folder("PATH", folder);
+    const std::string directory = keep("shim", std::move(shims));
+    m_run.prepend_directory("PATH", directory);
     for (const auto& [variable, name] : named) {
-      if (compilers.contains(name)) m_run.variables[variable] = join_path(folder, name);
+      if (compilers.contains(name)) m_run.variables[variable] = join_path(directory, name);
     }
     if (!compilers.contains("nvcc")) return;
-    // Builds take the folder above the nvcc on PATH for the toolkit.
+    // Builds take the directory above the nvcc on PATH for the toolkit.
     m_run.variables.try_emplace("CUDA_HOME", parent_path(parent_path(compilers["nvcc"])));
-    if (m_run.gives_nvcc_to_make) m_run.arguments.push_back("NVCC=" + join_path(folder, "nvcc"));
+    if (m_run.gives_nvcc_to_make) m_run.arguments.push_back("NVCC=" + join_path(directory, "nvcc"));
   }
 
   // gcc looks for its own passes on COMPILER_PATH first.
@@ -117,7 +117,7 @@ class Launcher {
         hooks.push_back(
             script(pass, "shell/gcc_pass.in", {{"pass", pass}, {"options", script_words(words)}}));
     }
-    if (!hooks.empty()) m_run.prepend_folder("COMPILER_PATH", keep("gcc", std::move(hooks)));
+    if (!hooks.empty()) m_run.prepend_directory("COMPILER_PATH", keep("gcc", std::move(hooks)));
   }
 
   // clang's driver edits its own command line by this variable; `#` keeps it quiet.
@@ -136,7 +136,7 @@ class Launcher {
     std::vector<SupportFile> scripts;
     for (const auto& [name, path] : m_run.link_names)
       scripts.push_back({name, compose("INPUT(\"{}\")\n", path)});
-    if (!scripts.empty()) m_run.prepend_folder("LIBRARY_PATH", keep("lib", std::move(scripts)));
+    if (!scripts.empty()) m_run.prepend_directory("LIBRARY_PATH", keep("lib", std::move(scripts)));
   }
 
   void write_pins() {

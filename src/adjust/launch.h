@@ -15,12 +15,12 @@ struct SupportFile {
 struct Launch {
   std::vector<Strings> commands;  // the user's is the last
   Variables variables;
-  std::string folder;
+  std::string directory;
   std::vector<SupportFile> files;
-  std::string new_folder;
+  std::string new_directory;
 };
 
-// The support files go into folders of `store` that are named after their contents, so that no later run
+// The support files go into directories of `store` that are named after their contents, so that no later run
 // changes what an earlier printed command does.
 Launch launch_of(const Invocation& invocation, const FileView& files, const std::string& store);
 

@@ -1,4 +1,4 @@
-// Python's side: build isolation, the releases of build tools, and a source folder that shadows.
+// Python's side: build isolation, the releases of build tools, and a source directory that shadows.
 #include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -6,17 +6,17 @@
 namespace stackmend::adjust {
 namespace {
 
-bool has_module_in(const FailureContext& failure, const std::string& folder, const std::string& name) {
-  return failure.files.is_file(join_path(folder, name + "/__init__.py")) ||
-         failure.files.is_file(join_path(folder, name + ".py"));
+bool has_module_in(const FailureContext& failure, const std::string& directory, const std::string& name) {
+  return failure.files.is_file(join_path(directory, name + "/__init__.py")) ||
+         failure.files.is_file(join_path(directory, name + ".py"));
 }
 
 bool is_installed(const FailureContext& failure, const std::string& module) {
   if (failure.python == nullptr || module.empty()) return false;
   const std::vector<PathEntry>& path = failure.python->search_path;
   return std::any_of(path.begin(), path.end(), [&](const PathEntry& entry) {
-    return entry.origin != PathEntry::Origin::working_folder && entry.folder != failure.invocation.folder &&
-           has_module_in(failure, entry.folder, module);
+    return entry.origin != PathEntry::Origin::working_directory &&
+           entry.directory != failure.invocation.directory && has_module_in(failure, entry.directory, module);
   });
 }
 
@@ -89,7 +89,7 @@ bool pin_build_tool(FailureContext& failure) {
   return false;
 }
 
-bool leave_source_folder(FailureContext& failure) {
+bool leave_source_directory(FailureContext& failure) {
   const std::string name(before(failure.fault.finding.subject, "."));
   if (!is_installed(failure, name)) return false;
   const std::string goal = "import the installed " + name;
@@ -101,21 +101,21 @@ bool leave_source_folder(FailureContext& failure) {
   if (failure.offer({goal, "by PYTHONSAFEPATH", changed})) return true;
 
   changed = now;
-  while (changed.folder != "/" && has_module_in(failure, changed.folder, name))
-    changed.folder = parent_path(changed.folder);
+  while (changed.directory != "/" && has_module_in(failure, changed.directory, name))
+    changed.directory = parent_path(changed.directory);
   const bool runs_script =
       failure.tools.direct() == "python" && !includes(now.arguments, "-c") && !includes(now.arguments, "-m");
   for (size_t i = 0; i < now.arguments.size(); ++i) {
     const std::string& word = now.arguments[i];
     const bool is_name = i == 0 ? !contains(word, "/") : word.empty() || now.arguments[i - 1] == "-m";
-    if (!is_name && failure.files.status(join_path(now.folder, word)).kind != FileKind::absent)
-      changed.arguments[i] = normal_path(join_path(now.folder, word));
+    if (!is_name && failure.files.status(join_path(now.directory, word)).kind != FileKind::absent)
+      changed.arguments[i] = normal_path(join_path(now.directory, word));
   }
-  if (!runs_script && changed.folder != now.folder &&
-      failure.offer({goal, "from " + changed.folder, changed}))
+  if (!runs_script && changed.directory != now.directory &&
+      failure.offer({goal, "from " + changed.directory, changed}))
     return true;
 
-  // A script's own folder comes first on sys.path wherever it is started.
+  // A script's own directory comes first on sys.path wherever it is started.
   if (failure.tools.direct() != "python" || failure.python->interpreter.is_python2()) return false;
   changed = now;
   changed.arguments.insert(changed.arguments.begin() + static_cast<long>(failure.tools.program_index()) + 1,

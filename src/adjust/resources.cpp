@@ -1,4 +1,4 @@
-// A build that asks too much of the machine: its memory, or its temporary folder.
+// A build that asks too much of the machine: its memory, or its temporary directory.
 #include "adjust/failure_context.h"
 #include "base/format.h"
 #include "base/path.h"
@@ -88,26 +88,27 @@ bool lower_jobs(FailureContext& failure) {
   return false;
 }
 
-bool move_temporary_folder(FailureContext& failure) {
+bool move_temporary_directory(FailureContext& failure) {
   const std::string chosen = failure.invocation.variable("TMPDIR");
   const std::string present =
-      chosen.empty() ? "/tmp" : normal_path(join_path(failure.invocation.folder, chosen));
+      chosen.empty() ? "/tmp" : normal_path(join_path(failure.invocation.directory, chosen));
   const bool is_full = failure.fault.finding.code == Code::disk_full;
   const std::string path =
       failure.clue().field("path").empty() ? failure.clue().field("library") : failure.clue().field("path");
   const bool names_it =
       is_inside(path, present) || path == present || contains(failure.clue().line, present + "/");
   const bool is_the_project =
-      is_inside(path, failure.invocation.folder) && !is_inside(present, failure.invocation.folder);
+      is_inside(path, failure.invocation.directory) && !is_inside(present, failure.invocation.directory);
   if (is_the_project || (!names_it && !(is_full && failure.clue().subject == "the disk"))) return false;
   const uint64_t room = is_full ? failure.inquiries.free_space(present).value_or(0) : 0;
-  for (const std::string& folder : {failure.store + "/tmp", std::string("/var/tmp"), std::string("/tmp"),
-                                    failure.invocation.folder + "/.stackmend/tmp"}) {
+  for (const std::string& directory : {failure.store + "/tmp", std::string("/var/tmp"), std::string("/tmp"),
+                                       failure.invocation.directory + "/.stackmend/tmp"}) {
     // On the same disk the figure differs only by what others write meanwhile.
-    if (folder == present || failure.inquiries.free_space(folder).value_or(0) <= room + room / 2) continue;
+    if (directory == present || failure.inquiries.free_space(directory).value_or(0) <= room + room / 2)
+      continue;
     Invocation changed = failure.invocation;
-    changed.variables["TMPDIR"] = changed.new_folder = folder;
-    if (failure.offer({"keep temporary files in " + folder, "by TMPDIR", changed})) return true;
+    changed.variables["TMPDIR"] = changed.new_directory = directory;
+    if (failure.offer({"keep temporary files in " + directory, "by TMPDIR", changed})) return true;
   }
   return false;
 }

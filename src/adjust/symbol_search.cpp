@@ -56,7 +56,7 @@ class WantedSymbol {
 };
 
 struct Provider {
-  std::string folder;
+  std::string directory;
   std::string file;
   std::set<std::string> defined;
   bool has_other_string_abi = false;
@@ -75,7 +75,7 @@ struct Provider {
 
 void read_definitions(const FailureContext& failure, const std::vector<WantedSymbol>& wanted,
                       Provider& library) {
-  const std::optional<MappedFile> file = failure.files.map(join_path(library.folder, library.file));
+  const std::optional<MappedFile> file = failure.files.map(join_path(library.directory, library.file));
   if (!file) return;
   const ElfFile elf(file->bytes);
   std::vector<const WantedSymbol*> by_scan;
@@ -99,25 +99,25 @@ void read_definitions(const FailureContext& failure, const std::vector<WantedSym
   for (const std::string_view name : archive_symbols(file->bytes)) note(name);
 }
 
-std::vector<Provider> providers_in(const FailureContext& failure, const SurveyedFolder& folder,
+std::vector<Provider> providers_in(const FailureContext& failure, const SurveyedDirectory& directory,
                                    const std::vector<WantedSymbol>& wanted, bool only_usual) {
   std::vector<Provider> providers;
   std::string last_read;
-  for (const FolderEntry& entry : folder.listing) {
+  for (const DirectoryEntry& entry : directory.listing) {
     if (!entry.name.starts_with("lib") ||
         (!is_shared_library_name(entry.name) && !entry.name.ends_with(".a")))
       continue;
-    Provider library{folder.path, entry.name};
+    Provider library{directory.path, entry.name};
     if ((only_usual && !library.is_usual()) ||
         matches_any(adjustment_facts().list("unwanted_libraries"), library.name()))
       continue;
-    const bool has_link_name = folder.has_file(compose("lib{}.so", library.name()));
+    const bool has_link_name = directory.has_file(compose("lib{}.so", library.name()));
     // A system library without its development link has no headers here, so the source cannot mean it.
-    if (library.is_versioned() && !has_link_name && is_default_library_folder(folder.path)) continue;
+    if (library.is_versioned() && !has_link_name && is_default_library_directory(directory.path)) continue;
     if (library.is_versioned() && std::exchange(last_read, library.name()) == library.name()) continue;
     read_definitions(failure, wanted, library);
     if ((library.defined.empty() && !library.has_other_string_abi) ||
-        !is_usable_library(failure, folder, entry.name))
+        !is_usable_library(failure, directory, entry.name))
       continue;
     // As libm.so, it may be a linker script that leads to the versioned file.
     if (has_link_name) library.file = compose("lib{}.so", library.name());
@@ -140,14 +140,14 @@ bool offer_cover(FailureContext& failure, const Provider& first, const std::vect
   };
   take(first);
   for (const Provider& library : neighbours) take(library);
-  const bool is_default = is_default_library_folder(first.folder);
+  const bool is_default = is_default_library_directory(first.directory);
   if (!is_default) {
-    request.options.link = run_path_options(failure, first.folder);
-    request.options.link.insert(request.options.link.begin(), "-L" + first.folder);
+    request.options.link = run_path_options(failure, first.directory);
+    request.options.link.insert(request.options.link.begin(), "-L" + first.directory);
   }
   request.options.link.insert(request.options.link.end(), names.begin(), names.end());
   request.goal = compose("link {}{}", join(names, " "),
-                         is_default ? "" : " from " + failure.files.real_path(first.folder));
+                         is_default ? "" : " from " + failure.files.real_path(first.directory));
   return offer_options(failure, request, failure.invocation);
 }
 
@@ -160,8 +160,8 @@ bool link_defining_libraries(FailureContext& failure) {
   }
   if (wanted.empty()) return false;
   bool is_a_matter_of_abi = false;
-  const auto offer_from = [&](const SurveyedFolder& folder, bool only_usual) {
-    const std::vector<Provider> providers = providers_in(failure, folder, wanted, only_usual);
+  const auto offer_from = [&](const SurveyedDirectory& directory, bool only_usual) {
+    const std::vector<Provider> providers = providers_in(failure, directory, wanted, only_usual);
     for (const Provider& library : providers) {
       const bool defines = library.defined.contains(wanted[0].shown());
       if (defines && offer_cover(failure, library, providers)) return true;
@@ -171,12 +171,12 @@ bool link_defining_libraries(FailureContext& failure) {
   };
   // The system's usual libraries first, since others may hold a private copy of `sqrt`.
   for (const std::string& pattern : adjustment_facts().list("default_library_folders")) {
-    for (const std::string& folder : failure.files.glob(pattern)) {
-      if (offer_from({folder, failure.files.list(folder).value_or(Listing())}, true))
+    for (const std::string& directory : failure.files.glob(pattern)) {
+      if (offer_from({directory, failure.files.list(directory).value_or(Listing())}, true))
         return failure.chosen().has_value();
     }
   }
-  failure.survey.walk([&](const SurveyedFolder& folder) { return offer_from(folder, false); });
+  failure.survey.walk([&](const SurveyedDirectory& directory) { return offer_from(directory, false); });
   return failure.chosen().has_value();
 }
 

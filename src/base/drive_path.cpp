@@ -57,15 +57,16 @@ std::string with_plain_drives(std::string_view text) {
   return plain;
 }
 
-Strings split_folder_list(std::string_view value) {
-  Strings folders;
+Strings split_directory_list(std::string_view value) {
+  Strings directories;
   for (const std::string_view entry : split(value, g_paths_have_drives ? ';' : ':'))
-    folders.push_back(g_paths_have_drives ? to_drive_path(replace_all(entry, "\"", "")) : std::string(entry));
-  return folders;
+    directories.push_back(g_paths_have_drives ? to_drive_path(replace_all(entry, "\"", ""))
+                                              : std::string(entry));
+  return directories;
 }
 
-std::string join_folder_list(const Strings& folders) {
-  return join(folders, g_paths_have_drives ? ";" : ":");
+std::string join_directory_list(const Strings& directories) {
+  return join(directories, g_paths_have_drives ? ";" : ":");
 }
 
 }  // namespace stackmend

@@ -23,7 +23,7 @@ std::string to_native_path(std::string_view path);
 std::string with_plain_drives(std::string_view text);
 
 // The entries of a list such as PATH, as this process's own system separates them. Empty ones are kept.
-Strings split_folder_list(std::string_view value);
-std::string join_folder_list(const Strings& folders);
+Strings split_directory_list(std::string_view value);
+std::string join_directory_list(const Strings& directories);
 
 }  // namespace stackmend

@@ -6,17 +6,17 @@
 
 namespace stackmend {
 
-std::vector<FileStatus> FileView::statuses(const std::string& folder,
+std::vector<FileStatus> FileView::statuses(const std::string& directory,
                                            const std::vector<std::string_view>& names) const {
   std::vector<FileStatus> result;
   result.reserve(names.size());
-  for (const std::string_view name : names) result.push_back(status(join_path(folder, name)));
+  for (const std::string_view name : names) result.push_back(status(join_path(directory, name)));
   return result;
 }
 
-Listing FileView::list_matching(const std::string& folder, std::string_view pattern) const {
-  Listing listing = list(folder).value_or(Listing());
-  std::erase_if(listing, [&](const FolderEntry& entry) { return !is_named_by(pattern, entry.name); });
+Listing FileView::list_matching(const std::string& directory, std::string_view pattern) const {
+  Listing listing = list(directory).value_or(Listing());
+  std::erase_if(listing, [&](const DirectoryEntry& entry) { return !is_named_by(pattern, entry.name); });
   return listing;
 }
 
@@ -54,14 +54,14 @@ Strings FileView::glob(std::string_view pattern) const {
   const std::vector<std::string_view> parts = split(pattern, '/');
   for (const std::string_view& part : parts) {
     Strings next;
-    for (const std::string& folder : found) {
+    for (const std::string& directory : found) {
       if (part.find_first_of("*?[") == std::string_view::npos) {
-        next.push_back(join_path(folder, part));
+        next.push_back(join_path(directory, part));
         continue;
       }
-      for (const FolderEntry& entry : list_matching(folder, part)) {
+      for (const DirectoryEntry& entry : list_matching(directory, part)) {
         if (entry.kind != FileKind::file || &part == &parts.back())
-          next.push_back(join_path(folder, entry.name));
+          next.push_back(join_path(directory, entry.name));
       }
     }
     found = std::move(next);
@@ -71,13 +71,14 @@ Strings FileView::glob(std::string_view pattern) const {
 }
 
 bool is_named_by(std::string_view pattern, std::string_view name) {
-  // Patterns start with real paths, and a folder may well be called `[old]`.
+  // Patterns start with real paths, and a directory may well be called `[old]`.
   return name == pattern || matches_glob(pattern, name);
 }
 
-const FolderEntry* find_entry(const Listing& listing, std::string_view name) {
-  const auto entry = std::lower_bound(listing.begin(), listing.end(), name,
-                                      [](const FolderEntry& left, auto right) { return left.name < right; });
+const DirectoryEntry* find_entry(const Listing& listing, std::string_view name) {
+  const auto entry =
+      std::lower_bound(listing.begin(), listing.end(), name,
+                       [](const DirectoryEntry& left, auto right) { return left.name < right; });
   return entry != listing.end() && entry->name == name ? &*entry : nullptr;
 }
 

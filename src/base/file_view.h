@@ -11,10 +11,10 @@ namespace stackmend {
 
 enum class FileKind {
   absent,
-  unreadable,   // a folder on the way may not be entered
+  unreadable,   // a directory on the way may not be entered
   broken_link,  // dangling, or a loop
   file,
-  folder,
+  directory,
   special,  // a pipe, socket or device: never opened
 };
 
@@ -25,14 +25,14 @@ struct FileStatus {
   std::pair<uint64_t, uint64_t> identity;
 };
 
-struct FolderEntry {
+struct DirectoryEntry {
   std::string name;
   FileKind kind = FileKind::absent;  // of what a link points to
   bool is_link = false;
 };
 
 // Sorted by name.
-using Listing = std::vector<FolderEntry>;
+using Listing = std::vector<DirectoryEntry>;
 
 // A file's bytes, of which only the pages that are touched get read.
 struct MappedFile {
@@ -49,17 +49,17 @@ class FileView {
 
   // These follow links, and answer nothing for what is absent, unreadable or of another kind.
   virtual FileStatus status(const std::string& path) const = 0;
-  virtual std::optional<Listing> list(const std::string& folder) const = 0;
+  virtual std::optional<Listing> list(const std::string& directory) const = 0;
   virtual std::optional<std::string> read(const std::string& path) const = 0;
   virtual std::optional<MappedFile> map(const std::string& path) const = 0;
   virtual std::optional<std::string> link_target(const std::string& path) const = 0;
 
-  // The status of many files of one folder, for views that answer this faster than one by one.
-  virtual std::vector<FileStatus> statuses(const std::string& folder,
+  // The status of many files of one directory, for views that answer this faster than one by one.
+  virtual std::vector<FileStatus> statuses(const std::string& directory,
                                            const std::vector<std::string_view>& names) const;
 
   // The entries of list() that match a pattern, for views that pay for each link that they follow.
-  virtual Listing list_matching(const std::string& folder, std::string_view pattern) const;
+  virtual Listing list_matching(const std::string& directory, std::string_view pattern) const;
 
   // As read(), into a buffer that serves many files in turn. The answer lies in the buffer.
   virtual std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const;
@@ -74,7 +74,7 @@ class FileView {
   virtual std::optional<std::string> attribute(const std::string& path, const std::string& name) const;
 
   bool is_file(const std::string& path) const { return status(path).kind == FileKind::file; }
-  bool is_folder(const std::string& path) const { return status(path).kind == FileKind::folder; }
+  bool is_directory(const std::string& path) const { return status(path).kind == FileKind::directory; }
   // Decoded as by decode_text.
   std::optional<std::string> read_text(const std::string& path) const;
   // With every link resolved. A loop leaves the path as it is.
@@ -86,7 +86,7 @@ class FileView {
 // Whether list_matching takes this entry.
 bool is_named_by(std::string_view pattern, std::string_view name);
 
-const FolderEntry* find_entry(const Listing& listing, std::string_view name);
+const DirectoryEntry* find_entry(const Listing& listing, std::string_view name);
 
 // Resolves an absolute path part by part, as the kernel would. Nothing for a loop.
 std::optional<std::string> resolve_links(

@@ -32,7 +32,7 @@ struct GpuTarget {
   // As nvcc spells it: "sm_90a" for a cubin, "compute_90" for PTX.
   static std::optional<GpuTarget> parse(std::string_view text);
   std::string text() const;
-  // A cubin runs on its own major version from its minor version on, and PTX on every later card. A family
+  // A cubin runs on its own major version from its minor version on, and PTX on every later GPU. A family
   // target never leaves its major version, and an architecture target runs on one capability only.
   bool runs_on(ComputeCapability card) const;
   auto operator<=>(const GpuTarget&) const = default;

@@ -13,7 +13,7 @@ OverlayView::Added& OverlayView::place(const std::string& path, FileKind kind) {
   added.status = {kind, 0, {UINT64_MAX, reinterpret_cast<uintptr_t>(&added)}};
   const std::string parent(parent_path(path));
   if (parent != path && !parent.empty())
-    place(parent, FileKind::folder).children[std::string(file_name(path))] = kind;
+    place(parent, FileKind::directory).children[std::string(file_name(path))] = kind;
   return added;
 }
 
@@ -29,20 +29,20 @@ void OverlayView::add(const std::string& path, std::string contents) {
 }
 
 void OverlayView::remove(const Strings& paths) {
-  // In this order a folder comes before its parent.
-  std::set<std::string, std::greater<>> folders;
+  // In this order a directory comes before its parent.
+  std::set<std::string, std::greater<>> directories;
   for (const std::string& path : paths) {
     m_hidden.insert(path);
-    folders.emplace(parent_path(path));
+    directories.emplace(parent_path(path));
   }
-  while (m_below != nullptr && !folders.empty()) {
-    const std::string folder = std::move(folders.extract(folders.begin()).value());
-    m_thinned_folders.insert(folder);
-    const Listing entries = m_below->list(folder).value_or(Listing());
-    const bool is_emptied = std::all_of(entries.begin(), entries.end(), [&](const FolderEntry& entry) {
-      return entry.name == "__pycache__" || m_hidden.contains(join_path(folder, entry.name));
+  while (m_below != nullptr && !directories.empty()) {
+    const std::string directory = std::move(directories.extract(directories.begin()).value());
+    m_thinned_directories.insert(directory);
+    const Listing entries = m_below->list(directory).value_or(Listing());
+    const bool is_emptied = std::all_of(entries.begin(), entries.end(), [&](const DirectoryEntry& entry) {
+      return entry.name == "__pycache__" || m_hidden.contains(join_path(directory, entry.name));
     });
-    if (is_emptied && m_hidden.insert(folder).second) folders.emplace(parent_path(folder));
+    if (is_emptied && m_hidden.insert(directory).second) directories.emplace(parent_path(directory));
   }
 }
 
@@ -54,11 +54,11 @@ const OverlayView::Added* OverlayView::added_at(const std::string& path) const {
 std::optional<std::string> OverlayView::path_below(const std::string& path) const {
   std::string normal = normal_path(path);
   if (m_below == nullptr || m_hidden.contains(normal)) return std::nullopt;
-  // An RPATH may lead out of a folder that only the overlay has.
-  const bool leaves_added_folder = contains(path, "/../") &&
-                                   added_at(std::string(before(path, "/../"))) != nullptr &&
-                                   m_below->status(path).kind == FileKind::absent;
-  if (leaves_added_folder) return normal;
+  // An RPATH may lead out of a directory that only the overlay has.
+  const bool leaves_added_directory = contains(path, "/../") &&
+                                      added_at(std::string(before(path, "/../"))) != nullptr &&
+                                      m_below->status(path).kind == FileKind::absent;
+  if (leaves_added_directory) return normal;
   return path;
 }
 
@@ -67,24 +67,25 @@ FileStatus OverlayView::status(const std::string& path) const {
   if (added != nullptr && added->status.kind == FileKind::file) return added->status;
   const std::optional<std::string> below = path_below(path);
   const FileStatus status = below ? m_below->status(*below) : FileStatus();
-  return added != nullptr && status.kind != FileKind::folder ? added->status : status;
+  return added != nullptr && status.kind != FileKind::directory ? added->status : status;
 }
 
-std::optional<Listing> OverlayView::list(const std::string& folder) const {
-  const Added* added = added_at(folder);
+std::optional<Listing> OverlayView::list(const std::string& directory) const {
+  const Added* added = added_at(directory);
   if (added != nullptr && added->status.kind == FileKind::file) return std::nullopt;
-  const std::optional<std::string> below = path_below(folder);
+  const std::optional<std::string> below = path_below(directory);
   std::optional<Listing> entries = below ? m_below->list(*below) : std::nullopt;
-  if (const std::string normal = normal_path(folder); entries && m_thinned_folders.contains(normal)) {
-    std::erase_if(*entries,
-                  [&](const FolderEntry& entry) { return m_hidden.contains(join_path(normal, entry.name)); });
+  if (const std::string normal = normal_path(directory); entries && m_thinned_directories.contains(normal)) {
+    std::erase_if(*entries, [&](const DirectoryEntry& entry) {
+      return m_hidden.contains(join_path(normal, entry.name));
+    });
   }
   if (added == nullptr) return entries;
   if (!entries) entries.emplace();
-  std::erase_if(*entries, [&](const FolderEntry& entry) { return added->children.contains(entry.name); });
+  std::erase_if(*entries, [&](const DirectoryEntry& entry) { return added->children.contains(entry.name); });
   for (const auto& [name, kind] : added->children) entries->push_back({name, kind});
   std::sort(entries->begin(), entries->end(),
-            [](const FolderEntry& left, const FolderEntry& right) { return left.name < right.name; });
+            [](const DirectoryEntry& left, const DirectoryEntry& right) { return left.name < right.name; });
   return entries;
 }
 
@@ -118,11 +119,11 @@ std::optional<std::string> OverlayView::attribute(const std::string& path, const
   return below ? m_below->attribute(*below, name) : std::nullopt;
 }
 
-std::vector<FileStatus> OverlayView::statuses(const std::string& folder,
+std::vector<FileStatus> OverlayView::statuses(const std::string& directory,
                                               const std::vector<std::string_view>& names) const {
-  const bool is_untouched =
-      m_below != nullptr && added_at(folder) == nullptr && !m_thinned_folders.contains(normal_path(folder));
-  return is_untouched ? m_below->statuses(folder, names) : FileView::statuses(folder, names);
+  const bool is_untouched = m_below != nullptr && added_at(directory) == nullptr &&
+                            !m_thinned_directories.contains(normal_path(directory));
+  return is_untouched ? m_below->statuses(directory, names) : FileView::statuses(directory, names);
 }
 
 }  // namespace stackmend

@@ -19,15 +19,15 @@ class OverlayView : public FileView {
   // The contents are asked for on each read, and what that throws passes through.
   void add(const std::string& path, uint64_t size, Contents contents);
   void add(const std::string& path, std::string contents);
-  // Hides files of the view below, and the folders that this leaves with no more than cached bytecode.
+  // Hides files of the view below, and the directories that this leaves with no more than cached bytecode.
   void remove(const Strings& paths);
 
   FileStatus status(const std::string& path) const override;
-  std::optional<Listing> list(const std::string& folder) const override;
+  std::optional<Listing> list(const std::string& directory) const override;
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
-  std::vector<FileStatus> statuses(const std::string& folder,
+  std::vector<FileStatus> statuses(const std::string& directory,
                                    const std::vector<std::string_view>& names) const override;
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override;
 
@@ -46,7 +46,7 @@ class OverlayView : public FileView {
   const FileView* m_below;
   std::map<std::string, Added> m_added;
   std::set<std::string> m_hidden;
-  std::set<std::string> m_thinned_folders;
+  std::set<std::string> m_thinned_directories;
 };
 
 }  // namespace stackmend

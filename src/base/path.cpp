@@ -5,14 +5,14 @@
 
 namespace stackmend {
 
-std::string join_path(std::string_view folder, std::string_view name) {
+std::string join_path(std::string_view directory, std::string_view name) {
   // On Windows a name may come from the user, or from another program.
   if (paths_have_drives() && (contains(name, "\\") || starts_with_drive(name)))
-    return join_path(folder, to_drive_path(name));
-  if (folder.empty() || name.starts_with('/')) return std::string(name);
-  const size_t start = folder.size() + (folder.ends_with('/') || name.empty() ? 0 : 1);
+    return join_path(directory, to_drive_path(name));
+  if (directory.empty() || name.starts_with('/')) return std::string(name);
+  const size_t start = directory.size() + (directory.ends_with('/') || name.empty() ? 0 : 1);
   std::string path(start + name.size(), '/');
-  folder.copy(path.data(), folder.size());
+  directory.copy(path.data(), directory.size());
   name.copy(path.data() + start, name.size());
   return path;
 }
@@ -39,14 +39,14 @@ std::string normal_path(std::string_view path) {
   return kept.empty() ? "." : join(kept, "/");
 }
 
-bool is_inside(std::string_view path, std::string_view folder) {
-  return !folder.empty() && path.starts_with(folder) &&
-         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+bool is_inside(std::string_view path, std::string_view directory) {
+  return !directory.empty() && path.starts_with(directory) &&
+         (path.size() == directory.size() || directory.ends_with('/') || path[directory.size()] == '/');
 }
 
-std::string_view relative_path(std::string_view path, std::string_view folder) {
-  if (!is_inside(path, folder) || path.size() == folder.size()) return path;
-  return path.substr(folder.size() + (folder.ends_with('/') ? 0 : 1));
+std::string_view relative_path(std::string_view path, std::string_view directory) {
+  if (!is_inside(path, directory) || path.size() == directory.size()) return path;
+  return path.substr(directory.size() + (directory.ends_with('/') ? 0 : 1));
 }
 
 bool is_shared_library_name(std::string_view path) {

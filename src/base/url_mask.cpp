@@ -94,7 +94,7 @@ bool is_harmless_login(std::string_view scheme, std::string_view login) {
 }
 
 // A command needs its path, so only a part that can hardly be a name goes: conda's /t/TOKEN, or a long mix of
-// digits and letters. The folder of a package's file is often named after a hash, in lower case.
+// digits and letters. The directory of a package's file is often named after a hash, in lower case.
 std::string without_path_tokens(std::string_view address) {
   constexpr size_t k_shortest_token = 12;
   constexpr size_t k_shortest_token_of_one_case = 20;
@@ -170,7 +170,7 @@ std::string change_addresses(std::string_view text, const Change& change) {
     const size_t start = mark + (has_two_slashes ? 3 : 2);
     result += text.substr(0, start);
     text.remove_prefix(start);
-    // A URL that was taken for a path has lost a slash. /lib/http:/usr/lib is a list of folders.
+    // A URL that was taken for a path has lost a slash. /lib/http:/usr/lib is a list of directories.
     const bool is_flattened = (scheme.ends_with("http") && contains(text, "@")) || scheme.ends_with("https");
     if (!has_two_slashes && !is_flattened) continue;
     // file:///folder is a path like any other.

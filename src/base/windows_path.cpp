@@ -19,34 +19,34 @@ std::string from_windows_path(std::string_view path) {
 }
 
 Strings split_windows_list(std::string_view value) {
-  Strings folders;
+  Strings directories;
   for (const std::string_view entry :
        split(value, paths_have_drives() || contains(value, ";") || starts_with_drive(value) ? ';' : ':')) {
-    if (!entry.empty()) folders.push_back(from_windows_path(replace_all(entry, "\"", "")));
+    if (!entry.empty()) directories.push_back(from_windows_path(replace_all(entry, "\"", "")));
   }
-  return folders;
+  return directories;
 }
 
-std::string CaseBlindFinder::find_in(const std::string& folder, std::string_view name) const {
-  const auto& names = m_names.get(folder, [&] {
+std::string CaseBlindFinder::find_in(const std::string& directory, std::string_view name) const {
+  const auto& names = m_names.get(directory, [&] {
     std::unordered_multimap<std::string, std::string> all;
-    for (const FolderEntry& entry : m_files.list(folder).value_or(Listing()))
+    for (const DirectoryEntry& entry : m_files.list(directory).value_or(Listing()))
       all.emplace(lower(entry.name), entry.name);
     return all;
   });
   std::string_view best;
   const auto [first, last] = names.equal_range(lower(name));
   for (auto each = first; each != last && best != name; ++each) best = each->second;
-  return best.empty() ? "" : join_path(folder, best);
+  return best.empty() ? "" : join_path(directory, best);
 }
 
 std::string CaseBlindFinder::spelling(std::string_view path) const {
   std::string normal = normal_path(path);
   if (!normal.starts_with('/') || normal == "/" || m_files.status(normal).kind != FileKind::absent)
     return normal;
-  const std::string folder = spelling(parent_path(normal));
-  const std::string found = find_in(folder, file_name(normal));
-  return found.empty() ? join_path(folder, file_name(normal)) : found;
+  const std::string directory = spelling(parent_path(normal));
+  const std::string found = find_in(directory, file_name(normal));
+  return found.empty() ? join_path(directory, file_name(normal)) : found;
 }
 
 }  // namespace stackmend

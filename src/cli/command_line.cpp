@@ -79,7 +79,7 @@ std::string unknown_option_message(const std::vector<Command>& commands, const C
     if (option_named(other, name) != nullptr) takers.push_back(compose("`{}`", other.name));
   }
   const Strings near = near_names(name, known, 1);
-  const std::string fault = compose("{} is no option of `{}`", name, command.name);
+  const std::string fault = compose("{} is not an option of `{}`", name, command.name);
   if (takers.empty() && !near.empty()) return compose("{}; did you mean {}?", fault, near.front());
   if (command.name == "run")
     return fault + "; a command's own options come after `--`: stackmend run -- make -j4";

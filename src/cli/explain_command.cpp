@@ -43,7 +43,7 @@ Command explain_command() {
           .operand_help = "A log file; `-` or none reads standard input",
           .options = with_gpu_options(with_platform_options(with_release_options(
               {{"--env", "TARGET",
-                "Settle from this environment what the log leaves open; the options for releases, platform "
+                "Inspect this environment to confirm the cause; the options for versions, platform "
                 "and GPU go with it"},
                {"--markdown", "", "The report for a bug tracker, with personal details masked"},
                root_option(),

@@ -58,7 +58,7 @@ Command fix_command() {
           "  stackmend fix                             repair the active environment, after asking\n"
           "  stackmend fix .venv --dry-run             only show the repair\n"
           "  stackmend fix --import torch --yes        unattended, and only what `import torch` needs\n"
-          "  stackmend fix --offline --find-links DIR  from a folder of wheels",
+          "  stackmend fix --offline --find-links DIR  from a directory of wheels",
       .run = run_fix,
       .exit_status =
           "0 no error is left, 1 one is, also after a dry run, 2 wrong usage or unreadable input, 3 an "

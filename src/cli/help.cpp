@@ -66,9 +66,9 @@ std::string overview_help(std::span<const Command> commands) {
                  "  stackmend                                  what is wrong with the active environment?\n"
                  "  stackmend fix                              repair it, after asking\n"
                  "  stackmend run -- pip install h5py          why does this fail?\n"
-                 "  stackmend plan torch --gpu \"GTX 1080 Ti\"   which build fits this card?");
+                 "  stackmend plan torch --gpu \"GTX 1080 Ti\"   which build fits this GPU?");
   page.end_line().wrap(
-      "`stackmend COMMAND --help` shows a command's options, and `stackmend --version` this release.");
+      "`stackmend COMMAND --help` shows a command's options, and `stackmend --version` this version.");
   return page.wrap(compose("Exit status: {}.", commands.front().exit_status)).text();
 }
 

@@ -57,7 +57,7 @@ void print_next_step(NextStep step, const Strings& targets, const Strings& comma
                      const Arguments& arguments, Os os, Stream stream) {
   if (step == NextStep::none || arguments.has("--json")) return;
   std::string_view purpose =
-      "let stackmend find the smallest repair, make it and prove it; `undo` takes it back";
+      "let stackmend find the smallest repair, make it and prove it; `undo` reverts it";
   Strings words = fix_command_line(targets, arguments);
   if (step == NextStep::fix_with_trust) {
     purpose = "if you trust them, let stackmend lift it; `undo` puts it back";

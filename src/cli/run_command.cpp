@@ -84,8 +84,8 @@ Command run_command() {
       .options = {{"--fix", "",
                    "Change the command's variables and options to suit this machine, and try again"},
                   {"-y,--yes", "", "With --fix: do not ask before each try"},
-                  {"--tries", "N", "With --fix: the most remedies to try (default: 10)"},
-                  {"--gpu", "NAME|CC|none", "With --fix: the card to compile for, if not this machine's"},
+                  {"--tries", "N", "With --fix: the most fixes to try (default: 10)"},
+                  {"--gpu", "NAME|CC|none", "With --fix: the GPU to compile for, if not this machine's"},
                   tables_option(),
                   {"--no-probe", "", "Only read the output; leave Python's start-up alone"}},
       .examples =

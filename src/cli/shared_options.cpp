@@ -71,12 +71,12 @@ MachineOptions machine_options(const Arguments& arguments) {
 }
 
 Option tables_option() {
-  return {"--tables", "FILE", "Rows to add to the built-in tables: GPUs, toolkits, releases, log rules"};
+  return {"--tables", "FILE", "Rows to add to the built-in tables: GPUs, toolkits, versions, log rules"};
 }
 
 std::vector<Option> with_gpu_options(std::vector<Option> options) {
   options.push_back({"--gpu", "NAME|CC|none",
-                     "Another card than the one detected: \"GTX 1080 Ti\" or 6.1; may be repeated"});
+                     "Another GPU than the one detected: \"GTX 1080 Ti\" or 6.1; may be repeated"});
   options.push_back(
       {"--driver", "VERSION", "Another NVIDIA driver than the one detected, with its libraries"});
   options.push_back(tables_option());
@@ -89,9 +89,9 @@ GpuOptions gpu_options(const Arguments& arguments) {
 
 std::vector<Option> with_release_options(std::vector<Option> options) {
   options.insert(options.end(),
-                 {{"--index-url", "URL", "The package index to take releases from"},
-                  {"--find-links", "DIR", "A folder of wheels to take releases from; may be repeated"},
-                  {"--offline", "", "Ask no index; local folders are still read"}});
+                 {{"--index-url", "URL", "The package index to take versions from"},
+                  {"--find-links", "DIR", "A directory of wheels to take versions from; may be repeated"},
+                  {"--offline", "", "Ask no index; local directories are still read"}});
   return options;
 }
 

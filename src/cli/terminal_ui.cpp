@@ -31,7 +31,7 @@ std::string_view question_for(Proposal proposal) {
     case Proposal::finish_repair:
       return "\nFinish it?";
     case Proposal::undo_repair:
-      return "\nTake it back?";
+      return "\nRevert it?";
     case Proposal::forget_repair:
       return "\nKeep the environment as it is, and delete what an undo would need?";
     case Proposal::retry_command:

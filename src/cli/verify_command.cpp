@@ -42,14 +42,15 @@ Command verify_command() {
       .summary = "Prove that the installed frameworks compute the right numbers; this runs their code",
       .operands = "[TARGET]",
       .operand_help =
-          "A venv, conda prefix, Python, libtorch folder, opam switch or CUDA toolkit; the default is "
+          "A venv, conda prefix, Python, libtorch directory, opam switch or CUDA toolkit; the default is "
           "the active environment and what else the machine has",
       .options = with_gpu_options(
           {{"--framework", "NAME",
             "Only this one: numpy, torch, tensorflow, jax, cupy, chainer, onnxruntime, triton, "
             "pycuda, libtorch, ocaml-torch or nvcc; may be repeated"},
            {"--device", "cpu|cuda|mps", "Only this device; may be repeated"},
-           {"--mnist", "DIR", "Train on the MNIST files in this folder or zip, in place of generated data"},
+           {"--mnist", "DIR",
+            "Train on the MNIST files in this directory or zip, in place of generated data"},
            {"--model", "linear|mlp|conv", "What to train on MNIST (default: linear)"},
            {"--time-limit", "SECONDS", "End a runner that makes no progress for so long (default: 120)"}}),
       .examples =

@@ -47,7 +47,7 @@ Remedy Advisor::upgrade(const Package& package, std::string summary) const {
 Remedy Advisor::downgrade(const Package& package, const std::string& which) const {
   const std::string version(before(package.version, "+"));
   Remedy result = change(package, "<" + version,
-                         compose("install a release of {} older than {}: {}", package.name, version, which));
+                         compose("install a version of {} older than {}: {}", package.name, version, which));
   result.automatic = false;
   return result;
 }

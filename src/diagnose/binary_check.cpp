@@ -15,16 +15,17 @@ namespace {
 Strings libraries_of(const Machine& machine, const Target& target) {
   const FileView& files = machine.files;
   if (target.kind == Target::Kind::binary) return {target.path};
-  const Strings folders = target.kind == Target::Kind::opam_switch
-                              ? Strings{target.path + "/lib/stublibs", target.path + "/lib/ocaml/stublibs"}
-                              : Strings{target.path};
+  const Strings directories =
+      target.kind == Target::Kind::opam_switch
+          ? Strings{target.path + "/lib/stublibs", target.path + "/lib/ocaml/stublibs"}
+          : Strings{target.path};
   Strings paths;
-  for (const std::string& folder : folders) {
-    for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
-      if (is_library_name(entry.name, target.os)) paths.push_back(join_path(folder, entry.name));
+  for (const std::string& directory : directories) {
+    for (const DirectoryEntry& entry : files.list(directory).value_or(Listing())) {
+      if (is_library_name(entry.name, target.os)) paths.push_back(join_path(directory, entry.name));
       // A program comes first, because it decides the CPU.
       if (target.os == Os::windows && lower(entry.name).ends_with(".exe"))
-        paths.insert(paths.begin(), join_path(folder, entry.name));
+        paths.insert(paths.begin(), join_path(directory, entry.name));
     }
   }
   if (target.kind != Target::Kind::opam_switch || target.os != Os::macos) return paths;
@@ -86,7 +87,7 @@ class BinaryCheck {
     return m_target.os == Os::macos ? typical_macho(files, m_paths) : m_paths.empty() ? "" : m_paths.front();
   }
 
-  // Libraries of one folder are used together: a program that links one finds the others, and OCaml loads
+  // Libraries of one directory are used together: a program that links one finds the others, and OCaml loads
   // stubs into the global scope.
   bool load_sibling_for(const LoadFault& fault, NativeProcess& process, std::set<std::string>& tried) const {
     return std::any_of(m_paths.begin(), m_paths.end(), [&](const std::string& path) {
@@ -144,7 +145,7 @@ class BinaryCheck {
       // The program that loads a plug-in may define what the plug-in lacks.
       if (fault->kind == LoadFault::Kind::missing_symbol && !fault->is_provider_certain && !is_program) {
         finding.confidence = Confidence::likely;
-        if (m_target.kind == Target::Kind::library_folder) finding.severity = Severity::warning;
+        if (m_target.kind == Target::Kind::library_directory) finding.severity = Severity::warning;
       }
       m_causes.push_back(std::move(cause));
     }

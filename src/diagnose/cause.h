@@ -42,7 +42,7 @@ struct Cause {
   const Package* user = nullptr;
   const Package* provider = nullptr;  // the package at fault
   Strings wanted_packages;            // if none is installed: the names that it may go by
-  std::string path;                   // the file or folder at fault
+  std::string path;                   // the file or directory at fault
   std::string symptom;                // a few words, for when it is merged into another
   bool is_damage = false;             // the provider's files are not as it recorded them
   std::string missing;                // the module or name that an import did not find

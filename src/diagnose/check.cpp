@@ -10,7 +10,7 @@ namespace stackmend {
 
 std::string describe_target(const Target& target) {
   if (target.kind == Target::Kind::opam_switch) return target.path + " (opam switch)";
-  if (target.kind == Target::Kind::library_folder) return target.path + " (folder of libraries)";
+  if (target.kind == Target::Kind::library_directory) return target.path + " (directory of libraries)";
   if (target.kind == Target::Kind::binary) return target.path;
   const PythonEnvironment& environment = *target.python;
   const std::string_view kind = environment.kind == PythonEnvironment::Kind::venv    ? "venv, "
@@ -52,8 +52,8 @@ Causes find_causes(const Machine& machine, const std::vector<Target>& targets, c
     }
     for (const PathEntry& entry :
          target.python&& targets.size() == 1 ? target.python->search_path : std::vector<PathEntry>()) {
-      if (entry.origin == PathEntry::Origin::site && report.base_folder.empty())
-        report.base_folder = parent_path(entry.folder);
+      if (entry.origin == PathEntry::Origin::site && report.base_directory.empty())
+        report.base_directory = parent_path(entry.directory);
     }
   }
   if (!targets.empty()) report.os = targets.front().os;

@@ -14,34 +14,35 @@ void settle_tools(LogFinding& lost, std::string fact, std::string advice = "") {
 }
 
 void look_for_visual_studio(LogFinding& lost, const Machine& machine) {
-  const Strings folders = visual_studios(machine);
-  if (folders.empty()) return settle_tools(lost, "no Visual Studio and no Build Tools are installed here");
-  for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
-    const Strings toolsets = machine.files.glob(*folder + "/VC/Tools/MSVC/*/bin");
+  const Strings directories = visual_studios(machine);
+  if (directories.empty())
+    return settle_tools(lost, "no Visual Studio and no Build Tools are installed here");
+  for (auto directory = directories.rbegin(); directory != directories.rend(); ++directory) {
+    const Strings toolsets = machine.files.glob(*directory + "/VC/Tools/MSVC/*/bin");
     if (toolsets.empty()) continue;
-    return settle_tools(lost, compose("{} has MSVC {}", *folder, file_name(parent_path(toolsets.back()))),
+    return settle_tools(lost, compose("{} has MSVC {}", *directory, file_name(parent_path(toolsets.back()))),
                         compose("build in its \"x64 Native Tools Command Prompt\", or first run "
                                 "{}/VC/Auxiliary/Build/vcvars64.bat in cmd",
-                                *folder));
+                                *directory));
   }
-  settle_tools(lost, compose("{} is installed without its C++ compiler", folders.back()),
+  settle_tools(lost, compose("{} is installed without its C++ compiler", directories.back()),
                "add \"Desktop development with C++\" in the Visual Studio Installer");
 }
 
 void look_for_xcode(LogFinding& lost, const Machine& machine) {
   const FileView& files = machine.files;
-  const auto has_compiler = [&](const std::string& folder) {
-    return files.is_file(folder + "/usr/bin/clang") ||
-           files.is_file(folder + "/Toolchains/XcodeDefault.xctoolchain/usr/bin/clang");
+  const auto has_compiler = [&](const std::string& directory) {
+    return files.is_file(directory + "/usr/bin/clang") ||
+           files.is_file(directory + "/Toolchains/XcodeDefault.xctoolchain/usr/bin/clang");
   };
-  Strings folders = files.glob("/Applications/Xcode*.app/Contents/Developer");
-  folders.emplace_back("/Library/Developer/CommandLineTools");
-  const auto usable = std::find_if(folders.begin(), folders.end(), has_compiler);
+  Strings directories = files.glob("/Applications/Xcode*.app/Contents/Developer");
+  directories.emplace_back("/Library/Developer/CommandLineTools");
+  const auto usable = std::find_if(directories.begin(), directories.end(), has_compiler);
   const std::string named = machine.variable("DEVELOPER_DIR");
   const std::string chosen =
       named.empty() ? files.link_target("/var/db/xcode_select_link").value_or("") : named;
   if (has_compiler(chosen) || has_compiler(chosen + "/Contents/Developer")) return;
-  if (usable == folders.end())
+  if (usable == directories.end())
     return settle_tools(lost, "neither Xcode nor its command line tools are installed here");
   if (chosen.empty()) return;
   settle_tools(lost, compose("{} is selected and has no compiler; {} has one", chosen, *usable));

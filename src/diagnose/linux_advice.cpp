@@ -35,30 +35,32 @@ class LinuxAdvice : public SystemAdvice {
     return {stem, stem + ".so.*", Version::parse(after(file, ".so."))};
   }
 
-  std::string describe_search(const LoadFault& /*fault*/, const Strings& folders,
+  std::string describe_search(const LoadFault& /*fault*/, const Strings& directories,
                               const LoadContext& /*context*/) const override {
-    return folders.empty() ? "searched the system's folders; there is no RPATH, RUNPATH or LD_LIBRARY_PATH"
-                           : compose("searched {}, then the system's folders", list_some(folders, 4));
+    return directories.empty()
+               ? "searched the system's directories; there is no RPATH, RUNPATH or LD_LIBRARY_PATH"
+               : compose("searched {}, then the system's directories", list_some(directories, 4));
   }
 
-  Strings likely_folders(const LoadFault& /*fault*/, const LoadContext& context) const override {
+  Strings likely_directories(const LoadFault& /*fault*/, const LoadContext& context) const override {
     const Machine& machine = context.system.machine();
-    Strings folders;
+    Strings directories;
     if (context.advisor != nullptr)
-      folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
-    for (std::string& each : toolkit_library_folders(machine, Os::linux)) folders.push_back(std::move(each));
+      directories.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
+    for (std::string& each : toolkit_library_directories(machine, Os::linux))
+      directories.push_back(std::move(each));
     const std::string library_path = machine.variable("LD_LIBRARY_PATH");
     for (const std::string_view entry : split(library_path, ':'))
-      folders.push_back(likely_spelling(machine, std::string(entry)));
-    folders.insert(folders.end(), {"/usr/local/lib", "/usr/local/*/lib*", "/opt/*/lib*"});
-    return folders;
+      directories.push_back(likely_spelling(machine, std::string(entry)));
+    directories.insert(directories.end(), {"/usr/local/lib", "/usr/local/*/lib*", "/opt/*/lib*"});
+    return directories;
   }
 
-  Remedy put_on_search_path(const std::string& folder, const LoadFault& /*fault*/,
+  Remedy put_on_search_path(const std::string& directory, const LoadFault& /*fault*/,
                             const LoadContext& context) const override {
-    return {compose("put {} on LD_LIBRARY_PATH", folder),
+    return {compose("put {} on LD_LIBRARY_PATH", directory),
             true,
-            {with_entry_first(context.system.machine(), "LD_LIBRARY_PATH", folder)}};
+            {with_entry_first(context.system.machine(), "LD_LIBRARY_PATH", directory)}};
   }
 
   void name_supplier(LoadCause& cause, const LoadFault& fault, const LoadContext& context) const override {
@@ -67,8 +69,8 @@ class LinuxAdvice : public SystemAdvice {
     std::vector<Remedy>& remedies = cause.finding.remedies;
     if (const Table* row = system_library(name); row == nullptr) {
       if (remedies.empty())
-        remedies.push_back(
-            {compose("install the software that provides {}, or put its folder on LD_LIBRARY_PATH", name)});
+        remedies.push_back({compose(
+            "install the software that provides {}, or put its directory on LD_LIBRARY_PATH", name)});
     } else if (context.advisor != nullptr && context.advisor->packages().conda_side(user) != nullptr) {
       remedies.push_back(context.advisor->install(user, row->text("conda"), "install " + row->text("conda")));
     } else {
@@ -85,7 +87,7 @@ class LinuxAdvice : public SystemAdvice {
       return take_off_variable(machine, "LD_LIBRARY_PATH", std::string(parent_path(unfit)));
     if (contains(machine.variable("LD_PRELOAD"), unfit))
       return take_off_variable(machine, "LD_PRELOAD", normal_path(unfit));
-    return {"have the fitting copy loaded first", false, preload(machine, fault.fitting_copy.file->path)};
+    return {"have the compatible copy loaded first", false, preload(machine, fault.fitting_copy.file->path)};
   }
 
   std::vector<Action> preload(const Machine& machine, const std::string& path) const override {

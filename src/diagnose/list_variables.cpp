@@ -14,7 +14,7 @@ bool is_unix_loaders(std::string_view variable) {
 
 Strings listed_in(const Machine& machine, const std::string& variable) {
   std::string value = machine.variable(variable);
-  if (!is_unix_loaders(variable)) return split_folder_list(value);
+  if (!is_unix_loaders(variable)) return split_directory_list(value);
   if (variable == "LD_PRELOAD") value = replace_all(trim(value), " ", ":");
   const std::vector<std::string_view> entries = split(value, ':');
   return {entries.begin(), entries.end()};
@@ -22,7 +22,7 @@ Strings listed_in(const Machine& machine, const std::string& variable) {
 
 SetVariable list_set_to(const std::string& variable, const Strings& entries) {
   if (entries.empty()) return {variable, std::nullopt};
-  return {variable, is_unix_loaders(variable) ? join(entries, ":") : join_folder_list(entries)};
+  return {variable, is_unix_loaders(variable) ? join(entries, ":") : join_directory_list(entries)};
 }
 
 }  // namespace
@@ -35,7 +35,7 @@ SetVariable with_entry_first(const Machine& machine, const std::string& variable
 Remedy take_off_variable(const Machine& machine, const std::string& variable, const std::string& path) {
   Strings entries = listed_in(machine, variable);
   std::erase_if(entries, [&](const std::string& entry) {
-    const std::string whole = join_path(machine.working_folder, entry);
+    const std::string whole = join_path(machine.working_directory, entry);
     return normal_path(whole) == path || machine.files.real_path(whole) == path;
   });
   return {compose("take {} off {}", path, variable), true, {list_set_to(variable, entries)}};

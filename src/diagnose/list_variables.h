@@ -3,7 +3,7 @@
 #include "model/finding.h"
 #include "model/machine.h"
 
-// Changes to a variable that lists folders or libraries. Its other entries stay.
+// Changes to a variable that lists directories or libraries. Its other entries stay.
 namespace stackmend {
 
 SetVariable with_entry_first(const Machine& machine, const std::string& variable, const std::string& entry);

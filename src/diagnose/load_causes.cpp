@@ -17,18 +17,18 @@ std::string_view how_found(SearchStep step, Os os) {
       return "the RUNPATH";
     case SearchStep::cache:
       return "ld.so.cache";
-    case SearchStep::default_folder:
-      return "the default folders";
-    case SearchStep::own_folder:
-      return "the folder of the DLL that is opened";
-    case SearchStep::program_folder:
-      return "the program's folder";
-    case SearchStep::added_folder:
-      return "a folder that a package added";
-    case SearchStep::conda_folder:
-      return "conda's own folders";
-    case SearchStep::working_folder:
-      return "the working folder";
+    case SearchStep::default_directory:
+      return "the default directories";
+    case SearchStep::own_directory:
+      return "the directory of the DLL that is opened";
+    case SearchStep::program_directory:
+      return "the program's directory";
+    case SearchStep::added_directory:
+      return "a directory that a package added";
+    case SearchStep::conda_directory:
+      return "conda's own directories";
+    case SearchStep::working_directory:
+      return "the working directory";
     case SearchStep::path_variable:
       return "PATH";
     case SearchStep::path:
@@ -44,8 +44,8 @@ void explain_shadowing(LoadCause& cause, const LoadFault& fault, const LoadConte
   finding.evidence.insert(finding.evidence.begin(), {finding.summary});
   finding.code = Code::library_shadowed;
   finding.subject = fault.name;
-  finding.summary = compose("an unfit {} in {} hides the fitting one in {}", fault.name, parent_path(unfit),
-                            parent_path(fitting));
+  finding.summary = compose("an incompatible {} in {} shadows the compatible one in {}", fault.name,
+                            parent_path(unfit), parent_path(fitting));
   if (!fault.missing.empty() && fault.kind == LoadFault::Kind::missing_version)
     finding.summary += ", which has " + fault.missing.back();
   finding.evidence.push_back(
@@ -56,7 +56,7 @@ void explain_shadowing(LoadCause& cause, const LoadFault& fault, const LoadConte
   finding.evidence.push_back({.text = compose("fits, and is on the search path through {}",
                                               how_found(fault.fitting_copy.step, context.system.os())),
                               .path = fitting});
-  // Upgrading a package that owns the unfit copy lasts; a variable must be set again in every shell.
+  // Upgrading a package that owns the incompatible copy lasts; a variable must be set again in every shell.
   const bool has_lasting_remedy = cause.provider != nullptr &&
                                   fault.provider.step != SearchStep::library_path &&
                                   fault.provider.step != SearchStep::path_variable;

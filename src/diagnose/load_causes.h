@@ -25,7 +25,7 @@ struct LoadContext {
 struct LoadCause : Cause {
   // The library was never installed, so only a part that must work makes this an error.
   bool is_never_installed = false;
-  // It has been unfit since its installation, so the same holds.
+  // It has been incompatible since its installation, so the same holds.
   bool never_worked = false;
 };
 

@@ -11,21 +11,21 @@
 namespace stackmend {
 namespace {
 
-// The folders that the failed command names after an option such as -I.
-Strings folders_in_command(const LogFinding& lost, const Machine& machine,
-                           std::initializer_list<std::string_view> options) {
+// The directories that the failed command names after an option such as -I.
+Strings directories_in_command(const LogFinding& lost, const Machine& machine,
+                               std::initializer_list<std::string_view> options) {
   const std::string lead = replace_all(lost.lead, "\"", " ");
   const std::vector<std::string_view> words = split_words(lead);
-  Strings folders;
+  Strings directories;
   for (size_t i = 0; i < words.size(); ++i) {
     for (const std::string_view option : options) {
       if (!words[i].starts_with(option)) continue;
-      const std::string_view folder =
+      const std::string_view directory =
           words[i] == option && i + 1 < words.size() ? words[i + 1] : words[i].substr(option.size());
-      add_once(folders, normal_path(join_path(machine.working_folder, folder)));
+      add_once(directories, normal_path(join_path(machine.working_directory, directory)));
     }
   }
-  return folders;
+  return directories;
 }
 
 void settle(LogFinding& lost, std::string fact) {
@@ -34,19 +34,19 @@ void settle(LogFinding& lost, std::string fact) {
 }
 
 void found_elsewhere(LogFinding& lost, const Machine& machine, const std::string& path,
-                     const std::string& folder, const std::string& variable) {
+                     const std::string& directory, const std::string& variable) {
   Finding& finding = lost.finding;
-  settle(lost, compose("{} is not on {}", folder, variable));
+  settle(lost, compose("{} is not on {}", directory, variable));
   finding.summary += compose("; it is there, at {}", path);
   finding.remedies.insert(finding.remedies.begin(),
-                          {.summary = compose("add its folder to {}", variable),
-                           .actions = {with_entry_first(machine, variable, folder)}});
+                          {.summary = compose("add its directory to {}", variable),
+                           .actions = {with_entry_first(machine, variable, directory)}});
 }
 
 void look_for_header(LogFinding& lost, const Machine& machine, const Strings& prefixes) {
   const std::string header = replace_all(lost.wanted, "\\", "/");
-  const Located search = locate_header(machine, file_name(header),
-                                       folders_in_command(lost, machine, {"-I", "/I", "-isystem"}), prefixes);
+  const Located search = locate_header(
+      machine, file_name(header), directories_in_command(lost, machine, {"-I", "/I", "-isystem"}), prefixes);
   Finding& finding = lost.finding;
   const std::string project = compose("/{}/", before(header, "/"));
   for (const std::string& path : search.found) {
@@ -59,15 +59,15 @@ void look_for_header(LogFinding& lost, const Machine& machine, const Strings& pr
     settle(lost, "the header is at " + path);
     finding.code = Code::source_mismatch;
     finding.summary = compose(
-        "the source includes {}, and the installed release has it as {}: it is written for another one",
+        "the source includes {}, and the installed version has it as {}: it is written for another one",
         header, path.substr(path.rfind(project) + 1));
-    finding.remedies = {{.summary = "build against the release or commit that the project pins; do not edit "
+    finding.remedies = {{.summary = "build against the version or commit that the project pins; do not edit "
                                     "the includes, since more will differ"}};
     return;
   }
   if (search.is_complete)
     settle(lost,
-           compose("it is under none of the {} here", count_of(search.searched.size(), "include folder")));
+           compose("it is under none of the {} here", count_of(search.searched.size(), "include directory")));
 }
 
 // The architecture of the file, if it is another than the machine's.
@@ -92,7 +92,7 @@ void look_for_library(LogFinding& lost, const Machine& machine, const Strings& p
   Strings others;
   if (machine.files.is_file(lost.wanted)) exact.push_back(lost.wanted);
   const Located search =
-      locate_library(machine, name, stem, folders_in_command(lost, machine, {"-L"}), prefixes);
+      locate_library(machine, name, stem, directories_in_command(lost, machine, {"-L"}), prefixes);
   for (const std::string& path : search.found) (file_name(path) == name ? exact : others).push_back(path);
   Finding& finding = lost.finding;
   for (const std::string& path : exact) {
@@ -108,7 +108,7 @@ void look_for_library(LogFinding& lost, const Machine& machine, const Strings& p
         compose("{} is there, but for {}; this machine is {}", name, *architecture, machine.architecture);
     finding.remedies = {{.summary = "get the build for " + machine.architecture}};
   } else if (others.empty()) {
-    settle(lost, "no version of it is in the usual library folders here");
+    settle(lost, "no version of it is in the usual library directories here");
   } else {
     settle(lost, compose("{}: {}",
                          is_linked ? "only the file for running is here, without the development link"
@@ -121,11 +121,11 @@ void look_for_program(LogFinding& lost, const Machine& machine, const Strings& p
   std::string name = lost.wanted == "Rust" ? "rustc" : lower(lost.wanted);
   if (machine.os == Os::windows && !contains(name, ".")) name += ".exe";
   if (contains(name, "/")) return;
-  for (const std::string& folder : folders_of(machine.variable("PATH"))) {
-    if (!machine.files.is_file(join_path(folder, name))) continue;
+  for (const std::string& directory : directories_of(machine.variable("PATH"))) {
+    if (!machine.files.is_file(join_path(directory, name))) continue;
     return settle(lost,
                   compose("{} is on the present PATH; sudo, an IDE or another shell may have had another",
-                          join_path(folder, name)));
+                          join_path(directory, name)));
   }
   const Strings found = locate_program(machine, name, prefixes).found;
   if (!found.empty())

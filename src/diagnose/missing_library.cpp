@@ -8,34 +8,35 @@
 namespace stackmend {
 namespace {
 
-Strings searched_folders(const LoadFault& fault) {
-  Strings folders;
+Strings searched_directories(const LoadFault& fault) {
+  Strings directories;
   for (const Candidate& place : fault.search) {
-    if (place.step != SearchStep::cache && place.step != SearchStep::default_folder)
-      add_once(folders, parent_path(place.file->path));
+    if (place.step != SearchStep::cache && place.step != SearchStep::default_directory)
+      add_once(directories, parent_path(place.file->path));
   }
-  return folders;
+  return directories;
 }
 
 // Files in the places where libraries get installed without the loader being told.
 Strings copies_nearby(const std::string& pattern, const LoadFault& fault, const LoadContext& context) {
   const Machine& machine = context.system.machine();
-  Strings folders;
-  // The exact name is known to be in none of the searched folders.
+  Strings directories;
+  // The exact name is known to be in none of the searched directories.
   for (const Candidate& place : fault.search) {
     if (contains(pattern, "*"))
-      add_once(folders, context.system.machine().files.real_path(std::string(parent_path(place.file->path))));
+      add_once(directories,
+               context.system.machine().files.real_path(std::string(parent_path(place.file->path))));
   }
   if (fault.requester != nullptr) {
     const std::string own(parent_path(fault.requester->path));
-    folders.insert(folders.end(), {own, own + "/*", std::string(parent_path(own)) + "/lib*"});
+    directories.insert(directories.end(), {own, own + "/*", std::string(parent_path(own)) + "/lib*"});
   }
-  for (std::string& folder : advice_for(context.system.os()).likely_folders(fault, context))
-    folders.push_back(std::move(folder));
+  for (std::string& directory : advice_for(context.system.os()).likely_directories(fault, context))
+    directories.push_back(std::move(directory));
   Strings found;
-  for (const std::string& folder : folders) {
+  for (const std::string& directory : directories) {
     for (const std::string& path :
-         folder.starts_with('/') ? machine.files.glob(join_path(folder, pattern)) : Strings())
+         directory.starts_with('/') ? machine.files.glob(join_path(directory, pattern)) : Strings())
       add_once(found, path);
   }
   return found;
@@ -77,7 +78,7 @@ LoadCause describe_missing_driver(const LoadFault& fault, const std::string& use
                    .remedies = {{"install the NVIDIA driver with the system's package manager; start a "
                                  "container with its GPU (docker run --gpus all)"}}};
   if (is_library_name(fault.name, Os::windows))
-    cause.finding.remedies = {{"install the NVIDIA driver for this card"}};
+    cause.finding.remedies = {{"install the NVIDIA driver for this GPU"}};
   return cause;
 }
 
@@ -96,18 +97,16 @@ std::optional<PackageIndex::Claim> recorded_but_gone(const LoadFault& fault, con
 
 void point_to_copy(LoadCause& cause, const std::string& copy, const LoadFault& fault,
                    const LoadContext& context) {
-  const std::string folder(parent_path(copy));
+  const std::string directory(parent_path(copy));
   const Package* owner = context.owner_of(copy);
-  cause.finding.evidence.push_back(
-      {.text =
-           owner != nullptr
-               ? compose(
-                     "a fitting copy from {}, off the search path; importing that package first may load it",
-                     owner->label())
-               : "a fitting copy, off the search path",
-       .path = copy});
+  cause.finding.evidence.push_back({.text = owner != nullptr
+                                                ? compose("a compatible copy from {}, off the search path; "
+                                                          "importing that package first may load it",
+                                                          owner->label())
+                                                : "a compatible copy, off the search path",
+                                    .path = copy});
   cause.finding.remedies.push_back(
-      advice_for(context.system.os()).put_on_search_path(folder, fault, context));
+      advice_for(context.system.os()).put_on_search_path(directory, fault, context));
 }
 
 void point_to_other_version(LoadCause& cause, const LoadFault& fault, const Strings& others,
@@ -128,7 +127,7 @@ void point_to_other_version(LoadCause& cause, const LoadFault& fault, const Stri
   const bool needs_older = number(fault.name) < number(other);
   cause.finding.remedies.push_back(context.advisor->change(
       *cause.provider, (needs_older ? "<" : ">") + cause.provider->version,
-      compose("install a release of {} that has {}", cause.provider->name, fault.name)));
+      compose("install a version of {} that has {}", cause.provider->name, fault.name)));
 }
 
 }  // namespace
@@ -167,10 +166,10 @@ LoadCause describe_missing_library(const LoadFault& fault, const LoadContext& co
     add_once(finding.evidence, Evidence{.text = "a link that leads nowhere", .path = place.file->path});
     cause.is_never_installed = false;
   }
-  const Strings folders = searched_folders(fault);
+  const Strings directories = searched_directories(fault);
   finding.evidence.push_back({contains(fault.name, "/") && !fault.name.starts_with('@')
                                   ? "it is asked for as " + fault.name
-                                  : advice.describe_search(fault, folders, context)});
+                                  : advice.describe_search(fault, directories, context)});
   if (const Strings copies = look_around(name, fault, context); !copies.empty()) {
     point_to_copy(cause, copies.front(), fault, context);
   } else if (const Strings others = look_around(parts.any_version, fault, context); !others.empty()) {

@@ -25,7 +25,7 @@ bool is_dead(const FileView& files, const std::string& path) {
   return kind == FileKind::absent || kind == FileKind::broken_link;
 }
 
-// cuda-11.8 beside cuda-12.8, or lib beside lib64, is another folder and not a slip.
+// cuda-11.8 beside cuda-12.8, or lib beside lib64, is another directory and not a slip.
 bool differ_only_in_digits(std::string_view left, std::string_view right) {
   const auto letters = [](std::string_view text) {
     std::string kept;
@@ -214,12 +214,12 @@ class PathCheck {
     for (const std::string& tilde : variable_facts().list("tilde_lookalikes")) {
       if (entry.starts_with(tilde + "/")) meant = "~" + entry.substr(tilde.size());
     }
-    // Only a shell expands `~`; one that reaches a variable stays a folder's name.
+    // Only a shell expands `~`; one that reaches a variable stays a directory's name.
     const bool has_stray_tilde = where.path.empty() && entry.starts_with("~/") && name != "PATH";
     if (has_stray_tilde) meant = m_machine.variable("HOME") + entry.substr(1);
     if (meant.empty() && (!entry.starts_with('/') || is_guarded || !is_dead(m_machine.files, entry))) return;
     if (meant.empty()) meant = likely_spelling(m_machine, entry);
-    // Most machines have a few dead folders on PATH, and they do no harm.
+    // Most machines have a few dead directories on PATH, and they do no harm.
     if (meant.empty() && (name == "PATH" || name == "source")) return;
 
     const std::string what = name == "source" ? compose("{} reads {}", file_name(where.path), entry)
@@ -272,19 +272,20 @@ class PathCheck {
 
 std::string likely_spelling(const Machine& machine, const std::string& path) {
   if (!path.starts_with('/') || !is_dead(machine.files, path)) return "";
-  std::string folder = normal_path(path);
-  while (folder.size() > 1 && is_dead(machine.files, std::string(parent_path(folder))))
-    folder = parent_path(folder);
-  const std::string rest = normal_path(path).substr(folder.size());
-  const std::string_view name = file_name(folder);
+  std::string directory = normal_path(path);
+  while (directory.size() > 1 && is_dead(machine.files, std::string(parent_path(directory))))
+    directory = parent_path(directory);
+  const std::string rest = normal_path(path).substr(directory.size());
+  const std::string_view name = file_name(directory);
   Strings names;
-  for (const FolderEntry& entry : machine.files.list(std::string(parent_path(folder))).value_or(Listing())) {
+  for (const DirectoryEntry& entry :
+       machine.files.list(std::string(parent_path(directory))).value_or(Listing())) {
     // bin, sbin and lib are each a letter apart, and all are meant.
     const bool is_standard_pair = is_one_of(name, {"bin", "sbin"}) && is_one_of(entry.name, {"bin", "sbin"});
     if (!differ_only_in_digits(name, entry.name) && !is_standard_pair) names.push_back(entry.name);
   }
   for (const std::string& near : near_names(name, names)) {
-    std::string meant = join_path(parent_path(folder), near) + rest;
+    std::string meant = join_path(parent_path(directory), near) + rest;
     if (!is_dead(machine.files, meant)) return meant;
   }
   return "";

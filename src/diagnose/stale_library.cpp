@@ -68,7 +68,7 @@ void describe_missing_version(LoadCause& cause, const LoadFault& fault, const st
         {"use a newer system or container, or build it here from source; never replace glibc by hand"});
   } else if (cause.provider != nullptr) {
     finding.remedies.push_back(context.advisor->upgrade(
-        *cause.provider, compose("upgrade {} to a release that has {}", cause.provider->name, needed)));
+        *cause.provider, compose("upgrade {} to a version that has {}", cause.provider->name, needed)));
   } else {
     finding.remedies.push_back(
         {compose("install a {} that has {}, and put it first on the search path", fault.name, needed)});

@@ -19,16 +19,16 @@ class SystemAdvice {
   virtual std::optional<LoadCause> describe_own(const LoadFault& fault, const LoadContext& context) const = 0;
 
   virtual LibraryName parse_name(std::string_view file) const = 0;
-  // Where a search that found nothing went. `folders` are those that are not the system's own.
-  virtual std::string describe_search(const LoadFault& fault, const Strings& folders,
+  // Where a search that found nothing went. `directories` are those that are not the system's own.
+  virtual std::string describe_search(const LoadFault& fault, const Strings& directories,
                                       const LoadContext& context) const = 0;
-  // Patterns for the folders where libraries get installed without the loader being told.
-  virtual Strings likely_folders(const LoadFault& fault, const LoadContext& context) const = 0;
-  virtual Remedy put_on_search_path(const std::string& folder, const LoadFault& fault,
+  // Patterns for the directories where libraries get installed without the loader being told.
+  virtual Strings likely_directories(const LoadFault& fault, const LoadContext& context) const = 0;
+  virtual Remedy put_on_search_path(const std::string& directory, const LoadFault& fault,
                                     const LoadContext& context) const = 0;
   // Says who ships a missing library, and leaves the cause with at least one remedy.
   virtual void name_supplier(LoadCause& cause, const LoadFault& fault, const LoadContext& context) const = 0;
-  // The smallest change that lets the fitting copy win over the one that hides it.
+  // The smallest change that lets the compatible copy win over the one that hides it.
   virtual Remedy prefer_fitting_copy(const LoadFault& fault, const LoadContext& context) const = 0;
   // How to have a library loaded before all others; empty where the system has no way.
   virtual std::vector<Action> preload(const Machine& machine, const std::string& path) const = 0;

@@ -13,8 +13,8 @@ std::string cpu_label(const std::string& architecture, Os os) {
 
 std::string defect_of(const LibraryFile& file, Os os) {
   if (file.kind != FileKind::file)
-    return file.kind == FileKind::folder ? "is a folder, not a library"
-                                         : "is a pipe, socket or device, not a library";
+    return file.kind == FileKind::directory ? "is a directory, not a library"
+                                            : "is a pipe, socket or device, not a library";
   const std::string_view bytes = file.library->bytes();
   const BinaryDefect defect = file.library->defect();
   if (bytes.empty()) return "is empty";
@@ -67,7 +67,7 @@ LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& contex
     cause.finding.remedies.push_back(
         {"have its owner, or an administrator, give this user the right to read it"});
   } else if (is_unreadable) {
-    cause.finding.remedies.push_back({"have its owner make it, and the folders above it, readable",
+    cause.finding.remedies.push_back({"have its owner make it, and the directories above it, readable",
                                       false,
                                       {ManualCommand{{"chmod", "a+rX", file.path}}}});
   } else if (cause.provider != nullptr) {

@@ -100,7 +100,7 @@ LoadCause describe_old_runtime(const LoadFault& fault, const Table& supplier, co
     remedies.push_back(context.advisor->upgrade(
         *cause.provider, compose("upgrade {}, which ships the old copy", cause.provider->name)));
   } else {
-    if (fault.provider.step != SearchStep::default_folder)
+    if (fault.provider.step != SearchStep::default_directory)
       remedies.push_back({"move this copy away, so that Windows' own is loaded"});
     remedies.push_back(supplier_remedy(supplier, context));
   }
@@ -132,7 +132,7 @@ class WindowsAdvice : public SystemAdvice {
       return fault.missing.empty() ? describe_other_python(fault, context)
                                    : describe_old_windows(fault, context);
     const std::string name = lower(fault.name);
-    if (fault.provider.step == SearchStep::default_folder && is_part_of_windows(name))
+    if (fault.provider.step == SearchStep::default_directory && is_part_of_windows(name))
       return describe_old_windows(fault, context);
     const Table* supplier = windows_row("supplier", name);
     if (supplier != nullptr && supplier->flag("only_grows"))
@@ -149,38 +149,39 @@ class WindowsAdvice : public SystemAdvice {
     return {name.substr(0, end - 1), name.substr(0, end) + "[0-9]*.dll", Version::parse(name.substr(end))};
   }
 
-  std::string describe_search(const LoadFault& /*fault*/, const Strings& folders,
+  std::string describe_search(const LoadFault& /*fault*/, const Strings& directories,
                               const LoadContext& context) const override {
-    return compose("searched {}{}{}", list_some(folders, 4),
+    return compose("searched {}{}{}", list_some(directories, 4),
                    context.system.machine().os == Os::windows
-                       ? ", and Windows' own folders"
-                       : "; Windows' own folders are not in view (--root), and Windows has no such DLL",
+                       ? ", and Windows' own directories"
+                       : "; Windows' own directories are not in view (--root), and Windows has no such DLL",
                    ignores_path(context) ? "; from 3.8 on, Python does not search PATH" : "");
   }
 
-  Strings likely_folders(const LoadFault& fault, const LoadContext& context) const override {
+  Strings likely_directories(const LoadFault& fault, const LoadContext& context) const override {
     const Machine& machine = context.system.machine();
-    Strings folders = split_windows_list(machine.variable("PATH"));
+    Strings directories = split_windows_list(machine.variable("PATH"));
     if (fault.requester != nullptr)
-      folders.push_back(compose("{}/bin", parent_path(parent_path(fault.requester->path))));
+      directories.push_back(compose("{}/bin", parent_path(parent_path(fault.requester->path))));
     if (context.advisor != nullptr) {
       const Interpreter& python = context.advisor->environment().interpreter;
-      folders.insert(folders.end(),
-                     {python.prefix + "/Library/bin", python.prefix + "/Scripts", python.prefix + "/bin"});
+      directories.insert(directories.end(), {python.prefix + "/Library/bin", python.prefix + "/Scripts",
+                                             python.prefix + "/bin"});
     }
-    for (std::string& each : toolkit_library_folders(machine, Os::windows))
-      folders.push_back(std::move(each));
-    return folders;
+    for (std::string& each : toolkit_library_directories(machine, Os::windows))
+      directories.push_back(std::move(each));
+    return directories;
   }
 
-  Remedy put_on_search_path(const std::string& folder, const LoadFault& /*fault*/,
+  Remedy put_on_search_path(const std::string& directory, const LoadFault& /*fault*/,
                             const LoadContext& context) const override {
     if (ignores_path(context))
-      return {compose("call os.add_dll_directory(r\"{}\") before the import", backslashed(folder))};
+      return {compose("call os.add_dll_directory(r\"{}\") before the import", backslashed(directory))};
     const std::string current = context.system.machine().variable("PATH");
-    Remedy remedy{compose("put {} on PATH, or the DLL beside the program", backslashed(folder))};
+    Remedy remedy{compose("put {} on PATH, or the DLL beside the program", backslashed(directory))};
     // The value of a Unix shell is of no use on Windows.
-    if (contains(current, ";")) remedy.actions = {SetVariable{"PATH", backslashed(folder) + ";" + current}};
+    if (contains(current, ";"))
+      remedy.actions = {SetVariable{"PATH", backslashed(directory) + ";" + current}};
     return remedy;
   }
 
@@ -214,8 +215,8 @@ class WindowsAdvice : public SystemAdvice {
       return {compose("put {} before {} on PATH",
                       backslashed(std::string(parent_path(fault.fitting_copy.file->path))),
                       backslashed(std::string(parent_path(unfit))))};
-    return {
-        compose("move {} away, or put the fitting copy where the search meets it first", backslashed(unfit))};
+    return {compose("move {} away, or put the compatible copy where the search meets it first",
+                    backslashed(unfit))};
   }
 
   std::vector<Action> preload(const Machine& /*machine*/, const std::string& /*path*/) const override {

@@ -165,7 +165,7 @@ void ElfFile::read_dynamic(const Segment& dynamic) {
   }
   binds_now =
       find(DT_BIND_NOW) || (number(DT_FLAGS) & DF_BIND_NOW) != 0 || (number(DT_FLAGS_1) & DF_1_NOW) != 0;
-  skips_default_folders = (number(DT_FLAGS_1) & DF_1_NODEFLIB) != 0;
+  skips_default_directories = (number(DT_FLAGS_1) & DF_1_NODEFLIB) != 0;
   is_executable |= (number(DT_FLAGS_1) & DF_1_PIE) != 0;
 
   const uint64_t with_addend = 3 * word_size();

@@ -66,7 +66,7 @@ class ElfFile {
   bool is_executable = false;  // position-independent ones included
   bool is_dynamic = false;
   bool binds_now = false;
-  bool skips_default_folders = false;
+  bool skips_default_directories = false;
   bool wants_executable_stack = false;
   std::string_view interpreter;
   std::string_view soname;

@@ -27,7 +27,7 @@ std::string instead_of_idx(std::string_view bytes) {
   if (trim(lowered).starts_with("<")) return "is an HTML or XML page, not IDX data: the download failed";
   if (text.starts_with("version https://git-lfs"))
     return "is a Git LFS pointer, not IDX data: `git lfs pull` fetches the file";
-  return compose("is no IDX file: it starts with \"{}\"", printable(bytes.substr(0, 24)));
+  return compose("is not an IDX file: it starts with \"{}\"", printable(bytes.substr(0, 24)));
 }
 
 }  // namespace

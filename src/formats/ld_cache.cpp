@@ -24,8 +24,8 @@ std::vector<LdCacheEntry> read_new_format(const ByteReader& cache) {
   return entries;
 }
 
-// ldconfig takes it from the folder's name too. What another kind of CPU supports is not known here, so its
-// entries count as plain ones.
+// ldconfig takes it from the directory's name too. What another kind of CPU supports is not known here, so
+// its entries count as plain ones.
 long long level_needed_by(const LdCacheEntry& entry) {
   return parse_number(before(after(entry.path, "/glibc-hwcaps/x86-64-v"), "/")).value_or(0);
 }

@@ -64,7 +64,7 @@ struct DirectUrl {
 
 DirectUrl parse_direct_url(std::string_view json);
 
-// The project folder that direct_url.json names for an editable install; empty for any other.
+// The project directory that direct_url.json names for an editable install; empty for any other.
 std::string parse_editable_project(std::string_view json);
 
 // The interpreter that a Jupyter kernel.json starts; empty if the kernel is not Python's.

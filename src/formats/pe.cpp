@@ -193,13 +193,13 @@ std::string_view PeFile::section(std::string_view name) const {
 std::optional<Version> PeFile::file_version() const {
   const ByteReader tree = at(directory(k_pe_resources).address);
   constexpr uint32_t k_version_type = 16;
-  constexpr uint32_t k_subfolder = 0x80000000;
-  // The levels are type, name and language. A folder has 16 bytes of header, then its entries of 8.
+  constexpr uint32_t k_subdirectory = 0x80000000;
+  // The levels are type, name and language. A directory has 16 bytes of header, then its entries of 8.
   const uint64_t types = uint64_t{tree.u16(12)} + tree.u16(14);
   for (uint64_t entry = 16; entry < 16 + 8 * types; entry += 8) {
     if (tree.u32(entry) != k_version_type) continue;
     uint32_t node = tree.u32(entry + 4);
-    for (int level = 0; level < 2; ++level) node = tree.u32((node & ~k_subfolder) + 20ULL);
+    for (int level = 0; level < 2; ++level) node = tree.u32((node & ~k_subdirectory) + 20ULL);
     const ByteReader info = at(tree.u32(node));
     if (info.u32(40) != 0xFEEF04BD) break;
     return Version::parse(compose("{}.{}.{}.{}", info.u16(50), info.u16(48), info.u16(54), info.u16(52)));

@@ -143,12 +143,12 @@ std::vector<RequirementsLine> statements_of(std::string_view line) {
   if (!words) return {invalid_line("a quote is not closed")};
   std::vector<RequirementsLine> options;
   for (auto word = words->begin(); word != words->end(); ++word) {
-    // pip passes over a word that is no option, such as the marker of an editable.
+    // pip passes over a word that is not an option, such as the marker of an editable.
     if (!word->starts_with('-')) continue;
     const bool is_long = word->starts_with("--");
     const std::string name(is_long ? before(*word, "=") : std::string_view(*word).substr(0, 2));
     const FileOption* option = file_option_named(name);
-    if (option == nullptr) return {invalid_line(compose("{} is no option of a requirements file", name))};
+    if (option == nullptr) return {invalid_line(compose("{} is not an option of a requirements file", name))};
     std::string value = word->substr(std::min(name.size() + (is_long ? 1 : 0), word->size()));
     if (option->takes_value && *word == name) {
       if (++word == words->end()) return {invalid_line(name + " lacks its value")};
@@ -174,7 +174,7 @@ std::vector<RequirementsLine> statements_of(std::string_view line) {
       is_path_or_url(wanted.value) || (wanted.is_editable && !is_named) ? requirement_at(wanted.value)
                                                                         : parse_requirement(wanted.value);
   if (!requirement)
-    return {invalid_line(compose("`{}` is no requirement", without_credentials(wanted.value)))};
+    return {invalid_line(compose("`{}` is not a requirement", without_credentials(wanted.value)))};
   wanted.requirement = *requirement;
   return {wanted};
 }

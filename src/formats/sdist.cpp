@@ -66,9 +66,10 @@ void Sdist::read_tar(const MappedFile& tar) {
       long_name = type == 'x' ? before(after(contents, " path="), "\n") : before(contents, {"\0", 1});
       continue;
     }
-    const std::string_view folder = tar_field(header, 257, 6) == "ustar" ? tar_field(header, 345, 155) : "";
+    const std::string_view directory =
+        tar_field(header, 257, 6) == "ustar" ? tar_field(header, 345, 155) : "";
     if (type == '0' || type == '\0')
-      add(long_name.empty() ? join_path(folder, tar_field(header, 0, 100)) : long_name,
+      add(long_name.empty() ? join_path(directory, tar_field(header, 0, 100)) : long_name,
           {contents, tar.owner});
     long_name.clear();
   }
@@ -76,7 +77,7 @@ void Sdist::read_tar(const MappedFile& tar) {
 
 void Sdist::add(std::string_view name, MappedFile contents) {
   constexpr size_t k_longest_path = 1024;
-  if (leaves_its_folder(name))
+  if (leaves_its_directory(name))
     throw ArchiveError(compose("{} is refused: its path {} lies outside its root", m_name, name));
   if (name.size() <= k_longest_path)
     m_files[std::string(after(normal_path(name), "/"))] = std::move(contents);
@@ -84,12 +85,12 @@ void Sdist::add(std::string_view name, MappedFile contents) {
 
 CoreMetadata Sdist::metadata() const {
   const auto info = m_files.find("PKG-INFO");
-  if (info == m_files.end()) throw ArchiveError(m_name + " is no sdist: it has no PKG-INFO");
+  if (info == m_files.end()) throw ArchiveError(m_name + " is not an sdist: it has no PKG-INFO");
   CoreMetadata metadata = parse_core_metadata(info->second.bytes);
   for (const auto& [path, file] : m_files) {
-    const std::string_view folder = file_name(parent_path(path));
+    const std::string_view directory = file_name(parent_path(path));
     if (metadata.requirements.empty() && path.ends_with(".egg-info/requires.txt") &&
-        normal_package_name(before(folder, ".egg-info")) == normal_package_name(metadata.name))
+        normal_package_name(before(directory, ".egg-info")) == normal_package_name(metadata.name))
       metadata.requirements = parse_requires_txt(file.bytes);
   }
   return metadata;

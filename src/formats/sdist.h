@@ -7,7 +7,7 @@
 
 namespace stackmend {
 
-// The version in {name}-{version}.tar.gz or .zip. Nothing if that is no sdist of the project with this
+// The version in {name}-{version}.tar.gz or .zip. Nothing if that is not an sdist of the project with this
 // normalised name.
 std::optional<std::string> sdist_version(std::string_view file_name, const std::string& project);
 
@@ -17,7 +17,7 @@ class Sdist {
   // Throws ArchiveError if it is damaged, has a path outside its root or is of a huge size.
   Sdist(const MappedFile& packed, const std::string& file_name);
 
-  // By their paths below the archive's top folder.
+  // By their paths below the archive's top directory.
   const std::map<std::string, MappedFile>& files() const { return m_files; }
   // PKG-INFO, with the requirements of the egg-info where it has none of its own.
   CoreMetadata metadata() const;

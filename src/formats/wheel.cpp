@@ -28,30 +28,30 @@ OverlayView::Contents contents_of(const std::shared_ptr<const ZipArchive>& archi
 Wheel::Wheel(std::shared_ptr<const ByteSource> source, const std::string& file_name)
     : m_archive(std::make_shared<ZipArchive>(std::move(source), file_name)) {
   constexpr long k_deepest = 200;
-  Strings folders;
+  Strings directories;
   for (const ZipMember& member : m_archive->members()) {
-    if (leaves_its_folder(member.name))
+    if (leaves_its_directory(member.name))
       throw ArchiveError(compose("{} is refused: its path {} lies outside its root", file_name, member.name));
     if (std::count(member.name.begin(), member.name.end(), '/') > k_deepest)
       throw ArchiveError(
-          compose("{} is refused: a path in it is over {} folders deep", file_name, k_deepest));
+          compose("{} is refused: a path in it is over {} directories deep", file_name, k_deepest));
     const std::string_view top = before(member.name, "/");
-    if (top.ends_with(".dist-info") && after(member.name, "/") == "METADATA") add_once(folders, top);
+    if (top.ends_with(".dist-info") && after(member.name, "/") == "METADATA") add_once(directories, top);
   }
-  if (folders.size() != 1) {
-    throw ArchiveError(compose("{} is no wheel: it must have one .dist-info/METADATA, and has {}", file_name,
-                               folders.size()));
+  if (directories.size() != 1) {
+    throw ArchiveError(compose("{} is not a wheel: it must have one .dist-info/METADATA, and has {}",
+                               file_name, directories.size()));
   }
-  m_info_folder = folders.front();
+  m_info_directory = directories.front();
 }
 
 std::string Wheel::info(const std::string& name) const {
-  const ZipMember* member = m_archive->find(m_info_folder + "/" + name);
+  const ZipMember* member = m_archive->find(m_info_directory + "/" + name);
   return member != nullptr ? m_archive->read(*member) : "";
 }
 
 std::string Wheel::installed_path(std::string_view member, const InstallScheme& scheme) const {
-  if (member.empty() || member.ends_with('/') || leaves_its_folder(member)) return "";
+  if (member.empty() || member.ends_with('/') || leaves_its_directory(member)) return "";
   if (!before(member, "/").ends_with(".data") || !contains(member, "/"))
     return join_path(scheme.site, member);
   const std::string_view kind = before(after(member, "/"), "/");
@@ -79,9 +79,9 @@ Strings Wheel::install_into(OverlayView& view, const InstallScheme& scheme) cons
     view.add(path, member.size, contents_of(m_archive, member));
     paths.push_back(path);
   }
-  const std::string folder = join_path(scheme.site, m_info_folder);
-  view.add(folder + "/INSTALLER", scheme.installer + "\n");
-  view.add(folder + "/RECORD", 0,
+  const std::string directory = join_path(scheme.site, m_info_directory);
+  view.add(directory + "/INSTALLER", scheme.installer + "\n");
+  view.add(directory + "/RECORD", 0,
            [wheel = *this, scheme] { return hold_bytes(wheel.installed_record(scheme)); });
   return paths;
 }

@@ -15,13 +15,13 @@ struct InstallScheme {
 // A wheel that is safe to unpack. Copies are cheap, and share the archive.
 class Wheel {
  public:
-  // Throws ArchiveError if it is damaged, is no wheel, has a path outside its root or is of a huge size.
+  // Throws ArchiveError if it is damaged, is not a wheel, has a path outside its root or is of a huge size.
   Wheel(std::shared_ptr<const ByteSource> source, const std::string& file_name);
 
   const ZipArchive& archive() const { return *m_archive; }
   // "numpy-2.1.0.dist-info"
-  const std::string& info_folder() const { return m_info_folder; }
-  // A file of that folder, such as "METADATA". Empty if it is not there.
+  const std::string& info_directory() const { return m_info_directory; }
+  // A file of that directory, such as "METADATA". Empty if it is not there.
   std::string info(const std::string& name) const;
 
   // Shows the wheel as installed, with its record, but for scripts and headers. A member is unpacked when
@@ -35,7 +35,7 @@ class Wheel {
   std::string installed_record(const InstallScheme& scheme) const;
 
   std::shared_ptr<const ZipArchive> m_archive;
-  std::string m_info_folder;
+  std::string m_info_directory;
 };
 
 }  // namespace stackmend

@@ -41,7 +41,7 @@ uint64_t largest_unpacked_size(uint64_t packed_size) {
   return std::clamp(std::min(packed_size, k_never_fine) * k_ratio, k_always_fine, k_never_fine);
 }
 
-bool leaves_its_folder(std::string_view name) {
+bool leaves_its_directory(std::string_view name) {
   const std::string path = replace_all(name, "\\", "/");
   return path.starts_with('/') || (path.size() > 1 && path[1] == ':') || includes(path, '\0') ||
          includes(split(path, '/'), "..");
@@ -75,7 +75,7 @@ ZipArchive::Directory ZipArchive::locate_directory() const {
     if (!wide.bytes.starts_with("PK\6\6")) refuse("is damaged: its Zip64 record is missing");
     return {ByteReader(wide.bytes).u64(48), ByteReader(wide.bytes).u64(40)};
   }
-  refuse("is no zip archive, or is cut short: it has no directory at its end");
+  refuse("is not a zip archive, or is cut short: it has no directory at its end");
 }
 
 void ZipArchive::read_directory(const Directory& directory) {

@@ -31,7 +31,7 @@ class ZipArchive {
   ZipArchive(std::shared_ptr<const ByteSource> source, std::string name);
 
   const std::string& name() const { return m_name; }
-  // Sorted by name. A folder's name ends in a slash.
+  // Sorted by name. A directory's name ends in a slash.
   const std::vector<ZipMember>& members() const { return m_members; }
   const ZipMember* find(std::string_view name) const;
   // Throws ArchiveError unless the size and the checksum are those of the directory.
@@ -58,7 +58,7 @@ inline bool is_zip(std::string_view bytes) {
 
 // The most that an archive of this size may unpack to.
 uint64_t largest_unpacked_size(uint64_t packed_size);
-// Whether unpacking a member of this name would write outside the folder, on any system.
-bool leaves_its_folder(std::string_view name);
+// Whether unpacking a member of this name would write outside the directory, on any system.
+bool leaves_its_directory(std::string_view name);
 
 }  // namespace stackmend

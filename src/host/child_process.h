@@ -18,7 +18,7 @@ struct ChildRequest {
   // A program without a slash is looked for on the PATH of `variables`.
   Strings arguments;
   std::map<std::string, std::string> variables;  // the child's whole environment
-  std::string working_folder;                    // empty for this process's own
+  std::string working_directory;                 // empty for this process's own
   std::chrono::milliseconds time_limit{10'000};
   size_t output_limit = size_t{1} << 20;  // for each stream; the first and the last half are kept
   // Gets the standard output as it comes. Such a child is also ended by a request that StopRequests notes.

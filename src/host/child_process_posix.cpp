@@ -11,8 +11,8 @@ namespace stackmend {
 
 std::optional<std::string> find_program(const std::string& name, std::string_view search_path) {
   if (contains(name, "/")) return name;
-  for (const std::string_view folder : split(search_path, ':')) {
-    const std::string path = join_path(folder.empty() ? "." : folder, name);
+  for (const std::string_view directory : split(search_path, ':')) {
+    const std::string path = join_path(directory.empty() ? "." : directory, name);
     struct stat status {};
     if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && ::access(path.c_str(), X_OK) == 0) {
       return path;

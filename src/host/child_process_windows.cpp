@@ -13,9 +13,9 @@ std::optional<std::string> find_program(const std::string& name, std::string_vie
   const std::string program = to_drive_path(name);
   for (const std::string_view entry : split(contains(program, "/") ? "." : search_path, ';')) {
     if (entry.empty()) continue;
-    const std::string folder = entry == "." ? "" : to_drive_path(replace_all(entry, "\"", ""));
+    const std::string directory = entry == "." ? "" : to_drive_path(replace_all(entry, "\"", ""));
     for (const std::string& ending : has_ending ? Strings{""} : endings) {
-      std::string path = join_path(folder, program + ending);
+      std::string path = join_path(directory, program + ending);
       // Not opened, which an alias of a Store app would refuse.
       const DWORD attributes = ::GetFileAttributesW(wide_path(path).c_str());
       if (attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_DIRECTORY) == 0) return path;

@@ -2,10 +2,12 @@
 
 namespace stackmend {
 
-std::optional<Listing> DiskView::list(const std::string& folder) const { return entries_of(folder, ""); }
+std::optional<Listing> DiskView::list(const std::string& directory) const {
+  return entries_of(directory, "");
+}
 
-Listing DiskView::list_matching(const std::string& folder, std::string_view pattern) const {
-  return entries_of(folder, pattern).value_or(Listing());
+Listing DiskView::list_matching(const std::string& directory, std::string_view pattern) const {
+  return entries_of(directory, pattern).value_or(Listing());
 }
 
 std::optional<std::string> DiskView::read(const std::string& path) const {

@@ -24,7 +24,7 @@ namespace stackmend {
 
 // A file as the system calls take it. It may refer to the path that it was made from.
 struct HostPlace {
-  int folder = AT_FDCWD;
+  int directory = AT_FDCWD;
   const char* given = nullptr;
   std::string under_root;
 
@@ -46,7 +46,7 @@ constexpr int k_only_as_a_place = O_DIRECTORY;
 // second system call.
 Descriptor open_to_read(const HostPlace& place, int flags) {
   Descriptor opened(
-      ::openat(place.folder, place.name(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+      ::openat(place.directory, place.name(), flags | O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   // That says nothing about the file, which must not pass for unreadable.
   if (opened.get() < 0 && (errno == EMFILE || errno == ENFILE))
     throw ResourceError(
@@ -67,12 +67,12 @@ bool is_address_space_limited() {
 
 FileStatus status_at(const HostPlace& place) {
   struct stat info {};
-  int result = ::fstatat(place.folder, place.name(), &info, AT_SYMLINK_NOFOLLOW);
+  int result = ::fstatat(place.directory, place.name(), &info, AT_SYMLINK_NOFOLLOW);
   const bool is_link = result == 0 && S_ISLNK(info.st_mode);
-  if (is_link) result = ::fstatat(place.folder, place.name(), &info, 0);
+  if (is_link) result = ::fstatat(place.directory, place.name(), &info, 0);
   if (result == 0) {
     const FileKind kind = S_ISREG(info.st_mode)   ? FileKind::file
-                          : S_ISDIR(info.st_mode) ? FileKind::folder
+                          : S_ISDIR(info.st_mode) ? FileKind::directory
                                                   : FileKind::special;
     return {kind, static_cast<uint64_t>(info.st_size), {info.st_dev, info.st_ino}};
   }
@@ -118,8 +118,8 @@ class OpenFileSource : public ByteSource {
 #ifdef __linux__
 // opendir costs one more system call, and musl's readdir one for every 2 kB.
 template <typename Visit>
-bool for_each_entry(const HostPlace& folder, Visit&& visit) {
-  const Descriptor opened = open_to_read(folder, O_DIRECTORY);
+bool for_each_entry(const HostPlace& directory, Visit&& visit) {
+  const Descriptor opened = open_to_read(directory, O_DIRECTORY);
   if (opened.get() < 0) return false;
   alignas(uint64_t) std::array<char, 32 << 10> records;
   for (long size = 0; (size = ::syscall(SYS_getdents64, opened.get(), records.data(), records.size())) > 0;) {
@@ -138,8 +138,9 @@ bool for_each_entry(const HostPlace& folder, Visit&& visit) {
 }
 #else
 template <typename Visit>
-bool for_each_entry(const HostPlace& folder, Visit&& visit) {
-  const int opened = ::openat(folder.folder, folder.name(), O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC);
+bool for_each_entry(const HostPlace& directory, Visit&& visit) {
+  const int opened =
+      ::openat(directory.directory, directory.name(), O_RDONLY | O_DIRECTORY | O_NONBLOCK | O_CLOEXEC);
   const std::unique_ptr<DIR, int (*)(DIR*)> stream(::fdopendir(opened), ::closedir);
   if (!stream && opened >= 0) ::close(opened);
   if (!stream) return false;
@@ -151,7 +152,7 @@ bool for_each_entry(const HostPlace& folder, Visit&& visit) {
 using RawEntry = std::pair<std::string_view, unsigned char>;
 
 // Sorted, which is cheaper before the names are strings. They last until this thread's next call.
-std::optional<std::vector<RawEntry>> raw_entries_of(const HostPlace& folder, std::string_view pattern) {
+std::optional<std::vector<RawEntry>> raw_entries_of(const HostPlace& directory, std::string_view pattern) {
   thread_local std::string names;
   names.clear();
   size_t count = 0;
@@ -160,7 +161,7 @@ std::optional<std::vector<RawEntry>> raw_entries_of(const HostPlace& folder, std
     names.append(1, static_cast<char>(type)).append(name).append(1, '\0');
     ++count;
   };
-  if (!for_each_entry(folder, keep)) return std::nullopt;
+  if (!for_each_entry(directory, keep)) return std::nullopt;
   std::vector<RawEntry> entries;
   entries.reserve(count);
   for (const char* at = names.data(); entries.size() < count; at += entries.back().first.size() + 2)
@@ -181,8 +182,8 @@ std::string DiskView::host_path(const std::string& path) const {
 
 std::string DiskView::host_path_of_link(const std::string& path) const {
   if (m_root.empty()) return path;
-  const std::string folder = host_path(std::string(parent_path(path)));
-  return folder.empty() ? "" : join_path(folder, file_name(path));
+  const std::string directory = host_path(std::string(parent_path(path)));
+  return directory.empty() ? "" : join_path(directory, file_name(path));
 }
 
 HostPlace DiskView::place_of(const std::string& path) const {
@@ -196,12 +197,12 @@ FileStatus DiskView::status(const std::string& path) const {
   return result;
 }
 
-std::vector<FileStatus> DiskView::statuses(const std::string& folder,
+std::vector<FileStatus> DiskView::statuses(const std::string& directory,
                                            const std::vector<std::string_view>& names) const {
-  if (!m_root.empty() || names.size() < 6) return FileView::statuses(folder, names);
-  // Asking relative to the open folder spares the kernel the walk along the path for each file.
-  const Descriptor opened = open_to_read(place_of(folder), k_only_as_a_place);
-  if (opened.get() < 0) return FileView::statuses(folder, names);
+  if (!m_root.empty() || names.size() < 6) return FileView::statuses(directory, names);
+  // Asking relative to the open directory spares the kernel the walk along the path for each file.
+  const Descriptor opened = open_to_read(place_of(directory), k_only_as_a_place);
+  if (opened.get() < 0) return FileView::statuses(directory, names);
   std::vector<FileStatus> result;
   result.reserve(names.size());
   std::string name;
@@ -210,16 +211,16 @@ std::vector<FileStatus> DiskView::statuses(const std::string& folder,
   return result;
 }
 
-std::optional<Listing> DiskView::entries_of(const std::string& folder, std::string_view pattern) const {
-  const std::optional<std::vector<RawEntry>> entries = raw_entries_of(place_of(folder), pattern);
+std::optional<Listing> DiskView::entries_of(const std::string& directory, std::string_view pattern) const {
+  const std::optional<std::vector<RawEntry>> entries = raw_entries_of(place_of(directory), pattern);
   if (!entries) return std::nullopt;
   Listing listing;
   listing.reserve(entries->size());
   for (const auto& [name, type] : *entries) {
     if (type == DT_REG || type == DT_DIR) {
-      listing.push_back({std::string(name), type == DT_REG ? FileKind::file : FileKind::folder});
+      listing.push_back({std::string(name), type == DT_REG ? FileKind::file : FileKind::directory});
     } else {
-      const std::string path = join_path(folder, name);
+      const std::string path = join_path(directory, name);
       listing.push_back({std::string(name), status(path).kind, type == DT_LNK || link_target(path)});
     }
   }
@@ -230,7 +231,7 @@ std::optional<std::string_view> DiskView::read_into(const std::string& path, std
   const Descriptor opened = open_to_read(place_of(path), 0);
   if (opened.get() < 0) return std::nullopt;
   // Seeking is cheaper than a status. A pipe refuses it, a terminal or /dev/zero has no end to show, and a
-  // folder cannot be read. A short read would not do as a sign of the end: network and FUSE mounts give
+  // directory cannot be read. A short read would not do as a sign of the end: network and FUSE mounts give
   // those.
   const off_t end = ::lseek(opened.get(), 0, SEEK_END);
   const std::optional<size_t> size = end > 0 ? static_cast<size_t>(end) : regular_file_size(opened);

@@ -39,30 +39,30 @@ FileStatus DiskView::status(const std::string& path) const {
   }
   BY_HANDLE_FILE_INFORMATION info{};
   if (::GetFileInformationByHandle(file.get(), &info) == 0) return {FileKind::special};
-  return {(info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileKind::folder : FileKind::file,
+  return {(info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileKind::directory : FileKind::file,
           uint64_t{info.nFileSizeHigh} << 32 | info.nFileSizeLow,
           {info.dwVolumeSerialNumber, uint64_t{info.nFileIndexHigh} << 32 | info.nFileIndexLow}};
 }
 
-std::vector<FileStatus> DiskView::statuses(const std::string& folder,
+std::vector<FileStatus> DiskView::statuses(const std::string& directory,
                                            const std::vector<std::string_view>& names) const {
-  return FileView::statuses(folder, names);
+  return FileView::statuses(directory, names);
 }
 
-std::optional<Listing> DiskView::entries_of(const std::string& folder, std::string_view pattern) const {
+std::optional<Listing> DiskView::entries_of(const std::string& directory, std::string_view pattern) const {
   Listing listing;
-  const bool is_listed = for_each_entry(host_path(folder), [&](const WIN32_FIND_DATAW& found) {
+  const bool is_listed = for_each_entry(host_path(directory), [&](const WIN32_FIND_DATAW& found) {
     if (!pattern.empty() && !is_named_by(pattern, narrow(found.cFileName))) return;
-    const bool is_folder = (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
-    FolderEntry& entry = listing.emplace_back(
-        FolderEntry{narrow(found.cFileName), is_folder ? FileKind::folder : FileKind::file});
+    const bool is_directory = (found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+    DirectoryEntry& entry = listing.emplace_back(
+        DirectoryEntry{narrow(found.cFileName), is_directory ? FileKind::directory : FileKind::file});
     if ((found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) == 0) return;
-    entry.kind = status(join_path(folder, entry.name)).kind;
-    entry.is_link = link_target(join_path(folder, entry.name)).has_value();
+    entry.kind = status(join_path(directory, entry.name)).kind;
+    entry.is_link = link_target(join_path(directory, entry.name)).has_value();
   });
-  if (!is_listed || (listing.empty() && !is_folder(folder))) return std::nullopt;
+  if (!is_listed || (listing.empty() && !is_directory(directory))) return std::nullopt;
   std::sort(listing.begin(), listing.end(),
-            [](const FolderEntry& left, const FolderEntry& right) { return left.name < right.name; });
+            [](const DirectoryEntry& left, const DirectoryEntry& right) { return left.name < right.name; });
   return listing;
 }
 

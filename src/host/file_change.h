@@ -23,7 +23,7 @@ class FileError : public std::runtime_error {
 };
 
 struct FileFacts {
-  enum class Kind { absent, file, folder, link, special };
+  enum class Kind { absent, file, directory, link, special };
 
   Kind kind = Kind::absent;
   uint32_t mode = 0;
@@ -42,20 +42,20 @@ struct FileFacts {
 enum class Flush { now, later };
 
 FileFacts facts_of(const std::string& path);
-// Sorted. Empty for a folder that is gone or may not be read.
-Strings names_in(const std::string& folder);
+// Sorted. Empty for a directory that is gone or may not be read.
+Strings names_in(const std::string& directory);
 bool is_writable(const std::string& path);
-uint64_t free_bytes(const std::string& folder);
+uint64_t free_bytes(const std::string& directory);
 
 // With its parents. One that exists is left as it is.
-void make_folders(const std::string& path);
+void make_directories(const std::string& path);
 void make_symbolic_link(const std::string& target, const std::string& path);
 // False where the file system or its rules allow none.
 bool try_hard_link(const std::string& existing, const std::string& path);
 // Null, with errno set, on failure.
 std::FILE* open_new_file(const std::string& path);
 // Each of these three puts the whole file at its path or nothing, whatever was there.
-// Many processes may write into one folder at once with the first.
+// Many processes may write into one directory at once with the first.
 void write_whole_file(const std::string& path, std::string_view bytes, uint32_t mode = 0644);
 // With its mode, owner and time.
 void copy_whole_file(const std::string& source, const std::string& path, Flush flush = Flush::now);
@@ -63,14 +63,14 @@ void move_file(const std::string& source, const std::string& path);
 // The mode, and the owner as far as this process may.
 void set_access(const std::string& path, const FileFacts& like);
 void remove_file(const std::string& path);
-bool remove_if_empty(const std::string& folder);
+bool remove_if_empty(const std::string& directory);
 
 // These fail silently.
 void remove_tree(const std::string& path);
-void remove_drafts(const std::string& folder);
+void remove_drafts(const std::string& directory);
 void touch_file(const std::string& path);
-// Makes the folder's names survive a power cut.
-void flush_folder(const std::string& folder);
-void flush_copies_in(const std::string& folder);
+// Makes the directory's names survive a power cut.
+void flush_directory(const std::string& directory);
+void flush_copies_in(const std::string& directory);
 
 }  // namespace stackmend

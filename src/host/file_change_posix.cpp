@@ -80,7 +80,7 @@ FileFacts facts_of(const std::string& path) {
   }
   using Kind = FileFacts::Kind;
   FileFacts facts{.kind = S_ISREG(status.st_mode)   ? Kind::file
-                          : S_ISDIR(status.st_mode) ? Kind::folder
+                          : S_ISDIR(status.st_mode) ? Kind::directory
                           : S_ISLNK(status.st_mode) ? Kind::link
                                                     : Kind::special,
                   .mode = static_cast<uint32_t>(status.st_mode & 07777),
@@ -96,9 +96,9 @@ FileFacts facts_of(const std::string& path) {
   return facts;
 }
 
-Strings names_in(const std::string& folder) {
-  DIR* const stream = ::opendir(folder.c_str());
-  if (stream == nullptr && errno != ENOENT && errno != ENOTDIR && errno != EACCES) fail_to("list", folder);
+Strings names_in(const std::string& directory) {
+  DIR* const stream = ::opendir(directory.c_str());
+  if (stream == nullptr && errno != ENOENT && errno != ENOTDIR && errno != EACCES) fail_to("list", directory);
   if (stream == nullptr) return {};
   Strings names;
   errno = 0;
@@ -109,24 +109,24 @@ Strings names_in(const std::string& folder) {
   const int error = errno;
   ::closedir(stream);
   errno = error;
-  if (error != 0) fail_to("list", folder);
+  if (error != 0) fail_to("list", directory);
   std::sort(names.begin(), names.end());
   return names;
 }
 
 bool is_writable(const std::string& path) { return ::access(path.c_str(), W_OK) == 0; }
 
-uint64_t free_bytes(const std::string& folder) {
+uint64_t free_bytes(const std::string& directory) {
   struct statvfs system {};
-  if (::statvfs(folder.c_str(), &system) != 0 || system.f_blocks == 0) return UINT64_MAX;
+  if (::statvfs(directory.c_str(), &system) != 0 || system.f_blocks == 0) return UINT64_MAX;
   return uint64_t{::geteuid() == 0 ? system.f_bfree : system.f_bavail} * system.f_frsize;
 }
 
-void make_folders(const std::string& path) {
+void make_directories(const std::string& path) {
   if (::mkdir(path.c_str(), 0777) == 0 || errno == EEXIST) return;
-  if (errno != ENOENT || parent_path(path).size() <= 1) fail_to("make the folder", path);
-  make_folders(std::string(parent_path(path)));
-  if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) fail_to("make the folder", path);
+  if (errno != ENOENT || parent_path(path).size() <= 1) fail_to("make the directory", path);
+  make_directories(std::string(parent_path(path)));
+  if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) fail_to("make the directory", path);
 }
 
 void make_symbolic_link(const std::string& target, const std::string& path) {
@@ -181,7 +181,7 @@ void remove_file(const std::string& path) {
   if (::unlink(path.c_str()) != 0 && errno != ENOENT) fail_to("remove", path);
 }
 
-bool remove_if_empty(const std::string& folder) { return ::rmdir(folder.c_str()) == 0; }
+bool remove_if_empty(const std::string& directory) { return ::rmdir(directory.c_str()) == 0; }
 
 void remove_tree(const std::string& path) {
   std::error_code ignored;
@@ -190,19 +190,19 @@ void remove_tree(const std::string& path) {
 
 void touch_file(const std::string& path) { ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
-void flush_folder(const std::string& folder) {
-  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+void flush_directory(const std::string& directory) {
+  const Descriptor opened(::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (opened.get() >= 0) ::fsync(opened.get());
 }
 
 // By then the system has written most of them, and a flush of the whole disk would wait for other programs.
-void flush_copies_in(const std::string& folder) {
-  const Strings names = names_in(folder);
+void flush_copies_in(const std::string& directory) {
+  const Strings names = names_in(directory);
   parallel_for(names.size(), [&](size_t i) {
-    const Descriptor file(::open(join_path(folder, names[i]).c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    const Descriptor file(::open(join_path(directory, names[i]).c_str(), O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
     if (file.get() >= 0) ::fsync(file.get());
   });
-  flush_folder(folder);
+  flush_directory(directory);
 }
 
 }  // namespace stackmend

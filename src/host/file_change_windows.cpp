@@ -60,7 +60,7 @@ bool try_remove(const std::string& path) {
   const std::wstring wide = wide_path(path);
   const DWORD attributes = ::GetFileAttributesW(wide.c_str());
   if (attributes == INVALID_FILE_ATTRIBUTES) return is_absence(::GetLastError());
-  // A link to a folder is one itself.
+  // A link to a directory is one itself.
   if ((attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) return ::RemoveDirectoryW(wide.c_str()) != 0;
   return insist(wide, [&] { return ::DeleteFileW(wide.c_str()); });
 }
@@ -92,7 +92,7 @@ FileFacts facts_of(const std::string& path) {
   const std::optional<std::string> target =
       has(FILE_ATTRIBUTE_REPARSE_POINT) ? reparse_target(path) : std::nullopt;
   using Kind = FileFacts::Kind;
-  const Kind kind = target ? Kind::link : has(FILE_ATTRIBUTE_DIRECTORY) ? Kind::folder : Kind::file;
+  const Kind kind = target ? Kind::link : has(FILE_ATTRIBUTE_DIRECTORY) ? Kind::directory : Kind::file;
   return {.kind = kind,
           .mode = kind == Kind::file && has(FILE_ATTRIBUTE_READONLY) ? 0444U : 0666U,
           .size = uint64_t{info.nFileSizeHigh} << 32 | info.nFileSizeLow,
@@ -104,46 +104,46 @@ FileFacts facts_of(const std::string& path) {
           .names = info.nNumberOfLinks};
 }
 
-Strings names_in(const std::string& folder) {
+Strings names_in(const std::string& directory) {
   Strings names;
-  if (!for_each_entry(folder,
+  if (!for_each_entry(directory,
                       [&](const WIN32_FIND_DATAW& entry) { names.push_back(narrow(entry.cFileName)); }) &&
       !is_absence(::GetLastError()) && ::GetLastError() != ERROR_ACCESS_DENIED)
-    fail_to("list", folder);
+    fail_to("list", directory);
   std::sort(names.begin(), names.end());
   return names;
 }
 
-// For a folder, the same bit is the right to add a file.
+// For a directory, the same bit is the right to add a file.
 bool is_writable(const std::string& path) {
-  if (facts_of(path).kind != FileFacts::Kind::folder)
+  if (facts_of(path).kind != FileFacts::Kind::directory)
     return static_cast<bool>(open_path(path, FILE_WRITE_DATA));
   return open_path(path, FILE_ADD_FILE) || ::GetLastError() != ERROR_ACCESS_DENIED;
 }
 
-uint64_t free_bytes(const std::string& folder) {
+uint64_t free_bytes(const std::string& directory) {
   ULARGE_INTEGER room{};
-  return ::GetDiskFreeSpaceExW((wide_path(folder) + L'\\').c_str(), &room, nullptr, nullptr) != 0
+  return ::GetDiskFreeSpaceExW((wide_path(directory) + L'\\').c_str(), &room, nullptr, nullptr) != 0
              ? room.QuadPart
              : UINT64_MAX;
 }
 
-void make_folders(const std::string& path) {
+void make_directories(const std::string& path) {
   const auto make = [wide = wide_path(path)] {
     return ::GetFileAttributesW(wide.c_str()) != INVALID_FILE_ATTRIBUTES ||
            ::CreateDirectoryW(wide.c_str(), nullptr) != 0 || ::GetLastError() == ERROR_ALREADY_EXISTS;
   };
   if (make()) return;
   if (::GetLastError() != ERROR_PATH_NOT_FOUND || parent_path(path).size() <= 1)
-    fail_to("make the folder", path);
-  make_folders(std::string(parent_path(path)));
-  if (!make()) fail_to("make the folder", path);
+    fail_to("make the directory", path);
+  make_directories(std::string(parent_path(path)));
+  if (!make()) fail_to("make the directory", path);
 }
 
 void make_symbolic_link(const std::string& target, const std::string& path) {
-  const bool is_folder = facts_of(join_path(parent_path(path), target)).kind == FileFacts::Kind::folder;
+  const bool is_directory = facts_of(join_path(parent_path(path), target)).kind == FileFacts::Kind::directory;
   const DWORD flags =
-      SYMBOLIC_LINK_FLAG_ALLOW_UNPRIVILEGED_CREATE | (is_folder ? SYMBOLIC_LINK_FLAG_DIRECTORY : 0);
+      SYMBOLIC_LINK_FLAG_ALLOW_UNPRIVILEGED_CREATE | (is_directory ? SYMBOLIC_LINK_FLAG_DIRECTORY : 0);
   if (::CreateSymbolicLinkW(wide_path(path).c_str(), widen(to_native_path(target)).c_str(), flags) == 0)
     fail_to("make the link", path);
 }
@@ -194,7 +194,9 @@ void remove_file(const std::string& path) {
   if (!try_remove(path)) fail_to("remove", path);
 }
 
-bool remove_if_empty(const std::string& folder) { return ::RemoveDirectoryW(wide_path(folder).c_str()) != 0; }
+bool remove_if_empty(const std::string& directory) {
+  return ::RemoveDirectoryW(wide_path(directory).c_str()) != 0;
+}
 
 void remove_tree(const std::string& path) {
   if (try_remove(path) || reparse_target(path)) return;
@@ -210,9 +212,11 @@ void touch_file(const std::string& path) {
   ::SetFileTime(open_path(path, FILE_WRITE_ATTRIBUTES).get(), nullptr, nullptr, &now);
 }
 
-void flush_folder(const std::string& folder) { ::FlushFileBuffers(open_path(folder, GENERIC_WRITE).get()); }
+void flush_directory(const std::string& directory) {
+  ::FlushFileBuffers(open_path(directory, GENERIC_WRITE).get());
+}
 
 // Here each copy is flushed as it is made.
-void flush_copies_in(const std::string& /*folder*/) {}
+void flush_copies_in(const std::string& /*directory*/) {}
 
 }  // namespace stackmend

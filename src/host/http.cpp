@@ -63,7 +63,7 @@ std::string curl_configuration(const HttpRoute& route, const HttpRequest& reques
   set("proxy", route.proxy);
   if (request.checks_certificate) {
     set("cacert", route.certificate_file);
-    set("capath", route.certificate_folder);
+    set("capath", route.certificate_directory);
   } else {
     text += "insecure\n";
   }

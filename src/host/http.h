@@ -13,8 +13,8 @@ struct HttpRoute {
   std::map<std::string, std::string> variables;  // only those about proxies and certificates are passed on
   Strings python_command;                        // reads curl's configuration, and answers as curl would
   std::string proxy;
-  std::string certificate_file;    // of the authorities to trust
-  std::string certificate_folder;  // the same, as `openssl rehash` lays them out
+  std::string certificate_file;       // of the authorities to trust
+  std::string certificate_directory;  // the same, as `openssl rehash` lays them out
   std::string client_certificate;
   int timeout_seconds = 15;  // of silence
 };

@@ -50,12 +50,12 @@ std::string error_text(DWORD error) {
 std::wstring wide_path(const std::string& path) {
   if (path.empty()) return {};
   static const std::string system_drive = [] {
-    std::array<wchar_t, MAX_PATH> folder{};
-    ::GetSystemWindowsDirectoryW(folder.data(), folder.size());
-    return std::string(drive_part(to_drive_path(narrow(folder.data()))));
+    std::array<wchar_t, MAX_PATH> directory{};
+    ::GetSystemWindowsDirectoryW(directory.data(), directory.size());
+    return std::string(drive_part(to_drive_path(narrow(directory.data()))));
   }();
   std::string whole = to_drive_path(path);
-  if (!whole.starts_with('/')) whole = process_working_folder() + "/" + whole;
+  if (!whole.starts_with('/')) whole = process_working_directory() + "/" + whole;
   const std::string drive(drive_part(whole));
   // With the prefix, Windows tidies nothing itself.
   const std::string native =
@@ -86,15 +86,15 @@ std::optional<std::string> reparse_target(const std::string& path) {
   if ((tag != IO_REPARSE_TAG_SYMLINK && tag != IO_REPARSE_TAG_MOUNT_POINT) || start > data.size())
     return std::nullopt;
   const std::string target = narrow(data.substr(start, data[5] / 2));
-  // A disk that is mounted on a folder has no other path.
+  // A disk that is mounted on a directory has no other path.
   return contains(target, "\\Volume{") ? std::nullopt : std::optional(to_drive_path(target));
 }
 
-bool for_each_entry(const std::string& folder, const std::function<void(const WIN32_FIND_DATAW&)>& visit) {
+bool for_each_entry(const std::string& directory, const std::function<void(const WIN32_FIND_DATAW&)>& visit) {
   WIN32_FIND_DATAW entry{};
   const HANDLE search =
-      ::FindFirstFileExW(wide_path(folder.empty() ? "" : folder + "/*").c_str(), FindExInfoBasic, &entry,
-                         FindExSearchNameMatch, nullptr, FIND_FIRST_EX_LARGE_FETCH);
+      ::FindFirstFileExW(wide_path(directory.empty() ? "" : directory + "/*").c_str(), FindExInfoBasic,
+                         &entry, FindExSearchNameMatch, nullptr, FIND_FIRST_EX_LARGE_FETCH);
   // The root of an empty drive has not even the dots.
   if (search == INVALID_HANDLE_VALUE) return ::GetLastError() == ERROR_FILE_NOT_FOUND;
   do {
@@ -155,7 +155,7 @@ const std::map<std::string, std::pair<std::string, std::string>>& native_variabl
     for (const wchar_t* entry = block; *entry != 0; entry += std::wcslen(entry) + 1) {
       const std::string text = narrow(entry);
       const std::string_view name = before(text, "=");
-      // cmd keeps each drive's working folder under a name that starts with "=".
+      // cmd keeps each drive's working directory under a name that starts with "=".
       if (!name.empty()) all.try_emplace(upper(name), name, after(text, "="));
     }
     ::FreeEnvironmentStringsW(block);

@@ -47,12 +47,12 @@ std::string error_text(DWORD error);
 // For the calls on files, with the prefix that lifts the limit of 260 characters. A path from the root with
 // no drive is on the drive that holds Windows.
 std::wstring wide_path(const std::string& path);
-// Others may go on reading, writing, renaming and deleting it. Folders can be opened too.
+// Others may go on reading, writing, renaming and deleting it. Directories can be opened too.
 Handle open_path(const std::string& path, DWORD access, DWORD disposition = OPEN_EXISTING, DWORD flags = 0);
 // Of a symbolic link or a junction.
 std::optional<std::string> reparse_target(const std::string& path);
-// Without "." and "..". False, with the error left set, if the folder cannot be listed.
-bool for_each_entry(const std::string& folder, const std::function<void(const WIN32_FIND_DATAW&)>& visit);
+// Without "." and "..". False, with the error left set, if the directory cannot be listed.
+bool for_each_entry(const std::string& directory, const std::function<void(const WIN32_FIND_DATAW&)>& visit);
 
 // 0 at the end, and nothing on an error.
 std::optional<size_t> read_handle(HANDLE handle, char* buffer, size_t size);

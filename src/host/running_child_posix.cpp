@@ -29,7 +29,7 @@ RunningChild::RunningChild(const ChildRequest& request, std::string_view input, 
   Channel errors = open_pipe();
   const Spawned child = spawn({.arguments = request.arguments,
                                .variables = request.variables,
-                               .working_folder = request.working_folder,
+                               .working_directory = request.working_directory,
                                .streams = {given.reader.get(), output.writer.get(), errors.writer.get()},
                                .own_group = group == Group::own});
   m_start_error = child.error;

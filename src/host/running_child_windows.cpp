@@ -23,7 +23,7 @@ RunningChild::RunningChild(const ChildRequest& request, std::string_view input, 
   Channel errors = open_pipe();
   m_state->child = spawn({.arguments = request.arguments,
                           .variables = request.variables,
-                          .working_folder = request.working_folder,
+                          .working_directory = request.working_directory,
                           .streams = {given.reader.get(), output.writer.get(), errors.writer.get()},
                           .own_group = group == Group::own});
   m_state->readers = {std::move(output.reader), std::move(errors.reader)};

@@ -90,8 +90,8 @@ Spawned spawn(const SpawnRequest& request) {
   }
   for (const int number : request.filled)
     ::posix_spawn_file_actions_addopen(&actions, number, request.filler.c_str(), O_RDONLY, 0);
-  if (!request.working_folder.empty()) {
-    ::posix_spawn_file_actions_addchdir_np(&actions, request.working_folder.c_str());
+  if (!request.working_directory.empty()) {
+    ::posix_spawn_file_actions_addchdir_np(&actions, request.working_directory.c_str());
   }
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);

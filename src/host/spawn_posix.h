@@ -51,7 +51,7 @@ std::thread thread_without_signals(std::function<void()> work);
 struct SpawnRequest {
   const Strings& arguments;
   const std::map<std::string, std::string>& variables;
-  std::string working_folder;
+  std::string working_directory;
   std::array<int, 3> streams = {-1, -1, -1};  // input, output, errors; -1 inherits
   bool own_group = false;
   const sigset_t* blocked_signals = nullptr;  // none without it

@@ -101,7 +101,7 @@ Spawned spawn(const SpawnRequest& request) {
   if (!line) return {.error = EINVAL};
   std::wstring wide_line = widen(*line);
   std::wstring variables = variable_block(request.variables);
-  const std::wstring folder = widen(to_native_path(request.working_folder));
+  const std::wstring directory = widen(to_native_path(request.working_directory));
 
   // A child inherits every inheritable handle, also those that are meant for another thread's child.
   static std::mutex mutex;
@@ -117,7 +117,7 @@ Spawned spawn(const SpawnRequest& request) {
   if (::CreateProcessW(
           widen(program).c_str(), wide_line.data(), nullptr, nullptr, TRUE,
           CREATE_UNICODE_ENVIRONMENT | CREATE_SUSPENDED | (request.own_group ? CREATE_NEW_PROCESS_GROUP : 0),
-          variables.data(), folder.empty() ? nullptr : folder.c_str(), &start, &started) == 0)
+          variables.data(), directory.empty() ? nullptr : directory.c_str(), &start, &started) == 0)
     return {.error = errno_of(::GetLastError())};
   const Handle thread(started.hThread);
   Spawned child{Handle(started.hProcess), Handle(::CreateJobObjectW(nullptr, nullptr))};

@@ -19,7 +19,7 @@ std::string read_waiting(Handle& reader);
 struct SpawnRequest {
   const Strings& arguments;
   const std::map<std::string, std::string>& variables;
-  std::string working_folder;
+  std::string working_directory;
   std::array<HANDLE, 3> streams{};  // input, output, errors
   bool own_group = false;           // Ctrl-C does not reach it
 };

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <tuple>
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "host/spawn_posix.h"
 #include "host/standard_input.h"
 
@@ -26,9 +26,9 @@ using InputPortion = std::array<char, k_input_portion>;
 class InputRecord {
  public:
   InputRecord() {
-    const ScratchFolder folder;
-    if (folder.path().empty()) return;
-    m_file = Descriptor(::open((folder.path() + "/input").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+    const ScratchDirectory directory;
+    if (directory.path().empty()) return;
+    m_file = Descriptor(::open((directory.path() + "/input").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   }
 
   bool is_whole() const { return m_is_whole; }

@@ -21,8 +21,8 @@ void prepare_process();
 Strings process_arguments(const Strings& given);
 // On Windows the names are in upper case, a single path is spelt as in base/drive_path.h, and HOME is set.
 std::map<std::string, std::string> process_variables();
-// Empty if the folder has been deleted.
-std::string process_working_folder();
+// Empty if the directory has been deleted.
+std::string process_working_directory();
 std::string process_executable();
 
 // Honours NO_COLOR, FORCE_COLOR and TERM=dumb.

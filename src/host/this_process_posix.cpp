@@ -63,7 +63,7 @@ std::map<std::string, std::string> process_variables() {
   return variables;
 }
 
-std::string process_working_folder() {
+std::string process_working_directory() {
   std::array<char, 4096> path;
   return ::getcwd(path.data(), path.size()) != nullptr ? path.data() : "";
 }
@@ -73,7 +73,7 @@ std::string process_executable() {
   std::array<char, 4096> path;
   uint32_t size = path.size();
   if (::_NSGetExecutablePath(path.data(), &size) != 0) return "";
-  return DiskView().real_path(join_path(process_working_folder(), path.data()));
+  return DiskView().real_path(join_path(process_working_directory(), path.data()));
 #else
   return DiskView().link_target("/proc/self/exe").value_or("");
 #endif

@@ -49,7 +49,7 @@ std::map<std::string, std::string> process_variables() {
   return variables;
 }
 
-std::string process_working_folder() {
+std::string process_working_directory() {
   std::wstring path(k_longest_path, L'\0');
   path.resize(::GetCurrentDirectoryW(k_longest_path, path.data()));
   if (path.ends_with(L'\\')) path.pop_back();

@@ -16,7 +16,7 @@ struct DescriptorFilling {
 struct WatchRequest {
   Strings arguments;
   std::map<std::string, std::string> variables;
-  std::string working_folder;     // empty for this process's own
+  std::string working_directory;  // empty for this process's own
   bool output_to_errors = false;  // keeps this process's standard output free
   DescriptorFilling filling;
 };

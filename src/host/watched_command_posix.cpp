@@ -53,7 +53,7 @@ Spawned spawn_as_shell_would(const SpawnRequest& request) {
   arguments.insert(arguments.begin(), "/bin/sh");
   return spawn({.arguments = arguments,
                 .variables = request.variables,
-                .working_folder = request.working_folder,
+                .working_directory = request.working_directory,
                 .streams = request.streams,
                 .blocked_signals = request.blocked_signals,
                 .filler = request.filler,
@@ -72,7 +72,7 @@ WatchedEnd run_to_its_end(const WatchRequest& request, std::list<OutputRelay>& r
   const Spawned child =
       spawn_as_shell_would({.arguments = request.arguments,
                             .variables = variables,
-                            .working_folder = request.working_folder,
+                            .working_directory = request.working_directory,
                             .streams = {inherited, output, relays.back().stream().value_or(inherited)},
                             .blocked_signals = &signals.original_mask(),
                             .filler = request.filling.file,

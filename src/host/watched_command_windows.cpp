@@ -58,7 +58,7 @@ WatchedEnd watch_command(const WatchRequest& request, const std::function<void(s
   const Spawned child =
       spawn({.arguments = request.arguments,
              .variables = variables,
-             .working_folder = request.working_folder,
+             .working_directory = request.working_directory,
              .streams = {::GetStdHandle(STD_INPUT_HANDLE), relays.front().channel.writer.get(),
                          relays.back().channel.writer.get()}});
   if (child.error != 0) return {{ChildEnd::Kind::not_started, child.error}};

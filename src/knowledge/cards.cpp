@@ -107,19 +107,19 @@ GpuCard described_card(const Knowledge& tables, std::string_view description) {
   if (const auto capability = ComputeCapability::parse(trim(description))) return {.capability = capability};
   std::vector<GpuCard> cards = cards_named(tables, description);
   if (cards.size() == 1) {
-    // The tables' own name may be that of another form of the card.
+    // The tables' own name may be that of another form of the GPU.
     if (contains(trim(description), " ") || contains(cards[0].name, "GB")) cards[0].name = trim(description);
     return cards[0];
   }
   Strings choices;
   for (const GpuCard& card : cards) choices.push_back(card.label());
   if (!cards.empty()) {
-    throw InputError(compose("`{}` names several cards: {}; give --gpu the compute capability", description,
+    throw InputError(compose("`{}` names several GPUs: {}; give --gpu the compute capability", description,
                              join(choices, ", ")));
   }
   const Strings near = near_cards(tables, card_key(description));
   throw InputError(
-      compose("no NVIDIA card is known as `{}`; {}--gpu also takes a compute capability, such as 8.6",
+      compose("no NVIDIA GPU is known as `{}`; {}--gpu also takes a compute capability, such as 8.6",
               description, near.empty() ? "" : "did you mean " + join(near, ", ") + "? "));
 }
 

@@ -35,9 +35,9 @@ class CudaReleases {
   const CudaRelease* with_ptx(const Version& isa) const;
   // The newest release that a driver knows in full, as nvidia-smi prints it.
   const CudaRelease* newest_for_driver(const Version& driver) const;
-  // Null while the newest release still supports the card.
+  // Null while the newest release still supports the GPU.
   const CudaRelease* last_for_card(ComputeCapability card) const;
-  // Nothing for a card that is newer than the tables.
+  // Nothing for a GPU that is newer than the tables.
   std::optional<GpuGeneration> generation_of(ComputeCapability card) const;
 
  private:

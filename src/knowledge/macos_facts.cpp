@@ -11,9 +11,10 @@ const Table& macos_facts() {
   return table;
 }
 
-bool is_in_macos_folders(std::string_view list, std::string_view path) {
-  const Strings& folders = macos_facts().list(list);
-  return std::any_of(folders.begin(), folders.end(), [&](const auto& each) { return is_inside(path, each); });
+bool is_in_macos_directories(std::string_view list, std::string_view path) {
+  const Strings& directories = macos_facts().list(list);
+  return std::any_of(directories.begin(), directories.end(),
+                     [&](const auto& each) { return is_inside(path, each); });
 }
 
 bool comes_with_macos(std::string_view name) {

@@ -7,8 +7,8 @@ namespace stackmend {
 
 const Table& macos_facts();
 
-// Whether a path lies in one of the folders of that list.
-bool is_in_macos_folders(std::string_view list, std::string_view path);
+// Whether a path lies in one of the directories of that list.
+bool is_in_macos_directories(std::string_view list, std::string_view path);
 // Whether /usr/lib has a library of this file name.
 bool comes_with_macos(std::string_view name);
 // The row that says who ships a library; null if there is none.

@@ -10,7 +10,7 @@ const Table& windows_facts();
 
 // Such a name is no file: the loader maps it to a DLL of Windows.
 bool is_api_set(std::string_view name);
-// Windows takes these from its own folders, whatever else the search would find.
+// Windows takes these from its own directories, whatever else the search would find.
 bool is_known_dll(std::string_view name);
 bool is_part_of_windows(std::string_view name);
 

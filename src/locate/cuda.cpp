@@ -36,18 +36,18 @@ std::vector<Prefix> cuda_prefixes(const Machine& machine, const PythonEnvironmen
   search.add_named_by_variables(cudnn_root());
   search.add({prefix_of_program(machine, find_on_path(machine, "nvcc")), "PATH"});
   for (const char* name : {"LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"}) {
-    for (const std::string& entry : folders_of(machine.variable(name))) {
-      const std::string folder = normal_path(entry);
-      search.add({std::string(before(parent_path(folder), "/targets/")), name, folder});
+    for (const std::string& entry : directories_of(machine.variable(name))) {
+      const std::string directory = normal_path(entry);
+      search.add({std::string(before(parent_path(directory), "/targets/")), name, directory});
     }
   }
   if (environment != nullptr) {
     if (environment->kind == PythonEnvironment::Kind::conda)
       search.add({environment->interpreter.prefix, "conda"});
     for (const PathEntry& entry : environment->search_path) {
-      if (!machine.files.is_folder(entry.folder + "/nvidia")) continue;
+      if (!machine.files.is_directory(entry.directory + "/nvidia")) continue;
       for (const char* name : {"cuda_runtime", "cu[0-9]*", "cudnn"})
-        search.add_matching(entry.folder + "/nvidia/" + name, "pip");
+        search.add_matching(entry.directory + "/nvidia/" + name, "pip");
     }
   }
   search.add_usual(cuda_root());
@@ -68,18 +68,18 @@ class PrefixReader {
         m_prefix(prefix),
         m_target("targets/" + machine.architecture + "-linux/"),
         m_triplet(machine.architecture + "-linux-gnu") {
-    if (!prefix.library_folder.empty()) read_library_folder(prefix.library_folder);
+    if (!prefix.library_directory.empty()) read_library_directory(prefix.library_directory);
     for (const std::string& name : {"lib64"s, "lib/" + m_triplet, "lib"s, m_target + "lib"}) {
-      read_library_folder(join_path(prefix.folder, name));
+      read_library_directory(join_path(prefix.directory, name));
     }
   }
 
   std::optional<CudaToolkit> toolkit() const {
-    CudaToolkit toolkit{.folder = m_prefix.folder,
+    CudaToolkit toolkit{.directory = m_prefix.directory,
                         .found_by = m_prefix.found_by,
                         .nvcc = first_file({"bin/nvcc", "bin/nvcc.exe"}),
                         .host_config = header({"crt/host_config.h", "host_config.h"})};
-    if (!m_runtimes.empty()) toolkit.library_folder = parent_path(m_runtimes.front());
+    if (!m_runtimes.empty()) toolkit.library_directory = parent_path(m_runtimes.front());
     toolkit.version = toolkit_version();
     if (toolkit.nvcc.empty() && m_runtimes.empty() && !toolkit.version) return std::nullopt;
     return toolkit;
@@ -96,25 +96,25 @@ class PrefixReader {
     }
     for (const std::string& path : m_cudnn) copy.files.push_back(cudnn_file(path));
     if (copy.files.empty()) return std::nullopt;
-    copy.library_folder = parent_path(m_cudnn.front());
+    copy.library_directory = parent_path(m_cudnn.front());
     return copy;
   }
 
  private:
-  void read_library_folder(const std::string& folder) {
-    const std::string real = m_files.real_path(folder);
+  void read_library_directory(const std::string& directory) {
+    const std::string real = m_files.real_path(directory);
     if (includes(m_read, real)) return;
     m_read.push_back(real);
-    for (const FolderEntry& entry : m_files.list_matching(folder, "libcud*")) {
+    for (const DirectoryEntry& entry : m_files.list_matching(directory, "libcud*")) {
       if (!is_shared_library_name(entry.name) && !entry.name.ends_with(".dylib")) continue;
-      if (entry.name.starts_with("libcudart.")) m_runtimes.push_back(join_path(folder, entry.name));
-      if (entry.name.starts_with("libcudnn.")) m_cudnn.push_back(join_path(folder, entry.name));
+      if (entry.name.starts_with("libcudart.")) m_runtimes.push_back(join_path(directory, entry.name));
+      if (entry.name.starts_with("libcudnn.")) m_cudnn.push_back(join_path(directory, entry.name));
     }
   }
 
   std::string first_file(const Strings& names) const {
     for (const std::string& name : names) {
-      if (m_files.is_file(join_path(m_prefix.folder, name))) return join_path(m_prefix.folder, name);
+      if (m_files.is_file(join_path(m_prefix.directory, name))) return join_path(m_prefix.directory, name);
     }
     return "";
   }
@@ -122,8 +122,8 @@ class PrefixReader {
   std::string header(const Strings& names) const {
     Strings paths;
     for (const std::string& name : names) {
-      for (const std::string& folder : {"include"s, m_target + "include", "include/" + m_triplet}) {
-        paths.push_back(join_path(folder, name));
+      for (const std::string& directory : {"include"s, m_target + "include", "include/" + m_triplet}) {
+        paths.push_back(join_path(directory, name));
       }
     }
     return first_file(paths);
@@ -141,8 +141,8 @@ class PrefixReader {
     std::optional<long long> number = number_in(header({"cuda_runtime_api.h"}), "CUDART_VERSION");
     if (!number) number = number_in(header({"cuda.h"}), "CUDA_VERSION");
     if (number) return Version::parse(compose("{}.{}", *number / 1000, *number % 1000 / 10));
-    const std::string text = m_files.read_text(join_path(m_prefix.folder, "version.txt")).value_or("");
-    const std::string json = m_files.read_text(join_path(m_prefix.folder, "version.json")).value_or("");
+    const std::string text = m_files.read_text(join_path(m_prefix.directory, "version.txt")).value_or("");
+    const std::string json = m_files.read_text(join_path(m_prefix.directory, "version.json")).value_or("");
     const std::string_view in_json = after(after(after(json, "\"cuda\""), "\"version\""), "\"");
     for (const std::string_view said : {before(after(text, "CUDA Version "), "\n"), before(in_json, "\"")}) {
       if (const std::optional<Version> version = Version::parse(said)) return major_and_minor(*version);
@@ -150,7 +150,7 @@ class PrefixReader {
     std::optional<Version> named;
     for (const std::string& path : m_runtimes) named = std::max(named, version_in_name(path));
     if (named) return named->release().size() > 1 ? major_and_minor(*named) : named;
-    const std::string real = m_files.real_path(m_prefix.folder);
+    const std::string real = m_files.real_path(m_prefix.directory);
     if (first_file({"bin/nvcc"}).empty()) return std::nullopt;
     return Version::parse(after(lower(file_name(real)), "cuda-"));
   }
@@ -190,8 +190,8 @@ class PrefixReader {
 template <typename Install>
 void add_if_new(const FileView& files, std::vector<Install>& known, const std::optional<Install>& found) {
   const auto is_same = [&](const Install& each) {
-    return !each.library_folder.empty() &&
-           files.real_path(each.library_folder) == files.real_path(found->library_folder);
+    return !each.library_directory.empty() &&
+           files.real_path(each.library_directory) == files.real_path(found->library_directory);
   };
   if (found && std::none_of(known.begin(), known.end(), is_same)) known.push_back(*found);
 }

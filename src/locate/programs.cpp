@@ -8,8 +8,8 @@ namespace stackmend {
 
 std::string find_on_path(const Machine& machine, std::string_view command) {
   const std::string path = machine.variable("PATH");
-  for (const std::string& folder : split_folder_list(path)) {
-    std::string candidate = join_path(join_path(machine.working_folder, folder), command);
+  for (const std::string& directory : split_directory_list(path)) {
+    std::string candidate = join_path(join_path(machine.working_directory, directory), command);
     if (machine.os == Os::windows && !lower(command).ends_with(".exe")) candidate += ".exe";
     if (candidate.starts_with('/') && machine.files.is_file(candidate)) return candidate;
   }
@@ -27,24 +27,24 @@ bool is_compiler(std::string_view name) {
 
 std::map<std::string, std::string> compilers_on_path(const FileView& files, const std::string& search_path) {
   std::map<std::string, std::string> compilers;
-  for (const std::string& folder : folders_of(search_path)) {
-    for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
+  for (const std::string& directory : directories_of(search_path)) {
+    for (const DirectoryEntry& entry : files.list(directory).value_or(Listing())) {
       if (entry.kind == FileKind::file && is_compiler(entry.name))
-        compilers.try_emplace(entry.name, join_path(folder, entry.name));
+        compilers.try_emplace(entry.name, join_path(directory, entry.name));
     }
   }
   return compilers;
 }
 
 Strings installed_cxx_compilers(const Machine& machine) {
-  Strings folders = folders_of(machine.variable("PATH"));
+  Strings directories = directories_of(machine.variable("PATH"));
   for (const std::string& pattern : location_facts().list("compiler_folders")) {
-    for (const std::string& folder : machine.files.glob(pattern)) add_once(folders, folder);
+    for (const std::string& directory : machine.files.glob(pattern)) add_once(directories, directory);
   }
   std::vector<std::tuple<bool, long long, std::string>> found;
   Strings seen;
-  for (const std::string& folder : folders) {
-    for (const auto& [name, path] : compilers_on_path(machine.files, folder)) {
+  for (const std::string& directory : directories) {
+    for (const auto& [name, path] : compilers_on_path(machine.files, directory)) {
       const std::string real = machine.files.real_path(path);
       if (!contains(name, "g++") || includes(seen, real) || contains(real, "ccache")) continue;
       if (contains(name, "-linux-") && !name.starts_with(machine.architecture)) continue;

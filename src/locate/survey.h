@@ -7,7 +7,7 @@
 
 namespace stackmend {
 
-struct SurveyedFolder {
+struct SurveyedDirectory {
   std::string path;
   Listing listing;
   size_t area = 0;  // counts the areas in the order in which they are searched
@@ -19,7 +19,7 @@ struct SurveyedFolder {
 // Each area has a budget of its own, and nothing is read before it is asked for.
 class Survey {
  public:
-  using Filter = std::function<bool(const SurveyedFolder& parent, const FolderEntry& entry)>;
+  using Filter = std::function<bool(const SurveyedDirectory& parent, const DirectoryEntry& entry)>;
   static constexpr size_t k_project_area = 0;
 
   Survey(const FileView& files, std::vector<Strings> areas, size_t depth, Filter is_worth_entering = nullptr)
@@ -34,7 +34,7 @@ class Survey {
   static Survey for_build(const Machine& machine, const std::string& python_prefix);
 
   // Until `visit` returns true, which is then the result.
-  bool walk(const std::function<bool(const SurveyedFolder&)>& visit);
+  bool walk(const std::function<bool(const SurveyedDirectory&)>& visit);
   // Whether no budget has run out so far.
   bool is_complete() const { return m_is_complete; }
 
@@ -50,7 +50,7 @@ class Survey {
   size_t m_budget = 0;
   std::deque<std::pair<std::string, size_t>> m_waiting;  // with their depth
   std::set<std::string> m_seen;
-  std::deque<SurveyedFolder> m_read;
+  std::deque<SurveyedDirectory> m_read;
 };
 
 }  // namespace stackmend

@@ -8,28 +8,29 @@ namespace stackmend {
 
 // Its installer keeps a record of each, which is how one on another drive is found.
 Strings visual_studios(const Machine& machine) {
-  const auto folder_in = [&](const char* variable, const char* usual) {
+  const auto directory_in = [&](const char* variable, const char* usual) {
     return machine.is_foreign || machine.variable(variable).empty()
                ? usual
                : from_windows_path(machine.variable(variable));
   };
-  Strings folders;
+  Strings directories;
   for (const std::string& path :
-       machine.files.glob(folder_in("PROGRAMDATA", "/ProgramData") +
+       machine.files.glob(directory_in("PROGRAMDATA", "/ProgramData") +
                           "/Microsoft/VisualStudio/Packages/_Instances/*/state.json")) {
     const std::string quoted = ask_text(machine.files, path, {"installation"}, [&] {
       const std::string state = machine.files.read_text(path).value_or("");
       return std::string(before(after(after(state, "\"installationPath\""), "\""), "\""));
     });
-    if (!quoted.empty()) add_once(folders, from_windows_path(replace_all(quoted, "\\\\", "\\")));
+    if (!quoted.empty()) add_once(directories, from_windows_path(replace_all(quoted, "\\\\", "\\")));
   }
-  for (const std::string& programs : {folder_in("PROGRAMFILES(X86)", "/Program Files (x86)"),
-                                      folder_in("PROGRAMFILES", "/Program Files")}) {
+  for (const std::string& programs : {directory_in("PROGRAMFILES(X86)", "/Program Files (x86)"),
+                                      directory_in("PROGRAMFILES", "/Program Files")}) {
     for (const std::string& path : machine.files.glob(programs + "/Microsoft Visual Studio/[0-9]*/*/Common7"))
-      add_once(folders, std::string(parent_path(path)));
+      add_once(directories, std::string(parent_path(path)));
   }
-  std::erase_if(folders, [&](const std::string& folder) { return !machine.files.is_folder(folder); });
-  return folders;
+  std::erase_if(directories,
+                [&](const std::string& directory) { return !machine.files.is_directory(directory); });
+  return directories;
 }
 
 }  // namespace stackmend

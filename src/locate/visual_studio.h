@@ -4,7 +4,7 @@
 
 namespace stackmend {
 
-// The folders of the installed Visual Studios and Build Tools, from 2017 on.
+// The directories of the installed Visual Studios and Build Tools, from 2017 on.
 Strings visual_studios(const Machine& machine);
 
 }  // namespace stackmend

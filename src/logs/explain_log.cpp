@@ -27,10 +27,10 @@ LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine&
   LogDiagnosis diagnosis;
   for (Sighting& sighting : facts.sightings) {
     sighting.log = origin.name;
-    if (!origin.folder.empty()) sighting.fields["log"] = origin.name;
+    if (!origin.directory.empty()) sighting.fields["log"] = origin.name;
   }
   // A fuller log holds the cause of what this one shows, so it comes first.
-  std::vector<Sighting> sightings = follow_pointers(facts.sightings, machine, origin.folder, diagnosis);
+  std::vector<Sighting> sightings = follow_pointers(facts.sightings, machine, origin.directory, diagnosis);
   sightings.insert(sightings.end(), facts.sightings.begin(), facts.sightings.end());
   for (Sighting& sighting : sightings) sighting.audience = origin.audience;
   const std::span<const LogLine> edges = facts.edges;

@@ -8,7 +8,7 @@ namespace stackmend {
 
 struct LogOrigin {
   std::string name;         // for the evidence
-  std::string folder;       // where the log lies, if it is a file
+  std::string directory;    // where the log lies, if it is a file
   bool has_failed = false;  // known from an exit status
   Audience audience = Audience::user;
 };

@@ -12,15 +12,15 @@ namespace {
 constexpr size_t k_most_followed = 4;
 constexpr size_t k_largest_followed = size_t{64} << 20;
 
-Strings places_of(const Sighting& pointer, const Machine& machine, const std::string& log_folder) {
+Strings places_of(const Sighting& pointer, const Machine& machine, const std::string& log_directory) {
   Strings places;
   for (const std::string& form : pointer.outcome->file) {
     const std::optional<std::string> name = fill_fields(form, pointer.fields);
     if (!name) continue;
     if (name->starts_with("~/")) add_once(places, join_path(machine.variable("HOME"), name->substr(2)));
-    for (const std::string& folder : {log_folder, machine.working_folder}) {
-      if (!name->starts_with("~/") && !folder.empty())
-        add_once(places, normal_path(join_path(folder, *name)));
+    for (const std::string& directory : {log_directory, machine.working_directory}) {
+      if (!name->starts_with("~/") && !directory.empty())
+        add_once(places, normal_path(join_path(directory, *name)));
     }
   }
   return places;
@@ -44,12 +44,12 @@ bool belongs_to(const Sighting& pointer, std::string_view text) {
 }  // namespace
 
 std::vector<Sighting> follow_pointers(const std::vector<Sighting>& sightings, const Machine& machine,
-                                      const std::string& log_folder, LogDiagnosis& diagnosis) {
+                                      const std::string& log_directory, LogDiagnosis& diagnosis) {
   std::vector<Sighting> found;
   std::set<Strings> tried;
   for (const Sighting& pointer : sightings) {
     if (pointer.outcome->role != RuleOutcome::Role::pointer || tried.size() == k_most_followed) continue;
-    const Strings places = places_of(pointer, machine, log_folder);
+    const Strings places = places_of(pointer, machine, log_directory);
     if (places.empty() || !tried.insert(places).second) continue;
     bool was_read = false;
     for (const std::string& path : places) {

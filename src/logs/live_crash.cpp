@@ -20,9 +20,9 @@ bool is_machinery(const LiveFrame& frame) {
 
 std::string module_at(const std::string& path) {
   if (const std::string installed = installed_module(path); !installed.empty()) return installed;
-  const std::string_view folder = file_name(parent_path(path));
+  const std::string_view directory = file_name(parent_path(path));
   const std::string_view name = before(file_name(path), ".");
-  return std::string(name == "__init__" ? folder : name);
+  return std::string(name == "__init__" ? directory : name);
 }
 
 // The imports under way, the outermost first.

@@ -137,7 +137,7 @@ class Judge {
            m_lost == nullptr;
   }
 
-  std::string absolute(const std::string& path) const { return join_path(m_machine.working_folder, path); }
+  std::string absolute(const std::string& path) const { return join_path(m_machine.working_directory, path); }
 
   Evidence source_line(const LiveFrame& frame, std::string remark) const {
     const std::string source = m_machine.files.read_text(absolute(frame.path)).value_or("");

@@ -44,8 +44,8 @@ void relate_to_module(LogFields& fields, std::string_view module) {
   if (is_same) fields["same_package"] = fields["frame_package"] = top;
   if (path.ends_with("/" + top + ".py")) fields["same_file"] = top;
   // Python 2 names a package's own module without the package.
-  const std::string_view folder = file_name(parent_path(path));
-  if (top.starts_with('_') && !folder.empty()) fields.emplace("frame_package", folder);
+  const std::string_view directory = file_name(parent_path(path));
+  if (top.starts_with('_') && !directory.empty()) fields.emplace("frame_package", directory);
 }
 
 }  // namespace

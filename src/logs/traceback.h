@@ -13,7 +13,7 @@ namespace stackmend {
 //   place     where that file lies: installed, standard, build (a package's source, being built) or own
 //   package   the innermost installed package, and importer the innermost that `module` is not part of
 //   entry     the outermost installed module, which the user's code imported
-//   frame_package  the folder that `frame` lies in, if that looks like a package being imported
+//   frame_package  the directory that `frame` lies in, if that looks like a package being imported
 //   same_package   set if `frame` belongs to the package of `module`, which the message is about
 //   same_file      set if `frame` is a single file with that package's name
 LogFields traceback_fields(std::span<const LogLine> lines, std::string_view module = {});

@@ -12,7 +12,7 @@ Strings installer_command(const Installer& installer, const std::string& verb) {
     case Installer::Kind::conda:
       return {installer.program, verb == "uninstall" ? "remove" : verb, "--prefix", installer.target};
     case Installer::Kind::opam: {
-      // A switch is the folder _opam of a project, or a folder of opam's root.
+      // A switch is the directory _opam of a project, or a directory of opam's root.
       const std::string parent(parent_path(installer.target));
       const std::string name(file_name(installer.target));
       if (name == "_opam") return {"opam", verb, "--switch", parent};

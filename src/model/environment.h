@@ -13,7 +13,7 @@ struct RecordedFile {
   std::string digest;
 };
 
-// One installed package: a dist-info or egg-info folder, or a record in conda-meta.
+// One installed package: a dist-info or egg-info directory, or a record in conda-meta.
 struct Package {
   enum class Kind { python, conda };
 
@@ -23,16 +23,16 @@ struct Package {
   std::string version;
   std::string build;      // conda's build string
   std::string record;     // where the metadata lies
-  std::string folder;     // the entry of sys.path, or the conda prefix, that holds it
+  std::string directory;  // the entry of sys.path, or the conda prefix, that holds it
   std::string installer;  // "pip", "uv", "conda", ...; may be empty
   Strings requirements;   // PEP 508 lines, or conda's match specs
   Strings constraints;    // conda's bounds on packages that need not be there
   std::string requires_python;
   Strings top_level;             // the import names that it provides
-  std::string editable_project;  // the source folder of an editable install
+  std::string editable_project;  // the source directory of an editable install
   std::vector<RecordedFile> files;
-  // C and C++ headers under `folder`, one to a line, that `files` leaves out. They can be half of all files,
-  // and matter only to an uninstall.
+  // C and C++ headers under `directory`, one to a line, that `files` leaves out. They can be half of all
+  // files, and matter only to an uninstall.
   std::string headers;
   // The same installation as the other kind of record knows it: an index into the environment's packages.
   std::optional<size_t> twin;
@@ -47,9 +47,9 @@ struct Package {
 };
 
 struct PathEntry {
-  enum class Origin { working_folder, pythonpath, standard_library, user_site, site, pth_file };
+  enum class Origin { working_directory, pythonpath, standard_library, user_site, site, pth_file };
 
-  std::string folder;
+  std::string directory;
   Origin origin = Origin::site;
 };
 
@@ -97,17 +97,17 @@ struct PythonEnvironment {
   bool externally_managed = false;
   std::string conda_program;
 
-  // The standard library's and the site folders in order, where they do not follow from the prefix as on
+  // The standard library's and the site directories in order, where they do not follow from the prefix as on
   // Unix.
   std::vector<PathEntry> layout;
-  bool is_isolated = false;  // it ignores PYTHONPATH and the working folder
+  bool is_isolated = false;  // it ignores PYTHONPATH and the working directory
 
   std::vector<PathEntry> search_path;
   // Module name to path, from the finders of editable installs.
   std::map<std::string, std::string> mapped_modules;
   // Modules that code in .pth files imports. Their hooks may provide anything that they name.
   Strings startup_modules;
-  // Entries of .pth files that do not exist: the folder, then the file that names it.
+  // Entries of .pth files that do not exist: the directory, then the file that names it.
   std::vector<std::pair<std::string, std::string>> dead_path_entries;
   std::vector<Package> packages;
   std::vector<Unknown> unknown;
@@ -122,12 +122,12 @@ struct NeighbourPython {
   std::string source;  // the script or kernel.json
   std::string interpreter;
   std::string identity;  // as Interpreter::identity; empty if the interpreter is gone
-  Strings site_folders;
+  Strings site_directories;
 };
 
 // What `check` is asked about.
 struct Target {
-  enum class Kind { python, binary, library_folder, opam_switch };
+  enum class Kind { python, binary, library_directory, opam_switch };
 
   Kind kind = Kind::python;
   std::string path;

@@ -69,8 +69,8 @@ struct Report {
   Strings targets;  // described for the user
   std::vector<Finding> findings;
   std::vector<Unknown> unknown;
-  // The terminal view shows paths from this folder on.
-  std::string base_folder;
+  // The terminal view shows paths from this directory on.
+  std::string base_directory;
   Strings examined;
   // Usual suspects that were found to be in order, which is worth knowing beside an error too.
   Strings fits;

@@ -13,13 +13,13 @@ struct GpuCard {
   bool capability_confirmed = true;
   std::string pci_address;    // "0000:01:00.0"
   std::string uuid;           // "GPU-..."
-  std::string kernel_driver;  // "nvidia", "nouveau"; empty if none holds the card
+  std::string kernel_driver;  // "nvidia", "nouveau"; empty if none holds the GPU
 
   // "GeForce GTX 1080 Ti (compute capability 6.1)"
   std::string label() const {
     if (!capability) return name;
     const std::string number = "compute capability " + capability->text();
-    return name.empty() ? "a card of " + number : name + " (" + number + ")";
+    return name.empty() ? "a GPU of " + number : name + " (" + number + ")";
   }
 };
 
@@ -31,7 +31,7 @@ struct GpuMachine {
     unreadable,  // nvidia-smi is there and gave no usable answer, or the files are another machine's
   };
 
-  // NVIDIA's cards that a program would see, its default device first.
+  // NVIDIA's GPUs that a program would see, its default device first.
   std::vector<GpuCard> cards;
   std::vector<GpuCard> hidden_cards;  // by CUDA_VISIBLE_DEVICES
   bool cards_given = false;
@@ -47,12 +47,12 @@ struct GpuMachine {
 };
 
 struct CudaToolkit {
-  std::string folder;
+  std::string directory;
   std::optional<Version> version;
-  std::string found_by;  // a variable, "PATH", "conda", "pip"; empty for a folder that nothing names
+  std::string found_by;  // a variable, "PATH", "conda", "pip"; empty for a directory that nothing names
   std::string nvcc;
   std::string host_config;
-  std::string library_folder;
+  std::string library_directory;
 
   std::string label() const { return version ? "CUDA " + version->text() : "CUDA"; }
 };
@@ -66,7 +66,7 @@ struct CudnnFile {
 };
 
 struct CudnnCopy {
-  std::string library_folder;
+  std::string library_directory;
   std::vector<CudnnFile> files;
   std::string header;
   std::optional<Version> header_version;

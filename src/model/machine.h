@@ -17,7 +17,7 @@ enum class SearchRevision { first = 1, with_cudacxx = 2, latest = with_cudacxx }
 struct Machine : Platform {
   const FileView& files;
   std::map<std::string, std::string> variables;
-  std::string working_folder;  // empty where there is none, as under --root
+  std::string working_directory;  // empty where there is none, as under --root
   int cpu_level = 1;
   // The files are another machine's (--root), so nothing of this one's may be run to learn more.
   bool is_foreign = false;
@@ -26,7 +26,7 @@ struct Machine : Platform {
 
   // The same machine, seen through another view.
   Machine with_files(const FileView& view) const {
-    return {*this, view, variables, working_folder, cpu_level, is_foreign, given, search_revision};
+    return {*this, view, variables, working_directory, cpu_level, is_foreign, given, search_revision};
   }
 
   std::string variable(const std::string& name) const {

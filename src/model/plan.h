@@ -16,12 +16,12 @@ struct PlanMachine : Platform {
   std::optional<CudaToolkit> toolkit;
   std::optional<Version> cudnn;
   std::map<std::string, std::string> installed;  // versions by package key
-  // The versions that the user's own index or folder has, for the distributions of which it has any.
+  // The versions that the user's own index or directory has, for the distributions of which it has any.
   std::map<std::string, Strings> available;
   Installer installer{.target = "python"};
   Strings installer_options;
   std::vector<Pin> pins;  // they limit the choice, and ask for nothing
-  std::string working_folder;
+  std::string working_directory;
 };
 
 struct PlannedPackage {

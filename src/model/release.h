@@ -22,7 +22,7 @@ struct ReleaseFile {
   std::string name;  // normalised for a Python package
   std::string version;
   std::string build;      // conda's build string
-  std::string file_name;  // has no folder in it
+  std::string file_name;  // has no directory in it
   std::string url;        // never with credentials; an absolute path for a local file
   std::optional<uint64_t> size;
   Hashes hashes;  // those that the index gives

@@ -19,7 +19,7 @@ struct ChangedPackage {
 
 // A quarantine mark that a repair took away.
 struct LiftedMark {
-  std::string holder;  // the file that had it: from the environment's folder on, or absolute if outside
+  std::string holder;  // the file that had it: from the environment's directory on, or absolute if outside
   std::string value;
   bool is_apple_double = false;  // else it was the holder's extended attribute
 };

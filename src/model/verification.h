@@ -25,7 +25,7 @@ struct DeviceRun {
   std::string version;
   std::string device;
   std::string device_name;
-  // Set where this is only a compilation for a card, which the CPU does.
+  // Set where this is only a compilation for a GPU, which the CPU does.
   bool only_compiled = false;
   std::vector<VerifiedCheck> checks;
   std::optional<TrainingRun> training;

@@ -36,7 +36,7 @@ struct ScannedLog {
 ScannedLog read_log(const ExplainRequest& request, const Machine& machine, Ui& ui) {
   ScannedLog log{.name = request.log.value_or("standard input")};
   if (request.log) {
-    log.directory = parent_path(join_path(machine.working_folder, *request.log));
+    log.directory = parent_path(join_path(machine.working_directory, *request.log));
   } else {
     ui.show(event::ReadingStandardInput());
   }
@@ -68,7 +68,7 @@ ScannedLog read_log(const ExplainRequest& request, const Machine& machine, Ui& u
 LogDiagnosis diagnose_log(ScannedLog log, const Machine& machine, bool is_for_others) {
   const Audience audience = is_for_others ? Audience::others : Audience::user;
   LogDiagnosis diagnosis = explain_log(
-      std::move(log.facts), {.name = log.name, .folder = log.directory, .audience = audience}, machine);
+      std::move(log.facts), {.name = log.name, .directory = log.directory, .audience = audience}, machine);
   if (log.why_incomplete)
     diagnosis.unknown.insert(diagnosis.unknown.begin(), {"the rest of the log", *log.why_incomplete});
   return diagnosis;
@@ -89,14 +89,14 @@ std::string prefix_of(const Target& target) {
 LogEnvironment open_environment(const ExplainRequest& request, const Machine& machine) {
   const bool names_releases = request.releases.names_a_source();
   if (!request.environment) {
-    if (names_releases) throw InputError("releases are tried on an environment; name it with --env");
+    if (names_releases) throw InputError("versions are tried on an environment; name it with --env");
     return {};
   }
   const std::string& name = *request.environment;
   if (std::optional<Snapshot> snapshot =
           request.machine.root ? std::nullopt : read_snapshot(name, SnapshotParts::all)) {
     if (names_releases)
-      throw InputError(compose("releases are tried on an environment, and {} is a snapshot", name));
+      throw InputError(compose("versions are tried on an environment, and {} is a snapshot", name));
     if (snapshot->files.empty())
       throw InputError(compose("{} holds only the findings; take the snapshot again", name));
     return {.snapshot = std::move(snapshot)};
@@ -106,8 +106,8 @@ LogEnvironment open_environment(const ExplainRequest& request, const Machine& ma
     return {.prefix = prefix_of(target), .targets = {target}};
   } catch (const InputError&) {
     // Any directory will do for a header or a tool.
-    const std::string path = normal_path(join_path(machine.working_folder, name));
-    if (!machine.files.is_folder(path)) throw;
+    const std::string path = normal_path(join_path(machine.working_directory, name));
+    if (!machine.files.is_directory(path)) throw;
     return {.prefix = path};
   }
 }

@@ -38,7 +38,7 @@ RepairOutcome ops::fix(const FixRequest& request, Ui& ui) {
   Target target = examined.target(request.target);
 
   const RepairSite site = site_of(examined.machine(), target);
-  Journal journal(examined.root() + site.folder);
+  Journal journal(examined.root() + site.directory);
   if (journal.exists()) {
     if (auto refusal = settle_earlier_repair(journal, examined, request, dialogue))
       return std::move(*refusal);

@@ -60,9 +60,9 @@ PlanMachine on_given_platform(const DetectedMachine& detected, const PlanRequest
       {given.os.value_or(here.os), given.architecture.empty() ? here.architecture : given.architecture}};
   if (detected.has_platform_of(other)) return here;
   // Builds run in other directories, so paths must be absolute. Every user may write to these.
-  other.working_folder = here.working_folder;
-  if (other.os == Os::macos) other.working_folder = "/Users/Shared";
-  if (other.os == Os::windows) other.working_folder = "C:/Users/Public";
+  other.working_directory = here.working_directory;
+  if (other.os == Os::macos) other.working_directory = "/Users/Shared";
+  if (other.os == Os::windows) other.working_directory = "C:/Users/Public";
   if (request.environment) other.python = here.python;
   other.installed = here.installed;
   return other;
@@ -161,7 +161,7 @@ std::string title_of(const PlanMachine& plan) {
   if (plan.python) parts.push_back("Python " + plan.python->text());
   if (plan.ocaml) parts.push_back("OCaml " + plan.ocaml->text());
   for (const GpuCard& card : plan.gpu.cards) add_once(parts, card.label());
-  if (plan.gpu.cards.empty()) parts.emplace_back("no NVIDIA card");
+  if (plan.gpu.cards.empty()) parts.emplace_back("no NVIDIA GPU");
   if (plan.gpu.driver_version) parts.push_back("driver " + plan.gpu.driver_version->text());
   return "plan for " + join(parts, ", ");
 }

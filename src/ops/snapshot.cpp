@@ -26,17 +26,17 @@ std::string snapshot_path(std::string pattern) {
   if (contains(pattern, "{rank}")) pattern = replace_all(pattern, "{rank}", rank_of_this_process());
   pattern = replace_all(pattern, "{host}", before(host_name(), "."));
   // The file is replaced by a rename, which must not hit a link or a device.
-  std::string path = DiskView().real_path(join_path(process_working_folder(), pattern));
+  std::string path = DiskView().real_path(join_path(process_working_directory(), pattern));
   const FileFacts::Kind kind = facts_of(path).kind;
   if (kind != FileFacts::Kind::absent && kind != FileFacts::Kind::file)
     throw FieldError({RequestField::output},
-                     compose(" {}: that is no plain file; `-o -` writes to standard output", pattern));
+                     compose(" {}: that is not a plain file; `-o -` writes to standard output", pattern));
   return path;
 }
 
 void save_snapshot(const std::string& path, const std::string& bytes) {
   try {
-    make_folders(std::string(parent_path(path)));
+    make_directories(std::string(parent_path(path)));
     write_whole_file(path, bytes);
   } catch (const FileError& error) {
     throw InputError(compose("{} cannot be saved: {}", path, error.what()));

@@ -13,11 +13,11 @@ namespace {
 
 std::string read_table_file(const std::string& path) {
   const DiskView disk;
-  const std::string absolute = join_path(process_working_folder(), path);
+  const std::string absolute = join_path(process_working_directory(), path);
   if (std::optional<std::string> text = disk.read_text(absolute)) return std::move(*text);
   const FileKind kind = disk.status(absolute).kind;
   if (kind == FileKind::absent) throw InputError(path + " does not exist");
-  if (kind == FileKind::folder) throw InputError(path + " is a folder, not a file");
+  if (kind == FileKind::directory) throw InputError(path + " is a directory, not a file");
   throw InputError(path + " cannot be read");
 }
 
@@ -25,7 +25,7 @@ std::string read_table_file(const std::string& path) {
 
 void ops::load_tables(Strings paths) {
   const std::string list = process_variables()["STACKMEND_TABLES"];
-  for (const std::string& path : split_folder_list(list)) {
+  for (const std::string& path : split_directory_list(list)) {
     if (!path.empty()) paths.emplace_back(path);
   }
   if (paths.empty()) return;

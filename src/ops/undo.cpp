@@ -25,15 +25,16 @@ std::string active_environment(const Machine& machine) {
 UndoTarget find_undo_target(const ExaminedMachine& examined, const std::optional<std::string>& name) {
   const Machine& machine = examined.machine();
   const std::string named = name.value_or(active_environment(machine));
-  const std::string directory = machine.files.real_path(join_path(machine.working_folder, named));
-  const bool has_journal = !named.empty() && machine.files.is_folder(join_path(directory, k_journal_folder));
+  const std::string directory = machine.files.real_path(join_path(machine.working_directory, named));
+  const bool has_journal =
+      !named.empty() && machine.files.is_directory(join_path(directory, k_journal_directory));
   UndoTarget found{directory};
   try {
     found.target = examined.target(has_journal ? directory : name);
   } catch (const InputError&) {
     if (!has_journal) throw;
   }
-  if (!has_journal) found.environment = site_of(machine, *found.target).folder;
+  if (!has_journal) found.environment = site_of(machine, *found.target).directory;
   found.environment.insert(0, examined.root());
   if (machine.is_foreign) found.target.reset();
   return found;
@@ -64,7 +65,7 @@ UndoOutcome ops::undo(const UndoRequest& request, Ui& ui) {
     if (journal.exists()) dialogue.lock(journal);
     const std::optional<RepairRecord> record = journal.last_to_undo();
     if (!record)
-      return {.environment = found.environment, .why = found.environment + " has no repair to take back"};
+      return {.environment = found.environment, .why = found.environment + " has no repair to revert"};
     if (request.forgets) return forget_repair(journal, *record, dialogue);
     return revert_repair(journal, *record,
                          found.target ? UndoSite{&examined.machine(), &*found.target} : UndoSite(), dialogue);

@@ -18,10 +18,9 @@ namespace {
 void require_known_devices(const Strings& devices) {
   for (const std::string& device : devices) {
     if (is_one_of(device, {"cpu", "cuda", "mps"})) continue;
-    throw FieldError(
-        {RequestField::devices},
-        compose(" takes cpu, cuda or mps, not `{}`{}", device,
-                device.starts_with("cuda:") ? "; CUDA_VISIBLE_DEVICES chooses among cards" : ""));
+    throw FieldError({RequestField::devices},
+                     compose(" takes cpu, cuda or mps, not `{}`{}", device,
+                             device.starts_with("cuda:") ? "; CUDA_VISIBLE_DEVICES chooses among GPUs" : ""));
   }
 }
 
@@ -36,7 +35,7 @@ Task training_of(const VerifyRequest& request, const Machine& machine) {
   if (request.mnist->empty())
     throw FieldError({RequestField::mnist}, " is an empty word; is a shell variable unset?");
   return mnist_task(
-      model, read_mnist(machine.files, normal_path(join_path(machine.working_folder, *request.mnist))));
+      model, read_mnist(machine.files, normal_path(join_path(machine.working_directory, *request.mnist))));
 }
 
 std::vector<Task> all_tasks(Task training) {
@@ -61,7 +60,7 @@ struct SearchPlace {
 SearchPlace place_named(const std::optional<std::string>& name, const ExaminedMachine& examined) {
   const Machine& machine = examined.machine();
   SearchPlace place;
-  if (name) place.path = normal_path(join_path(machine.working_folder, *name));
+  if (name) place.path = normal_path(join_path(machine.working_directory, *name));
   try {
     place.target = examined.target(name);
   } catch (const InputError& error) {
@@ -82,9 +81,9 @@ Finding absent_framework(const Table& runner) {
                    .subject = name,
                    .summary = compose("{} is not in the target, nor in {}", name, places)};
   };
-  if (language == "cuda") return absent(Code::toolkit_not_found, "CUDA_HOME, PATH or the usual folders");
+  if (language == "cuda") return absent(Code::toolkit_not_found, "CUDA_HOME, PATH or the usual directories");
   if (language == "libtorch")
-    return absent(Code::library_not_found, "LIBTORCH, PyTorch or the system's folders");
+    return absent(Code::library_not_found, "LIBTORCH, PyTorch or the system's directories");
   if (language == "ocaml") return absent(Code::module_not_found, "the packages that ocamlfind knows");
   return absent(Code::module_not_found, "any Python of it");
 }

@@ -64,7 +64,7 @@ Strings usual_extension_suffixes(const Interpreter& python) {
 }
 
 PythonEnvironment assumed_environment(Os os, const std::string& architecture, const Version& version,
-                                      const std::string& prefix, const Strings& site_folders) {
+                                      const std::string& prefix, const Strings& site_directories) {
   PythonEnvironment environment;
   Interpreter& python = environment.interpreter;
   python = {.path = "python", .prefix = prefix, .version = version, .architecture = architecture};
@@ -74,19 +74,19 @@ PythonEnvironment assumed_environment(Os os, const std::string& architecture, co
   python.extension_suffixes = usual_extension_suffixes(python);
   python.builtin_modules = standard_modules_of(python);
   environment.is_isolated = true;
-  for (const std::string& folder : site_folders)
-    environment.layout.push_back({folder, PathEntry::Origin::site});
+  for (const std::string& directory : site_directories)
+    environment.layout.push_back({directory, PathEntry::Origin::site});
   environment.unknown.push_back({compose("Python {} itself", python.short_version()),
                                  "its files are not here, so its standard library is taken to be whole"});
   return environment;
 }
 
-GivenPlatform platform_of_packages(const FileView& files, const std::string& folder) {
+GivenPlatform platform_of_packages(const FileView& files, const std::string& directory) {
   std::map<std::string, int> systems, architectures, pythons;
   std::optional<Version> oldest_allowed;
-  for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
+  for (const DirectoryEntry& entry : files.list(directory).value_or(Listing())) {
     if (!entry.name.ends_with(".dist-info")) continue;
-    const std::string wheel = files.read_text(join_path(folder, entry.name) + "/WHEEL").value_or("");
+    const std::string wheel = files.read_text(join_path(directory, entry.name) + "/WHEEL").value_or("");
     const std::vector<std::string_view> tag = split(trim(before(after(wheel, "\nTag:"), "\n")), '-');
     if (tag.size() != 3 || tag[2] == "any") continue;
     ++systems[tag[2].starts_with("win") ? "windows" : tag[2].starts_with("macosx") ? "macos" : "linux"];
@@ -101,16 +101,17 @@ GivenPlatform platform_of_packages(const FileView& files, const std::string& fol
           .python = pythons.empty() ? oldest_allowed : Version::parse(most_common(pythons))};
 }
 
-std::optional<PythonEnvironment> probe_package_folder(const Machine& machine, const std::string& folder) {
+std::optional<PythonEnvironment> probe_package_directory(const Machine& machine,
+                                                         const std::string& directory) {
   const FileView& files = machine.files;
-  Strings sites = {folder + "/Lib/site-packages"};
-  for (const FolderEntry& entry : files.list(folder + "/lib").value_or(Listing()))
-    sites.push_back(compose("{}/lib/{}/site-packages", folder, entry.name));
-  sites.push_back(folder);
+  Strings sites = {directory + "/Lib/site-packages"};
+  for (const DirectoryEntry& entry : files.list(directory + "/lib").value_or(Listing()))
+    sites.push_back(compose("{}/lib/{}/site-packages", directory, entry.name));
+  sites.push_back(directory);
   const auto site = std::find_if(sites.begin(), sites.end(), [&](const std::string& each) {
     const Listing listing = files.list(each).value_or(Listing());
     return std::any_of(listing.begin(), listing.end(),
-                       [](const FolderEntry& entry) { return entry.name.ends_with(".dist-info"); });
+                       [](const DirectoryEntry& entry) { return entry.name.ends_with(".dist-info"); });
   });
   if (site == sites.end()) return std::nullopt;
   const GivenPlatform& given = machine.given;
@@ -125,7 +126,7 @@ std::optional<PythonEnvironment> probe_package_folder(const Machine& machine, co
   const std::string& cpu = !given.architecture.empty()   ? given.architecture
                            : !found.architecture.empty() ? found.architecture
                                                          : machine.architecture;
-  return assumed_environment(os, cpu, *version, folder, {*site});
+  return assumed_environment(os, cpu, *version, directory, {*site});
 }
 
 void apply_given_platform(const Machine& machine, PythonEnvironment& environment) {
@@ -139,7 +140,7 @@ void apply_given_platform(const Machine& machine, PythonEnvironment& environment
   if (!is_other_python && os == real.os && is_same_cpu) return;
   Strings sites;
   for (const PathEntry& entry : environment.search_path) {
-    if (entry.origin == PathEntry::Origin::site) sites.push_back(entry.folder);
+    if (entry.origin == PathEntry::Origin::site) sites.push_back(entry.directory);
   }
   PythonEnvironment assumed =
       assumed_environment(os, cpu, is_other_python ? *given.python : real.version, real.prefix, sites);

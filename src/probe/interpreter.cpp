@@ -44,17 +44,17 @@ std::string standard_library_of(const Machine& machine, const std::string& execu
   const std::string name(file_name(executable));
   std::string version = short_version_in(name);
   if (version.empty()) version = short_version_in(venv["version"] + venv["version_info"]);
-  Strings folders = {name.starts_with("python2") ? "python2.*" : "python[23].*"};
+  Strings directories = {name.starts_with("python2") ? "python2.*" : "python[23].*"};
   // conda-forge's free-threaded executable has no `t` in its name.
-  if (!version.empty()) folders = {"python" + version, "python" + version + "t"};
-  if (!version.empty() && name.ends_with('t')) folders.erase(folders.begin());
+  if (!version.empty()) directories = {"python" + version, "python" + version + "t"};
+  if (!version.empty() && name.ends_with('t')) directories.erase(directories.begin());
   const std::string home(before(machine.variable("PYTHONHOME"), ":"));
   const std::string bin(parent_path(executable));
   // A venv's copy of the executable lies outside the installation, which `home` then names.
   const bool is_copy = machine.files.is_file(join_path(parent_path(bin), "pyvenv.cfg"));
   for (const std::string& start : {home, is_copy ? venv["home"] : bin}) {
     if (!start.starts_with('/')) continue;
-    std::string found = find_standard_library(machine.files, start, folders);
+    std::string found = find_standard_library(machine.files, start, directories);
     if (!found.empty()) return found;
   }
   return "";
@@ -78,7 +78,8 @@ Strings extension_suffixes(const FileView& files, const Interpreter& python) {
                             python.abi_flags, triplet);
   // The standard library's own extensions show the true spelling, musl's and 32-bit ARM's included.
   size_t shortest = std::string::npos;
-  for (const FolderEntry& entry : files.list(python.standard_library + "/lib-dynload").value_or(Listing())) {
+  for (const DirectoryEntry& entry :
+       files.list(python.standard_library + "/lib-dynload").value_or(Listing())) {
     const size_t tag = entry.name.find(".cpython-");
     if (tag == std::string::npos || !entry.name.ends_with(".so") || entry.name.size() - tag >= shortest)
       continue;
@@ -114,8 +115,9 @@ std::string architecture_of(const Machine& machine, const std::string& executabl
 std::string pyenv_versions(const Machine& machine, const std::string& root) {
   if (std::string chosen = machine.variable("PYENV_VERSION"); !chosen.empty())
     return replace_all(chosen, ":", " ");
-  for (std::string_view folder = machine.working_folder; folder.size() > 1; folder = parent_path(folder)) {
-    if (auto text = machine.files.read_text(join_path(folder, ".python-version"))) return *text;
+  for (std::string_view directory = machine.working_directory; directory.size() > 1;
+       directory = parent_path(directory)) {
+    if (auto text = machine.files.read_text(join_path(directory, ".python-version"))) return *text;
   }
   return machine.files.read_text(root + "/version").value_or("");
 }
@@ -154,7 +156,7 @@ bool is_python_name(std::string_view file) {
 std::string resolve_shim(const Machine& machine, const std::string& path) {
   const std::string shims(parent_path(path));
   const std::string root(parent_path(shims));
-  if (file_name(shims) != "shims" || !machine.files.is_folder(root + "/versions"))
+  if (file_name(shims) != "shims" || !machine.files.is_directory(root + "/versions"))
     return resolve_apple_stub(machine.files, path);
   const std::string versions = pyenv_versions(machine, root);
   for (const std::string_view version : split_words(versions)) {
@@ -224,7 +226,7 @@ std::optional<PythonEnvironment> probe_interpreter(const Machine& machine, const
     environment.includes_base_packages =
         config ? includes_system_site(venv)
                : !files.is_file(compose("{}/lib/{}/no-global-site-packages.txt", own_prefix, library_name));
-  } else if (files.is_folder(join_path(python.prefix, "conda-meta"))) {
+  } else if (files.is_directory(join_path(python.prefix, "conda-meta"))) {
     environment.kind = PythonEnvironment::Kind::conda;
     environment.conda_program = conda_program(machine, python.prefix);
   } else {

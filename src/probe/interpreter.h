@@ -13,7 +13,7 @@ std::string conda_program(const Machine& machine, const std::string& prefix);
 // The real program behind a pyenv shim; any other path as it is.
 std::string resolve_shim(const Machine& machine, const std::string& path);
 
-// The interpreter of an environment folder; empty if it has none. It may be a dangling link.
+// The interpreter of an environment directory; empty if it has none. It may be a dangling link.
 std::string interpreter_in(const FileView& files, const std::string& prefix);
 
 // What CPython would work out as it starts at this path, read from the files: the environment's kind, its

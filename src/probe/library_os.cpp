@@ -26,11 +26,11 @@ std::optional<Os> os_of_libraries(const Machine& machine, const Strings& paths) 
   return machine.given.os.value_or(best->first);
 }
 
-Strings libraries_in(const FileView& files, const std::string& folder) {
+Strings libraries_in(const FileView& files, const std::string& directory) {
   Strings paths;
-  for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
+  for (const DirectoryEntry& entry : files.list(directory).value_or(Listing())) {
     if (is_library_name(entry.name, Os::macos) || is_library_name(entry.name, Os::windows))
-      paths.push_back(join_path(folder, entry.name));
+      paths.push_back(join_path(directory, entry.name));
   }
   return paths;
 }

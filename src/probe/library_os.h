@@ -8,7 +8,7 @@ namespace stackmend {
 // named as a library.
 std::optional<Os> os_of_libraries(const Machine& machine, const Strings& paths);
 
-// The files of a folder that are named as some system's libraries.
-Strings libraries_in(const FileView& files, const std::string& folder);
+// The files of a directory that are named as some system's libraries.
+Strings libraries_in(const FileView& files, const std::string& directory);
 
 }  // namespace stackmend

@@ -130,19 +130,20 @@ void read_loader_log(LiveProcess& process, std::string_view text) {
 }  // namespace
 
 LiveProbe::LiveProbe() {
-  m_is_ready = m_folder.write("sitecustomize.py", embedded_file("python/live_probe.py"));
+  m_is_ready = m_directory.write("sitecustomize.py", embedded_file("python/live_probe.py"));
 }
 
 std::map<std::string, std::string> LiveProbe::variables_for(
     const Strings& command, std::map<std::string, std::string> variables) const {
   if (!m_is_ready) return variables;
   std::string& search_path = variables["PYTHONPATH"];
-  search_path = search_path.empty() ? m_folder.path() : join_folder_list({m_folder.path(), search_path});
+  search_path =
+      search_path.empty() ? m_directory.path() : join_directory_list({m_directory.path(), search_path});
   const auto path = variables.find("PATH");
   if (host_os() == Os::linux && !variables.contains("LD_DEBUG") &&
       is_python_with_probe(command, path == variables.end() ? "" : path->second)) {
     variables["LD_DEBUG"] = "files,libs";
-    variables["LD_DEBUG_OUTPUT"] = m_folder.path() + "/loader";
+    variables["LD_DEBUG_OUTPUT"] = m_directory.path() + "/loader";
   }
   return variables;
 }
@@ -151,17 +152,18 @@ DescriptorFilling LiveProbe::filling_for(const std::map<std::string, std::string
   // FIRST_OWN_DESCRIPTOR of the probe.
   constexpr int k_first_own_descriptor = 128;
   const auto log = variables.find("LD_DEBUG_OUTPUT");
-  if (!m_is_ready || log == variables.end() || !log->second.starts_with(m_folder.path())) return {};
-  return {m_folder.path() + "/sitecustomize.py", k_first_own_descriptor, {"LD_DEBUG", "LD_DEBUG_OUTPUT"}};
+  if (!m_is_ready || log == variables.end() || !log->second.starts_with(m_directory.path())) return {};
+  return {m_directory.path() + "/sitecustomize.py", k_first_own_descriptor, {"LD_DEBUG", "LD_DEBUG_OUTPUT"}};
 }
 
 std::vector<LiveProcess> LiveProbe::processes() const {
   const DiskView disk;
   const auto read = [&](const std::string& name) {
-    return disk.read(m_folder.path() + "/" + name).value_or("");
+    return disk.read(m_directory.path() + "/" + name).value_or("");
   };
   std::set<long long> numbers;
-  for (const FolderEntry& entry : m_is_ready ? disk.list(m_folder.path()).value_or(Listing()) : Listing()) {
+  for (const DirectoryEntry& entry :
+       m_is_ready ? disk.list(m_directory.path()).value_or(Listing()) : Listing()) {
     if (entry.name.ends_with(".records")) numbers.insert(parse_number(before(entry.name, ".")).value_or(0));
   }
   // The first is the command itself, and the last ones are nearest to a failure.

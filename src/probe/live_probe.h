@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "host/watched_command.h"
 #include "model/live_run.h"
 
@@ -14,7 +14,7 @@ class LiveProbe {
  public:
   LiveProbe();
 
-  // Its folder could be written.
+  // Its directory could be written.
   bool is_ready() const { return m_is_ready; }
   // The variables for the command. The loader's log is the only witness of a crash in a library's start-up,
   // and is asked for only if the command is Python itself, since a build would write thousands.
@@ -27,7 +27,7 @@ class LiveProbe {
   std::vector<LiveProcess> processes() const;
 
  private:
-  ScratchFolder m_folder;
+  ScratchDirectory m_directory;
   bool m_is_ready = false;
 };
 

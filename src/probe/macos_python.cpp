@@ -13,15 +13,15 @@ bool is_framework_build(const Interpreter& python) {
   return python.os == Os::macos && contains(python.base_prefix, ".framework/Versions/");
 }
 
-std::string own_site_folder(const Interpreter& python) {
+std::string own_site_directory(const Interpreter& python) {
   return compose("{}/lib/python{}{}/site-packages", python.prefix, python.short_version(),
                  python.abi_flags == "t" ? "t" : "");
 }
 
-// The link to the Python leads into a Mac's folders, and this is no Mac.
+// The link to the Python leads into a Mac's directories, and this is no Mac.
 void assume_for_copied_venv(const Machine& machine, PythonEnvironment& environment) {
   const Interpreter real = environment.interpreter;
-  const GivenPlatform found = platform_of_packages(machine.files, own_site_folder(real));
+  const GivenPlatform found = platform_of_packages(machine.files, own_site_directory(real));
   const std::string target = machine.files.real_path(real.path);
   const bool is_from_a_mac = found.os
                                  ? found.os == Os::macos
@@ -30,7 +30,7 @@ void assume_for_copied_venv(const Machine& machine, PythonEnvironment& environme
   if (!is_from_a_mac) return;
   PythonEnvironment assumed =
       assumed_environment(Os::macos, found.architecture.empty() ? "aarch64" : found.architecture,
-                          real.version, real.prefix, {own_site_folder(real)});
+                          real.version, real.prefix, {own_site_directory(real)});
   assumed.kind = environment.kind;
   assumed.made_by_uv = environment.made_by_uv;
   assumed.interpreter.path = real.path;
@@ -60,7 +60,7 @@ void adapt_to_macos(const Machine& machine, PythonEnvironment& environment) {
   std::string cpu = mac_cpu_of(machine);
   // A fat Python runs on either Mac, and its wheels tell which one this is.
   if (cpu.empty() && file.images.size() != 1)
-    cpu = platform_of_packages(machine.files, own_site_folder(python)).architecture;
+    cpu = platform_of_packages(machine.files, own_site_directory(python)).architecture;
   cpu = running_cpu(file, cpu);
   python.architecture = cpu.empty() ? "aarch64" : cpu;
   python.extension_suffixes = usual_extension_suffixes(python);
@@ -77,7 +77,7 @@ std::string framework_user_site(const Machine& machine, const Interpreter& pytho
   return base + "/lib/python/site-packages";
 }
 
-Strings outer_site_folders(const Interpreter& python) {
+Strings outer_site_directories(const Interpreter& python) {
   if (!is_framework_build(python)) return {};
   const std::string version = python.short_version();
   if (contains(python.base_prefix, "/Cellar/")) {

@@ -15,7 +15,7 @@ void adapt_to_macos(const Machine& machine, PythonEnvironment& environment);
 
 // Where a framework build keeps the user's packages; empty for any other build.
 std::string framework_user_site(const Machine& machine, const Interpreter& python);
-// Site folders outside the prefix, which Homebrew and Apple add.
-Strings outer_site_folders(const Interpreter& python);
+// Site directories outside the prefix, which Homebrew and Apple add.
+Strings outer_site_directories(const Interpreter& python);
 
 }  // namespace stackmend

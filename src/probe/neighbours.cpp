@@ -36,22 +36,22 @@ void add_neighbour(const Machine& machine, NeighbourPython neighbour,
     neighbour.identity = other->interpreter.identity();
     for (const PathEntry& entry : other->search_path) {
       if (entry.origin == PathEntry::Origin::site || entry.origin == PathEntry::Origin::user_site) {
-        neighbour.site_folders.push_back(entry.folder);
+        neighbour.site_directories.push_back(entry.directory);
       }
     }
   }
   neighbours.push_back(std::move(neighbour));
 }
 
-// In the order in which Jupyter prefers a kernel's name: an active environment's folder before the user's.
-Strings jupyter_folders(const Machine& machine, const std::string& prefix) {
-  Strings folders = split_folder_list(machine.variable("JUPYTER_PATH"));
-  folders.push_back(prefix + "/share/jupyter");
-  folders.push_back(machine.variable("JUPYTER_DATA_DIR"));
-  folders.push_back(machine.variable("HOME") + "/.local/share/jupyter");
-  folders.insert(folders.end(), {"/usr/local/share/jupyter", "/usr/share/jupyter"});
-  std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
-  return folders;
+// In the order in which Jupyter prefers a kernel's name: an active environment's directory before the user's.
+Strings jupyter_directories(const Machine& machine, const std::string& prefix) {
+  Strings directories = split_directory_list(machine.variable("JUPYTER_PATH"));
+  directories.push_back(prefix + "/share/jupyter");
+  directories.push_back(machine.variable("JUPYTER_DATA_DIR"));
+  directories.push_back(machine.variable("HOME") + "/.local/share/jupyter");
+  directories.insert(directories.end(), {"/usr/local/share/jupyter", "/usr/share/jupyter"});
+  std::erase_if(directories, [](const std::string& directory) { return !directory.starts_with('/'); });
+  return directories;
 }
 
 }  // namespace
@@ -69,8 +69,8 @@ std::vector<NeighbourPython> probe_neighbours(const Machine& machine, const std:
     add_neighbour(machine, {Role::pip_command, std::string(file_name(pip)), pip, interpreter}, neighbours);
   }
   Strings seen;
-  for (const std::string& folder : jupyter_folders(machine, prefix)) {
-    for (const std::string& spec : machine.files.glob(folder + "/kernels/*/kernel.json")) {
+  for (const std::string& directory : jupyter_directories(machine, prefix)) {
+    for (const std::string& spec : machine.files.glob(directory + "/kernels/*/kernel.json")) {
       const std::string name(file_name(parent_path(spec)));
       const std::string interpreter = parse_kernel_interpreter(machine.files.read_text(spec).value_or(""));
       // A bare `python` in a kernel means the interpreter that runs Jupyter.

@@ -20,11 +20,11 @@ void add_file(Package& package, const RecordRow& row, std::string_view base) {
   package.files.push_back({std::move(path), row.size, std::string(digest)});
 }
 
-// `pip install --target` records a wheel's data folder above the target, and then moves it inside.
-bool is_moved_dll(const FileView& files, std::string_view path, std::string_view folder) {
+// `pip install --target` records a wheel's data directory above the target, and then moves it inside.
+bool is_moved_dll(const FileView& files, std::string_view path, std::string_view directory) {
   return path.starts_with("../../") && is_library_name(path, Os::windows) &&
-         files.is_folder(join_path(folder, parent_path(path.substr(6)))) &&
-         !files.is_file(join_path(folder, path));
+         files.is_directory(join_path(directory, parent_path(path.substr(6)))) &&
+         !files.is_file(join_path(directory, path));
 }
 
 bool is_plain_header(std::string_view path) {
@@ -32,16 +32,16 @@ bool is_plain_header(std::string_view path) {
 }
 
 void read_record(const FileView& files, Package& package, std::string_view text) {
-  std::string top_folder;
+  std::string top_directory;
   for_each_record_row(text, [&](RecordRow row) {
-    // Each top folder keeps a file, by which it is known.
-    const bool is_in_known_folder = is_inside(row.path, top_folder);
-    if (is_in_known_folder && is_plain_header(row.path))
+    // Each top directory keeps a file, by which it is known.
+    const bool is_in_known_directory = is_inside(row.path, top_directory);
+    if (is_in_known_directory && is_plain_header(row.path))
       return package.headers.append(row.path).push_back('\n');
-    if (!is_in_known_folder && is_word_character(row.path.empty() ? '.' : row.path[0]))
-      top_folder = before(row.path, "/");
-    if (is_moved_dll(files, row.path, package.folder)) row.path.remove_prefix(6);
-    add_file(package, row, package.folder);
+    if (!is_in_known_directory && is_word_character(row.path.empty() ? '.' : row.path[0]))
+      top_directory = before(row.path, "/");
+    if (is_moved_dll(files, row.path, package.directory)) row.path.remove_prefix(6);
+    add_file(package, row, package.directory);
   });
   package.headers.shrink_to_fit();
   package.files.shrink_to_fit();
@@ -51,8 +51,8 @@ Strings top_level_of(const Package& package) {
   Strings names;
   std::string_view previous;
   for (const RecordedFile& file : package.files) {
-    if (!is_inside(file.path, package.folder)) continue;
-    const std::string_view first = before(relative_path(file.path, package.folder), "/");
+    if (!is_inside(file.path, package.directory)) continue;
+    const std::string_view first = before(relative_path(file.path, package.directory), "/");
     if (first == previous) continue;
     previous = first;
     const bool is_module = first.ends_with(".py") || first.ends_with(".so") || first.ends_with(".pyd");
@@ -90,9 +90,9 @@ void read_python_package(const FileView& files, Package& package) {
     const std::string listed = read("top_level.txt").value_or(replace_all(package.key, "-", "_"));
     for (const std::string_view name : split_words(listed)) add_once(package.top_level, name);
   }
-  const bool in_system_folder =
-      is_inside(package.folder, "/usr/lib") || is_inside(package.folder, "/usr/lib64");
-  if (in_system_folder && !is_one_of(package.installer, {"pip", "uv"})) package.installer = "system";
+  const bool in_system_directory =
+      is_inside(package.directory, "/usr/lib") || is_inside(package.directory, "/usr/lib64");
+  if (in_system_directory && !is_one_of(package.installer, {"pip", "uv"})) package.installer = "system";
 }
 
 void read_conda_package(const FileView& files, Package& package) {
@@ -106,34 +106,34 @@ void read_conda_package(const FileView& files, Package& package) {
   package.installer = "conda";
   package.files.reserve(record->files.size());
   for (const CondaRecord::File& file : record->files)
-    add_file(package, {file.path, file.size, file.digest}, package.folder);
+    add_file(package, {file.path, file.size, file.digest}, package.directory);
 }
 
 std::vector<Package> find_records(const FileView& files, PythonEnvironment& environment) {
   std::vector<Package> packages;
   for (const PathEntry& entry : environment.search_path) {
-    if (entry.origin == PathEntry::Origin::working_folder ||
+    if (entry.origin == PathEntry::Origin::working_directory ||
         entry.origin == PathEntry::Origin::standard_library)
       continue;
-    for (const FolderEntry& each : files.list(entry.folder).value_or(Listing())) {
-      // pip renames a folder to `~name` while it removes it, and leaves it so when it is interrupted.
+    for (const DirectoryEntry& each : files.list(entry.directory).value_or(Listing())) {
+      // pip renames a directory to `~name` while it removes it, and leaves it so when it is interrupted.
       if (each.name.starts_with('~') || each.name.starts_with("._")) continue;
       if (each.name.ends_with(".dist-info") || each.name.ends_with(".egg-info") || each.name == "EGG-INFO") {
-        packages.push_back({.record = join_path(entry.folder, each.name), .folder = entry.folder});
+        packages.push_back({.record = join_path(entry.directory, each.name), .directory = entry.directory});
       }
     }
   }
   if (environment.kind == PythonEnvironment::Kind::conda) {
     const std::string& prefix = environment.interpreter.prefix;
     for (std::string& record : files.glob(prefix + "/conda-meta/[0-9A-Za-z_]*.json")) {
-      packages.push_back({.kind = Package::Kind::conda, .record = std::move(record), .folder = prefix});
+      packages.push_back({.kind = Package::Kind::conda, .record = std::move(record), .directory = prefix});
     }
   }
   return packages;
 }
 
 // The dist-info or egg-info that a file of a conda package belongs to, if it lies directly in site-packages.
-std::string_view metadata_folder_of(std::string_view path) {
+std::string_view metadata_directory_of(std::string_view path) {
   for (const std::string_view candidate : {parent_path(path), path}) {
     if ((candidate.ends_with(".dist-info") || candidate.ends_with(".egg-info")) &&
         parent_path(candidate).ends_with("/site-packages")) {
@@ -148,20 +148,20 @@ void link_twins(const FileView& files, std::vector<Package>& packages) {
   std::map<std::string, size_t> by_key;
   for (size_t i = 0; i < packages.size(); ++i) {
     if (packages[i].kind == Package::Kind::python)
-      by_key.emplace(packages[i].folder + "/" + packages[i].key, i);
+      by_key.emplace(packages[i].directory + "/" + packages[i].key, i);
   }
   for (size_t i = 0; i < packages.size(); ++i) {
     Package& conda = packages[i];
     if (conda.kind != Package::Kind::conda) continue;
     for (const RecordedFile& file : conda.files) {
-      const std::string_view folder = metadata_folder_of(file.path);
-      if (folder.empty()) continue;
-      const std::string_view name = before(before(file_name(folder), "-"), ".egg");
-      const auto found = by_key.find(join_path(parent_path(folder), normal_package_name(name)));
+      const std::string_view directory = metadata_directory_of(file.path);
+      if (directory.empty()) continue;
+      const std::string_view name = before(before(file_name(directory), "-"), ".egg");
+      const auto found = by_key.find(join_path(parent_path(directory), normal_package_name(name)));
       if (file_name(file.path) == "INSTALLER" && file.size)
         conda.superseded |= files.status(file.path).size != *file.size;
       if (conda.twin) continue;
-      conda.superseded |= files.status(std::string(folder)).kind == FileKind::absent;
+      conda.superseded |= files.status(std::string(directory)).kind == FileKind::absent;
       if (found == by_key.end()) continue;
       conda.twin = found->second;
       packages[found->second].twin = i;
@@ -180,7 +180,7 @@ void mark_shadowed(std::vector<Package>& packages) {
   std::map<std::string, const Package*> first;
   for (Package& package : packages) {
     if (package.kind != Package::Kind::python) continue;
-    package.superseded = first.emplace(package.key, &package).first->second->folder != package.folder;
+    package.superseded = first.emplace(package.key, &package).first->second->directory != package.directory;
   }
 }
 

@@ -10,8 +10,9 @@ namespace {
 
 // glibc defines a symbol version for each of its releases that changed anything.
 std::optional<Version> glibc_version(const Machine& machine) {
-  for (const std::string& folder : {"/lib/" + machine.architecture + "-linux-gnu", std::string("/lib64")}) {
-    const std::optional<MappedFile> file = machine.files.map(folder + "/libc.so.6");
+  for (const std::string& directory :
+       {"/lib/" + machine.architecture + "-linux-gnu", std::string("/lib64")}) {
+    const std::optional<MappedFile> file = machine.files.map(directory + "/libc.so.6");
     if (!file) continue;
     const ElfFile library(file->bytes);
     std::optional<Version> newest;
@@ -69,7 +70,7 @@ void read_cuda(const CudaInstalls& installs, PlanMachine& plan) {
     if (!plan.toolkit && toolkit.found_by != "pip" && toolkit.version) plan.toolkit = toolkit;
   }
   for (const CudnnCopy& copy : installs.cudnn) {
-    if (!plan.cudnn && !contains(copy.library_folder, "-packages/")) plan.cudnn = copy.header_version;
+    if (!plan.cudnn && !contains(copy.library_directory, "-packages/")) plan.cudnn = copy.header_version;
   }
 }
 
@@ -89,7 +90,7 @@ WheelTarget probe_wheel_target(const Machine& machine, const PythonEnvironment& 
 
 PlanMachine probe_plan_machine(const Machine& machine, const PythonEnvironment* environment) {
   PlanMachine plan{.ocaml = ocaml_version(machine),
-                   .working_folder = machine.is_foreign ? "/var/tmp" : machine.working_folder};
+                   .working_directory = machine.is_foreign ? "/var/tmp" : machine.working_directory};
   static_cast<Platform&>(plan) = {machine.os, machine.architecture, macos_version(machine.files),
                                   glibc_version(machine)};
   if (machine.is_foreign || machine.os == Os::macos) read_ocaml_architecture(machine, plan);

@@ -1,5 +1,5 @@
 // The order: the working directory, PYTHONPATH, the standard library, a venv's site-packages, the user's,
-// the installation's. Each site folder is followed by what its .pth files add.
+// the installation's. Each site directory is followed by what its .pth files add.
 #include "probe/search_path.h"
 
 #include "base/format.h"
@@ -29,21 +29,21 @@ class SearchPathBuilder {
       for (const std::string& entry : m_python.os == Os::windows
                                           ? split_windows_list(pythonpath)
                                           : Strings(unix_entries.begin(), unix_entries.end())) {
-        const std::string folder = join_path(m_machine.working_folder, entry);
-        if (folder != m_machine.working_folder) add(folder, Origin::pythonpath);
+        const std::string directory = join_path(m_machine.working_directory, entry);
+        if (directory != m_machine.working_directory) add(directory, Origin::pythonpath);
       }
     }
     m_environment.layout.empty() ? add_unix_layout() : add_given_layout();
-    if (!m_environment.is_isolated) add_working_folder();
+    if (!m_environment.is_isolated) add_working_directory();
   }
 
  private:
   void add_given_layout() {
     for (const PathEntry& entry : m_environment.layout) {
       if (entry.origin == Origin::site || entry.origin == Origin::user_site) {
-        add_site(entry.folder, entry.origin);
+        add_site(entry.directory, entry.origin);
       } else {
-        add(entry.folder, entry.origin);
+        add(entry.directory, entry.origin);
       }
     }
   }
@@ -54,7 +54,7 @@ class SearchPathBuilder {
     if (m_environment.includes_base_packages) {
       add_user_site();
       if (!m_python.base_prefix.empty()) add_sites_of(m_python.base_prefix);
-      for (const std::string& folder : outer_site_folders(m_python)) add_site(folder, Origin::site);
+      for (const std::string& directory : outer_site_directories(m_python)) add_site(directory, Origin::site);
     }
   }
 
@@ -62,9 +62,9 @@ class SearchPathBuilder {
     return "python" + m_python.short_version() + (m_python.abi_flags == "t" ? "t" : "");
   }
 
-  std::string path_from(const std::string& folder, std::string_view written) const {
-    if (m_python.os != Os::windows) return normal_path(join_path(folder, written));
-    return CaseBlindFinder(m_files).spelling(join_path(folder, from_windows_path(written)));
+  std::string path_from(const std::string& directory, std::string_view written) const {
+    if (m_python.os != Os::windows) return normal_path(join_path(directory, written));
+    return CaseBlindFinder(m_files).spelling(join_path(directory, from_windows_path(written)));
   }
 
   // Returns whether the path exists.
@@ -72,28 +72,29 @@ class SearchPathBuilder {
     if (!path.starts_with('/')) return false;
     const FileKind kind = m_files.status(path).kind;
     if (kind == FileKind::absent || kind == FileKind::broken_link) return false;
-    const std::string folder = m_files.real_path(path);
+    const std::string directory = m_files.real_path(path);
     for (PathEntry& entry : m_environment.search_path) {
-      if (entry.folder != folder) continue;
-      // PYTHONPATH often repeats a folder that belongs to the environment anyway.
+      if (entry.directory != directory) continue;
+      // PYTHONPATH often repeats a directory that belongs to the environment anyway.
       if (origin != Origin::pth_file) entry.origin = origin;
       return true;
     }
-    m_environment.search_path.push_back({folder, origin});
+    m_environment.search_path.push_back({directory, origin});
     return true;
   }
 
-  // It comes first, unless it is a folder of the environment itself and so shadows nothing.
-  void add_working_folder() {
+  // It comes first, unless it is a directory of the environment itself and so shadows nothing.
+  void add_working_directory() {
     const bool safe_path =
         !m_machine.variable("PYTHONSAFEPATH").empty() && m_python.version >= *Version::parse("3.11");
     std::vector<PathEntry>& path = m_environment.search_path;
-    const std::string& folder = m_machine.working_folder;
-    if (folder.empty() || safe_path ||
-        std::any_of(path.begin(), path.end(), [&](const PathEntry& each) { return each.folder == folder; })) {
+    const std::string& directory = m_machine.working_directory;
+    if (directory.empty() || safe_path || std::any_of(path.begin(), path.end(), [&](const PathEntry& each) {
+          return each.directory == directory;
+        })) {
       return;
     }
-    path.insert(path.begin(), {folder, Origin::working_folder});
+    path.insert(path.begin(), {directory, Origin::working_directory});
   }
 
   void add_standard_library() {
@@ -101,8 +102,8 @@ class SearchPathBuilder {
     if (library.empty()) return;
     add(library, Origin::standard_library);
     if (m_python.is_python2()) {
-      for (const std::string& folder : m_files.glob(library + "/plat-*"))
-        add(folder, Origin::standard_library);
+      for (const std::string& directory : m_files.glob(library + "/plat-*"))
+        add(directory, Origin::standard_library);
       add(library + "/lib-tk", Origin::standard_library);
     }
     add(library + "/lib-dynload", Origin::standard_library);
@@ -123,37 +124,37 @@ class SearchPathBuilder {
     // Distributions patch site.py, and the patch shows in its text.
     const std::string site_source = m_files.read(m_python.standard_library + "/site.py").value_or("");
     const bool is_venv = prefix != m_python.base_prefix;
-    Strings folders;
+    Strings directories;
     if (contains(site_source, "\"dist-packages\"")) {
-      if (is_venv) folders.emplace_back("lib/{}/site-packages");
-      folders.emplace_back("local/lib/{}/dist-packages");
-      if (!m_python.is_python2()) folders.emplace_back("lib/python3/dist-packages");
-      folders.emplace_back("lib/{}/dist-packages");
+      if (is_venv) directories.emplace_back("lib/{}/site-packages");
+      directories.emplace_back("local/lib/{}/dist-packages");
+      if (!m_python.is_python2()) directories.emplace_back("lib/python3/dist-packages");
+      directories.emplace_back("lib/{}/dist-packages");
     } else {
       if (!is_venv && contains(site_source, "RPM_BUILD_ROOT")) {
-        folders = {"local/lib64/{}/site-packages", "local/lib/{}/site-packages"};
+        directories = {"local/lib64/{}/site-packages", "local/lib/{}/site-packages"};
       }
-      if (contains(m_python.standard_library, "/lib64/")) folders.emplace_back("lib64/{}/site-packages");
-      folders.emplace_back("lib/{}/site-packages");
+      if (contains(m_python.standard_library, "/lib64/")) directories.emplace_back("lib64/{}/site-packages");
+      directories.emplace_back("lib/{}/site-packages");
     }
-    for (const std::string& folder : folders) {
-      add_site(join_path(prefix, replace_all(folder, "{}", library_name())), Origin::site);
+    for (const std::string& directory : directories) {
+      add_site(join_path(prefix, replace_all(directory, "{}", library_name())), Origin::site);
     }
   }
 
   void add_site(const std::string& path, Origin origin) {
     if (!add(path, origin)) return;
-    const std::string folder = m_files.real_path(path);
-    const Listing listing = m_files.list(folder).value_or(Listing());
+    const std::string directory = m_files.real_path(path);
+    const Listing listing = m_files.list(directory).value_or(Listing());
     const bool reads_start_files = m_python.version.part(0) == 3 && m_python.version.part(1) >= 15;
-    for (const FolderEntry& entry : listing) {
+    for (const DirectoryEntry& entry : listing) {
       if (entry.name.starts_with('.')) continue;
       if (entry.name.ends_with(".start") && reads_start_files)
-        read_start_file(folder, join_path(folder, entry.name));
+        read_start_file(directory, join_path(directory, entry.name));
       if (!entry.name.ends_with(".pth")) continue;
       const std::string start_file = entry.name.substr(0, entry.name.rfind('.')) + ".start";
       const bool runs_code = !reads_start_files || find_entry(listing, start_file) == nullptr;
-      read_pth(folder, join_path(folder, entry.name), runs_code);
+      read_pth(directory, join_path(directory, entry.name), runs_code);
     }
   }
 
@@ -173,14 +174,15 @@ class SearchPathBuilder {
 
   void read_pth(const std::string& site, const std::string& path, bool runs_code) {
     const std::optional<std::string> text = m_files.read_text(path);
-    if (!text) m_environment.unknown.push_back({path, "it cannot be read, so sys.path may lack folders"});
+    if (!text) m_environment.unknown.push_back({path, "it cannot be read, so sys.path may lack directories"});
     const std::string contents = text.value_or("");
     for (const std::string_view line : split_lines(contents)) {
       if (line.starts_with('#') || trim(line).empty()) continue;
       if (line.starts_with("import ") || line.starts_with("import\t")) {
         if (runs_code) read_startup_code(site, path, line);
-      } else if (const std::string folder = path_from(site, trim(line)); !add(folder, Origin::pth_file)) {
-        m_environment.dead_path_entries.emplace_back(folder, path);
+      } else if (const std::string directory = path_from(site, trim(line));
+                 !add(directory, Origin::pth_file)) {
+        m_environment.dead_path_entries.emplace_back(directory, path);
       }
     }
   }

@@ -53,13 +53,13 @@ bool is_program_file(std::string_view path, std::string_view bytes) {
 
 // A library inside site-packages is loaded by that environment's Python, after its package.
 Target binary_target(const Machine& machine, const std::string& path, Os os, bool is_program) {
-  const std::string_view library_folder = before(path, "/site-packages/");
+  const std::string_view library_directory = before(path, "/site-packages/");
   std::optional<Target> target;
-  if (!is_program && library_folder.size() < path.size()) {
-    const std::string_view above = parent_path(library_folder);
-    const std::string prefix(lower(file_name(library_folder)) == "lib" ? above : parent_path(above));
+  if (!is_program && library_directory.size() < path.size()) {
+    const std::string_view above = parent_path(library_directory);
+    const std::string prefix(lower(file_name(library_directory)) == "lib" ? above : parent_path(above));
     target = python_target(machine, interpreter_in(machine.files, prefix));
-    if (!target) target = target_for(machine, probe_package_folder(machine, prefix));
+    if (!target) target = target_for(machine, probe_package_directory(machine, prefix));
   }
   return {.kind = Target::Kind::binary,
           .path = path,
@@ -80,15 +80,15 @@ Target file_target(const Machine& machine, const std::string& path) {
               mapped->bytes.starts_with("#!") ? "; it is a script, so check the program that runs it" : ""));
 }
 
-Target folder_target(const Machine& machine, const std::string& path) {
+Target directory_target(const Machine& machine, const std::string& path) {
   const FileView& files = machine.files;
-  if (!files.list(path)) throw InputError(compose("the folder {} cannot be read", path));
+  if (!files.list(path)) throw InputError(compose("the directory {} cannot be read", path));
   for (const std::string& prefix : {path, path + "/.venv"}) {
     if (auto target = python_target(machine, interpreter_in(files, prefix))) return std::move(*target);
   }
-  if (auto target = target_for(machine, probe_package_folder(machine, path))) return std::move(*target);
+  if (auto target = target_for(machine, probe_package_directory(machine, path))) return std::move(*target);
   for (const std::string& prefix : {path, path + "/_opam"}) {
-    if (files.is_folder(prefix + "/lib/stublibs") || files.is_folder(prefix + "/.opam-switch")) {
+    if (files.is_directory(prefix + "/lib/stublibs") || files.is_directory(prefix + "/.opam-switch")) {
       std::optional<Os> os = os_of_libraries(machine, {prefix + "/bin/ocamlrun"});
       if (!os) os = os_of_libraries(machine, libraries_in(files, prefix + "/lib/stublibs"));
       return {.kind = Target::Kind::opam_switch,
@@ -96,12 +96,13 @@ Target folder_target(const Machine& machine, const std::string& path) {
               .os = os.value_or(machine.given.os.value_or(machine.os))};
     }
   }
-  for (const std::string& folder : {join_path(path, "lib"), path + "/libtorch/lib", path}) {
-    if (const std::optional<Os> os = os_of_libraries(machine, libraries_in(files, folder)))
-      return {.kind = Target::Kind::library_folder, .path = folder, .os = *os};
+  for (const std::string& directory : {join_path(path, "lib"), path + "/libtorch/lib", path}) {
+    if (const std::optional<Os> os = os_of_libraries(machine, libraries_in(files, directory)))
+      return {.kind = Target::Kind::library_directory, .path = directory, .os = *os};
   }
   throw InputError(
-      compose("{} is no environment. Looked for: pyvenv.cfg, bin/python or python.exe (a venv, conda prefix "
+      compose("{} is not a Python environment. Looked for: pyvenv.cfg, bin/python or python.exe (a venv, "
+              "conda prefix "
               "or Python "
               "installation), "
               ".venv, lib/stublibs (an opam switch), and shared libraries in it or in lib/ (libtorch)",
@@ -110,14 +111,14 @@ Target folder_target(const Machine& machine, const std::string& path) {
 
 [[noreturn]] void refuse_absent(const Machine& machine, const std::string& path) {
   Strings names;
-  for (const FolderEntry& entry : machine.files.list(std::string(parent_path(path))).value_or(Listing())) {
+  for (const DirectoryEntry& entry : machine.files.list(std::string(parent_path(path))).value_or(Listing())) {
     names.push_back(entry.name);
   }
   const Strings near = near_names(file_name(path), names, 1);
-  throw InputError(
-      compose("{} does not exist{}. A target is an environment folder, a Python interpreter, an executable "
-              "or a shared library",
-              path, near.empty() ? "" : " (did you mean " + near[0] + "?)"));
+  throw InputError(compose(
+      "{} does not exist{}. A target is an environment directory, a Python interpreter, an executable "
+      "or a shared library",
+      path, near.empty() ? "" : " (did you mean " + near[0] + "?)"));
 }
 
 // Such an environment holds stackmend and nothing of the user's.
@@ -146,11 +147,11 @@ std::string below_uv_overlay(const FileView& files, const std::string& interpret
 
 Target probe_target(const Machine& machine, const std::string& name) {
   if (name.empty()) throw InputError("the target is an empty word; is a shell variable unset?");
-  std::string path = join_path(machine.working_folder.empty() ? "/" : machine.working_folder, name);
+  std::string path = join_path(machine.working_directory.empty() ? "/" : machine.working_directory, name);
   if (machine.os == Os::windows ||
       (machine.is_foreign && from_windows_path(name).starts_with('/') && name[0] != '/'))
     path = CaseBlindFinder(machine.files)
-               .spelling(join_path(machine.working_folder.empty() ? "/" : machine.working_folder,
+               .spelling(join_path(machine.working_directory.empty() ? "/" : machine.working_directory,
                                    from_windows_path(name)));
   path = contains(path, "..")
              ? join_path(machine.files.real_path(std::string(parent_path(path))), file_name(path))
@@ -163,8 +164,8 @@ Target probe_target(const Machine& machine, const std::string& name) {
     kind = FileKind::file;
   }
   switch (kind) {
-    case FileKind::folder:
-      return folder_target(machine, path);
+    case FileKind::directory:
+      return directory_target(machine, path);
     case FileKind::file:
       return file_target(machine, path);
     case FileKind::broken_link:
@@ -174,7 +175,7 @@ Target probe_target(const Machine& machine, const std::string& name) {
     case FileKind::unreadable:
       throw InputError(compose("{} cannot be read: permission denied", path));
     case FileKind::special:
-      throw InputError(compose("{} is a pipe, socket or device, not a file or a folder", path));
+      throw InputError(compose("{} is a pipe, socket or device, not a file or a directory", path));
     case FileKind::absent:
       break;
   }
@@ -182,12 +183,12 @@ Target probe_target(const Machine& machine, const std::string& name) {
 }
 
 void drop_own_tool_environment(Machine& machine, const std::string& own_executable) {
-  Strings folders = split_folder_list(machine.variable("PATH"));
-  const size_t dropped = std::erase_if(folders, [&](const std::string& folder) {
-    return folder.starts_with('/') &&
-           is_own_tool_environment(machine.files, std::string(parent_path(folder)), own_executable);
+  Strings directories = split_directory_list(machine.variable("PATH"));
+  const size_t dropped = std::erase_if(directories, [&](const std::string& directory) {
+    return directory.starts_with('/') &&
+           is_own_tool_environment(machine.files, std::string(parent_path(directory)), own_executable);
   });
-  if (dropped > 0) machine.variables["PATH"] = join_folder_list(folders);
+  if (dropped > 0) machine.variables["PATH"] = join_directory_list(directories);
 }
 
 Target probe_default_target(const Machine& machine, const std::string& own_executable) {
@@ -203,13 +204,14 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
     candidates.emplace_back("python -m", launcher);
   add_prefix("VIRTUAL_ENV", machine.variable("VIRTUAL_ENV"));
   add_prefix("CONDA_PREFIX", machine.variable("CONDA_PREFIX"));
-  add_prefix("./.venv", join_path(machine.working_folder, ".venv"));
+  add_prefix("./.venv", join_path(machine.working_directory, ".venv"));
   const std::string path = machine.variable("PATH") + (machine.is_foreign ? ":/usr/local/bin:/usr/bin" : "");
-  for (const std::string& folder : split_folder_list(path)) {
+  for (const std::string& directory : split_directory_list(path)) {
     for (const std::string_view command : {"python", "python3", "python.exe"}) {
       if (command.ends_with(".exe") != (machine.os == Os::windows)) continue;
-      const std::string interpreter = join_path(folder, command);
-      if (folder.starts_with('/') && files.is_file(interpreter)) candidates.emplace_back("PATH", interpreter);
+      const std::string interpreter = join_path(directory, command);
+      if (directory.starts_with('/') && files.is_file(interpreter))
+        candidates.emplace_back("PATH", interpreter);
     }
   }
   const std::string registered = machine.is_foreign ? "" : ask_text(files, "registry", {"Pythons"}, [] {

@@ -65,7 +65,7 @@ void assume_dependencies(const FileView& files, const std::string& site, PythonE
     const std::optional<Requirement> requirement = parse_requirement(line);
     if (!requirement || !requirement->marker.empty()) continue;
     const std::string module(before(module_for_package(requirement->key()), "."));
-    if (!files.is_folder(join_path(site, module)) && !files.is_file(join_path(site, module + ".py")))
+    if (!files.is_directory(join_path(site, module)) && !files.is_file(join_path(site, module + ".py")))
       add_once(environment.interpreter.builtin_modules, module);
   }
 }
@@ -122,9 +122,9 @@ WheelMachine::WheelMachine(const Wheel& wheel, const std::string& path, const Gi
   probe_search_path(m_machine, environment);
   probe_packages(m_files, environment);
   std::erase_if(environment.packages,
-                [&](const Package& each) { return file_name(each.record) != wheel.info_folder(); });
+                [&](const Package& each) { return file_name(each.record) != wheel.info_directory(); });
   if (environment.packages.empty())
-    throw ArchiveError(wheel.archive().name() + " is no wheel: its METADATA has no name");
+    throw ArchiveError(wheel.archive().name() + " is not a wheel: its METADATA has no name");
   assume_dependencies(m_files, m_site, environment);
   m_target = {.path = path, .python = std::move(environment), .os = os};
 }

@@ -24,18 +24,18 @@ class WindowsPythonProbe {
       : m_machine(machine), m_files(machine.files), m_finder(machine.files), m_path(path) {}
 
   std::optional<PythonEnvironment> probe() {
-    const std::string folder = m_files.real_path(std::string(parent_path(m_path)));
-    const std::string above(parent_path(folder));
+    const std::string directory = m_files.real_path(std::string(parent_path(m_path)));
+    const std::string above(parent_path(directory));
     const std::optional<std::string> config = m_files.read_text(join_path(above, "pyvenv.cfg"));
-    if (config && equal_without_case(file_name(folder), "Scripts"))
+    if (config && equal_without_case(file_name(directory), "Scripts"))
       return probe_venv(above, parse_key_values(*config));
-    if (!read_installation(join_path(folder, file_name(m_path)))) return std::nullopt;
+    if (!read_installation(join_path(directory, file_name(m_path)))) return std::nullopt;
     m_python.prefix = m_python.base_prefix;
     if (!read_pth_file()) {
       add_standard_library();
       add_base_sites();
     }
-    if (m_files.is_folder(m_python.prefix + "/conda-meta")) {
+    if (m_files.is_directory(m_python.prefix + "/conda-meta")) {
       m_environment.kind = PythonEnvironment::Kind::conda;
       m_environment.conda_program = conda_program(m_machine, m_python.prefix);
       // Run on Unix, conda puts the pure packages there. check_interpreter says so, once.
@@ -47,10 +47,12 @@ class WindowsPythonProbe {
  private:
   using Origin = PathEntry::Origin;
 
-  std::string inside(const std::string& folder, std::string_view name) const {
-    return m_finder.spelling(join_path(folder, name));
+  std::string inside(const std::string& directory, std::string_view name) const {
+    return m_finder.spelling(join_path(directory, name));
   }
-  void add(std::string folder, Origin origin) { m_environment.layout.push_back({std::move(folder), origin}); }
+  void add(std::string directory, Origin origin) {
+    m_environment.layout.push_back({std::move(directory), origin});
+  }
 
   // "python312.dll": the one that the program imports or, where that is damaged, one that lies beside it.
   std::string python_dll(const std::string& program) {
@@ -59,7 +61,7 @@ class WindowsPythonProbe {
     m_python.architecture = pe.machine != 0 ? pe.architecture() : "x86_64";
     Strings names;
     for (const PeDependency& dependency : pe.dependencies) names.push_back(lower(dependency.name));
-    for (const FolderEntry& entry : m_files.list(std::string(parent_path(program))).value_or(Listing()))
+    for (const DirectoryEntry& entry : m_files.list(std::string(parent_path(program))).value_or(Listing()))
       names.push_back(lower(entry.name));
     const auto found = std::find_if(names.begin(), names.end(),
                                     [](auto& name) { return contains(python_of_dll(name), "."); });
@@ -141,11 +143,11 @@ class WindowsPythonProbe {
       const std::string_view line = trim(before(whole, "#"));
       imports_site |= line == "import site";
       if (line.empty() || line.starts_with("import ")) continue;
-      const std::string folder = inside(base, from_windows_path(line));
+      const std::string directory = inside(base, from_windows_path(line));
       const bool is_standard =
-          folder == base || folder == m_python.standard_library || folder == inside(base, "DLLs");
-      if (!is_standard || !m_files.is_file(folder))
-        add(folder, is_standard ? Origin::standard_library : Origin::pth_file);
+          directory == base || directory == m_python.standard_library || directory == inside(base, "DLLs");
+      if (!is_standard || !m_files.is_file(directory))
+        add(directory, is_standard ? Origin::standard_library : Origin::pth_file);
     }
     if (imports_site) add_base_sites();
     // An empty layout would stand for Unix's.
@@ -217,19 +219,20 @@ bool is_windows_python_name(std::string_view file) {
 
 std::string windows_interpreter_in(const FileView& files, const std::string& prefix) {
   const CaseBlindFinder finder(files);
-  Strings folders = {prefix, finder.find_in(prefix, "Scripts")};
+  Strings directories = {prefix, finder.find_in(prefix, "Scripts")};
   // WinPython keeps it in python-3.12.4.amd64 or python, and portable programs in the likes of
   // python_embeded.
-  for (const FolderEntry& entry : files.list(prefix).value_or(Listing())) {
-    if (entry.kind == FileKind::folder && lower(entry.name).starts_with("python"))
-      folders.push_back(join_path(prefix, entry.name));
+  for (const DirectoryEntry& entry : files.list(prefix).value_or(Listing())) {
+    if (entry.kind == FileKind::directory && lower(entry.name).starts_with("python"))
+      directories.push_back(join_path(prefix, entry.name));
   }
-  for (const std::string& folder : folders) {
-    std::string path = folder.empty() ? "" : finder.find_in(folder, "python.exe");
+  for (const std::string& directory : directories) {
+    std::string path = directory.empty() ? "" : finder.find_in(directory, "python.exe");
     if (!path.empty()) return path;
   }
   const bool is_venv = files.is_file(prefix + "/pyvenv.cfg") &&
-                       files.is_folder(prefix + "/Lib/site-packages") && !files.is_folder(prefix + "/bin");
+                       files.is_directory(prefix + "/Lib/site-packages") &&
+                       !files.is_directory(prefix + "/bin");
   return is_venv ? prefix + "/Scripts/python.exe" : "";
 }
 

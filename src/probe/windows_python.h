@@ -9,7 +9,7 @@ namespace stackmend {
 bool is_windows_python_name(std::string_view file);
 
 // The interpreter of an installation, a conda prefix, a venv, an embedded Python or WinPython; empty if the
-// folder is none of them. A venv's may be absent.
+// directory is none of them. A venv's may be absent.
 std::string windows_interpreter_in(const FileView& files, const std::string& prefix);
 
 // As probe_interpreter, for a Python on Windows.

@@ -64,9 +64,10 @@ Activation::Activation(std::string environment, std::vector<SetVariable> changes
     : m_environment(std::move(environment)),
       m_changes(std::move(changes)),
       m_now(std::move(now)),
-      m_is_conda(DiskView().is_folder(m_environment + "/conda-meta")) {
+      m_is_conda(DiskView().is_directory(m_environment + "/conda-meta")) {
   for (const SetVariable& change : m_changes) {
-    if (!is_identifier(change.name)) throw RepairError(compose("`{}` is no name of a variable", change.name));
+    if (!is_identifier(change.name))
+      throw RepairError(compose("`{}` is not a name of a variable", change.name));
   }
   // The snippet is for a Unix shell.
   if (host_os() == Os::windows ||
@@ -122,7 +123,7 @@ void Activation::write() const {
   const auto replace = [&](const std::string& file, const std::string& text) {
     const std::string path = join_path(m_environment, file);
     const FileFacts old = facts_of(path);
-    make_folders(std::string(parent_path(path)));
+    make_directories(std::string(parent_path(path)));
     write_whole_file(path, text);
     if (old.kind == FileFacts::Kind::file) set_access(path, old);
   };

@@ -4,8 +4,8 @@
 #include "repair/tool_run.h"
 
 // A fault in the variables is mended by a few lines of POSIX shell that run when the environment is
-// activated, and by others that put the variables back when it is left. For a list of folders they take out
-// or add the entries in question, whatever else the list holds by then.
+// activated, and by others that put the variables back when it is left. For a list of directories they take
+// out or add the entries in question, whatever else the list holds by then.
 namespace stackmend {
 
 class Activation {
@@ -14,7 +14,7 @@ class Activation {
   // activation script to which the lines could be added.
   Activation(std::string environment, std::vector<SetVariable> changes, ProcessVariables now);
 
-  // From the environment's folder on.
+  // From the environment's directory on.
   Strings files() const;
   // An earlier repair has put these very lines in.
   bool is_in_place() const;

@@ -130,13 +130,13 @@ std::vector<CondaPath> parse_conda_paths(std::string_view json) {
 
 Strings parse_conda_caches(std::string_view json) {
   const Json answer = answer_in(json);
-  Strings folders;
+  Strings directories;
   for (const char* key : {"pkgs_dirs", "package cache"}) {
-    for (const Json& folder : member(answer, key)) {
-      if (folder.is_string()) folders.push_back(folder.get<std::string>());
+    for (const Json& directory : member(answer, key)) {
+      if (directory.is_string()) directories.push_back(directory.get<std::string>());
     }
   }
-  return folders;
+  return directories;
 }
 
 }  // namespace stackmend

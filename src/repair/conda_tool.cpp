@@ -13,17 +13,18 @@ constexpr uint64_t k_largest_package_to_inspect = 100'000'000;
 
 std::string find_conda(const Machine& machine, const PythonEnvironment& environment) {
   const std::string& prefix = environment.interpreter.prefix;
-  Strings folders = {prefix + "/bin", prefix + "/Scripts"};
+  Strings directories = {prefix + "/bin", prefix + "/Scripts"};
   for (const char* name : {"MAMBA_EXE", "CONDA_EXE"})
-    folders.emplace_back(parent_path(machine.variable(name)));
-  if (contains(prefix, "/envs/")) folders.push_back(std::string(before(prefix, "/envs/")) + "/bin");
+    directories.emplace_back(parent_path(machine.variable(name)));
+  if (contains(prefix, "/envs/")) directories.push_back(std::string(before(prefix, "/envs/")) + "/bin");
   for (const char* name : {"miniforge3", "mambaforge", "miniconda3", "anaconda3"})
-    folders.push_back(compose("{}/{}/bin", machine.variable("HOME"), name));
+    directories.push_back(compose("{}/{}/bin", machine.variable("HOME"), name));
   for (const char* name : {"miniforge3", "miniconda3", "anaconda3"})
-    folders.push_back(compose("{}/{}/Scripts", machine.variable("USERPROFILE"), name));
-  folders.emplace_back("/opt/conda/bin");
+    directories.push_back(compose("{}/{}/Scripts", machine.variable("USERPROFILE"), name));
+  directories.emplace_back("/opt/conda/bin");
   for (const std::string& name : Strings{environment.conda_program, "micromamba", "mamba", "conda"}) {
-    if (std::string found = find_installer(name, machine.variables, folders); !found.empty()) return found;
+    if (std::string found = find_installer(name, machine.variables, directories); !found.empty())
+      return found;
   }
   return "";
 }
@@ -83,7 +84,7 @@ const std::vector<ReleaseFile>& CondaTool::installed() const {
 ChildRequest CondaTool::request_for(const Strings& arguments) const {
   ChildRequest request{.arguments = {m_program},
                        .variables = variables_without(m_machine.variables, {"LD_LIBRARY_PATH"}),
-                       .working_folder = "/",
+                       .working_directory = "/",
                        .time_limit = k_installer_time_limit,
                        .output_limit = size_t{256} << 20};
   request.arguments.insert(request.arguments.end(), arguments.begin(), arguments.end());
@@ -170,14 +171,14 @@ std::optional<std::vector<PackageChange>> CondaTool::changes_for(const InstallPa
   return solution.changes;
 }
 
-std::string CondaTool::cached_folder(const ReleaseFile& file) const {
+std::string CondaTool::cached_directory(const ReleaseFile& file) const {
   if (!m_caches) m_caches = parse_conda_caches(run_child(request_for({"info", "--json"})).output);
-  const std::string folder = compose("{}-{}-{}", file.name, file.version, file.build);
+  const std::string directory = compose("{}-{}-{}", file.name, file.version, file.build);
   for (const std::string& cache : *m_caches) {
     // Recent releases of mamba sort the cache by scheme, host, channel and platform.
     for (const std::string& parent : {cache + "/" + replace_all(parent_path(file.url), "://", "/"), cache}) {
-      if (m_machine.files.is_file(compose("{}/{}/info/index.json", parent, folder)))
-        return join_path(parent, folder);
+      if (m_machine.files.is_file(compose("{}/{}/info/index.json", parent, directory)))
+        return join_path(parent, directory);
     }
   }
   return "";
@@ -187,8 +188,8 @@ std::string CondaTool::cached_folder(const ReleaseFile& file) const {
 bool CondaTool::is_out_of_reach(const ReleaseFile& file) const {
   if (!m_offline || file.is_local() || file.url.starts_with("file://") || file.size == 0U) return false;
   // An unpacked copy may be damaged, and is then fetched again unless its archive is there too.
-  const std::string folder = cached_folder(file);
-  return folder.empty() || !m_machine.files.is_file(join_path(parent_path(folder), file.file_name));
+  const std::string directory = cached_directory(file);
+  return directory.empty() || !m_machine.files.is_file(join_path(parent_path(directory), file.file_name));
 }
 
 std::string CondaTool::unpacked(const ReleaseFile& file) const {
@@ -198,11 +199,11 @@ std::string CondaTool::unpacked(const ReleaseFile& file) const {
   for (const ReleaseFile& each : installed()) {
     if (exact_spec(each) == exact_spec(file)) return "";
   }
-  if (std::string folder = cached_folder(file); !folder.empty()) return folder;
+  if (std::string directory = cached_directory(file); !directory.empty()) return directory;
   if (file.size.value_or(0) > k_largest_package_to_inspect || is_out_of_reach(file)) return "";
   ask({"install", "--prefix", m_prefix, "--yes", "--quiet", "--no-deps", "--download-only"},
       {exact_spec(file)}, has_succeeded);
-  return cached_folder(file);
+  return cached_directory(file);
 }
 
 void CondaTool::install(const std::vector<PackageChange>& changes, const Strings& options) const {

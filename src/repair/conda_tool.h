@@ -26,7 +26,7 @@ class CondaTool : public CondaSource {
   void download(const std::vector<PackageChange>& changes) const;
   void apply(const std::vector<PackageChange>& changes) const;
   // Where the cache has it unpacked. Empty if it does not.
-  std::string cached_folder(const ReleaseFile& file) const;
+  std::string cached_directory(const ReleaseFile& file) const;
 
  private:
   // Tries the environment's channels, and then, if `is_answer` rejects the result, the user's configuration.

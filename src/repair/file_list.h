@@ -15,7 +15,7 @@ namespace stackmend {
 inline const FileFacts k_generated{.kind = FileFacts::Kind::special};
 
 struct FileRow {
-  std::string path;  // from the environment's folder on
+  std::string path;  // from the environment's directory on
   size_t slot = 0;   // the name of its saved copy; 0 if there is none
   FileFacts before;
   FileFacts after;

@@ -54,7 +54,7 @@ Footprint::Entry& Footprint::entry_at(const std::string& inner_path) {
 Footprint::Entry& Footprint::entry_for(const std::string& path) {
   const std::string real = join_path(resolved_directory(std::string(parent_path(path))), file_name(path));
   const std::string inner(relative_path(real, m_environment));
-  if (!stays_inside(inner)) throw RepairError(compose("{} is no path that a repair may change", path));
+  if (!stays_inside(inner)) throw RepairError(compose("{} is not a path that a repair may change", path));
   Entry& entry = entry_at(inner);
   entry.given_path = path;
   return entry;

@@ -90,7 +90,7 @@ FileRows changes_of_format_1(const Journal& journal, const RepairRecord& record)
     // It saved its files only after it had listed them.
     if (was_killed && !is_saved && row.before.kind == FileFacts::Kind::file) continue;
     const bool is_directory =
-        row.before.kind == FileFacts::Kind::folder || row.after.kind == FileFacts::Kind::folder;
+        row.before.kind == FileFacts::Kind::directory || row.after.kind == FileFacts::Kind::directory;
     const bool is_gone = row.after.kind == FileFacts::Kind::absent;
     const bool is_in_time = row.after.written <= end;
     const bool is_listed = recorded.lists(row.path);

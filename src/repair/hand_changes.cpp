@@ -24,8 +24,9 @@ bool has_recorded_digest(const Package& package, const RecordedFile& file) {
 
 bool is_edited(const Package& package, const RecordedFile& file, int64_t installed_at, Os os) {
   // Moving an environment rewrites the first line of its scripts, and another version has other metadata.
-  const bool is_script = package.kind == Package::Kind::python && !is_inside(file.path, package.folder);
-  if (!file.size || is_script || contains(relative_path(file.path, package.folder), "-info/")) return false;
+  const bool is_script = package.kind == Package::Kind::python && !is_inside(file.path, package.directory);
+  if (!file.size || is_script || contains(relative_path(file.path, package.directory), "-info/"))
+    return false;
   const FileFacts now = facts_of(file.path);
   if (now.kind == FileFacts::Kind::link) return !is_library_name(file.path, os);
   if (now.kind != FileFacts::Kind::file || now.size == 0) return false;
@@ -79,16 +80,16 @@ Strings additions_at_risk(const Package& package) {
   const std::set<std::string_view> recorded(paths.begin(), paths.end());
   std::set<std::string_view> directories;
   for (const std::string& path : paths) {
-    if (is_inside(path, package.folder) && parent_path(path) != package.folder)
+    if (is_inside(path, package.directory) && parent_path(path) != package.directory)
       directories.insert(parent_path(path));
   }
   const DiskView disk;
   Strings found;
   for (const std::string_view directory : directories) {
     if (is_inside(directory, package.record)) continue;
-    for (const FolderEntry& entry : disk.list(std::string(directory)).value_or(Listing())) {
+    for (const DirectoryEntry& entry : disk.list(std::string(directory)).value_or(Listing())) {
       std::string path = join_path(directory, entry.name);
-      const bool is_directory = entry.kind == FileKind::folder;
+      const bool is_directory = entry.kind == FileKind::directory;
       const bool is_at_risk = is_directory ? entry.is_link : package.record.ends_with(".egg-info");
       if (is_at_risk && !recorded.contains(path) && !is_cached_bytecode(path))
         found.push_back(std::move(path));
@@ -118,12 +119,12 @@ std::optional<std::string> hand_change_in(const Package& package, const PackageC
     return compose(
         "{} has been edited by hand ({}), and replacing it would lose that; save your edit, and change "
         "the package yourself",
-        package.label(), list_from(package.folder, edited));
+        package.label(), list_from(package.directory, edited));
   }
   const Strings added = package.kind == Package::Kind::python ? additions_at_risk(package) : Strings();
   if (added.empty()) return std::nullopt;
   return compose("{} has been modified by hand, and its installer would delete {}; move that away first",
-                 package.label(), list_from(package.folder, added));
+                 package.label(), list_from(package.directory, added));
 }
 
 }  // namespace stackmend

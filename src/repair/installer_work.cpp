@@ -57,7 +57,7 @@ class InstallerWork {
 
   void add_own_directories() {
     for (const std::string& directory : m_record.directories) {
-      if (m_present.facts(directory).kind != FileFacts::Kind::folder) continue;
+      if (m_present.facts(directory).kind != FileFacts::Kind::directory) continue;
       for (const FileRow& inside : inventory_below(m_environment, directory))
         row_for(inside.path).after = k_generated;
     }
@@ -82,11 +82,11 @@ class InstallerWork {
     std::set<std::pair<uint64_t, int64_t>> old_files;
     for (const FileRow& row : claims) old_files.emplace(row.before.size, row.before.written);
     const auto add_if_old = [&](const std::string& path, const FileFacts& now) {
-      if (now.kind == FileFacts::Kind::folder || old_files.contains({now.size, now.written}))
+      if (now.kind == FileFacts::Kind::directory || old_files.contains({now.size, now.written}))
         m_rows.try_emplace(path, FileRow{.path = path, .after = now});
     };
     for (const FileRow& row : claims) {
-      if (row.before.kind != FileFacts::Kind::folder) continue;
+      if (row.before.kind != FileFacts::Kind::directory) continue;
       for (const std::string& name : m_present.names(row.path)) {
         const bool is_pips = name.starts_with('~');
         const bool is_condas =
@@ -96,7 +96,7 @@ class InstallerWork {
         const FileFacts now = m_present.facts(path);
         if (now.touched < m_record.started) continue;
         add_if_old(path, now);
-        if (now.kind != FileFacts::Kind::folder) continue;
+        if (now.kind != FileFacts::Kind::directory) continue;
         for (const FileRow& inside : inventory_below(m_environment, path))
           add_if_old(inside.path, inside.before);
       }
@@ -117,7 +117,7 @@ class InstallerWork {
   }
 
   bool is_installers(const FileRow& claim, const FileFacts& now, uint32_t checksum) const {
-    if (now.kind == FileFacts::Kind::absent || now.kind == FileFacts::Kind::folder) return true;
+    if (now.kind == FileFacts::Kind::absent || now.kind == FileFacts::Kind::directory) return true;
     if (is_cached_bytecode(claim.path)) return true;
     const bool is_of_its_time = !m_killed_at || now.written <= *m_killed_at;
     if (claim.is_generated()) return is_of_its_time && may_be_generated(claim.path, now);

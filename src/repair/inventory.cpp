@@ -10,7 +10,7 @@ namespace {
 
 // No installer writes to these. A base conda prefix holds its cache and the other environments.
 bool is_never_watched(std::string_view name) {
-  return is_one_of(name, {k_journal_folder, ".git", "pkgs", "envs", "conda-bld"});
+  return is_one_of(name, {k_journal_directory, ".git", "pkgs", "envs", "conda-bld"});
 }
 
 void add_with_contents(const std::string& environment, const std::string& path, FileRows& rows) {
@@ -18,7 +18,7 @@ void add_with_contents(const std::string& environment, const std::string& path, 
   const FileFacts facts = facts_of(whole);
   if (facts.kind == FileFacts::Kind::absent || facts.kind == FileFacts::Kind::special) return;
   rows.push_back({.path = path, .before = facts});
-  if (facts.kind != FileFacts::Kind::folder) return;
+  if (facts.kind != FileFacts::Kind::directory) return;
   for (const std::string& name : names_in(whole)) add_with_contents(environment, path + "/" + name, rows);
 }
 
@@ -61,7 +61,7 @@ std::string PresentFiles::whole(std::string_view path) const { return join_path(
 bool PresentFiles::is_directory(const std::string& path) {
   if (path.empty()) return true;
   if (const auto known = m_is_directory.find(path); known != m_is_directory.end()) return known->second;
-  const bool answer = facts(path).kind == FileFacts::Kind::folder;
+  const bool answer = facts(path).kind == FileFacts::Kind::directory;
   return m_is_directory[path] = answer;
 }
 

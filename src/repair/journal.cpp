@@ -69,25 +69,26 @@ Journal::~Journal() {
   m_installer_lock->release();
 }
 
-std::string Journal::folder() const { return join_path(m_environment, k_journal_folder); }
+std::string Journal::directory() const { return join_path(m_environment, k_journal_directory); }
 
-bool Journal::exists() const { return facts_of(folder()).kind != FileFacts::Kind::absent; }
+bool Journal::exists() const { return facts_of(directory()).kind != FileFacts::Kind::absent; }
 
 void Journal::lock(const std::function<void()>& on_wait) {
   if (m_installer_lock) return;
-  make_folders(folder());
-  if (facts_of(folder()).kind != FileFacts::Kind::folder)
-    throw RepairError(compose("{} is no folder, and the journal belongs there", folder()));
-  m_lock = std::make_unique<FileLock>(folder() + "/lock", FileLock::Holders::this_process);
+  make_directories(directory());
+  if (facts_of(directory()).kind != FileFacts::Kind::directory)
+    throw RepairError(compose("{} is not a directory, and the journal belongs there", directory()));
+  m_lock = std::make_unique<FileLock>(directory() + "/lock", FileLock::Holders::this_process);
   if (!m_lock->try_take())
     throw RepairError(compose("another repair or undo is at work in {}; wait for it to end", m_environment));
-  auto inherited = std::make_unique<FileLock>(folder() + "/installer.lock", FileLock::Holders::with_children);
+  auto inherited =
+      std::make_unique<FileLock>(directory() + "/installer.lock", FileLock::Holders::with_children);
   const auto deadline = std::chrono::steady_clock::now() + k_longest_wait_for_installer;
   for (bool is_first = true; !inherited->try_take(); is_first = false) {
     if (is_first) on_wait();
     if (std::chrono::steady_clock::now() > deadline) {
       throw RepairError(
-          compose("a program that an interrupted repair started still holds {}/installer.lock", folder()));
+          compose("a program that an interrupted repair started still holds {}/installer.lock", directory()));
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
@@ -95,7 +96,7 @@ void Journal::lock(const std::function<void()>& on_wait) {
 }
 
 std::string Journal::path_of(const RepairRecord& record, std::string_view name) const {
-  return compose("{}/repairs/{}/{}", folder(), record.number, name);
+  return compose("{}/repairs/{}/{}", directory(), record.number, name);
 }
 
 std::string Journal::state_file(const RepairRecord& record) const {
@@ -108,7 +109,7 @@ std::string Journal::saved_file(const RepairRecord& record, size_t slot) const {
 
 std::vector<size_t> Journal::numbers() const {
   std::vector<size_t> found;
-  for (const std::string& name : names_in(folder() + "/repairs")) {
+  for (const std::string& name : names_in(directory() + "/repairs")) {
     const long long number = parse_number(name).value_or(0);
     if (number > 0) found.push_back(static_cast<size_t>(number));
   }
@@ -122,7 +123,7 @@ std::optional<RepairRecord::State> Journal::state_of(size_t number) const {
     const auto found = std::find(k_repair_state_names.begin(), k_repair_state_names.end(), after(name, "."));
     if (found == k_repair_state_names.end())
       throw InputError(
-          compose("{} is no state that this stackmend knows", path_of({.number = number}, name)));
+          compose("{} is not a state that this stackmend knows", path_of({.number = number}, name)));
     return static_cast<RepairRecord::State>(found - k_repair_state_names.begin());
   }
   return std::nullopt;
@@ -173,7 +174,7 @@ void Journal::add(RepairRecord& record) const {
     if (state || facts_of(path_of({.number = number}, "")).kind != FileFacts::Kind::absent)
       record.number = number + 1;
   }
-  make_folders(path_of(record, "saved"));
+  make_directories(path_of(record, "saved"));
   record.started = facts_of(path_of(record, "saved")).written;
 }
 
@@ -202,15 +203,15 @@ void Journal::write(const RepairRecord& record) const {
 
 void Journal::set_state(RepairRecord& record, RepairRecord::State state) const {
   const std::string path = state_file({.number = record.number, .state = state});
-  flush_folder(path_of(record, ""));
+  flush_directory(path_of(record, ""));
   if (!state_of(record.number)) {
     write_whole_file(path, "");
-    flush_folder(folder() + "/repairs");
+    flush_directory(directory() + "/repairs");
   } else if (state != record.state) {
     move_file(state_file(record), path);
   }
   record.state = state;
-  flush_folder(path_of(record, ""));
+  flush_directory(path_of(record, ""));
 }
 
 void Journal::drop_saved_files(const RepairRecord& record) const {

@@ -23,7 +23,7 @@
 // An entry without a state had not changed anything yet.
 namespace stackmend {
 
-inline constexpr std::string_view k_journal_folder = ".stackmend";
+inline constexpr std::string_view k_journal_directory = ".stackmend";
 
 class Journal {
  public:
@@ -33,7 +33,7 @@ class Journal {
 
   const std::string& environment() const { return m_environment; }
   bool exists() const;
-  // Makes the folder if need be, and holds the lock from then on. Throws RepairError if another repair has
+  // Makes the directory if need be, and holds the lock from then on. Throws RepairError if another repair has
   // it. Waits, after calling `on_wait`, for an installer that has outlived its repair.
   void lock(const std::function<void()>& on_wait);
 
@@ -44,7 +44,7 @@ class Journal {
   bool has_changes(const RepairRecord& record) const;
   FileRows read_rows(const RepairRecord& record, std::string_view list) const;
 
-  // Gives the record its number and its folder, but no state yet.
+  // Gives the record its number and its directory, but no state yet.
   void add(RepairRecord& record) const;
   void write(const RepairRecord& record) const;
   void set_state(RepairRecord& record, RepairRecord::State state) const;
@@ -55,11 +55,11 @@ class Journal {
   std::string path_of(const RepairRecord& record, std::string_view name) const;
   std::string state_file(const RepairRecord& record) const;
   std::string saved_file(const RepairRecord& record, size_t slot) const;
-  std::string downloads() const { return folder() + "/downloads"; }
-  std::string scratch() const { return folder() + "/scratch"; }
+  std::string downloads() const { return directory() + "/downloads"; }
+  std::string scratch() const { return directory() + "/scratch"; }
 
  private:
-  std::string folder() const;
+  std::string directory() const;
   std::vector<size_t> numbers() const;
   std::optional<RepairRecord::State> state_of(size_t number) const;
 

@@ -16,13 +16,13 @@ const ChangedPackage* change_of(const Package& package, const RepairRecord& reco
 
 Strings inner_paths_of(const Package& package, const std::string& environment) {
   const DiskView disk;
-  const std::string folder = disk.real_path(package.folder);
+  const std::string directory = disk.real_path(package.directory);
   Strings recorded = package.recorded_paths();
   if (package.kind == Package::Kind::conda) recorded.push_back(package.record);
   Strings paths;
   for (const std::string& path : recorded) {
-    const std::string real = is_inside(path, package.folder)
-                                 ? join_path(folder, relative_path(path, package.folder))
+    const std::string real = is_inside(path, package.directory)
+                                 ? join_path(directory, relative_path(path, package.directory))
                                  : join_path(disk.real_path(std::string(parent_path(path))), file_name(path));
     if (is_inside(real, environment) && real != environment)
       paths.emplace_back(relative_path(real, environment));

@@ -24,7 +24,7 @@ void add_unrecorded_neighbours(Footprint& footprint, const std::string& director
   for (const std::string& name : names_in(directory)) {
     const std::string path = join_path(directory, name);
     if (name.ends_with(".pyc") || name.ends_with(".pyo")) footprint.add_old(path);
-    if (facts_of(path).kind != FileFacts::Kind::folder) continue;
+    if (facts_of(path).kind != FileFacts::Kind::directory) continue;
     const Strings inside = names_in(path);
     if (inside.empty() && contains(directory, "-packages/")) footprint.add_old(path);
     if (name != "__pycache__") continue;
@@ -56,13 +56,13 @@ void add_entry_points(Footprint& footprint, const Wheel& wheel, const PythonEnvi
 
 void add_installed_package(Footprint& footprint, const Package& package) {
   std::set<std::string> directories;
-  if (package.kind == Package::Kind::python) directories.insert(package.folder);
+  if (package.kind == Package::Kind::python) directories.insert(package.directory);
   for (const std::string& path : package.recorded_paths()) {
     footprint.add_old(path);
     if (path.ends_with(".py") || contains(path, "-packages/")) directories.emplace(parent_path(path));
   }
   for (const std::string& directory : directories) add_unrecorded_neighbours(footprint, directory);
-  if (DiskView().is_folder(package.record)) {
+  if (DiskView().is_directory(package.record)) {
     footprint.add_directory(package.record);
   } else {
     footprint.add_old(package.record);
@@ -74,8 +74,8 @@ void add_wheel(Footprint& footprint, const std::string& wheel_path, const Python
   const Wheel wheel(std::make_shared<MappedSource>(disk.map(wheel_path).value_or(MappedFile())),
                     std::string(file_name(wheel_path)));
   // Where there are two, the installer chooses by whether the wheel is pure Python.
-  for (const std::string& site : own_site_folders(disk, environment)) {
-    footprint.add_directory(join_path(site, wheel.info_folder()));
+  for (const std::string& site : own_site_directories(disk, environment)) {
+    footprint.add_directory(join_path(site, wheel.info_directory()));
     for (const ZipMember& member : wheel.archive().members()) {
       const std::string path = wheel.installed_path(member.name, {site, footprint.environment()});
       const bool is_script = before(member.name, "/").ends_with(".data") &&
@@ -83,7 +83,7 @@ void add_wheel(Footprint& footprint, const std::string& wheel_path, const Python
       if (is_script) {
         footprint.add_generated(
             join_path(scripts_directory(footprint, environment), after(member.name, ".data/scripts/")));
-      } else if (!path.empty() && !is_inside(member.name, wheel.info_folder())) {
+      } else if (!path.empty() && !is_inside(member.name, wheel.info_directory())) {
         footprint.add_new(normal_path(path), {.kind = FileFacts::Kind::file, .size = member.size},
                           member.crc);
       }
@@ -105,7 +105,7 @@ void add_conda_package(Footprint& footprint, const ReleaseFile& file, const std:
   std::vector<uint32_t> checksums(paths.size());
   parallel_for(paths.size(),
                [&](size_t i) { checksums[i] = checksum_of(join_path(unpacked, paths[i].path)); });
-  const Strings sites = own_site_folders(disk, environment);
+  const Strings sites = own_site_directories(disk, environment);
   for (size_t i = 0; i < paths.size(); ++i) {
     const std::string& inner = paths[i].path;
     const FileFacts facts = facts_of(join_path(unpacked, inner));

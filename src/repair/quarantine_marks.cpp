@@ -27,7 +27,7 @@ void lift_from_apple_double(const std::string& path, const std::string& saved) {
 }  // namespace
 
 void lift_quarantine(const Journal& journal, RepairRecord& record, const Strings& paths) {
-  // The attribute, the file beside it, and one under each __MACOSX folder.
+  // The attribute, the file beside it, and one under each __MACOSX directory.
   constexpr size_t k_most_marks_of_a_file = 8;
   for (const std::string& path : paths) {
     for (size_t count = 0; count < k_most_marks_of_a_file; ++count) {
@@ -82,7 +82,7 @@ void put_marks_back(const UndoPlan& plan, const Journal& journal, const RepairRe
       continue;
     }
     if (plan.later_changes.contains(mark.holder)) {
-      make_folders(journal.path_of(record, "kept"));
+      make_directories(journal.path_of(record, "kept"));
       copy_whole_file(path, journal.path_of(record, compose("kept/{}{}", i + 1, file_name(path))));
     }
     move_file(journal.saved_file(record, i + 1), path);

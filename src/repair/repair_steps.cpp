@@ -20,7 +20,7 @@ RepairSteps::RepairSteps(const Machine& machine, const Target& target, const Rep
   if (!m_conda_changes.empty() && (conda == nullptr || !conda->is_found()))
     throw RepairError("none of conda, mamba and micromamba is on PATH");
   if (!plan.variables.empty())
-    m_activation.emplace(site_of(machine, target).folder, plan.variables, machine.variables);
+    m_activation.emplace(site_of(machine, target).directory, plan.variables, machine.variables);
 }
 
 std::string RepairSteps::tool_for(const PackageChange& change) const {
@@ -61,7 +61,7 @@ Footprint RepairSteps::footprint(const Journal& journal) const {
   }
   for (const PackageChange& change : m_conda_changes) {
     if (change.kind != PackageChange::Kind::remove)
-      add_conda_package(footprint, change.file, m_conda->cached_folder(change.file), environment);
+      add_conda_package(footprint, change.file, m_conda->cached_directory(change.file), environment);
   }
   if (!m_conda_changes.empty()) add_conda_bookkeeping(footprint);
   for (const std::string& name : names_in(journal.downloads())) {
@@ -81,9 +81,9 @@ void RepairSteps::refuse_to_overwrite_unowned_files(const Footprint& footprint) 
   const FileView& files = m_machine.files;
   for (const Package& package : m_target.python->packages) {
     std::set<std::string> recorded;
-    const std::string real_folder = files.real_path(package.folder);
+    const std::string real_directory = files.real_path(package.directory);
     for (const std::string& path : package.recorded_paths())
-      recorded.insert({path, join_path(real_folder, relative_path(path, package.folder))});
+      recorded.insert({path, join_path(real_directory, relative_path(path, package.directory))});
     std::erase_if(paths, [&](const std::string& path) { return recorded.contains(path); });
   }
   if (paths.empty()) return;

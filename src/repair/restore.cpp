@@ -12,15 +12,15 @@ class Restorer {
 
   void keep_aside(const std::string& path) const {
     std::string kept = m_journal.path_of(m_record, "kept/" + path);
-    make_folders(std::string(parent_path(kept)));
+    make_directories(std::string(parent_path(kept)));
     while (facts_of(kept).kind != FileFacts::Kind::absent) kept += "~";
     move_file(whole(path), kept);
   }
 
   // A file that another takes the place of stays until the rename.
   void clear(const FileRow& row) const {
-    if (row.after.kind == FileFacts::Kind::folder) {
-      if (row.before.kind != FileFacts::Kind::folder) remove_if_empty(whole(row.path));
+    if (row.after.kind == FileFacts::Kind::directory) {
+      if (row.before.kind != FileFacts::Kind::directory) remove_if_empty(whole(row.path));
     } else if (row.after.kind != FileFacts::Kind::absent && row.before.kind != FileFacts::Kind::file) {
       remove_file(whole(row.path));
     }
@@ -29,8 +29,8 @@ class Restorer {
   void bring_back(const FileRow& row) {
     const std::string path = whole(row.path);
     if (row.before.kind == FileFacts::Kind::absent) return;
-    if (contains(row.path, "/")) have_folder(std::string(parent_path(row.path)));
-    if (row.before.kind == FileFacts::Kind::folder) have_folder(row.path);
+    if (contains(row.path, "/")) have_directory(std::string(parent_path(row.path)));
+    if (row.before.kind == FileFacts::Kind::directory) have_directory(row.path);
     if (row.before.kind == FileFacts::Kind::link) make_symbolic_link(row.before.link_target, path);
     if (row.before.kind == FileFacts::Kind::file) {
       const std::string saved = m_journal.saved_file(m_record, row.slot);
@@ -44,18 +44,18 @@ class Restorer {
   std::string whole(const std::string& path) const { return join_path(m_journal.environment(), path); }
 
  private:
-  // Nothing is written through a link that has taken a folder's place.
-  void have_folder(const std::string& path) {
-    if (!m_folders.insert(path).second) return;
-    if (contains(path, "/")) have_folder(std::string(parent_path(path)));
+  // Nothing is written through a link that has taken a directory's place.
+  void have_directory(const std::string& path) {
+    if (!m_directories.insert(path).second) return;
+    if (contains(path, "/")) have_directory(std::string(parent_path(path)));
     const FileFacts::Kind kind = facts_of(whole(path)).kind;
-    if (kind != FileFacts::Kind::folder && kind != FileFacts::Kind::absent) keep_aside(path);
-    if (kind != FileFacts::Kind::folder) make_folders(whole(path));
+    if (kind != FileFacts::Kind::directory && kind != FileFacts::Kind::absent) keep_aside(path);
+    if (kind != FileFacts::Kind::directory) make_directories(whole(path));
   }
 
   const Journal& m_journal;
   const RepairRecord& m_record;
-  std::set<std::string> m_folders;
+  std::set<std::string> m_directories;
 };
 
 // Claims nothing that was not seen on the disk.
@@ -69,7 +69,7 @@ UndoResult verify(const UndoPlan& plan, const Journal& journal, const RepairReco
     if (plan.later_changes.contains(row.path) && row.after.kind != FileFacts::Kind::absent)
       result.kept.push_back(row.path);
     if (is_back || is_cached_bytecode(row.path)) continue;
-    if (now.kind != FileFacts::Kind::folder || row.before.kind != FileFacts::Kind::absent) {
+    if (now.kind != FileFacts::Kind::directory || row.before.kind != FileFacts::Kind::absent) {
       add_once(result.not_restored, row.path);
       continue;
     }
@@ -95,14 +95,14 @@ UndoResult carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord&
   Restorer restorer(journal, record);
   const auto is_kept = [&](const FileRow& row) {
     return plan.later_changes.contains(row.path) && row.after.kind != FileFacts::Kind::absent &&
-           row.after.kind != FileFacts::Kind::folder;
+           row.after.kind != FileFacts::Kind::directory;
   };
   for (auto row = plan.rows.rbegin(); row != plan.rows.rend(); ++row) {
     if (!is_kept(*row)) restorer.clear(*row);
   }
   for (auto row = plan.rows.rbegin(); row != plan.rows.rend(); ++row) {
     if (is_kept(*row)) restorer.keep_aside(row->path);
-    if (row->after.kind == FileFacts::Kind::folder) restorer.clear(*row);
+    if (row->after.kind == FileFacts::Kind::directory) restorer.clear(*row);
   }
   for (const FileRow& row : plan.rows) restorer.bring_back(row);
   for (const auto& [path, text] : plan.shortened_logs) {
@@ -113,9 +113,9 @@ UndoResult carry_out(const UndoPlan& plan, const Journal& journal, RepairRecord&
   // A kill may leave a draft beside a file that stackmend itself wrote.
   for (const char* directory : {"", "bin", "conda-meta", "etc/conda/activate.d", "etc/conda/deactivate.d"})
     remove_drafts(restorer.whole(directory));
-  // Last, since a folder may be read-only.
+  // Last, since a directory may be read-only.
   for (const FileRow& row : plan.rows) {
-    if (row.before.kind == FileFacts::Kind::folder) set_access(restorer.whole(row.path), row.before);
+    if (row.before.kind == FileFacts::Kind::directory) set_access(restorer.whole(row.path), row.before);
   }
   put_marks_back(plan, journal, record);
   UndoResult result = verify(plan, journal, record);

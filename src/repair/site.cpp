@@ -7,13 +7,13 @@
 
 namespace stackmend {
 
-Strings own_site_folders(const FileView& files, const PythonEnvironment& environment) {
-  Strings folders;
+Strings own_site_directories(const FileView& files, const PythonEnvironment& environment) {
+  Strings directories;
   for (const PathEntry& entry : environment.search_path) {
-    if (entry.origin == PathEntry::Origin::site && is_inside(entry.folder, environment.interpreter.prefix))
-      add_once(folders, files.real_path(entry.folder));
+    if (entry.origin == PathEntry::Origin::site && is_inside(entry.directory, environment.interpreter.prefix))
+      add_once(directories, files.real_path(entry.directory));
   }
-  return folders;
+  return directories;
 }
 
 RepairSite site_of(const Machine& machine, const Target& target) {
@@ -27,8 +27,9 @@ RepairSite site_of(const Machine& machine, const Target& target) {
   // Python goes to /usr/local.
   RepairSite site{machine.files.real_path(prefix == "/usr" ? "/usr/local" : prefix),
                   {target.os == Os::windows ? "Scripts" : "bin", "etc", "include", "share"}};
-  for (const std::string& folder : own_site_folders(machine.files, *target.python)) {
-    if (is_inside(folder, site.folder)) site.scope.emplace_back(relative_path(folder, site.folder));
+  for (const std::string& directory : own_site_directories(machine.files, *target.python)) {
+    if (is_inside(directory, site.directory))
+      site.scope.emplace_back(relative_path(directory, site.directory));
   }
   return site;
 }
@@ -37,7 +38,8 @@ std::optional<std::string> reason_to_refuse(const Machine& machine, const Target
                                             const RepairSite& site) {
   if (target.kind != Target::Kind::python && target.kind != Target::Kind::opam_switch) {
     return compose(
-        "{} is no environment: a repair stays inside a venv, a conda prefix, a Python installation or an "
+        "{} is not a Python environment: a repair stays inside a venv, a conda prefix, a Python installation "
+        "or an "
         "opam switch",
         target.path);
   }
@@ -56,10 +58,10 @@ std::optional<std::string> reason_to_refuse(const Machine& machine, const Target
         "manager, and replacing one can break the system's own tools. Use that manager, or make a venv",
         environment.interpreter.path, environment.interpreter.standard_library);
   }
-  const Strings folders = own_site_folders(machine.files, environment);
-  if (!folders.empty() && !is_inside(folders.front(), site.folder))
-    return compose("its packages lie in {}, outside {}, where an undo could not reach them", folders.front(),
-                   site.folder);
+  const Strings directories = own_site_directories(machine.files, environment);
+  if (!directories.empty() && !is_inside(directories.front(), site.directory))
+    return compose("its packages lie in {}, outside {}, where an undo could not reach them",
+                   directories.front(), site.directory);
   return std::nullopt;
 }
 
@@ -76,19 +78,19 @@ const Package* package_changed_by(const PythonEnvironment& environment, const Pa
 
 std::optional<std::string> reason_to_refuse(const Machine& machine, const Target& target,
                                             const RepairSite& site, const RepairPlan& plan) {
-  Strings folders = target.python ? own_site_folders(machine.files, *target.python) : Strings();
-  folders.resize(std::min<size_t>(folders.size(), 1));
-  folders.push_back(site.folder);
-  for (const std::string& folder : folders) {
-    if (machine.files.is_folder(folder) && !is_writable(folder))
+  Strings directories = target.python ? own_site_directories(machine.files, *target.python) : Strings();
+  directories.resize(std::min<size_t>(directories.size(), 1));
+  directories.push_back(site.directory);
+  for (const std::string& directory : directories) {
+    if (machine.files.is_directory(directory) && !is_writable(directory))
       return compose("you may not write to {}, and a repair never uses sudo; ask its owner, or make a venv",
-                     folder);
+                     directory);
   }
   if (!target.python || target.python->kind != PythonEnvironment::Kind::installation) return std::nullopt;
   for (const PackageChange& change : plan.changes) {
     const Package* package = package_changed_by(*target.python, change);
-    if (package != nullptr && !is_inside(machine.files.real_path(package->folder), site.folder))
-      return compose("{} lies in {}, outside {}", package->label(), package->folder, site.folder);
+    if (package != nullptr && !is_inside(machine.files.real_path(package->directory), site.directory))
+      return compose("{} lies in {}, outside {}", package->label(), package->directory, site.directory);
   }
   return std::nullopt;
 }

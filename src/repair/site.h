@@ -8,12 +8,12 @@ namespace stackmend {
 
 // The part of the disk that a repair may change, and that holds its journal.
 struct RepairSite {
-  std::string folder;  // with links resolved; for a lone binary, the one that holds it
-  Strings scope;       // where installers write; anywhere in it if empty
+  std::string directory;  // with links resolved; for a lone binary, the one that holds it
+  Strings scope;          // where installers write; anywhere in it if empty
 };
 
 // Those under the interpreter's own prefix, with links resolved.
-Strings own_site_folders(const FileView& files, const PythonEnvironment& environment);
+Strings own_site_directories(const FileView& files, const PythonEnvironment& environment);
 
 RepairSite site_of(const Machine& machine, const Target& target);
 

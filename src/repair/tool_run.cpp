@@ -45,18 +45,18 @@ ProcessVariables variables_without(ProcessVariables variables,
 }
 
 std::string find_installer(const std::string& name, const ProcessVariables& variables,
-                           Strings usual_folders) {
-  Strings folders;
+                           Strings usual_directories) {
+  Strings directories;
   if (const auto path = variables.find("PATH"); path != variables.end())
-    folders = split_folder_list(path->second);
+    directories = split_directory_list(path->second);
   if (const auto home = variables.find("HOME"); home != variables.end()) {
-    for (const char* folder : {".local/bin", ".cargo/bin", "bin"})
-      usual_folders.push_back(join_path(home->second, folder));
+    for (const char* directory : {".local/bin", ".cargo/bin", "bin"})
+      usual_directories.push_back(join_path(home->second, directory));
   }
-  usual_folders.emplace_back("/usr/local/bin");
-  folders.insert(folders.end(), usual_folders.begin(), usual_folders.end());
-  std::erase_if(folders, [](const std::string& folder) { return !folder.starts_with('/'); });
-  return find_program(name, join_folder_list(folders)).value_or("");
+  usual_directories.emplace_back("/usr/local/bin");
+  directories.insert(directories.end(), usual_directories.begin(), usual_directories.end());
+  std::erase_if(directories, [](const std::string& directory) { return !directory.starts_with('/'); });
+  return find_program(name, join_directory_list(directories)).value_or("");
 }
 
 }  // namespace stackmend

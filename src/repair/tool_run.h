@@ -21,7 +21,8 @@ std::string without_secrets(std::string_view url);
 ProcessVariables variables_without(ProcessVariables variables,
                                    std::initializer_list<std::string_view> prefixes);
 
-// On PATH, else in one of the folders where the program is usually put. Empty if it is nowhere.
-std::string find_installer(const std::string& name, const ProcessVariables& variables, Strings usual_folders);
+// On PATH, else in one of the directories where the program is usually put. Empty if it is nowhere.
+std::string find_installer(const std::string& name, const ProcessVariables& variables,
+                           Strings usual_directories);
 
 }  // namespace stackmend

@@ -68,7 +68,7 @@ class UndoPlanner {
     if (row.slot != 0 && !is_saved) return m_missing.push_back(row.path);
 
     const bool is_half_way = has_begun && now.kind == PathKind::absent;
-    const bool is_directory = now.kind == PathKind::folder && row.before.kind != PathKind::file &&
+    const bool is_directory = now.kind == PathKind::directory && row.before.kind != PathKind::file &&
                               row.before.kind != PathKind::link;
     const bool has_changed_since = !is_back && !is_half_way && !is_directory &&
                                    !is_cached_bytecode(row.path) && !is_as_repaired(row, now);
@@ -88,7 +88,7 @@ class UndoPlanner {
     row.after = now;
     m_rows[row.path] = row;
     // A directory that stands where a file or a link has to come back.
-    if (now.kind != PathKind::folder || is_directory) return;
+    if (now.kind != PathKind::directory || is_directory) return;
     for (const FileRow& inside : inventory_below(m_journal.environment(), row.path))
       add_newcomer(inside.path, inside.before);
   }
@@ -112,7 +112,7 @@ class UndoPlanner {
   void add_newcomer(const std::string& path, const FileFacts& now) {
     if (now.kind == PathKind::absent || !m_known.insert(path).second) return;
     m_rows[path] = {.path = path, .after = now};
-    if (now.kind != PathKind::folder && !is_cached_bytecode(path)) add_later_change(path, now);
+    if (now.kind != PathKind::directory && !is_cached_bytecode(path)) add_later_change(path, now);
   }
 
   // What Python has compiled since from a source that is now taken away.
@@ -147,7 +147,7 @@ class UndoPlanner {
       for (std::string above = directory_above(path); !above.empty() && !filled_again.contains(above);
            above = directory_above(above)) {
         const FileFacts now = m_present.facts(above);
-        if (now.kind == PathKind::folder) add_newcomer(above, now);
+        if (now.kind == PathKind::directory) add_newcomer(above, now);
       }
     }
   }

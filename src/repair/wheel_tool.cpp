@@ -13,8 +13,8 @@ Strings pip_for(const FileView& files, const PythonEnvironment& environment, boo
   const Interpreter& python = environment.interpreter;
   const bool has_its_own =
       std::any_of(environment.packages.begin(), environment.packages.end(), [&](const Package& each) {
-        return each.key == "pip" && is_inside(each.folder, python.prefix) &&
-               files.is_file(each.folder + "/pip/__main__.py");
+        return each.key == "pip" && is_inside(each.directory, python.prefix) &&
+               files.is_file(each.directory + "/pip/__main__.py");
       });
   if (has_its_own && !is_being_replaced) return {"-m", "pip"};
   Strings wheels = files.glob(python.standard_library + "/ensurepip/_bundled/pip-*.whl");
@@ -59,10 +59,10 @@ WheelTool::WheelTool(const Machine& machine, const PythonEnvironment& environmen
 }
 
 ChildRequest WheelTool::request_for(const Strings& arguments, const std::string& scratch) const {
-  make_folders(scratch);
+  make_directories(scratch);
   ChildRequest request{.arguments = m_command,
                        .variables = variables_without(m_machine.variables, {"PIP_", "UV_"}),
-                       .working_folder = scratch,
+                       .working_directory = scratch,
                        .time_limit = k_installer_time_limit};
   request.arguments.insert(request.arguments.end(), arguments.begin(), arguments.end());
   // When uv copies, it writes into a file that is in its way. From a cache on the same disk it links.
@@ -79,17 +79,17 @@ ChildRequest WheelTool::request_for(const Strings& arguments, const std::string&
   return request;
 }
 
-void WheelTool::build(const std::string& source, const std::string& folder, const std::string& scratch,
+void WheelTool::build(const std::string& source, const std::string& directory, const std::string& scratch,
                       const ProcessVariables& index) const {
   ChildRequest request =
-      request_for(m_is_uv ? Strings{"build", "--wheel", "--python", m_python, "--out-dir", folder, source}
-                          : Strings{"wheel", "--no-deps", "--wheel-dir", folder, source},
+      request_for(m_is_uv ? Strings{"build", "--wheel", "--python", m_python, "--out-dir", directory, source}
+                          : Strings{"wheel", "--no-deps", "--wheel-dir", directory, source},
                   scratch);
   for (const auto& [name, value] : index) request.variables[name] = value;
   run_installer(compose("building {}, {}", file_name(source), name()), request);
 }
 
-void WheelTool::apply(const std::vector<PackageChange>& changes, const std::string& folder,
+void WheelTool::apply(const std::vector<PackageChange>& changes, const std::string& directory,
                       const std::string& scratch) const {
   Strings remove =
       m_is_uv ? Strings{"pip", "uninstall", "--python", m_python} : Strings{"uninstall", "--yes"};
@@ -97,7 +97,7 @@ void WheelTool::apply(const std::vector<PackageChange>& changes, const std::stri
       m_is_uv ? Strings{"pip", "install", "--python", m_python, "--offline"} : Strings{"install"};
   // By name and not by path, which `pip freeze` would show from then on.
   install.insert(install.end(),
-                 {"--force-reinstall", "--no-deps", "--no-index", "--find-links", folder, "--"});
+                 {"--force-reinstall", "--no-deps", "--no-index", "--find-links", directory, "--"});
   remove.emplace_back("--");
   for (const PackageChange& change : changes) {
     if (change.kind == PackageChange::Kind::remove) {

@@ -19,10 +19,10 @@ class WheelTool {
   bool is_uv() const { return m_is_uv; }
   std::string name() const { return m_is_uv ? "uv" : "pip"; }
 
-  // Puts the wheel into `folder`. `index` has the variables by which the tool finds what the build needs.
-  void build(const std::string& source, const std::string& folder, const std::string& scratch,
+  // Puts the wheel into `directory`. `index` has the variables by which the tool finds what the build needs.
+  void build(const std::string& source, const std::string& directory, const std::string& scratch,
              const ProcessVariables& index) const;
-  void apply(const std::vector<PackageChange>& changes, const std::string& folder,
+  void apply(const std::vector<PackageChange>& changes, const std::string& directory,
              const std::string& scratch) const;
 
  private:

@@ -69,7 +69,7 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   for (const std::string& target : plan.report.targets) page.wrap_at(2, target, Ink::strong);
   page.end_line();
   for (const Finding& finding : plan.mended) {
-    const std::string& base = plan.report.base_folder;
+    const std::string& base = plan.report.base_directory;
     write_paragraph(page, compose("{}[{}]: ", name_of(finding.severity), name_of(finding.code)), Ink::red,
                     base.empty() ? finding.summary : replace_all(finding.summary, base + "/", ""));
   }
@@ -99,7 +99,7 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page) {
   for (const std::string& reason : plan.left_alone)
     write_paragraph(page, "left alone: ", Ink::yellow, reason);
   for (const Finding& finding : plan.remaining)
-    write_paragraph(page, "not mended: ", Ink::yellow, finding.summary);
+    write_paragraph(page, "not fixed: ", Ink::yellow, finding.summary);
 }
 
 void render_repair_result(const RepairOutcome& outcome, bool everything, const Strings& undo_command,
@@ -107,7 +107,7 @@ void render_repair_result(const RepairOutcome& outcome, bool everything, const S
   const bool has_errors = outcome.report.count(Severity::error) > 0;
   const bool was_only_planned = outcome.kind == OutcomeKind::planned;
   const auto write_undo_command = [&] {
-    page.write("to take it back: ").write(page.line_for(ManualCommand{undo_command}), Ink::strong).end_line();
+    page.write("to revert it: ").write(page.line_for(ManualCommand{undo_command}), Ink::strong).end_line();
   };
   if (outcome.kind == OutcomeKind::repaired) {
     write_success(outcome, page);

@@ -99,8 +99,8 @@ class Renderer {
   }
 
   std::string shortened(std::string_view text) const {
-    return m_report.base_folder.empty() ? std::string(text)
-                                        : replace_all(text, m_report.base_folder + "/", "");
+    return m_report.base_directory.empty() ? std::string(text)
+                                           : replace_all(text, m_report.base_directory + "/", "");
   }
 
   std::string place(const Evidence& evidence) const {

@@ -101,10 +101,11 @@ PackageIndex::Claim PackageIndex::claim_on(std::string_view path) const {
 const Package* PackageIndex::owner_of(const std::string& path) const {
   if (const Claim claim = claim_on(path); claim.package != nullptr) return python_side(claim.package);
   for (const PathEntry& entry : m_environment.search_path) {
-    if (entry.origin == PathEntry::Origin::standard_library || !is_inside(path, entry.folder)) continue;
-    const std::string name(before(before(relative_path(path, entry.folder), "/"), "."));
+    if (entry.origin == PathEntry::Origin::standard_library || !is_inside(path, entry.directory)) continue;
+    const std::string name(before(before(relative_path(path, entry.directory), "/"), "."));
     const Package* package = find_in(m_by_top_level, name);
-    if (package != nullptr && (package->folder == entry.folder || is_inside(path, package->editable_project)))
+    if (package != nullptr &&
+        (package->directory == entry.directory || is_inside(path, package->editable_project)))
       return package;
   }
   for (const auto& [name, location] : m_environment.mapped_modules) {

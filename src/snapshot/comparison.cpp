@@ -92,8 +92,8 @@ Strings clues_of(const Difference& difference) {
   if (!is_one_of(difference.kind, {"package", "build", "library", "variable"})) return {};
   Strings clues = {as_words(difference.name)};
   if (difference.kind != "variable") return clues;
-  const Strings old = split_folder_list(difference.before.value_or(""));
-  const Strings now = split_folder_list(difference.after.value_or(""));
+  const Strings old = split_directory_list(difference.before.value_or(""));
+  const Strings now = split_directory_list(difference.after.value_or(""));
   const std::set<std::string> old_set(old.begin(), old.end());
   const std::set<std::string> new_set(now.begin(), now.end());
   Strings changed;
@@ -101,8 +101,8 @@ Strings clues_of(const Difference& difference) {
                                 std::back_inserter(changed));
   // "path" is too common a word to stand for PATH.
   if (difference.name == "PATH") clues.clear();
-  for (const std::string& folder : changed) {
-    if (contains(folder, "/")) clues.push_back(as_words(folder));
+  for (const std::string& directory : changed) {
+    if (contains(directory, "/")) clues.push_back(as_words(directory));
   }
   return clues;
 }

@@ -76,9 +76,9 @@ std::string kernel_extract(std::string_view text) {
   return compact_json({{"argv", Strings{parse_kernel_interpreter(text), "-m", "ipykernel"}}});
 }
 
-// Of a line of code: what it imports, and if it changes sys.path, the strings that name folders.
+// Of a line of code: what it imports, and if it changes sys.path, the strings that name directories.
 std::string startup_code_extract(std::string_view line,
-                                 const std::function<bool(std::string_view)>& is_folder) {
+                                 const std::function<bool(std::string_view)>& is_directory) {
   const python::SyntaxTree tree = python::parse(line);
   const bool edits_path = python::edits_sys_path(tree);
   std::string kept = "import sys";
@@ -91,21 +91,21 @@ std::string startup_code_extract(std::string_view line,
     if (node.kind == python::NodeKind::alias)
       kept += compose("; import {}", node.text == "*" ? "sys" : node.text);
     const bool is_string = node.kind == python::NodeKind::string && edits_path;
-    if (is_string && is_folder(python::string_contents(node.text)))
+    if (is_string && is_directory(python::string_contents(node.text)))
       kept += compose("; sys.path.append({})", node.text);
   }
   return kept;
 }
 
 std::string pth_extract(std::string_view text, std::string_view site, const FileView& files) {
-  const auto is_folder = [&](std::string_view name) {
+  const auto is_directory = [&](std::string_view name) {
     return name.starts_with('/') || files.status(join_path(site, name)).kind != FileKind::absent;
   };
   std::string kept;
   for (const std::string_view line : split_lines(text)) {
     const bool is_code = line.starts_with("import ") || line.starts_with("import\t");
     if (!line.starts_with('#'))
-      kept.append(is_code ? startup_code_extract(line, is_folder) : std::string(line)) += '\n';
+      kept.append(is_code ? startup_code_extract(line, is_directory) : std::string(line)) += '\n';
   }
   return kept;
 }

@@ -159,11 +159,11 @@ void for_each_text(Snapshot& snapshot, const std::function<void(std::string&)>& 
   }
   PlanMachine& machine = snapshot.machine;
   Report& report = snapshot.report;
-  for (std::string* text :
-       {&machine.installer.target, &machine.working_folder, &machine.gpu.smi_complaint, &report.base_folder})
+  for (std::string* text : {&machine.installer.target, &machine.working_directory, &machine.gpu.smi_complaint,
+                            &report.base_directory})
     visit(*text);
   if (machine.toolkit) {
-    visit(machine.toolkit->folder);
+    visit(machine.toolkit->directory);
     visit(machine.toolkit->nvcc);
   }
   for (Strings* texts : {&report.targets, &report.examined, &report.fits}) {
@@ -214,7 +214,7 @@ class Mask {
 
   void apply(std::string& text) const {
     apply_to_list(text);
-    // A card's serial number, in CUDA_VISIBLE_DEVICES.
+    // A GPU's serial number, in CUDA_VISIBLE_DEVICES.
     for (size_t at = 0; (at = text.find("GPU-", at)) != k_nowhere; at += 4) {
       const size_t size = std::min(text.find_first_not_of("0123456789abcdef-", at + 4), text.size()) - at - 4;
       if (size >= 8) text.replace(at + 4, size, "UUID");
@@ -223,12 +223,12 @@ class Mask {
 
   // Alike in paths, questions and answers, so that they still refer to each other.
   void apply(FileAnswers& file) const {
-    const bool holds_homes = is_folder_of_homes(file.path);
+    const bool holds_homes = is_directory_of_homes(file.path);
     std::map<std::string, std::string> masked;
     for (auto& [question, answer] : file.answers) {
-      const bool is_of_folder = is_one_of(question, {"listing", "statuses", "links"});
-      if (is_of_folder && holds_homes) answer = with_masked_homes(answer);
-      const bool is_list = is_of_folder || is_one_of(before(question, " "), {"plan", "binary", "extract"});
+      const bool is_of_directory = is_one_of(question, {"listing", "statuses", "links"});
+      if (is_of_directory && holds_homes) answer = with_masked_homes(answer);
+      const bool is_list = is_of_directory || is_one_of(before(question, " "), {"plan", "binary", "extract"});
       is_list ? apply_to_list(answer) : apply(answer);
       std::string key = question;
       apply_to_list(key);
@@ -239,11 +239,11 @@ class Mask {
   }
 
  private:
-  static bool is_folder_of_homes(std::string_view path) {
+  static bool is_directory_of_homes(std::string_view path) {
     return is_one_of(lower(file_name(path)), {"home", "users"});
   }
 
-  // Each row starts with a name, which is known as a user's only by its folder.
+  // Each row starts with a name, which is known as a user's only by its directory.
   std::string with_masked_homes(std::string_view rows) const {
     constexpr std::string_view k_homes = "/home/";
     std::string masked;
@@ -273,7 +273,7 @@ class Mask {
   }
 
   // A name that is only guessed from a path is replaced only in such paths. Each gets a stand-in of its own,
-  // because two homes under one name would be one folder to a new diagnosis.
+  // because two homes under one name would be one directory to a new diagnosis.
   void add_user(std::string_view user, bool is_guess = false) {
     const std::string name = lower(user);
     if (name.empty() || includes(m_rules.impersonal_names, name) || !m_users.insert(name).second) return;
@@ -283,7 +283,7 @@ class Mask {
       add_name({homes + name, m_people > 1 ? "USER" + std::to_string(m_people) : "USER", homes.size()});
   }
 
-  // Only at the start of a path: a package may have a folder named `home` too.
+  // Only at the start of a path: a package may have a directory named `home` too.
   void add_owners_of_homes(const FileAnswers& file) {
     const auto add_owner = [&](std::string_view path) {
       path.remove_prefix(path.size() > 3 && path[2] == ':' ? 3 : 0);
@@ -292,7 +292,7 @@ class Mask {
     };
     add_owner(file.path);
     for (const auto& [question, answer] : file.answers) {
-      const bool lists_homes = question == "statuses" && is_folder_of_homes(file.path);
+      const bool lists_homes = question == "statuses" && is_directory_of_homes(file.path);
       for (const std::string_view row : lists_homes ? split_lines(answer) : std::vector<std::string_view>())
         add_owner(join_path(file.path, before(row, "\t")));
       // A library's search path and a file's settings come first.
@@ -310,8 +310,8 @@ class Mask {
       for (size_t at = 0; (at = text.find(homes, at)) != k_nowhere;) {
         at += homes.size();
         const std::string_view part = text.substr(at, end_of_part(text, at, "/\\:;,)\"'") - at);
-        const bool is_folder = text.substr(at + part.size(), 1) == homes.substr(0, 1);
-        if (!part.starts_with('.')) add_user(is_folder ? part : before(part, " "), /*is_guess=*/true);
+        const bool is_directory = text.substr(at + part.size(), 1) == homes.substr(0, 1);
+        if (!part.starts_with('.')) add_user(is_directory ? part : before(part, " "), /*is_guess=*/true);
       }
     }
   }

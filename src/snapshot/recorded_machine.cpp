@@ -24,7 +24,7 @@ FileAnswers process_answers(const Machine& machine, const RecordedCheck& request
                       {{"target", request.target},
                        {"executable", request.own_executable},
                        {"imports", join(request.imports, " ")},
-                       {"working folder", machine.working_folder},
+                       {"working folder", machine.working_directory},
                        {"architecture", machine.architecture},
                        {"search revision", std::to_string(static_cast<int>(machine.search_revision))},
                        {"CPU level", std::to_string(machine.cpu_level)},
@@ -53,7 +53,7 @@ RecordedMachine::RecordedMachine(const Snapshot& snapshot, const std::optional<V
     if (question.starts_with(k_variable_prefix))
       m_machine.variables[question.substr(k_variable_prefix.size())] = answer;
   }
-  m_machine.working_folder = said["working folder"];
+  m_machine.working_directory = said["working folder"];
   m_machine.architecture = said["architecture"];
   m_machine.cpu_level = static_cast<int>(std::clamp(parse_number(said["CPU level"]).value_or(1), 0LL, 4LL));
   m_machine.search_revision =
@@ -74,7 +74,7 @@ void RecordedMachine::expect_imports(const Target& target, const Strings& import
   if (interpreter.standard_library.empty() && !interpreter.is_assumed) return;
   for (const PathEntry& entry : target.python->search_path) {
     for (const std::string& name : imports) {
-      if (m_files.list(entry.folder)) m_files.status(join_path(entry.folder, before(name, ".")));
+      if (m_files.list(entry.directory)) m_files.status(join_path(entry.directory, before(name, ".")));
     }
   }
 }

@@ -11,7 +11,7 @@ using namespace view_questions;
 
 namespace {
 
-// Linux's own limit, which also bounds every walk through the folders.
+// Linux's own limit, which also bounds every walk through the directories.
 constexpr size_t k_longest_recorded_path = 4096;
 // A short description can ask for a large stand-in.
 constexpr size_t k_most_stand_in_bytes = size_t{512} << 20;
@@ -30,32 +30,32 @@ std::vector<TextRow> rows_for(const FileAnswers& recorded, const char* question)
 
 }  // namespace
 
-RecordedView::Folder RecordedView::folder_from(const FileAnswers& recorded) {
-  Folder folder;
-  if (recorded.answers.contains(k_listing)) folder.listing.emplace();
+RecordedView::Directory RecordedView::directory_from(const FileAnswers& recorded) {
+  Directory directory;
+  if (recorded.answers.contains(k_listing)) directory.listing.emplace();
   for (const TextRow& row : rows_for(recorded, k_listing)) {
-    if (row.key().empty()) folder.withheld.insert(static_cast<uint16_t>(row.number(3)));
+    if (row.key().empty()) directory.withheld.insert(static_cast<uint16_t>(row.number(3)));
     if (is_entry_name(row.key()))
-      folder.listing->push_back({row.text(0), kind_for(row.text(1)), row.marks(2, "link")});
+      directory.listing->push_back({row.text(0), kind_for(row.text(1)), row.marks(2, "link")});
   }
-  if (folder.listing) {
+  if (directory.listing) {
     // Masking may change the order, and make two names one.
-    std::ranges::stable_sort(*folder.listing, {}, &FolderEntry::name);
-    const auto same_name = [](const FolderEntry& left, const FolderEntry& right) {
+    std::ranges::stable_sort(*directory.listing, {}, &DirectoryEntry::name);
+    const auto same_name = [](const DirectoryEntry& left, const DirectoryEntry& right) {
       return left.name == right.name;
     };
-    folder.listing->erase(std::unique(folder.listing->begin(), folder.listing->end(), same_name),
-                          folder.listing->end());
+    directory.listing->erase(std::unique(directory.listing->begin(), directory.listing->end(), same_name),
+                             directory.listing->end());
   }
   for (const TextRow& row : rows_for(recorded, k_statuses)) {
-    FileStatus& status = folder.statuses[row.text(0)];
+    FileStatus& status = directory.statuses[row.text(0)];
     if (status.kind == FileKind::absent)
       status = {kind_for(row.text(1)), static_cast<uint64_t>(row.number(2))};
     if (row.number(3) != 0) status.identity = {k_recorded_identity, row.number(3)};
   }
   for (const TextRow& row : rows_for(recorded, k_links))
-    folder.links.emplace(row.text(0), row.text(1).substr(0, k_longest_recorded_path));
-  return folder;
+    directory.links.emplace(row.text(0), row.text(1).substr(0, k_longest_recorded_path));
+  return directory;
 }
 
 RecordedView::RecordedView(const std::vector<FileAnswers>& files) {
@@ -63,19 +63,19 @@ RecordedView::RecordedView(const std::vector<FileAnswers>& files) {
     if (file.path.size() > k_longest_recorded_path || !m_files.emplace(file.path, &file).second) continue;
     if (file.answers.contains(k_listing) || file.answers.contains(k_statuses) ||
         file.answers.contains(k_links))
-      m_folders.emplace(file.path, folder_from(file));
+      m_directories.emplace(file.path, directory_from(file));
   }
   for (const FileAnswers& file : files) {
     constexpr size_t k_most_aliases = 64;
-    const auto identity = status_in_folder(file.path).value_or(FileStatus()).identity;
+    const auto identity = status_in_directory(file.path).value_or(FileStatus()).identity;
     if (identity.first == k_recorded_identity && m_by_identity.count(identity.second) < k_most_aliases)
       m_by_identity.emplace(identity.second, &file);
   }
 }
 
-const RecordedView::Folder* RecordedView::folder_at(std::string_view path) const {
-  const auto found = m_folders.find(path);
-  return found == m_folders.end() ? nullptr : &found->second;
+const RecordedView::Directory* RecordedView::directory_at(std::string_view path) const {
+  const auto found = m_directories.find(path);
+  return found == m_directories.end() ? nullptr : &found->second;
 }
 
 const std::string* RecordedView::recall(const std::string& path, const std::string& question) const {
@@ -85,7 +85,7 @@ const std::string* RecordedView::recall(const std::string& path, const std::stri
   };
   const auto own = m_files.find(path);
   if (const std::string* answer = own != m_files.end() ? answer_in(*own->second) : nullptr) return answer;
-  const auto identity = status_in_folder(path).value_or(FileStatus()).identity;
+  const auto identity = status_in_directory(path).value_or(FileStatus()).identity;
   if (identity.first != k_recorded_identity) return nullptr;
   for (auto [alias, end] = m_by_identity.equal_range(identity.second); alias != end; ++alias) {
     if (const std::string* answer = answer_in(*alias->second)) return answer;
@@ -93,22 +93,23 @@ const std::string* RecordedView::recall(const std::string& path, const std::stri
   return nullptr;
 }
 
-std::optional<FileStatus> RecordedView::status_in_folder(std::string_view path) const {
-  const auto [folder_path, name] = folder_and_name(path);
-  const Folder* folder = folder_at(folder_path);
-  if (folder == nullptr) return std::nullopt;
-  if (const auto found = folder->statuses.find(name); found != folder->statuses.end()) return found->second;
-  if (!folder->listing || !is_entry_name(name)) return std::nullopt;
-  if (const FolderEntry* entry = find_entry(*folder->listing, name)) return FileStatus{entry->kind};
-  return folder->withheld.contains(name_digest(name)) ? std::nullopt : std::optional(FileStatus());
+std::optional<FileStatus> RecordedView::status_in_directory(std::string_view path) const {
+  const auto [directory_path, name] = directory_and_name(path);
+  const Directory* directory = directory_at(directory_path);
+  if (directory == nullptr) return std::nullopt;
+  if (const auto found = directory->statuses.find(name); found != directory->statuses.end())
+    return found->second;
+  if (!directory->listing || !is_entry_name(name)) return std::nullopt;
+  if (const DirectoryEntry* entry = find_entry(*directory->listing, name)) return FileStatus{entry->kind};
+  return directory->withheld.contains(name_digest(name)) ? std::nullopt : std::optional(FileStatus());
 }
 
 std::optional<FileStatus> RecordedView::known_status(std::string_view path) const {
   if (path.empty() || path.size() > k_longest_recorded_path) return FileStatus();
-  if (const std::optional<FileStatus> own = status_in_folder(path)) return own;
+  if (const std::optional<FileStatus> own = status_in_directory(path)) return own;
   // Nothing lies below a file, or below what is absent.
-  for (std::string_view above = path; (above = folder_and_name(above).first).size() > 1;) {
-    const std::optional<FileStatus> status = status_in_folder(above);
+  for (std::string_view above = path; (above = directory_and_name(above).first).size() > 1;) {
+    const std::optional<FileStatus> status = status_in_directory(above);
     if (!status) continue;
     if (status->kind == FileKind::absent || status->kind == FileKind::file) return FileStatus();
     break;
@@ -152,10 +153,10 @@ FileStatus RecordedView::status(const std::string& path) const {
   return *known;
 }
 
-std::optional<Listing> RecordedView::list(const std::string& folder) const {
-  if (const Folder* recorded = folder_at(folder); recorded != nullptr && recorded->listing)
+std::optional<Listing> RecordedView::list(const std::string& directory) const {
+  if (const Directory* recorded = directory_at(directory); recorded != nullptr && recorded->listing)
     return recorded->listing;
-  note_unread(folder, FileKind::folder);
+  note_unread(directory, FileKind::directory);
   return std::nullopt;
 }
 
@@ -182,11 +183,11 @@ std::optional<MappedFile> RecordedView::map(const std::string& path) const {
 }
 
 std::optional<std::string> RecordedView::link_target(const std::string& path) const {
-  const auto [folder_path, name] = folder_and_name(path);
-  if (const Folder* folder = folder_at(folder_path)) {
-    if (const auto found = folder->links.find(name); found != folder->links.end())
+  const auto [directory_path, name] = directory_and_name(path);
+  if (const Directory* directory = directory_at(directory_path)) {
+    if (const auto found = directory->links.find(name); found != directory->links.end())
       return found->second.empty() ? std::nullopt : std::optional(found->second);
-    const FolderEntry* entry = folder->listing ? find_entry(*folder->listing, name) : nullptr;
+    const DirectoryEntry* entry = directory->listing ? find_entry(*directory->listing, name) : nullptr;
     if (entry != nullptr && !entry->is_link) return std::nullopt;
   }
   const std::optional<FileStatus> known = known_status(path);

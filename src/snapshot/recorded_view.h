@@ -16,7 +16,7 @@ class RecordedView : public AnswerBook {
   explicit RecordedView(const std::vector<FileAnswers>& files);
 
   FileStatus status(const std::string& path) const override;
-  std::optional<Listing> list(const std::string& folder) const override;
+  std::optional<Listing> list(const std::string& directory) const override;
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
   std::optional<std::string> link_target(const std::string& path) const override;
@@ -29,26 +29,26 @@ class RecordedView : public AnswerBook {
   SnapshotGaps gaps() const;
 
  private:
-  struct Folder {
+  struct Directory {
     std::optional<Listing> listing;
     std::set<uint16_t> withheld;
     std::map<std::string, FileStatus, std::less<>> statuses;
     std::map<std::string, std::string, std::less<>> links;
   };
 
-  static Folder folder_from(const FileAnswers& recorded);
-  const Folder* folder_at(std::string_view path) const;
+  static Directory directory_from(const FileAnswers& recorded);
+  const Directory* directory_at(std::string_view path) const;
   // Null if there is none, under this path or another one to the same file.
   const std::string* recall(const std::string& path, const std::string& question) const;
   // Nothing if the snapshot does not tell.
-  std::optional<FileStatus> status_in_folder(std::string_view path) const;
+  std::optional<FileStatus> status_in_directory(std::string_view path) const;
   std::optional<FileStatus> known_status(std::string_view path) const;
   void note_gap(const std::string& path, bool is_detail = false) const;
   // A gap, unless the path is known not to be readable as this kind.
   void note_unread(const std::string& path, FileKind kind) const;
 
   std::unordered_map<std::string_view, const FileAnswers*> m_files;
-  std::unordered_map<std::string_view, Folder> m_folders;
+  std::unordered_map<std::string_view, Directory> m_directories;
   std::multimap<uint64_t, const FileAnswers*> m_by_identity;
   Memo<std::optional<MappedFile>, const std::string*> m_stand_ins;
   mutable std::atomic<size_t> m_stand_in_bytes = 0;

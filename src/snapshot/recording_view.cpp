@@ -62,8 +62,8 @@ const std::string& RecordingView::keep(const std::string& path, const std::strin
   return m_answers[path].try_emplace(question, std::move(answer)).first->second;
 }
 
-void RecordingView::keep_rows(std::string_view folder, const char* question, std::string_view rows) const {
-  const std::string path(folder);
+void RecordingView::keep_rows(std::string_view directory, const char* question, std::string_view rows) const {
+  const std::string path(directory);
   const std::lock_guard lock(m_mutex);
   m_answers[path][question] += rows;
 }
@@ -81,42 +81,42 @@ const std::string& RecordingView::answer(const std::string& path, const Question
 
 FileStatus RecordingView::status(const std::string& path) const {
   const FileStatus found = m_files.status(path);
-  const auto [folder, name] = folder_and_name(path);
+  const auto [directory, name] = directory_and_name(path);
   std::string row;
   add_row(row, {name, letter_for(found.kind), found.kind == FileKind::file ? found.size : 0,
                 identity_number(found)});
-  keep_rows(folder, k_statuses, row);
+  keep_rows(directory, k_statuses, row);
   return found;
 }
 
 // Those who ask for many at once want no identities, which would not pack.
-std::vector<FileStatus> RecordingView::statuses(const std::string& folder,
+std::vector<FileStatus> RecordingView::statuses(const std::string& directory,
                                                 const std::vector<std::string_view>& names) const {
-  std::vector<FileStatus> found = m_files.statuses(folder, names);
+  std::vector<FileStatus> found = m_files.statuses(directory, names);
   std::string rows;
   for (size_t i = 0; i < names.size(); ++i)
     add_row(rows, {names[i], letter_for(found[i].kind), found[i].kind == FileKind::file ? found[i].size : 0});
-  keep_rows(folder, k_statuses, rows);
+  keep_rows(directory, k_statuses, rows);
   return found;
 }
 
 std::optional<std::string> RecordingView::link_target(const std::string& path) const {
   return m_links.get(path, [&] {
     std::optional<std::string> target = m_files.link_target(path);
-    const auto [folder, name] = folder_and_name(path);
+    const auto [directory, name] = directory_and_name(path);
     std::string row;
     add_row(row, {name, target.value_or("")});
-    keep_rows(folder, k_links, row);
+    keep_rows(directory, k_links, row);
     return target;
   });
 }
 
-// The system's large folders are searched for many patterns.
-Listing RecordingView::list_matching(const std::string& folder, std::string_view pattern) const {
+// The system's large directories are searched for many patterns.
+Listing RecordingView::list_matching(const std::string& directory, std::string_view pattern) const {
   Listing matching;
-  std::ranges::copy_if(m_searched.get(folder, [&] { return list(folder).value_or(Listing()); }),
+  std::ranges::copy_if(m_searched.get(directory, [&] { return list(directory).value_or(Listing()); }),
                        std::back_inserter(matching),
-                       [&](const FolderEntry& entry) { return is_named_by(pattern, entry.name); });
+                       [&](const DirectoryEntry& entry) { return is_named_by(pattern, entry.name); });
   return matching;
 }
 
@@ -124,15 +124,15 @@ void RecordingView::note_failure(const std::string& path, FileKind expected) con
   if (status(path).kind == expected) keep(path, k_unreadable, "");
 }
 
-std::optional<Listing> RecordingView::list(const std::string& folder) const {
-  std::optional<Listing> listing = m_files.list(folder);
+std::optional<Listing> RecordingView::list(const std::string& directory) const {
+  std::optional<Listing> listing = m_files.list(directory);
   if (!listing) {
-    note_failure(folder, FileKind::folder);
+    note_failure(directory, FileKind::directory);
     return listing;
   }
-  answer(folder, {k_listing}, [&] {
+  answer(directory, {k_listing}, [&] {
     std::string rows;
-    for (const FolderEntry& entry : *listing)
+    for (const DirectoryEntry& entry : *listing)
       add_row(rows, {entry.name, letter_for(entry.kind), entry.is_link ? "link" : ""});
     return rows;
   });
@@ -157,10 +157,10 @@ std::optional<std::string_view> RecordingView::read_into(const std::string& path
   note_contents(path, bytes);
   if (!bytes) return bytes;
   // The reader knows the size now and will not ask for it, but one who gets only its answers will.
-  const auto [folder, name] = folder_and_name(path);
+  const auto [directory, name] = directory_and_name(path);
   std::string row;
   add_row(row, {name, letter_for(FileKind::file), bytes->size()});
-  keep_rows(folder, k_statuses, row);
+  keep_rows(directory, k_statuses, row);
   return bytes;
 }
 
@@ -198,32 +198,35 @@ void RecordingView::describe(const MappedBytes& files, const WantedSymbols& want
   });
 }
 
-// Outside Python's own folders a listing is the user's business, so only the names that matter stay.
+// Outside Python's own directories a listing is the user's business, so only the names that matter stay.
 void RecordingView::withhold_names(const Target& target) {
   Strings whole;
   Strings with_modules;
   if (target.python) {
     using Origin = PathEntry::Origin;
     for (const PathEntry& entry : target.python->search_path) {
-      const bool is_users =
-          includes(std::vector{Origin::working_folder, Origin::pythonpath, Origin::pth_file}, entry.origin);
-      (is_users ? with_modules : whole).push_back(entry.folder);
+      const bool is_users = includes(
+          std::vector{Origin::working_directory, Origin::pythonpath, Origin::pth_file}, entry.origin);
+      (is_users ? with_modules : whole).push_back(entry.directory);
     }
     for (const auto& [name, path] : target.python->mapped_modules)
       with_modules.emplace_back(parent_path(path));
   }
-  // A pattern with several wildcards passes through folders about which it asks nothing.
+  // A pattern with several wildcards passes through directories about which it asks nothing.
   tsl::robin_set<std::string_view> on_the_way;
   for (const auto& [path, answers] : m_answers) {
     // What lies inside site-packages is never withheld.
     const std::string_view outer = std::string_view(path).substr(0, path.find('/', path.find("-packages/")));
-    for (std::string_view part = outer; on_the_way.insert(part).second;) part = folder_and_name(part).first;
+    for (std::string_view part = outer; on_the_way.insert(part).second;)
+      part = directory_and_name(part).first;
   }
   for (auto& [path, answers] : m_answers) {
-    const std::string& folder = path;
-    const auto holds_it = [&](const std::string& top) { return folder == top || is_inside(folder, top); };
+    const std::string& directory = path;
+    const auto holds_it = [&](const std::string& top) {
+      return directory == top || is_inside(directory, top);
+    };
     const auto listing = answers.find(k_listing);
-    if (listing == answers.end() || contains(folder, "-packages") || std::ranges::any_of(whole, holds_it))
+    if (listing == answers.end() || contains(directory, "-packages") || std::ranges::any_of(whole, holds_it))
       continue;
     std::set<std::string> asked;
     for (const char* question : {k_statuses, k_links}) {
@@ -236,7 +239,7 @@ void RecordingView::withhold_names(const Target& target) {
     for (const TextRow& row : text_rows(listing->second)) {
       const std::string name = row.text(0);
       if (asked.contains(name) || is_telling_name(name, holds_modules) ||
-          on_the_way.contains(join_path(folder, name))) {
+          on_the_way.contains(join_path(directory, name))) {
         add_row(rows, {name, row.text(1), row.text(2)});
       } else {
         withheld.insert(name_digest(name));
@@ -268,7 +271,7 @@ std::vector<FileAnswers> RecordingView::sorted_answers() {
   std::vector<FileAnswers> files;
   files.reserve(m_answers.size());
   for (auto& [path, answers] : m_answers) {
-    // The cards are kept as they were found, without the bus that they are on.
+    // The GPUs are kept as they were found, without the bus that they are on.
     if (!path.starts_with("/sys/") && !path.starts_with("/proc/driver/"))
       files.push_back({path, std::move(answers)});
   }

@@ -18,8 +18,8 @@ class RecordingView : public AnswerBook {
   explicit RecordingView(const FileView& files) : m_files(files) {}
 
   FileStatus status(const std::string& path) const override;
-  std::optional<Listing> list(const std::string& folder) const override;
-  Listing list_matching(const std::string& folder, std::string_view pattern) const override;
+  std::optional<Listing> list(const std::string& directory) const override;
+  Listing list_matching(const std::string& directory, std::string_view pattern) const override;
   std::optional<std::string> read(const std::string& path) const override;
   std::optional<std::string_view> read_into(const std::string& path, std::string& buffer) const override;
   std::optional<MappedFile> map(const std::string& path) const override;
@@ -28,7 +28,7 @@ class RecordingView : public AnswerBook {
     return m_files.open_in_parts(path);
   }
   std::optional<std::string> link_target(const std::string& path) const override;
-  std::vector<FileStatus> statuses(const std::string& folder,
+  std::vector<FileStatus> statuses(const std::string& directory,
                                    const std::vector<std::string_view>& names) const override;
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override {
     return m_files.attribute(path, name);
@@ -48,7 +48,7 @@ class RecordingView : public AnswerBook {
   using MappedBytes = std::vector<std::pair<const std::string*, std::string_view>>;  // with their paths
 
   const std::string& keep(const std::string& path, const std::string& question, std::string answer) const;
-  void keep_rows(std::string_view folder, const char* question, std::string_view rows) const;
+  void keep_rows(std::string_view directory, const char* question, std::string_view rows) const;
   void note_contents(const std::string& path, std::optional<std::string_view> bytes) const;
   void note_failure(const std::string& path, FileKind expected) const;
   MappedBytes distinct_mapped_files() const;

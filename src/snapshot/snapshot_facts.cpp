@@ -44,18 +44,18 @@ class FactGatherer {
     if (!gpu.cards.empty() && !gpu.cards_given)
       add("gpu", "device files", gpu.has_device_files ? "yes" : "no");
     for (const CudaToolkit& toolkit : installs.toolkits)
-      add("cuda", "toolkit", compose("{} in {}", toolkit.label(), toolkit.folder));
+      add("cuda", "toolkit", compose("{} in {}", toolkit.label(), toolkit.directory));
     for (const CudnnCopy& copy : installs.cudnn) {
       const std::optional<Version>& version =
           copy.header_version ? copy.header_version : copy.files[0].version;
-      add("cuda", "cuDNN", compose("{} in {}", version ? version->text() : "?", copy.library_folder));
+      add("cuda", "cuDNN", compose("{} in {}", version ? version->text() : "?", copy.library_directory));
     }
     if (installs.host) add("cuda", "host compiler", installs.host->version);
   }
 
   void add_variables() {
     for (const std::string& name : saved_variable_names()) {
-      // An empty CUDA_VISIBLE_DEVICES hides every card.
+      // An empty CUDA_VISIBLE_DEVICES hides every GPU.
       if (m_machine.variables.contains(name)) m_facts["variable"][name] = portable(m_machine.variable(name));
     }
   }
@@ -66,9 +66,9 @@ class FactGatherer {
     add("python", "architecture", python.architecture);
     add("python", "installation", python.base_prefix);
     for (const PathEntry& entry : environment.search_path) {
-      if (entry.origin != PathEntry::Origin::working_folder &&
+      if (entry.origin != PathEntry::Origin::working_directory &&
           entry.origin != PathEntry::Origin::standard_library)
-        add("python", "sys.path", entry.folder);
+        add("python", "sys.path", entry.directory);
     }
     for (const Package& package : environment.packages) add_package(package);
   }
@@ -117,7 +117,7 @@ class FactGatherer {
     for (const RecordedFile& file : package.files) {
       if (!is_library_name(file.path, m_target.os)) continue;
       m_recorded_sizes[file.path] = file.size;
-      libraries.push_back(compose("{} {}", relative_path(file.path, package.folder), file.digest));
+      libraries.push_back(compose("{} {}", relative_path(file.path, package.directory), file.digest));
     }
     if (package.superseded) return;
     const bool is_conda = package.kind == Package::Kind::conda;

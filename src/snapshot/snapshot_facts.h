@@ -11,7 +11,7 @@ namespace stackmend {
 // The variables that a snapshot may hold.
 Strings saved_variable_names();
 
-// Not yet masked. The environment's own folder is spelt $ENV, so that two copies of one are equal.
+// Not yet masked. The environment's own directory is spelt $ENV, so that two copies of one are equal.
 Snapshot::Facts gather_snapshot_facts(const Machine& machine, const Target& target,
                                       const PlanMachine& described, const CudaInstalls& installs,
                                       const std::set<std::string>& mapped_files);

@@ -58,7 +58,7 @@ std::optional<std::string> summary_text(std::string_view bytes) {
 }  // namespace
 
 std::optional<Snapshot> read_snapshot(const std::string& name, SnapshotParts parts) {
-  const std::optional<MappedFile> file = DiskView().map(join_path(process_working_folder(), name));
+  const std::optional<MappedFile> file = DiskView().map(join_path(process_working_directory(), name));
   if (!file || !looks_like_snapshot(name, file->bytes)) return std::nullopt;
   try {
     if (parts == SnapshotParts::all) return parse_snapshot(whole_text(file->bytes));

@@ -47,7 +47,7 @@ Document machine_document(const PlanMachine& machine) {
                        {"installer", k_installer_kinds.at(static_cast<size_t>(machine.installer.kind))},
                        {"installer_program", machine.installer.program},
                        {"installer_target", machine.installer.target},
-                       {"working_folder", machine.working_folder},
+                       {"working_folder", machine.working_directory},
                        {"cards", cards_document(gpu.cards)},
                        {"hidden_cards", cards_document(gpu.hidden_cards)},
                        {"other_cards", gpu.other_cards},
@@ -60,7 +60,7 @@ Document machine_document(const PlanMachine& machine) {
                        {"is_container", gpu.is_container},
                        {"unknown", report_json({.unknown = gpu.unknown})["unknown"]}};
   if (machine.toolkit) {
-    document["toolkit"] = {{"folder", machine.toolkit->folder},
+    document["toolkit"] = {{"folder", machine.toolkit->directory},
                            {"version", text_of(machine.toolkit->version)},
                            {"found_by", machine.toolkit->found_by},
                            {"nvcc", machine.toolkit->nvcc}};
@@ -74,7 +74,7 @@ Document check_document(const Report& report) {
   document["examined"] = report.examined;
   document["fits"] = report.fits;
   document["os"] = key_of(report.os);
-  document["base_folder"] = report.base_folder;
+  document["base_folder"] = report.base_directory;
   for (size_t i = 0; i < report.findings.size(); ++i) {
     const std::vector<Evidence>& evidence = report.findings[i].evidence;
     for (size_t k = 0; k < evidence.size(); ++k) {
@@ -205,7 +205,7 @@ PlanMachine machine_in(const Parsed& object) {
       .cudnn = version_at(object, "cudnn"),
       .installer = {choice_at<Installer::Kind>(object, "installer", k_installer_kinds),
                     text_at(object, "installer_program"), text_at(object, "installer_target")},
-      .working_folder = text_at(object, "working_folder")};
+      .working_directory = text_at(object, "working_folder")};
   static_cast<Platform&>(machine) = platform_in(object);
   const bool has_driver =
       machine.gpu.driver == GpuMachine::Driver::loaded || machine.gpu.driver == GpuMachine::Driver::given;
@@ -248,7 +248,7 @@ Report report_in(const Parsed& object) {
   Report report{.command = "check",
                 .targets = texts_at(object, "targets"),
                 .unknown = unknown_in(object),
-                .base_folder = text_at(object, "base_folder"),
+                .base_directory = text_at(object, "base_folder"),
                 .examined = texts_at(object, "examined"),
                 .fits = texts_at(object, "fits"),
                 .os = os_at(object)};
@@ -276,7 +276,7 @@ Snapshot summary_in(const std::string& text) {
   const Parsed document = Parsed::parse(text, nullptr, /*allow_exceptions=*/false);
   if (document.is_discarded()) throw InputError("is cut short or damaged: it is not whole JSON");
   if (!document.contains("stackmend_snapshot"))
-    throw InputError("is no snapshot; `stackmend snapshot -o FILE` makes one");
+    throw InputError("is not a snapshot; `stackmend snapshot -o FILE` makes one");
   const auto format = field(document, "stackmend_snapshot", Parsed::value_t::number_unsigned).get<uint64_t>();
   if (format > k_snapshot_format) {
     throw InputError(compose("has format {}, and this stackmend reads format {}; a newer stackmend reads it",

@@ -5,7 +5,7 @@
 namespace stackmend {
 namespace {
 
-bool is_folder_word(std::string_view word) {
+bool is_directory_word(std::string_view word) {
   return word.starts_with('/') || word.starts_with("./") || word.starts_with("~/") ||
          word.starts_with("$ENV/");
 }
@@ -33,11 +33,11 @@ std::string mask_compiler_command(std::string_view command, const CompilerWords&
         previous.empty() && !is_option && word.find_first_of("=@") == std::string_view::npos;
     const bool is_plain =
         includes(safe.plain_options, before(word, "=")) || includes(safe.plain_options, previous);
-    // Such a path has spaces in it, and ends with a compiler or a folder of programs.
+    // Such a path has spaces in it, and ends with a compiler or a directory of programs.
     const bool continues_path = is_in_windows_path && !is_option;
     is_in_windows_path = ((is_program || is_plain) && contains(word, ":\\")) || continues_path;
     is_in_windows_path &= !word.ends_with(".exe") && !word.ends_with('"');
-    const bool is_launched = is_folder_word(word) && !previous.starts_with('-');
+    const bool is_launched = is_directory_word(word) && !previous.starts_with('-');
     const bool is_known =
         std::ranges::any_of(safe.patterns, [&](const std::string& each) { return matches_glob(each, word); });
     previous = word;
@@ -47,7 +47,7 @@ std::string mask_compiler_command(std::string_view command, const CompilerWords&
 
 std::string mask_index_list(std::string_view list) {
   return mask_each_word(mask_urls(list), [](std::string_view word) {
-    return std::string(contains(word, "://") || is_folder_word(word) ? word : k_masked);
+    return std::string(contains(word, "://") || is_directory_word(word) ? word : k_masked);
   });
 }
 

@@ -13,7 +13,7 @@ struct CompilerWords {
 // Leaves of a command, such as CC's, the programs and the options that say how to build.
 std::string mask_compiler_command(std::string_view command, const CompilerWords& safe);
 
-// Leaves of a list of indexes the hosts and the folders.
+// Leaves of a list of indexes the hosts and the directories.
 std::string mask_index_list(std::string_view list);
 
 }  // namespace stackmend

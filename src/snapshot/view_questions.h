@@ -9,7 +9,7 @@
 //   links      name, target
 namespace stackmend::view_questions {
 
-// Of a folder.
+// Of a directory.
 inline constexpr const char* k_listing = "listing";
 inline constexpr const char* k_statuses = "statuses";
 inline constexpr const char* k_links = "links";
@@ -39,8 +39,8 @@ inline uint16_t name_digest(std::string_view name) {
   return static_cast<uint16_t>(digest ^ digest >> 16);
 }
 
-// The folder under which a path's status and link are kept, and its name there.
-inline std::pair<std::string_view, std::string_view> folder_and_name(std::string_view path) {
+// The directory under which a path's status and link are kept, and its name there.
+inline std::pair<std::string_view, std::string_view> directory_and_name(std::string_view path) {
   const size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return {"", path};
   return {path.substr(0, std::max<size_t>(slash, 1)), path.substr(slash + 1)};

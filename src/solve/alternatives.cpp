@@ -43,7 +43,7 @@ std::optional<Remedy> move_release(const Catalog& catalog, std::vector<PackageRe
   for (const std::string& version : nearest_versions(catalog, original)) {
     requests[index].requirement.specifier = "==" + version;
     if (const std::optional<Selection> selection = select_candidates(catalog, requests)) {
-      return remedy_for(catalog, requests, *selection, "take the nearest release that fits");
+      return remedy_for(catalog, requests, *selection, "take the nearest version that fits");
     }
   }
   return std::nullopt;

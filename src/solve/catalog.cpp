@@ -10,7 +10,7 @@ namespace {
 Requirement requirement_from_table(const std::string& text) {
   const std::optional<Requirement> requirement = parse_requirement(text);
   if (!requirement || !meets_specifier("1", requirement->specifier).has_value()) {
-    throw InputError(compose("a table holds `{}`, which is no requirement", text));
+    throw InputError(compose("a table holds `{}`, which is not a requirement", text));
   }
   return *requirement;
 }
@@ -169,7 +169,7 @@ class BuildMaker {
 
 bool is_in_range(const std::string& versions, const Version& version) {
   const std::optional<bool> matches = meets_specifier(version.text(), versions);
-  if (!matches) throw InputError(compose("a table holds `{}`, which is no version range", versions));
+  if (!matches) throw InputError(compose("a table holds `{}`, which is not a version range", versions));
   return *matches;
 }
 

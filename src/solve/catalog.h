@@ -22,7 +22,7 @@ struct ReleaseBuild {
   std::vector<Requirement> limits;  // these hold for what is in the plan anyway
   std::map<MachineFact, std::string> obstacles;
   std::optional<Version> least_driver;
-  bool needs_ptx = false;  // it has no cubin for one of the cards
+  bool needs_ptx = false;  // it has no cubin for one of the GPUs
 
   const std::string& name() const { return package->name; }
   const std::string& kind() const { return package->kind; }

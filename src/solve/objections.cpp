@@ -65,7 +65,7 @@ std::optional<Rule> objection_to(const InstallRules& rules, const ReleaseFile& f
   if (std::optional<Rule> pin = pin_against(rules, file.name, file.version)) return pin;
   if (rules.require_hashes && hashed_pins(rules, file.name, file.version).empty()) {
     Rule rule = *rules.require_hashes;
-    rule.statement += ", and no hash is given for that release";
+    rule.statement += ", and no hash is given for that version";
     return rule;
   }
   if (file.too_new_for) return file.too_new_for;

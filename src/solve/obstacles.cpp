@@ -32,7 +32,7 @@ void judge_range(const ReleaseTerms* row, ComputeCapability card, ReleaseBuild& 
         compose("{} needs compute capability {} or newer", candidate.title(), range.front());
   } else if (range.size() > 1 && card.major > ComputeCapability::parse(range.back())->major) {
     candidate.obstacles[MachineFact::card] =
-        compose("{} knows no card beyond compute capability {}", candidate.title(), range.back());
+        compose("{} knows no GPU beyond compute capability {}", candidate.title(), range.back());
   }
 }
 

@@ -6,12 +6,12 @@
 namespace stackmend {
 namespace {
 
-// opam lists what a package installed in install/NAME.changes, and keeps a folder packages/NAME.VERSION.
+// opam lists what a package installed in install/NAME.changes, and keeps a directory packages/NAME.VERSION.
 std::optional<PackageChange> rebuild_of_owner(const FileView& files, const std::string& prefix,
                                               const std::string& path) {
   const std::string records = prefix + "/.opam-switch";
   const std::string entry = compose("\"{}\"", relative_path(path, prefix));
-  for (const FolderEntry& each : files.list(records + "/packages").value_or(Listing())) {
+  for (const DirectoryEntry& each : files.list(records + "/packages").value_or(Listing())) {
     const std::string name(before(each.name, "."));
     const std::string version(after(each.name, "."));
     if (!contains(files.read(compose("{}/install/{}.changes", records, name)).value_or(""), entry)) continue;

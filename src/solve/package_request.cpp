@@ -81,7 +81,7 @@ std::optional<PackageRequest> parse_request(const Knowledge& tables, const PlanM
   const std::optional<Requirement> requirement = parse_requirement(request.text);
   if (!requirement || !meets_specifier("1", requirement->specifier).has_value()) {
     throw InputError(
-        compose("`{}` is no requirement; write it as torch, torch==2.7.1 or \"torch>=2.4\"", text));
+        compose("`{}` is not a requirement; write it as torch, torch==2.7.1 or \"torch>=2.4\"", text));
   }
   if (evaluate_marker(requirement->marker, marker_variables(machine)) == false) return std::nullopt;
   request.requirement = *requirement;

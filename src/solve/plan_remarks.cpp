@@ -34,7 +34,7 @@ void warn_of_releases(const Catalog& catalog, const Selection& selection, Report
          .severity = Severity::warning,
          .confidence = Confidence::likely,
          .subject = candidate->name(),
-         .summary = compose("{} has no finished code for this card, only PTX", candidate->title()),
+         .summary = compose("{} has no finished code for this GPU, only PTX", candidate->title()),
          .effect = "the driver compiles it on first use, which can take many minutes"});
   }
 }
@@ -55,7 +55,7 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
   const std::optional<Version> least = least_driver(selection);
   if (!least) return;
   if (gpu.cards.empty())
-    plan.report.unknown.push_back({"whether the card can run it", "no card is there; give --gpu"});
+    plan.report.unknown.push_back({"whether the GPU can run it", "no GPU is there; give --gpu"});
   if (std::optional<Finding> dropped = driver_dropped_card(catalog.cuda, gpu)) {
     dropped->severity = Severity::warning;
     plan.report.findings.push_back(*dropped);
@@ -65,7 +65,7 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
   const std::optional<ComputeCapability> card = gpu.cards.empty() ? std::nullopt : gpu.cards[0].capability;
   const std::optional<GpuGeneration> generation = card ? catalog.cuda.generation_of(*card) : std::nullopt;
   if (generation && generation->last_driver) {
-    advice += compose("; the last branch for this card is {}", generation->last_driver->text());
+    advice += compose("; the last branch for this GPU is {}", generation->last_driver->text());
   }
   plan.advice.push_back(advice);
   if (gpu.cards_given || gpu.cards.empty() || gpu.driver != GpuMachine::Driver::absent) return;

@@ -117,7 +117,7 @@ class StepWriter {
     const Version& cuda = m_selection.find("cuda")->version;
     const PackageRequest* request = request_for(part);
     if (part.name() == "cudnn" && is_needed_from(part, "wheels")) {
-      // Left to itself, the installer would take the newest, which may have dropped the card.
+      // Left to itself, the installer would take the newest, which may have dropped the GPU.
       const std::string name = compose("nvidia-cudnn-cu{}", cuda.part(0));
       const auto pin = std::ranges::find(m_machine.pins, name, &Pin::key);
       const std::string tested = compose("=={}.*", part.version.text());
@@ -160,10 +160,10 @@ class StepWriter {
     if (m_machine.installer.kind == Installer::Kind::conda) {
       m_from_conda.push_back("python=" + version);
     } else if (given) {
-      const std::string folder = ".venv-" + version;
+      const std::string directory = ".venv-" + version;
       m_new_environment = true;
-      m_plan.steps.emplace_back(ManualCommand{{"uv", "venv", "--seed", "--python", version, folder}});
-      m_installer.target = folder + (m_machine.os == Os::windows ? "/Scripts/python.exe" : "/bin/python");
+      m_plan.steps.emplace_back(ManualCommand{{"uv", "venv", "--seed", "--python", version, directory}});
+      m_installer.target = directory + (m_machine.os == Os::windows ? "/Scripts/python.exe" : "/bin/python");
     }
   }
 
@@ -171,7 +171,7 @@ class StepWriter {
     if (m_from_conda.empty()) return;
     const Installer& conda = m_machine.installer;
     const bool in_conda = conda.kind == Installer::Kind::conda;
-    const std::string prefix = in_conda ? conda.target : join_path(m_machine.working_folder, "cuda");
+    const std::string prefix = in_conda ? conda.target : join_path(m_machine.working_directory, "cuda");
     Strings command = {in_conda ? conda.program : "conda", in_conda ? "install" : "create", "-c",
                        "conda-forge"};
     if (!prefix.empty()) command.insert(command.end(), {"--prefix", prefix});
@@ -229,12 +229,12 @@ class StepWriter {
   // The wheel holds the libraries and headers of the C++ distribution, in the same layout.
   void add_library(const ReleaseBuild& library) {
     const std::string version = version_with(library, library.label);
-    const std::string folder =
-        join_path(m_machine.working_folder, library.name() + "-" + library.version.text());
+    const std::string directory =
+        join_path(m_machine.working_directory, library.name() + "-" + library.version.text());
     m_plan.packages.push_back(
         {library.name(), version, PlannedPackage::Source::wheel, library.build_row().cuda});
     Strings options = wheel_options(library);
-    options.insert(options.end(), {"--only-binary", ":all:", "--target", folder});
+    options.insert(options.end(), {"--only-binary", ":all:", "--target", directory});
     // On Linux, the CUDA runtime comes in the wheel's dependencies.
     if (!library.uses_cuda()) options.emplace_back("--no-deps");
     if (!library.label.empty()) {
@@ -242,7 +242,7 @@ class StepWriter {
     }
     m_plan.steps.emplace_back(
         InstallPackages{m_installer, {library.distribution + "==" + version}, false, options});
-    m_library = join_path(folder, library.distribution);
+    m_library = join_path(directory, library.distribution);
     set_variable("LIBTORCH", m_library);
     for (const std::string& setting : library.all(&ReleaseTerms::library_variables)) {
       set_variable(std::string(before(setting, "=")), std::string(after(setting, "=")));

@@ -69,7 +69,7 @@ void mention_newer_releases(const Knowledge& tables, const PlanMachine& machine,
   }
 }
 
-// A Python or a card that is newer than the tables limits nothing.
+// A Python or a GPU that is newer than the tables limits nothing.
 void forget_the_unknown(const Knowledge& tables, PlanMachine& machine, Report& report) {
   const std::optional<Version> newest = newest_release(tables, "python");
   if (machine.python && meets_specifier(machine.python->text(),
@@ -167,7 +167,7 @@ std::optional<Plan> try_plan(const Catalog& catalog, std::vector<PackageRequest>
   return plan;
 }
 
-// No build serves an old and a new card at once, so the default card decides.
+// No build serves an old and a new GPU at once, so the default GPU decides.
 std::optional<Plan> plan_for_first_card(const Knowledge& tables, PlanMachine machine,
                                         const std::vector<PackageRequest>& requests, PlanDevice device) {
   if (machine.gpu.cards.size() < 2) return std::nullopt;
@@ -179,7 +179,7 @@ std::optional<Plan> plan_for_first_card(const Knowledge& tables, PlanMachine mac
        .severity = Severity::warning,
        .confidence = Confidence::likely,
        .subject = requests.front().name(),
-       .summary = compose("no build serves all the cards; this plan is for {}", machine.gpu.cards[0].label()),
+       .summary = compose("no build serves all the GPUs; this plan is for {}", machine.gpu.cards[0].label()),
        .remedies = {{"hide the others with CUDA_VISIBLE_DEVICES"}}});
   return plan;
 }

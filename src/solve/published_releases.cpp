@@ -87,15 +87,15 @@ Finding refuse_request(const PackageRequest& request, const std::string& clash, 
   if (!clash.empty()) {
     return {.code = Code::requirement_conflict,
             .subject = request.name(),
-            .summary = compose("no release of {} goes with the rest of the plan", request.text),
+            .summary = compose("no version of {} goes with the rest of the plan", request.text),
             .evidence = {{clash}},
             .remedies = {{"plan for a version of that package which it accepts"}}};
   }
   return {.code = Code::no_wheel,
           .subject = request.name(),
-          .summary = compose("no release of {} was found for this Python and platform{}", request.text,
+          .summary = compose("no version of {} was found for this Python and platform{}", request.text,
                              builds.empty() ? "" : "; it is published for " + builds),
-          .remedies = {{"ask for another release, or use a Python and platform that it is published for"}}};
+          .remedies = {{"ask for another version, or use a Python and platform that it is published for"}}};
 }
 
 // Where a release would fit but for a rule, that is the cause.
@@ -137,12 +137,12 @@ void list_available(const ReleaseSource& releases, const InstallRules& rules,
             add_once(machine.available[name], before(file.version, "+"));
         }
       } catch (const FetchError& error) {
-        machine.gpu.unknown.push_back({"which releases of " + name + " the index has", error.what()});
+        machine.gpu.unknown.push_back({"which versions of " + name + " the index has", error.what()});
       }
     }
   }
   for (const std::string& complaint : releases.complaints())
-    machine.gpu.unknown.push_back({"the releases of an index", complaint});
+    machine.gpu.unknown.push_back({"the versions of an index", complaint});
 }
 
 void judge_unlisted_requests(const ReleaseSource& releases, const InstallRules& rules,
@@ -158,7 +158,7 @@ void judge_unlisted_requests(const ReleaseSource& releases, const InstallRules& 
       plan.packages.push_back(*verdict.package);
     } else if (!verdict.is_known) {
       plan.report.unknown.push_back(
-          {request.text, "not all of its releases were read, so it is left to the installer"});
+          {request.text, "not all of its versions were read, so it is left to the installer"});
     } else {
       const std::string builds =
           builds_of(releases.files_of(names.front()), request, sources.wheels.platform);
@@ -169,7 +169,7 @@ void judge_unlisted_requests(const ReleaseSource& releases, const InstallRules& 
     }
   }
   for (const Finding& obstacle : available.obstacles())
-    plan.report.unknown.push_back({"the releases of " + obstacle.subject, obstacle.summary});
+    plan.report.unknown.push_back({"the versions of " + obstacle.subject, obstacle.summary});
 }
 
 }  // namespace stackmend

@@ -4,7 +4,7 @@
 #include "model/release.h"
 #include "solve/package_request.h"
 
-// What an index or a folder of wheels adds to a plan.
+// What an index or a directory of wheels adds to a plan.
 namespace stackmend {
 
 // Fills in the machine's `available`. An index that fails is noted as unknown, and limits nothing.

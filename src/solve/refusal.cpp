@@ -124,7 +124,7 @@ class Chain {
       return each.is_requested(*request) && each.obstacles.empty();
     };
     if (std::ranges::any_of(m_catalog.candidates(request->name()), is_open)) return;
-    finding.evidence.push_back({"newer releases are no way out: " + newest->obstacles.begin()->second});
+    finding.evidence.push_back({"newer versions are no way out: " + newest->obstacles.begin()->second});
   }
 
   const Catalog& m_catalog;

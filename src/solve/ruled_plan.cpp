@@ -184,7 +184,7 @@ void put_plan_under_rules(const InstallRules& rules, const PlanMachine& machine,
       plan.report.unknown.push_back({"whether the installer accepts this plan", setting.rule.text()});
   }
   if (rules.upload_cutoff && machine.available.empty())
-    plan.report.unknown.push_back({"whether these releases are old enough",
+    plan.report.unknown.push_back({"whether these versions are old enough",
                                    rules.upload_cutoff->text() + ", and the tables have no dates"});
   const bool has_hashes = std::ranges::any_of(requests, &PackageRequest::has_hashes);
   for (Finding& finding : plan.report.findings) {

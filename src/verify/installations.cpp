@@ -11,8 +11,8 @@ namespace {
 
 bool has_module(const FileView& files, const PythonEnvironment& python, const std::string& name) {
   const auto holds_it = [&](const PathEntry& entry) {
-    return entry.origin != PathEntry::Origin::working_folder &&
-           files.is_file(join_path(entry.folder, name + "/__init__.py"));
+    return entry.origin != PathEntry::Origin::working_directory &&
+           files.is_file(join_path(entry.directory, name + "/__init__.py"));
   };
   const auto provides_it = [&](const Package& package) {
     return package.key == name && includes(package.top_level, name);

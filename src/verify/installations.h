@@ -12,7 +12,7 @@ struct Installation {
   const Table* runner = nullptr;  // its row of data/verify/runners.toml
   std::string version;            // where files say it
   std::string python;
-  Strings build;  // makes NAME_runner in the folder that holds the runners' sources
+  Strings build;  // makes NAME_runner in the directory that holds the runners' sources
   std::map<std::string, std::string> variables;
   // It is merely on the machine, and neither named nor part of the target.
   bool is_incidental = false;

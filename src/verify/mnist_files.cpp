@@ -13,9 +13,9 @@
 namespace stackmend::verify {
 namespace {
 
-// data/MNIST/raw is torchvision's, and a mirror may add a folder named after each file.
-constexpr int k_deepest_folder = 4;
-constexpr size_t k_most_folders = 2000;
+// data/MNIST/raw is torchvision's, and a mirror may add a directory named after each file.
+constexpr int k_deepest_directory = 4;
+constexpr size_t k_most_directories = 2000;
 constexpr uint64_t k_largest_file = uint64_t{1} << 28;
 
 struct Part {
@@ -50,14 +50,14 @@ class CandidateSearch {
       add_zip(path);
       return;
     }
-    std::vector<std::pair<std::string, int>> folders = {{path, 0}};
-    for (size_t i = 0; i < folders.size() && i < k_most_folders; ++i) {
-      const auto [folder, depth] = folders[i];
-      for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
-        const std::string inner = join_path(folder, entry.name);
+    std::vector<std::pair<std::string, int>> directories = {{path, 0}};
+    for (size_t i = 0; i < directories.size() && i < k_most_directories; ++i) {
+      const auto [directory, depth] = directories[i];
+      for (const DirectoryEntry& entry : files.list(directory).value_or(Listing())) {
+        const std::string inner = join_path(directory, entry.name);
         if (entry.kind == FileKind::file) add_file(inner);
-        if (entry.kind == FileKind::folder && depth < k_deepest_folder && !entry.name.starts_with('.'))
-          folders.emplace_back(inner, depth + 1);
+        if (entry.kind == FileKind::directory && depth < k_deepest_directory && !entry.name.starts_with('.'))
+          directories.emplace_back(inner, depth + 1);
       }
     }
   }

@@ -12,8 +12,8 @@ struct Mnist {
   std::string test_labels;
 };
 
-// From a folder, the folders and zips within it, or a zip. A name may be spelt train-images-idx3-ubyte or
-// train-images.idx3-ubyte, and a file may be gzipped whatever its name. Throws InputError.
+// From a directory, the directories and zips within it, or a zip. A name may be spelt train-images-idx3-ubyte
+// or train-images.idx3-ubyte, and a file may be gzipped whatever its name. Throws InputError.
 Mnist read_mnist(const FileView& files, const std::string& path);
 
 }  // namespace stackmend::verify

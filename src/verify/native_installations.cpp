@@ -28,19 +28,19 @@ struct Libtorch {
 };
 
 std::optional<Libtorch> libtorch_in(const Machine& machine, const std::string& prefix) {
-  for (const std::string& folder : Strings{"lib", "lib64", "lib/" + machine.architecture + "-linux-gnu"}) {
-    const Libtorch found{machine.files, prefix, join_path(prefix, folder)};
+  for (const std::string& directory : Strings{"lib", "lib64", "lib/" + machine.architecture + "-linux-gnu"}) {
+    const Libtorch found{machine.files, prefix, join_path(prefix, directory)};
     if (!found.library("c10").empty()) return found;
   }
   return std::nullopt;
 }
 
-// A target may be the prefix, its folder of libraries, one of those, or what holds a folder `libtorch`.
+// A target may be the prefix, its directory of libraries, one of those, or what holds a directory `libtorch`.
 Strings prefixes_around(const Machine& machine, const std::string& path) {
-  const std::string folder(machine.files.is_file(path) ? parent_path(path) : std::string_view(path));
-  if (Libtorch{machine.files, "", folder}.library("c10").empty())
-    return {folder, folder + "/libtorch", folder + "/lib/libtorch"};
-  return {std::string(parent_path(folder)), std::string(parent_path(parent_path(folder)))};
+  const std::string directory(machine.files.is_file(path) ? parent_path(path) : std::string_view(path));
+  if (Libtorch{machine.files, "", directory}.library("c10").empty())
+    return {directory, directory + "/libtorch", directory + "/lib/libtorch"};
+  return {std::string(parent_path(directory)), std::string(parent_path(parent_path(directory)))};
 }
 
 std::string libtorch_version(const Libtorch& found) {
@@ -58,7 +58,7 @@ Strings cxx_command(const Machine& machine) {
   const std::string chosen = machine.variable("CXX");
   Strings words;
   for (const std::string_view word : split_words(chosen)) words.emplace_back(word);
-  if (!words.empty() && contains(words[0], "/")) words[0] = join_path(machine.working_folder, words[0]);
+  if (!words.empty() && contains(words[0], "/")) words[0] = join_path(machine.working_directory, words[0]);
   for (const char* name : {"c++", "g++", "clang++"}) {
     if (words.empty() && find_program(name, machine.variable("PATH"))) words = {name};
   }
@@ -108,14 +108,15 @@ std::optional<Installation> find_libtorch(const SearchScope& scope, bool is_aske
   if (scope.path.empty() || is_asked_for) others.add_named_by_variables(libtorch_root());
   if (is_asked_for && scope.python != nullptr) {
     others.add({scope.python->interpreter.prefix});
-    for (const PathEntry& entry : scope.python->search_path) others.add({join_path(entry.folder, "torch")});
+    for (const PathEntry& entry : scope.python->search_path)
+      others.add({join_path(entry.directory, "torch")});
   }
   if (scope.path.empty()) others.add_usual(libtorch_root());
-  for (const Prefix& prefix : others.prefixes()) prefixes.push_back(prefix.folder);
+  for (const Prefix& prefix : others.prefixes()) prefixes.push_back(prefix.directory);
   for (size_t i = 0; i < prefixes.size(); ++i) {
     const std::optional<Libtorch> found = libtorch_in(machine, prefixes[i]);
     const bool is_incidental = i >= named;
-    if (!found || (is_incidental && !machine.files.is_folder(join_path(found->prefix, "include/ATen"))))
+    if (!found || (is_incidental && !machine.files.is_directory(join_path(found->prefix, "include/ATen"))))
       continue;
     return Installation{.version = libtorch_version(*found),
                         .build = libtorch_build(machine, *found),
@@ -134,9 +135,9 @@ std::optional<Installation> find_ocaml_torch(const SearchScope& scope, bool is_a
        scope.path.empty() ? Strings() : Strings{scope.path, scope.path + "/_opam"}) {
     if (!machine.files.is_file(prefix + "/lib/torch/META")) continue;
     // As `opam env` would for this switch.
-    for (const auto& [name, folder] : {std::pair("PATH", "/bin"), std::pair("OCAMLPATH", "/lib")}) {
+    for (const auto& [name, directory] : {std::pair("PATH", "/bin"), std::pair("OCAMLPATH", "/lib")}) {
       std::string& list = found.variables[name];
-      list = list.empty() ? prefix + folder : join_folder_list({prefix + folder, list});
+      list = list.empty() ? prefix + directory : join_directory_list({prefix + directory, list});
     }
     found.is_incidental = false;
   }

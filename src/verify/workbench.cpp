@@ -8,7 +8,7 @@
 namespace stackmend::verify {
 namespace {
 
-// With -c the working folder is on sys.path, as it is for the user's own program.
+// With -c the working directory is on sys.path, as it is for the user's own program.
 constexpr const char* k_start_harness =
     "import sys; sys.path.insert(0, sys.argv.pop(1)); import harness; harness.main()";
 
@@ -29,31 +29,31 @@ Workbench::Workbench(std::vector<Task> tasks, std::chrono::seconds time_limit)
 }
 
 std::string Workbench::write(const std::string& name, std::string_view contents) const {
-  if (m_folder.write(name, contents)) return join_path(m_folder.path(), name);
+  if (m_directory.write(name, contents)) return join_path(m_directory.path(), name);
   throw InputError(
-      compose("{} MB could not be written to a temporary folder; is the disk full? TMPDIR chooses another",
+      compose("{} MB could not be written to a temporary directory; is the disk full? TMPDIR chooses another",
               (contents.size() >> 20) + 1));
 }
 
 ChildResult Workbench::build(const Installation& installation) const {
   return run_unless_interrupted({.arguments = installation.build,
                                  .variables = installation.variables,
-                                 .working_folder = m_folder.path(),
+                                 .working_directory = m_directory.path(),
                                  .time_limit = k_build_time_factor * m_time_limit,
                                  .listen = [](std::string_view) { return OutputStatus::nothing_new; }});
 }
 
 RunnerOutcome Workbench::run(const Installation& installation, const RunRequest& request) {
   const std::string job = write(compose("job{}", ++m_jobs), job_text(*installation.runner, request.tasks));
-  ChildRequest child{.arguments = {join_path(m_folder.path(), installation.name() + "_runner")},
+  ChildRequest child{.arguments = {join_path(m_directory.path(), installation.name() + "_runner")},
                      .variables = installation.variables,
                      .time_limit = m_time_limit};
   if (!installation.python.empty())
-    child.arguments = {installation.python, "-B", "-c", k_start_harness, m_folder.path(),
+    child.arguments = {installation.python, "-B", "-c", k_start_harness, m_directory.path(),
                        installation.name()};
   child.arguments.insert(child.arguments.end(), {job, m_data_path, request.device, request.architecture});
   // A kernel from an earlier compilation would prove nothing about the compiler.
-  child.variables["TRITON_CACHE_DIR"] = m_folder.path() + "/triton-cache";
+  child.variables["TRITON_CACHE_DIR"] = m_directory.path() + "/triton-cache";
   for (const std::string& setting : installation.runner->list("cpu_variables")) {
     child.variables.erase(std::string(before(setting, "=")));
     if (request.device == "cpu") child.variables.emplace(before(setting, "="), after(setting, "="));

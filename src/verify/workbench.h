@@ -1,13 +1,13 @@
 #pragma once
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "host/stop_request.h"
 #include "verify/installations.h"
 #include "verify/transcript.h"
 
 namespace stackmend::verify {
 
-// The user pressed Ctrl-C, or stackmend was told to stop. Unwinding removes the temporary folder.
+// The user pressed Ctrl-C, or stackmend was told to stop. Unwinding removes the temporary directory.
 struct Interrupted {
   ChildEnd end;
 };
@@ -25,13 +25,13 @@ struct RunnerOutcome {
   std::string printed;  // all that was no record, on either stream
 };
 
-// A temporary folder with the runners and the inputs of all tasks, where runners are built and started.
+// A temporary directory with the runners and the inputs of all tasks, where runners are built and started.
 class Workbench {
  public:
   static constexpr int k_build_time_factor = 5;
 
-  // A runner is ended once it has made no progress for `time_limit`. Throws InputError if the folder cannot
-  // be written.
+  // A runner is ended once it has made no progress for `time_limit`. Throws InputError if the directory
+  // cannot be written.
   Workbench(std::vector<Task> tasks, std::chrono::seconds time_limit);
 
   const std::vector<Task>& tasks() const { return m_tasks; }
@@ -46,7 +46,7 @@ class Workbench {
   std::vector<Task> m_tasks;
   std::chrono::seconds m_time_limit;
   StopRequests m_stop_requests;
-  ScratchFolder m_folder;
+  ScratchDirectory m_directory;
   std::string m_data_path;
   size_t m_jobs = 0;
 };

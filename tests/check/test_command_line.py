@@ -80,7 +80,7 @@ def test_wrong_usage_gets_exit_2_and_the_near_spelling():
         (("codes", "api-drfit"), "did you mean api-drift"),
         (("check", "--import", "a b"), "module's name"),
         (("check", "--import", "a.3d"), "module's name"),
-        (("check", "--root", "/no/such/folder"), "no folder"),
+        (("check", "--root", "/no/such/folder"), "not a directory"),
     ):
         done = run(STACKMEND, *arguments)
         assert done.returncode == 2

@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       if (!path.starts_with("/env/")) __builtin_trap();
       view.read(path);
     }
-    view.read("/env/site/" + wheel.info_folder() + "/RECORD");
+    view.read("/env/site/" + wheel.info_directory() + "/RECORD");
   } catch (const ArchiveError&) {
     // A refusal is an answer.
   }

@@ -71,7 +71,7 @@ class UserFinder {
     return nullptr;
   }
 
-  // The packages of one framework are one user, and so are the unowned files of one folder.
+  // The packages of one framework are one user, and so are the unowned files of one directory.
   CudaUser& user_for(const Package* package, const std::string& path) {
     const FrameworkRow* framework = framework_of(package);
     const std::string label = package != nullptr ? package->label() : std::string(file_name(path));
@@ -102,7 +102,7 @@ class UserFinder {
       return;
     CudaUser& user = user_for(&package, "");
     user.is_gpu_only |= gpu_only;
-    if (cuda) user.cuda_source = join_path(package.folder, framework->build_file);
+    if (cuda) user.cuda_source = join_path(package.directory, framework->build_file);
     if (cuda) user.cuda = Version::parse(compose("{}.{}", cuda->part(0), cuda->part(1)));
     user.cudnn_major = parse_number(build_setting(m_context, *framework, package, "cudnn_version"));
   }
@@ -235,7 +235,7 @@ const LibraryFile* CudaUser::loads(std::string_view stem) const {
 std::string build_setting(const GpuContext& context, const FrameworkRow& framework, const Package& package,
                           std::string_view name) {
   if (framework.build_file.empty()) return "";
-  const std::string path = join_path(package.folder, framework.build_file);
+  const std::string path = join_path(package.directory, framework.build_file);
   return ask_text(context.files(), path, {"setting", name},
                   [&] { return setting_in(context.files().read_text(path).value_or(""), name); });
 }

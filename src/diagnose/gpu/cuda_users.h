@@ -18,7 +18,7 @@ struct CudaUser {
   std::optional<long long> cudnn_major;
 
   std::vector<const LibraryFile*> files;      // its own with GPU code or a need of CUDA
-  std::vector<const LibraryFile*> gpu_files;  // those with GPU code; looked for only if there is a card
+  std::vector<const LibraryFile*> gpu_files;  // those with GPU code; looked for only if there is a GPU
   std::vector<const LibraryFile*> nvidia;     // NVIDIA's libraries that it would load
   Strings missing;                            // those that it opens at run time and would not find
 

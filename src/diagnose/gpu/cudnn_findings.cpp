@@ -69,7 +69,7 @@ class CudnnJudge {
 
   bool is_in(const CudnnCopy& copy, const LibraryFile& library) const {
     return m_context.files().real_path(std::string(parent_path(library.path))) ==
-           m_context.files().real_path(copy.library_folder);
+           m_context.files().real_path(copy.library_directory);
   }
 
   bool is_loaded(const CudnnCopy& copy) const {
@@ -95,10 +95,10 @@ class CudnnJudge {
         .code = Code::cudnn_mismatch,
         .severity = is_built_against() || loads_a_misnamed_file(copy) ? Severity::error : Severity::warning,
         .subject = "cudnn",
-        .summary = compose("the cuDNN in {} mixes versions: {}", copy.library_folder, fault),
+        .summary = compose("the cuDNN in {} mixes versions: {}", copy.library_directory, fault),
         .effect = "what is built against it leaves cuDNN out, or fails when it calls it",
         .remedies = {
-            {"remove every cudnn header and library there, copy one release in with `cp -P`, and rebuild "
+            {"remove every cudnn header and library there, copy one version in with `cp -P`, and rebuild "
              "what used it, with pip's --no-cache-dir"}}};
     if (copy.header_version)
       finding.evidence.push_back({.text = "declares " + copy.header_version->text(), .path = copy.header});
@@ -118,7 +118,7 @@ class CudnnJudge {
     for (const OptionalCudnnRow* row : m_context.tables.rows<OptionalCudnnRow>()) {
       for (const Package* package : m_context.packages_meeting(row->package)) {
         const auto has = [&](const std::string& pattern) {
-          return !m_context.files().glob(join_path(package->folder, pattern)).empty();
+          return !m_context.files().glob(join_path(package->directory, pattern)).empty();
         };
         if (has(row->with_cudnn) || !has(row->with_cuda)) continue;
         return Finding{
@@ -126,7 +126,7 @@ class CudnnJudge {
             .subject = package->name,
             .summary = compose("{} was built without cuDNN", package->label()),
             .effect = "it says \"cuDNN is not enabled\", whatever cuDNN is installed later",
-            .evidence = {{.text = "is absent", .path = join_path(package->folder, row->with_cudnn)}},
+            .evidence = {{.text = "is absent", .path = join_path(package->directory, row->with_cudnn)}},
             .remedies = {{compose("build {} again with pip's --no-cache-dir, where it can find cudnn.h",
                                   package->name)}}};
       }

@@ -50,21 +50,21 @@ class DriverJudge {
     if (!m_gpu.hidden_cards.empty()) {
       add({.code = Code::driver_missing,
            .severity = Severity::warning,
-           .summary = compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every card from {}",
+           .summary = compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every GPU from {}",
                               m_context.system.machine().variable("CUDA_VISIBLE_DEVICES"), who),
            .remedies = {{.summary = "unset it, unless that is meant",
                          .actions = {SetVariable{"CUDA_VISIBLE_DEVICES"}}}}});
     } else if (!m_gpu.smi_complaint.empty() && !m_gpu.cards_given) {
-      m_report.unknown.push_back({"the cards", "nvidia-smi says: " + m_gpu.smi_complaint});
+      m_report.unknown.push_back({"the GPUs", "nvidia-smi says: " + m_gpu.smi_complaint});
     } else if (m_gpu.driver == GpuMachine::Driver::absent) {
       add({.code = Code::driver_missing,
            .severity = Severity::note,
            .summary = compose(
-               "{} is built for CUDA, and there is no NVIDIA card or driver here{}", who,
-               m_gpu.is_container ? "; if the host has a card, start the container with --gpus all" : "")});
+               "{} is built for CUDA, and there is no NVIDIA GPU or driver here{}", who,
+               m_gpu.is_container ? "; if the host has a GPU, start the container with --gpus all" : "")});
     } else {
       m_report.unknown.push_back(
-          {"whether a card can run " + who, "no NVIDIA card was found; give one with --gpu"});
+          {"whether a GPU can run " + who, "no NVIDIA GPU was found; give one with --gpu"});
       if (m_version) judge_age();
     }
   }
@@ -76,13 +76,13 @@ class DriverJudge {
                     .effect = compose("{} cannot use the GPU", m_users.front().label)};
     if (is_windows()) finding.evidence.push_back({"System32 has no nvcuda.dll"});
     if (!card.kernel_driver.empty())
-      finding.evidence.push_back({compose("the {} driver holds the card", card.kernel_driver)});
+      finding.evidence.push_back({compose("the {} driver holds the GPU", card.kernel_driver)});
     if (!m_gpu.smi_complaint.empty()) finding.evidence.push_back({"nvidia-smi says: " + m_gpu.smi_complaint});
-    if (m_gpu.cards_given) finding.evidence.push_back({"--driver describes one, as --gpu does the card"});
+    if (m_gpu.cards_given) finding.evidence.push_back({"--driver describes one, as --gpu does the GPU"});
     const auto generation = card.capability ? m_cuda.generation_of(*card.capability) : std::nullopt;
     const std::string branch =
         generation && generation->last_driver
-            ? compose(" ({} is the last branch for this card)", generation->last_driver->text())
+            ? compose(" ({} is the last branch for this GPU)", generation->last_driver->text())
             : "";
     finding.remedies.push_back(
         {m_gpu.is_wsl   ? "install NVIDIA's driver in Windows, and none inside WSL"
@@ -144,7 +144,8 @@ class DriverJudge {
                                        parent_path(library.path))}}});
   }
 
-  // A described driver replaces whatever library is installed, but a folder of stubs would still come first.
+  // A described driver replaces whatever library is installed, but a directory of stubs would still come
+  // first.
   bool is_clear_of_stubs() {
     const LibraryFile* library = m_context.locate("libcuda.so.1", nullptr);
     return library == nullptr || !contains(library->path, "/stubs/") || report_stub(*library);
@@ -170,7 +171,7 @@ class DriverJudge {
            .remedies = {{"remove the Linux driver packages, so that the one in /usr/lib/wsl/lib is found"}}});
     }
     if (!m_version || version == m_version) return true;
-    // NVIDIA's forward-compatibility package runs over an older module, on data-centre cards only.
+    // NVIDIA's forward-compatibility package runs over an older module, on data-centre GPUs only.
     if (contains(real, "/compat") && version > m_version && !contains(m_gpu.cards.front().name, "GeForce")) {
       m_version = version;
       return true;
@@ -211,7 +212,7 @@ class DriverJudge {
       if (release == nullptr) {
         m_report.unknown.push_back(
             {compose("the driver that CUDA {} needs, for {}", user.cuda->text(), user.label),
-             "the tables lack that release"});
+             "the tables lack that version"});
       } else if (driver_reaches(*m_version, release->driver_floor)) {
         const bool in_full = m_version->part(0) >= release->driver.part(0);
         add_once(fitting,

@@ -8,7 +8,7 @@ std::optional<Finding> driver_dropped_card(const CudaReleases& cuda, const GpuMa
   if (gpu.cards.empty() || !gpu.cards[0].capability || !gpu.driver_version) return std::nullopt;
   const GpuCard& card = gpu.cards[0];
   const std::optional<GpuGeneration> generation = cuda.generation_of(*card.capability);
-  // A driver that holds the card serves it, whatever the tables say.
+  // A driver that holds the GPU serves it, whatever the tables say.
   if (!generation || !generation->last_driver ||
       (card.kernel_driver == "nvidia" && gpu.driver == GpuMachine::Driver::loaded)) {
     return std::nullopt;
@@ -21,7 +21,7 @@ std::optional<Finding> driver_dropped_card(const CudaReleases& cuda, const GpuMa
       .confidence = Confidence::likely,
       .subject = "driver",
       .summary = compose("driver {} no longer serves {}", gpu.driver_version->text(), card.label()),
-      .evidence = {{compose("the last branch for {} cards is {}", generation->name, last)}},
+      .evidence = {{compose("the last branch for {} GPUs is {}", generation->name, last)}},
       .remedies = {{compose("install a driver of the {} branch", last)}}};
 }
 

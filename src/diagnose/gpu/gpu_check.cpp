@@ -18,7 +18,7 @@ namespace {
 
 bool lacks_driver(const Cause& cause) { return cause.finding.code == Code::driver_missing; }
 
-// A card that nothing runs on comes before the rest of the GPU's faults, and all of them after failing
+// A GPU that nothing runs on comes before the rest of the GPU's faults, and all of them after failing
 // imports.
 Rank rank_of(const Finding& finding) {
   return finding.code == Code::gpu_arch_unsupported  ? Rank::behind
@@ -38,8 +38,8 @@ void add_cause(Finding finding, Causes& causes) {
   causes.push_back(std::move(cause));
 }
 
-// No file shows a Mac's card or driver, so what is installed is only compared with itself, and with
-// the card of --gpu.
+// No file shows a Mac's GPU or driver, so what is installed is only compared with itself, and with
+// the GPU of --gpu.
 void judge_on_macos(const GpuContext& context, Causes& causes, Report& report) {
   Report found;
   const Machine& machine = context.system.machine();
@@ -72,7 +72,7 @@ void judge_on_linux(const GpuContext& context, Report& found) {
   found.unknown.insert(found.unknown.begin(), context.gpu.unknown.begin(), context.gpu.unknown.end());
 }
 
-// Another system's card and driver say nothing about the Windows on which the files will run.
+// Another system's GPU and driver say nothing about the Windows on which the files will run.
 void judge_on_windows(const GpuContext& given, Report& found) {
   GpuMachine gpu = given.gpu;
   if (given.system.machine().os != Os::windows) {
@@ -127,7 +127,7 @@ void read_gpu_code_ahead(const GpuContext& context) {
   });
 }
 
-// A snapshot must answer for other cards and drivers too, so its view gets to hear what those would ask.
+// A snapshot must answer for other GPUs and drivers too, so its view gets to hear what those would ask.
 void record_what_ifs(const GpuContext& real) {
   if (!is_being_recorded(real.files())) return;
   read_gpu_code_ahead(real);

@@ -13,7 +13,7 @@ class Simulation;
 void prepare_gpu_check(const Knowledge& tables);
 
 // Adds the GPU's causes to those that the loader and the importer found, and settles what those say of the
-// driver: a what-if driver is there, and a card makes its absence an error.
+// driver: a what-if driver is there, and a GPU makes its absence an error.
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,
                Causes& causes, Report& report);
 

@@ -119,7 +119,7 @@ class CodeJudge {
   }
 
   // An error where the user surely counts on the code: what another package merely brought along, or a
-  // second card, may never be used.
+  // second GPU, may never be used.
   Severity severity_of(const CodeGroup& group, const GpuCard& card) const {
     const CudaUser& user = *group.user;
     if (card.capability != m_context.gpu.cards.front().capability) return Severity::warning;
@@ -152,11 +152,10 @@ class CodeJudge {
            .path = group->path});
     }
     if (const CudaRelease* last = m_cuda.last_for_card(*card.capability)) {
-      finding.evidence.push_back(
-          {compose("CUDA {} is the last toolkit for this card", last->version.text())});
+      finding.evidence.push_back({compose("CUDA {} is the last toolkit for this GPU", last->version.text())});
     }
     if (card.capability != m_context.gpu.cards.front().capability) {
-      finding.remedies.push_back({"hide this card with CUDA_VISIBLE_DEVICES"});
+      finding.remedies.push_back({"hide this GPU with CUDA_VISIBLE_DEVICES"});
     } else if (first.user->framework == nullptr) {
       finding.remedies.push_back(
           {compose("install a build for sm_{0}{1}, or compile it with -arch=sm_{0}{1} (for a torch "

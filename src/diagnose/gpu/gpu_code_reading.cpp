@@ -77,7 +77,7 @@ FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
       return !card.capability || best_fit(walk.targets, *card.capability) == GpuFit::by_cubin;
     });
   };
-  // A snapshot has to answer for any card.
+  // A snapshot has to answer for any GPU.
   const auto is_enough = [&](const FatBinaryWalk& walk) {
     return answer_book_of(files) == nullptr && serves_all(walk);
   };

@@ -8,7 +8,7 @@ namespace stackmend {
 
 bool has_gpu_code(const FileView& files, const std::string& path);
 
-// Reads on only until there is a cubin for each card.
+// Reads on only until there is a cubin for each GPU.
 FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
                             const std::vector<GpuCard>& cards);
 

@@ -144,7 +144,7 @@ void judge_host_compiler(const GpuContext& context, Report& report) {
   if (toolkit == nullptr || !context.installs.host) return;
   const NvccHost& host = *context.installs.host;
   const CompilerSupport support = support_for(context, *toolkit, host);
-  const std::string nvcc = compose("the nvcc of {} in {}", toolkit->label(), toolkit->folder);
+  const std::string nvcc = compose("the nvcc of {} in {}", toolkit->label(), toolkit->directory);
   if (support.kind == CompilerSupport::Kind::unknown) {
     report.unknown.push_back(
         {compose("whether {} takes {}", nvcc, label_of(host)), "neither host_config.h nor the tables say"});

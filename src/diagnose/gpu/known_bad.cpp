@@ -20,9 +20,9 @@ Finding known_bad_finding(const KnownBadRow& row, const std::string& version, co
                   .effect = row.effect};
   if (!row.source.empty()) finding.evidence.push_back({"source: " + row.source});
   if (!barred_by.empty()) {
-    finding.evidence.push_back({compose("{} mends it, but needs {}", row.mended_in, barred_by)});
+    finding.evidence.push_back({compose("{} fixes it, but needs {}", row.mended_in, barred_by)});
   } else if (!row.mended_in.empty()) {
-    finding.remedies.push_back({compose("move to {}, which mends it", row.mended_in)});
+    finding.remedies.push_back({compose("move to {}, which fixes it", row.mended_in)});
   }
   if (!row.workarounds.empty()) {
     finding.remedies.push_back({"edit its source: " + join(row.workarounds, "; and ")});

@@ -21,15 +21,15 @@ bool is_for_another_maker(const GpuContext& context, const FrameworkRow& framewo
          build_setting(context, framework, package, "is_rocm_build") == "True";
 }
 
-// opam keeps a folder NAME.VERSION for each installed package, and lists them in switch-state.
+// opam keeps a directory NAME.VERSION for each installed package, and lists them in switch-state.
 std::string opam_version(const GpuContext& context, const std::string& name) {
   const std::string records = join_path(context.target.path, ".opam-switch");
   const std::string state = context.files().read_text(records + "/switch-state").value_or("");
   const std::string_view listed =
       before(after(before(after(state, "installed:"), "]"), "\"" + name + "."), "\"");
   if (!listed.empty()) return std::string(listed);
-  const Strings folders = context.files().glob(compose("{}/packages/{}.*", records, name));
-  if (!folders.empty()) return std::string(after(file_name(folders.back()), "."));
+  const Strings directories = context.files().glob(compose("{}/packages/{}.*", records, name));
+  if (!directories.empty()) return std::string(after(file_name(directories.back()), "."));
   const std::string meta =
       context.files().read_text(compose("{}/lib/{}/META", context.target.path, name)).value_or("");
   return std::string(before(after(after(meta, "version"), "\""), "\""));
@@ -74,7 +74,7 @@ void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& us
                                          context.gpu.cards.front().label())};
       if (!framework->build_file.empty())
         finding.evidence.push_back(
-            {.text = "names no CUDA", .path = join_path(package->folder, framework->build_file)});
+            {.text = "names no CUDA", .path = join_path(package->directory, framework->build_file)});
       if (extension != users.end())
         finding.evidence.push_back({extension->label + " is built for CUDA and requires it"});
       report.findings.push_back(finding);

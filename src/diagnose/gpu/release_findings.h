@@ -4,7 +4,7 @@
 
 namespace stackmend {
 
-// A framework's build for the CPU, beside a card that today's builds still support.
+// A framework's build for the CPU, beside a GPU that today's builds still support.
 void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& users, Report& report);
 
 // Installed releases, Python's and opam's, that have a known defect.

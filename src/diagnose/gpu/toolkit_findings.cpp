@@ -7,7 +7,7 @@
 namespace stackmend {
 namespace {
 
-std::string real_folder(const GpuContext& context, const LibraryFile& library) {
+std::string real_directory(const GpuContext& context, const LibraryFile& library) {
   return std::string(parent_path(context.files().real_path(library.path)));
 }
 
@@ -22,14 +22,14 @@ void say_what_fits(const GpuContext& context, const std::vector<CudaUser>& users
     Strings served;
     for (const CudaUser& user : users) {
       const auto is_from_it = [&](const LibraryFile* library) {
-        return !toolkit.library_folder.empty() &&
-               real_folder(context, *library) == context.files().real_path(toolkit.library_folder);
+        return !toolkit.library_directory.empty() &&
+               real_directory(context, *library) == context.files().real_path(toolkit.library_directory);
       };
       const bool same_line = !toolkit.version || !user.cuda || toolkit.version->part(0) == user.cuda->part(0);
       if (same_line && std::any_of(user.nvidia.begin(), user.nvidia.end(), is_from_it))
         served.push_back(user.label);
     }
-    const std::string name = compose("{} in {}", toolkit.label(), toolkit.folder);
+    const std::string name = compose("{} in {}", toolkit.label(), toolkit.directory);
     if (served.empty()) unused.push_back(name);
     if (!served.empty()) report.fits.push_back(name + " fits " + list_some(served));
   }
@@ -52,23 +52,23 @@ void report_missing(const GpuContext& context, const CudaUser& user, Report& rep
       .effect = "it finds no GPU and runs on the CPU"};
   std::vector<std::pair<std::string, std::string>> places;
   for (const CudaToolkit& toolkit : context.installs.toolkits) {
-    if (!only_cudnn) places.emplace_back(toolkit.library_folder, toolkit.label());
+    if (!only_cudnn) places.emplace_back(toolkit.library_directory, toolkit.label());
   }
   for (const CudnnCopy& copy : context.installs.cudnn) {
     if (only_cudnn)
-      places.emplace_back(copy.library_folder,
+      places.emplace_back(copy.library_directory,
                           copy.header_version ? "cuDNN " + copy.header_version->text() : "a cuDNN");
   }
-  for (const auto& [folder, label] : places) {
-    if (folder.empty()) continue;
-    const bool has_it = context.files().is_file(join_path(folder, name));
+  for (const auto& [directory, label] : places) {
+    if (directory.empty()) continue;
+    const bool has_it = context.files().is_file(join_path(directory, name));
     finding.evidence.push_back(
         {.text = has_it ? "has it, but is not on the library search path" : "holds " + label,
-         .path = folder});
+         .path = directory});
     if (!has_it || !finding.remedies.empty()) continue;
     finding.remedies.push_back(
         {.summary = "put it on the search path",
-         .actions = {with_entry_first(context.system.machine(), "LD_LIBRARY_PATH", folder)}});
+         .actions = {with_entry_first(context.system.machine(), "LD_LIBRARY_PATH", directory)}});
   }
   report.findings.push_back(finding);
 }
@@ -78,7 +78,7 @@ bool report_split_cublas(const GpuContext& context, const CudaUser& user, Report
   const LibraryFile* cublas = user.loads("libcublas.so");
   const LibraryFile* half =
       cublas != nullptr ? user.loads(replace_all(file_name(cublas->path), "cublas", "cublasLt")) : nullptr;
-  if (half == nullptr || real_folder(context, *cublas) == real_folder(context, *half)) return false;
+  if (half == nullptr || real_directory(context, *cublas) == real_directory(context, *half)) return false;
   const std::string own = replace_all(cublas->path, "/libcublas.so", "/libcublasLt.so");
   if (!context.files().is_file(own) || context.files().status(own).size == half->size) return false;
   report.findings.push_back(
@@ -159,13 +159,13 @@ void judge_compiler_for_card(const GpuContext& context, bool is_used, Report& re
       .severity = is_used ? Severity::error : Severity::warning,
       .confidence = Confidence::likely,
       .subject = "nvcc",
-      .summary = compose("{} in {} makes no code for {}", toolkit->label(), toolkit->folder, card.label()),
-      .effect = "nothing that it compiles runs on this card, whatever else is mended",
+      .summary = compose("{} in {} makes no code for {}", toolkit->label(), toolkit->directory, card.label()),
+      .effect = "nothing that it compiles runs on this GPU, whatever else is fixed",
       .evidence = {{compose("it needs compute capability {} or newer", release->oldest_card.text())}},
       .remedies = {{"use the CPU"}}};
   if (const CudaRelease* last = cuda.last_for_card(*card.capability)) {
     finding.remedies.front().summary += compose(
-        ", or CUDA {}, the last toolkit for this card; `stackmend plan` says whether your packages run on "
+        ", or CUDA {}, the last toolkit for this GPU; `stackmend plan` says whether your packages run on "
         "that",
         last->version.text());
   }

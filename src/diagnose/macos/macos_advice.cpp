@@ -39,57 +39,59 @@ class MacosAdvice : public SystemAdvice {
     return {stem, stem + ".*dylib", Version::parse(before(after(file, "."), ".dylib"))};
   }
 
-  std::string describe_search(const LoadFault& fault, const Strings& folders,
+  std::string describe_search(const LoadFault& fault, const Strings& directories,
                               const LoadContext& context) const override {
     const bool lacks_rpath =
         fault.name.starts_with("@rpath/") &&
         std::none_of(fault.search.begin(), fault.search.end(),
                      [](const Candidate& place) { return place.step == SearchStep::rpath; });
     std::string text = compose("it is asked for as {}; {}", fault.name,
-                               lacks_rpath       ? "no file that leads to it has an LC_RPATH"
-                               : folders.empty() ? "searched the system's folders"
-                                                 : "searched " + list_some(folders, 4));
+                               lacks_rpath           ? "no file that leads to it has an LC_RPATH"
+                               : directories.empty() ? "searched the system's directories"
+                                                     : "searched " + list_some(directories, 4));
     if (dyld_of(context).program() == nullptr && context.advisor == nullptr &&
         fault.name.starts_with("@rpath/"))
       text += "; a program that loads it may add an LC_RPATH of its own";
     return text;
   }
 
-  Strings likely_folders(const LoadFault& /*fault*/, const LoadContext& context) const override {
+  Strings likely_directories(const LoadFault& /*fault*/, const LoadContext& context) const override {
     const Machine& machine = context.system.machine();
-    Strings folders;
+    Strings directories;
     if (context.advisor != nullptr)
-      folders.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
-    for (std::string& each : toolkit_library_folders(machine, Os::macos)) folders.push_back(std::move(each));
+      directories.push_back(context.advisor->environment().interpreter.base_prefix + "/lib");
+    for (std::string& each : toolkit_library_directories(machine, Os::macos))
+      directories.push_back(std::move(each));
     for (const char* variable : {"DYLD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH", "LD_LIBRARY_PATH"}) {
       const std::string value = machine.variable(variable);
       for (const std::string_view entry : split(value, ':'))
-        folders.insert(folders.end(), {std::string(entry), likely_spelling(machine, std::string(entry))});
+        directories.insert(directories.end(),
+                           {std::string(entry), likely_spelling(machine, std::string(entry))});
     }
     const Strings& installed = macos_facts().list("package_folders");
-    folders.insert(folders.end(), installed.begin(), installed.end());
-    return folders;
+    directories.insert(directories.end(), installed.begin(), installed.end());
+    return directories;
   }
 
-  // DYLD_LIBRARY_PATH would also replace the system's libraries with those of the same name in the folder.
-  Remedy put_on_search_path(const std::string& folder, const LoadFault& fault,
+  // DYLD_LIBRARY_PATH would also replace the system's libraries with those of the same name in the directory.
+  Remedy put_on_search_path(const std::string& directory, const LoadFault& fault,
                             const LoadContext& context) const override {
     if (dyld_of(context).why_variables_are_ignored().empty()) {
       const std::string current = context.system.machine().variable("DYLD_FALLBACK_LIBRARY_PATH");
       return {
           compose(
               "put {} on DYLD_FALLBACK_LIBRARY_PATH; a script that /bin/sh or /usr/bin/env starts loses it",
-              folder),
+              directory),
           true,
           {SetVariable{"DYLD_FALLBACK_LIBRARY_PATH",
-                       folder + ":" + (current.empty() ? "/usr/local/lib:/usr/lib" : current)}}};
+                       directory + ":" + (current.empty() ? "/usr/local/lib:/usr/lib" : current)}}};
     }
-    if (fault.requester == nullptr) return {compose("open it by its path in {}", folder)};
+    if (fault.requester == nullptr) return {compose("open it by its path in {}", directory)};
     const std::string& user = fault.requester->path;
     return {compose("write its path into {}, and sign that again", file_name(user)),
             false,
             {ManualCommand{{"install_name_tool", "-change", fault.name,
-                            join_path(folder, file_name(fault.name)), user}},
+                            join_path(directory, file_name(fault.name)), user}},
              ManualCommand{{"codesign", "--force", "--sign", "-", user}}}};
   }
 
@@ -121,7 +123,7 @@ class MacosAdvice : public SystemAdvice {
 
   Remedy prefer_fitting_copy(const LoadFault& fault, const LoadContext& context) const override {
     if (fault.provider.step != SearchStep::library_path)
-      return {"have the fitting copy loaded first", false,
+      return {"have the compatible copy loaded first", false,
               preload(context.system.machine(), fault.fitting_copy.file->path)};
     return take_off_variable(context.system.machine(), "DYLD_LIBRARY_PATH",
                              std::string(parent_path(fault.provider.file->path)));

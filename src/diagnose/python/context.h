@@ -5,7 +5,7 @@
 
 namespace stackmend::python {
 
-// What the checks of one Python environment share. Each check has a file in this folder.
+// What the checks of one Python environment share. Each check has a file in this directory.
 struct Context {
   const Target& target;
   const World& world;
@@ -59,7 +59,7 @@ Strings find_builds_for_older_numpy(const Context& context);
 bool is_numpy_2(const ModuleFinder& finder);
 bool is_built_for_numpy_1(const Library& library);
 
-// Whether this user cannot read a folder that packages are installed in.
+// Whether this user cannot read a directory that packages are installed in.
 bool has_closed_site(const Context& context);
 void report_coverage(const Context& context, const Strings& imports, const std::vector<Damage>& damage,
                      const Causes& causes);

@@ -16,11 +16,11 @@ void add_odd_sources(const std::vector<Damage>& damage, std::map<std::string, st
       const auto holds_it = [&path = file->path](const auto& oddity) {
         return is_inside(path, oddity.first);
       };
-      if (kind == FileKind::folder) continue;
+      if (kind == FileKind::directory) continue;
       if (kind != FileKind::unreadable) {
         oddities.emplace(file->path, why_not_opened(kind));
       } else if (std::ranges::none_of(oddities, holds_it)) {
-        oddities.emplace(parent_path(file->path), "the folder cannot be read");
+        oddities.emplace(parent_path(file->path), "the directory cannot be read");
       }
     }
   }
@@ -32,11 +32,12 @@ bool holds_installed_code(const PathEntry& entry) {
 }
 
 bool is_closed(const Context& context, const PathEntry& entry) {
-  const auto& listing = context.world.finder.listing(entry.folder);
-  if (!listing) return !context.files().is_file(entry.folder);
+  const auto& listing = context.world.finder.listing(entry.directory);
+  if (!listing) return !context.files().is_file(entry.directory);
   if (!holds_installed_code(entry) || listing->empty() || listing->front().is_link) return false;
-  // A folder may also be listed and yet not entered.
-  return context.files().status(join_path(entry.folder, listing->front().name)).kind == FileKind::unreadable;
+  // A directory may also be listed and yet not entered.
+  return context.files().status(join_path(entry.directory, listing->front().name)).kind ==
+         FileKind::unreadable;
 }
 
 }  // namespace
@@ -72,10 +73,10 @@ void report_coverage(const Context& context, const Strings& imports, const std::
     if ((summary.is_unreadable && is_needed) || (summary.error_line != 0 && is_named))
       decisive.insert(module->path);
     if (is_needed && module->kind == Module::Kind::opaque) {
-      for (const std::string& folder : module->folders) {
-        if (context.world.finder.listing(folder)) continue;
-        oddities.emplace(folder, "the folder cannot be read");
-        decisive.insert(folder);
+      for (const std::string& directory : module->directories) {
+        if (context.world.finder.listing(directory)) continue;
+        oddities.emplace(directory, "the directory cannot be read");
+        decisive.insert(directory);
       }
     }
     if (summary.is_unreadable) oddities.emplace(module->path, "the file cannot be read");
@@ -86,8 +87,8 @@ void report_coverage(const Context& context, const Strings& imports, const std::
   }
   for (const PathEntry& entry : context.world.environment.search_path) {
     if (!is_closed(context, entry)) continue;
-    oddities.emplace(entry.folder, "the folder cannot be read");
-    if (holds_installed_code(entry)) decisive.insert(entry.folder);
+    oddities.emplace(entry.directory, "the directory cannot be read");
+    if (holds_installed_code(entry)) decisive.insert(entry.directory);
   }
   for (const Cause& cause : causes) oddities.erase(cause.path);
   Report& report = context.report;

@@ -10,10 +10,10 @@ namespace {
 
 using SizeByPath = tsl::robin_map<std::string_view, uint64_t>;
 
-bool may_be_used_at_run_time(const Package& package, std::string_view folder) {
-  if (folder.ends_with(".dist-info")) return false;
-  if (folder == package.folder || !is_inside(folder, package.folder)) return true;
-  const std::vector<std::string_view> parts = split(relative_path(folder, package.folder), '/');
+bool may_be_used_at_run_time(const Package& package, std::string_view directory) {
+  if (directory.ends_with(".dist-info")) return false;
+  if (directory == package.directory || !is_inside(directory, package.directory)) return true;
+  const std::vector<std::string_view> parts = split(relative_path(directory, package.directory), '/');
   return std::none_of(parts.begin(), parts.end(),
                       [](std::string_view part) { return part != "bin" && is_outside_library(part); });
 }
@@ -30,8 +30,8 @@ SizeByPath sizes_of_sources_read(const Context& context) {
   return sizes;
 }
 
-void inspect_folder(const FileView& files, std::span<const RecordedFile> recorded, const SizeByPath& known,
-                    Damage& damage) {
+void inspect_directory(const FileView& files, std::span<const RecordedFile> recorded, const SizeByPath& known,
+                       Damage& damage) {
   std::vector<const RecordedFile*> asked;
   std::vector<std::string_view> names;
   for (const RecordedFile& file : recorded) {
@@ -56,10 +56,10 @@ Damage inspect_share(const FileView& files, const Package& package, std::span<co
                      const SizeByPath& known) {
   Damage damage;
   for (auto first = share.begin(), last = first; first != share.end(); first = last) {
-    const std::string_view folder = parent_path(first->path);
+    const std::string_view directory = parent_path(first->path);
     last = std::find_if(first, share.end(),
-                        [&](const RecordedFile& each) { return parent_path(each.path) != folder; });
-    if (may_be_used_at_run_time(package, folder)) inspect_folder(files, {first, last}, known, damage);
+                        [&](const RecordedFile& each) { return parent_path(each.path) != directory; });
+    if (may_be_used_at_run_time(package, directory)) inspect_directory(files, {first, last}, known, damage);
   }
   return damage;
 }

@@ -82,13 +82,13 @@ std::optional<Cause> describe_misnamed(const Context& context, const NativeFile&
 std::vector<NativeFile> loose_extensions(const Context& context) {
   std::vector<NativeFile> files;
   for (const PathEntry& entry : context.world.environment.search_path) {
-    if (entry.origin == PathEntry::Origin::working_folder ||
+    if (entry.origin == PathEntry::Origin::working_directory ||
         entry.origin == PathEntry::Origin::standard_library)
       continue;
-    for (const FolderEntry& each : context.world.finder.listing(entry.folder).value_or(Listing())) {
+    for (const DirectoryEntry& each : context.world.finder.listing(entry.directory).value_or(Listing())) {
       const std::string stem(before(each.name, "."));
       if (contains(each.name, ".cpython-") || (context.os() == Os::windows && each.name.ends_with(".pyd")))
-        files.push_back({join_path(entry.folder, each.name), stem, stem});
+        files.push_back({join_path(entry.directory, each.name), stem, stem});
     }
   }
   return files;
@@ -139,7 +139,7 @@ void check_foreign_extensions(const Context& context, Causes& causes) {
   }
   for (const Module* top : tops) {
     // A checkout's stale builds are check_shadowing's matter.
-    if (!top->comes_from(PathEntry::Origin::working_folder))
+    if (!top->comes_from(PathEntry::Origin::working_directory))
       check_files(context, context.world.contents_of(*top).native_files, true, causes);
   }
   check_files(context, loose_extensions(context), false, causes);

@@ -168,7 +168,7 @@ class ImportJudge {
                        : contains(occurrence.root, "/")
                            ? compose("{} cannot be loaded", file_name(occurrence.root))
                            : compose("`import {}` fails", occurrence.root);
-      if (occurrence.is_behind_another) finding.effect += " here, once the faults before it are mended";
+      if (occurrence.is_behind_another) finding.effect += " here, once the faults before it are fixed";
     }
   }
 
@@ -224,7 +224,7 @@ class ImportJudge {
   // part only where the user chose its package and it is no extra.
   bool matters_when_unfit(const Cause& cause, const Occurrence& occurrence) const {
     const ImportFault& fault = occurrence.fault();
-    // Whoever loads a plug-in may have loaded the fitting copy by then, as cuDNN does for its parts.
+    // Whoever loads a plug-in may have loaded the compatible copy by then, as cuDNN does for its parts.
     const bool may_be_preloaded =
         occurrence.reach == Reach::plugin && cause.finding.code == Code::library_shadowed;
     if (fault.load != nullptr && m_loads.at(fault.load).never_worked) return must_import(occurrence);

@@ -81,8 +81,8 @@ void check_embedded_site(const Context& context, Causes& causes) {
   const std::string site =
       CaseBlindFinder(context.files()).spelling(environment.interpreter.prefix + "/Lib/site-packages");
   const Listing listing = context.files().list(site).value_or(Listing());
-  const auto is_record = [](const FolderEntry& entry) { return entry.name.ends_with(".dist-info"); };
-  const auto is_site = [&](const PathEntry& entry) { return entry.folder == site; };
+  const auto is_record = [](const DirectoryEntry& entry) { return entry.name.ends_with(".dist-info"); };
+  const auto is_site = [&](const PathEntry& entry) { return entry.directory == site; };
   const auto count = static_cast<size_t>(std::count_if(listing.begin(), listing.end(), is_record));
   if (count == 0 || std::any_of(environment.search_path.begin(), environment.search_path.end(), is_site))
     return;
@@ -98,7 +98,7 @@ void check_embedded_site(const Context& context, Causes& causes) {
 void check_unix_site(const Context& context, Causes& causes) {
   const Interpreter& python = context.world.environment.interpreter;
   const std::string site = compose("{}/lib/python{}/site-packages", python.prefix, python.short_version());
-  if (python.os != Os::windows || !context.files().is_folder(site)) return;
+  if (python.os != Os::windows || !context.files().is_directory(site)) return;
   causes.push_back(invalid_path(
       python.prefix,
       "this prefix was made on another system: its pure Python packages are not in Lib\\site-packages",
@@ -121,19 +121,19 @@ Causes check_interpreter(const Context& context) {
 
 void check_dead_entries(const Context& context, Causes& causes) {
   const PythonEnvironment& environment = context.world.environment;
-  const auto add = [&](const std::string& folder, const Package* owner, const std::string& named_in) {
+  const auto add = [&](const std::string& directory, const Package* owner, const std::string& named_in) {
     const bool is_editable = owner != nullptr && !owner->editable_project.empty();
-    // A package's own .pth file may name a folder in case it ever exists.
+    // A package's own .pth file may name a directory in case it ever exists.
     if (owner != nullptr && !is_editable) return;
     const std::string subject = is_editable ? owner->name : std::string(file_name(named_in));
     Cause cause = invalid_path(
         subject,
         compose("{} points to {}, which does not exist",
-                is_editable ? "the editable install of " + owner->label() : subject, folder),
-        {.text = "names the folder", .path = named_in},
-        {is_editable
-             ? compose("install {} again from where its source lies now (pip install -e FOLDER)", owner->name)
-             : "remove that line"});
+                is_editable ? "the editable install of " + owner->label() : subject, directory),
+        {.text = "names the directory", .path = named_in},
+        {is_editable ? compose("install {} again from where its source lies now (pip install -e DIRECTORY)",
+                               owner->name)
+                     : "remove that line"});
     cause.rank = is_editable ? Rank::fatal : Rank::metadata;
     if (!is_editable || !context.simulation.covers_everything())
       cause.finding.severity = is_editable ? Severity::warning : Severity::note;
@@ -141,11 +141,11 @@ void check_dead_entries(const Context& context, Causes& causes) {
       absorb(cause, causes, [&](const Cause& other) { return includes(owner->top_level, other.missing); });
     causes.push_back(std::move(cause));
   };
-  for (const auto& [folder, pth] : environment.dead_path_entries)
-    add(folder, context.packages().owner_of(pth), pth);
+  for (const auto& [directory, pth] : environment.dead_path_entries)
+    add(directory, context.packages().owner_of(pth), pth);
   for (const auto& [name, location] : environment.mapped_modules) {
     const Package* owner = context.packages().owner_of(location);
-    const bool exists = context.files().is_folder(location) || context.files().is_file(location + ".py") ||
+    const bool exists = context.files().is_directory(location) || context.files().is_file(location + ".py") ||
                         context.world.finder.find(name).exists();
     if (!exists && owner != nullptr) add(location, owner, owner->record);
   }

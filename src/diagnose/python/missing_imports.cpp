@@ -27,7 +27,7 @@ Cause cause_at(const Context& context, const ImportFault& fault, Code code, cons
     cause.symptom +=
         compose(" ({}:{})",
                 relative_path(fault.importer->path,
-                              fault.importer->entry != nullptr ? fault.importer->entry->folder : ""),
+                              fault.importer->entry != nullptr ? fault.importer->entry->directory : ""),
                 fault.line);
   }
   return cause;
@@ -36,24 +36,26 @@ Cause cause_at(const Context& context, const ImportFault& fault, Code code, cons
 // The recorded file that would have been the module.
 PackageIndex::Claim recorded_module(const Context& context, const ImportFault& fault) {
   const std::string_view last = std::string_view(fault.name).substr(fault.name.rfind('.') + 1);
-  Strings folders = fault.provider != nullptr ? fault.provider->folders : Strings();
+  Strings directories = fault.provider != nullptr ? fault.provider->directories : Strings();
   for (const PathEntry& entry : context.world.environment.search_path) {
-    if (fault.provider == nullptr) folders.push_back(entry.folder);
+    if (fault.provider == nullptr) directories.push_back(entry.directory);
   }
   Strings endings = context.world.environment.interpreter.extension_suffixes;
   endings.insert(endings.end(), {".py", "/__init__.py"});
-  for (const std::string& folder : folders) {
+  for (const std::string& directory : directories) {
     for (const std::string& ending : endings) {
-      if (const auto claim = context.packages().claim_on(join_path(folder, last) + ending);
+      if (const auto claim = context.packages().claim_on(join_path(directory, last) + ending);
           claim.package != nullptr)
         return claim;
     }
   }
-  // The folder of an extension's stubs passes for a package once the extension is gone.
-  if (fault.provider == nullptr || fault.provider->kind != Module::Kind::namespace_package || folders.empty())
+  // The directory of an extension's stubs passes for a package once the extension is gone.
+  if (fault.provider == nullptr || fault.provider->kind != Module::Kind::namespace_package ||
+      directories.empty())
     return {};
   for (const std::string& suffix : context.world.environment.interpreter.extension_suffixes) {
-    if (const auto claim = context.packages().claim_on(folders.front() + suffix); claim.package != nullptr)
+    if (const auto claim = context.packages().claim_on(directories.front() + suffix);
+        claim.package != nullptr)
       return claim;
   }
   return {};
@@ -66,8 +68,8 @@ Cause describe_gone(const Context& context, const ImportFault& fault, const Pack
   cause.key = damage_key(cause.provider, cause.path);
   cause.is_damage = true;
   cause.finding.subject = cause.provider->name;
-  const bool is_provider = fault.provider != nullptr && !fault.provider->folders.empty() &&
-                           cause.path.starts_with(fault.provider->folders.front() + ".");
+  const bool is_provider = fault.provider != nullptr && !fault.provider->directories.empty() &&
+                           cause.path.starts_with(fault.provider->directories.front() + ".");
   cause.finding.summary =
       compose("the module {} is gone from {}", is_provider ? fault.provider->name : fault.dotted_name(),
               cause.provider->label());
@@ -102,7 +104,7 @@ Cause describe_left_standard_library(const Context& context, const ImportFault& 
   }
   if (cause.user != nullptr)
     remedies.push_back(context.advisor.upgrade(
-        *cause.user, compose("upgrade {} to a release that does without it", cause.user->name)));
+        *cause.user, compose("upgrade {} to a version that does without it", cause.user->name)));
   remedies.push_back({compose("use a Python older than {}", removal.text("version"))});
   return cause;
 }
@@ -125,14 +127,14 @@ void point_to_other_pythons(const Context& context, const std::string& name, Fin
   for (const NeighbourPython& other : context.target.neighbours) {
     if (includes(seen, other.identity)) continue;
     seen.push_back(other.identity);
-    for (const std::string& folder : other.site_folders) {
-      if (!includes(context.world.finder.module_names_in(folder), name)) continue;
+    for (const std::string& directory : other.site_directories) {
+      if (!includes(context.world.finder.module_names_in(directory), name)) continue;
       const std::string who = other.role == NeighbourPython::Role::jupyter_kernel
                                   ? "the Jupyter kernel " + other.name
                                   : "`" + other.name + "` on PATH";
       finding.evidence.push_back(
           {.text = compose("has {}, but belongs to {}, the interpreter of {}", name, other.interpreter, who),
-           .path = folder});
+           .path = directory});
       if (std::exchange(is_first, false))
         finding.summary += compose("; it is installed for another Python, that of {}", who);
       break;
@@ -152,7 +154,7 @@ Cause describe_absent_package(const Context& context, const ImportFault& fault) 
   Strings installed;
   for (const PathEntry& entry : context.world.environment.search_path) {
     for (std::string& name :
-         fault.importer == nullptr ? context.world.finder.module_names_in(entry.folder) : Strings())
+         fault.importer == nullptr ? context.world.finder.module_names_in(entry.directory) : Strings())
       installed.push_back(std::move(name));
   }
   if (const Strings near = near_names(fault.name, installed, 1); !near.empty())
@@ -202,7 +204,7 @@ void advise_on_drift(const Context& context, const ImportFault& fault, Cause& ca
   }
   if (cause.user != nullptr)
     remedies.push_back(context.advisor.upgrade(
-        *cause.user, compose("upgrade {} to a release that does without it", cause.user->name)));
+        *cause.user, compose("upgrade {} to a version that does without it", cause.user->name)));
   if (remedies.empty() || fault.provider->is_standard())
     remedies.push_back({compose("use a version of {} that has {}",
                                 fault.provider->is_standard() ? "Python" : fault.provider->top_name(),
@@ -222,9 +224,9 @@ std::string near_name_for(const Context& context, const ImportFault& fault) {
   if (const Strings near = near_names(last, context.world.names.names_of(provider), 1); !near.empty())
     return provider.name + "." + near[0];
   // A name often only moved one level down, as collections.Mapping did.
-  for (const std::string& folder :
-       fault.kind == ImportFault::Kind::missing_name ? provider.folders : Strings()) {
-    for (const std::string& child : context.world.finder.module_names_in(folder)) {
+  for (const std::string& directory :
+       fault.kind == ImportFault::Kind::missing_name ? provider.directories : Strings()) {
+    for (const std::string& child : context.world.finder.module_names_in(directory)) {
       const Module& module = context.world.finder.find_child(provider, child);
       if (!child.starts_with('_') && !is_outside_library(child) && offers(context, module, last))
         return module.name + "." + last;

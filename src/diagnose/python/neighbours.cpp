@@ -24,8 +24,8 @@ Cause warning(const NeighbourPython& other, std::string summary, std::string eff
 void compare_modules(const Context& context, const NeighbourPython& other, Finding& finding) {
   const ModuleFinder& finder = context.world.finder;
   Strings theirs;
-  for (const std::string& folder : other.site_folders) {
-    for (std::string& name : finder.module_names_in(folder)) add_once(theirs, std::move(name));
+  for (const std::string& directory : other.site_directories) {
+    for (std::string& name : finder.module_names_in(directory)) add_once(theirs, std::move(name));
   }
   Strings only_there;
   Strings only_here;

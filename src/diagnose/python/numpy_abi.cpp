@@ -25,7 +25,8 @@ bool is_worth_searching(const Context& context, const std::string& path, const L
 
 bool is_numpy_2(const ModuleFinder& finder) {
   const Module& numpy = finder.find("numpy");
-  if (numpy.kind != Module::Kind::source || numpy.comes_from(PathEntry::Origin::working_folder)) return false;
+  if (numpy.kind != Module::Kind::source || numpy.comes_from(PathEntry::Origin::working_directory))
+    return false;
   // NumPy 1.26 has a `_core` too, but only stubs in it.
   return finder.find("numpy._core._multiarray_umath").kind == Module::Kind::extension;
 }
@@ -44,7 +45,7 @@ Strings find_builds_for_older_numpy(const Context& context) {
   std::map<std::string, const Library*> loaded;
   for (const SimulatedProcess& simulated : context.simulation.processes()) {
     for (const LibraryFile* file : simulated.process->libraries_met()) {
-      if (!is_inside(file->path, numpy.folders.front())) loaded.emplace(file->path, file->library);
+      if (!is_inside(file->path, numpy.directories.front())) loaded.emplace(file->path, file->library);
     }
   }
   const std::vector<std::pair<std::string, const Library*>> files(loaded.begin(), loaded.end());
@@ -88,7 +89,7 @@ void check_numpy_abi(const Context& context, const Strings& older_builds, Causes
     cause.finding.remedies.push_back(context.advisor.change(*provider, "<2", "install NumPy 1"));
   for (const Package* user : users)
     cause.finding.remedies.push_back(
-        context.advisor.upgrade(*user, compose("upgrade {} to a release built for NumPy 2", user->name)));
+        context.advisor.upgrade(*user, compose("upgrade {} to a version built for NumPy 2", user->name)));
   absorb(cause, causes, [&](const Cause& other) {
     return other.finding.code == Code::api_drift && other.provider == provider;
   });

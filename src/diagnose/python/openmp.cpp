@@ -92,11 +92,11 @@ std::optional<Cause> clash_on_first_use(const Context& context, const NativeProc
                                         const Use& use) {
   const Table& facts = native_facts().rows("openmp").front();
   for (const LoadedObject* opener : process.objects()) {
-    if (opener->folder == use.runtime->folder ||
+    if (opener->directory == use.runtime->directory ||
         !matches_glob(facts.text("opened_by"), file_name(opener->file().path)))
       continue;
     const LoadedObject runtime{
-        {&context.world.libraries.open(join_path(opener->folder, facts.text("opened")))}};
+        {&context.world.libraries.open(join_path(opener->directory, facts.text("opened")))}};
     if (!runtime.file().is_sound()) continue;
     Cause cause = describe(context, use, {&runtime, opener});
     cause.finding.summary += "meet in one process once MKL computes";

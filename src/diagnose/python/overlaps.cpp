@@ -17,21 +17,22 @@ struct Overlap {
   std::map<std::string, std::vector<Claim>> claims;  // by path
 };
 
-// A shared README, `tests` folder or namespace's near-empty __init__.py harms nobody.
+// A shared README, `tests` directory or namespace's near-empty __init__.py harms nobody.
 bool is_real_clash(const Claim& one, const Claim& other) {
   constexpr uint64_t k_namespace_init_size = 1024;
   constexpr uint64_t k_dummy_size = 64 << 10;
   const std::string& path = one.file->path;
   if (one.package->kind != other.package->kind || one.file->digest == other.file->digest) return false;
-  if (is_outside_library(before(before(relative_path(path, one.package->folder), "/"), ".py"))) return false;
+  if (is_outside_library(before(before(relative_path(path, one.package->directory), "/"), ".py")))
+    return false;
   // Some wheels carry an empty `_foo` extension, only to be tagged for a platform.
-  if (file_name(path).starts_with('_') && parent_path(path) == one.package->folder &&
+  if (file_name(path).starts_with('_') && parent_path(path) == one.package->directory &&
       one.file->size < k_dummy_size)
     return false;
   if (path.ends_with("/__init__.py"))
     return std::max(one.file->size, other.file->size) > k_namespace_init_size;
   return is_library_name(path, Os::macos) || path.ends_with(".pyd") ||
-         (path.ends_with(".py") && is_inside(path, one.package->folder));
+         (path.ends_with(".py") && is_inside(path, one.package->directory));
 }
 
 std::vector<Overlap> find_overlaps(const PackageIndex& packages) {
@@ -122,7 +123,7 @@ Cause describe(const Context& context, const Overlap& overlap) {
                   .severity = is_error ? Severity::error : Severity::warning,
                   .subject = on_disk->name,
                   .summary = compose("{} {} own {}{}", list_some(labels, labels.size()),
-                                     all.size() == 2 ? "both" : "all", relative_path(path, writer->folder),
+                                     all.size() == 2 ? "both" : "all", relative_path(path, writer->directory),
                                      more > 0 ? " and " + count_of(more, "more file") : ""),
                   .effect =
                       compose("what only {} has is silently gone, and uninstalling either breaks the other",

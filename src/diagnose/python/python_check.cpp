@@ -37,7 +37,7 @@ void weigh_causes(const Context& context, const CheckOptions& options, const std
       check_gpu(options.gpu.get(), context.target, context.simulation, causes, context.report);
   }
   gather_optional_parts(causes);
-  // What seems absent may lie in the folder that cannot be read.
+  // What seems absent may lie in the directory that cannot be read.
   if (has_closed_site(context))
     std::erase_if(causes, [](const Cause& cause) { return cause.finding.code == Code::module_not_found; });
   report_coverage(context, options.imports, damage, causes);

@@ -5,7 +5,7 @@
 
 namespace stackmend::python {
 
-// Simulates the imports of `target.python`, and runs every check of this folder on the result.
+// Simulates the imports of `target.python`, and runs every check of this directory on the result.
 // Without imports it covers everything that is installed. Adds to the report what was and was not examined.
 Causes check_python(const Machine& machine, const Target& target, const CheckOptions& options,
                     Report& report);

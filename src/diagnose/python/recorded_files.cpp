@@ -11,8 +11,8 @@ namespace {
 
 // Slim images drop tests, headers and documents on purpose, and lose nothing by it.
 bool is_used_at_run_time(const Package& package, const std::string& path, Os os) {
-  if (package.kind == Package::Kind::python && !is_inside(path, package.folder)) return false;
-  const std::vector<std::string_view> parts = split(relative_path(path, package.folder), '/');
+  if (package.kind == Package::Kind::python && !is_inside(path, package.directory)) return false;
+  const std::vector<std::string_view> parts = split(relative_path(path, package.directory), '/');
   return std::none_of(parts.begin(), parts.end(), [&](std::string_view part) {
     if (part == "bin" && is_library_name(path, Os::windows) && os == Os::windows) return false;
     return part == "stubs" || is_outside_library(before(part, ".py"));
@@ -23,7 +23,7 @@ bool is_code(const Package& package, const std::string& path, Os os) {
   return (path.ends_with(".py") || is_library_name(path, os)) && is_used_at_run_time(package, path, os);
 }
 
-// Models, tables and the like in a Python package's folder.
+// Models, tables and the like in a Python package's directory.
 bool is_data(const Package& package, const std::string& path, Os os) {
   return contains(path, "-packages/") && !contains(path, "-info/") && !is_code(package, path, os) &&
          is_used_at_run_time(package, path, os);
@@ -69,7 +69,7 @@ Cause describe_gone(const Context& context, const Package& owner,
   const auto library = std::find_if(gone.begin(), gone.end(),
                                     [&](auto* file) { return is_library_name(file->path, context.os()); });
   const std::string& path = (library != gone.end() && is_code ? *library : gone.front())->path;
-  const std::string shown(relative_path(path, owner.folder));
+  const std::string shown(relative_path(path, owner.directory));
   const std::string files = gone.size() == 1
                                 ? shown + " is"
                                 : compose("{} and {} are", shown, count_of(gone.size() - 1, "more file"));
@@ -101,11 +101,11 @@ Cause describe_cut(const Context& context, const Package& owner, const RecordedF
     cause.finding.effect = "its import fails with \"dynamic module does not define module export function\"";
   }
   if (cause.key.empty()) {
-    cause.symptom = compose("{} is cut short", relative_path(file.path, owner.folder));
+    cause.symptom = compose("{} is cut short", relative_path(file.path, owner.directory));
     cause.finding = {
         .code = Code::corrupt_file,
         .subject = owner.name,
-        .summary = compose("{} of {} is cut short", relative_path(file.path, owner.folder), owner.label()),
+        .summary = compose("{} of {} is cut short", relative_path(file.path, owner.directory), owner.label()),
         .remedies = {context.advisor.reinstall(owner)}};
   }
   cause.finding.evidence = {
@@ -131,7 +131,7 @@ void check_package(const Context& context, const Package& recorder, const Damage
   std::vector<const RecordedFile*> data;
   const CaseBlindFinder finder(context.files());
   for (const RecordedFile* file : damage.gone) {
-    // Packages that spell one folder in different cases share it there.
+    // Packages that spell one directory in different cases share it there.
     if (context.os() != Os::linux && finder.spelling(file->path) != file->path &&
         context.files().is_file(finder.spelling(file->path)))
       continue;

@@ -189,7 +189,7 @@ void check_python_version(const Context& context, const Package& package, Causes
                                  .path = package.record}},
                    .remedies = {context.advisor.change(
                        package, "!=" + package.version,
-                       compose("install a release of {} for Python {}", package.name, python))}},
+                       compose("install a version of {} for Python {}", package.name, python))}},
        .key = "python " + package.key,
        .rank = Rank::metadata,
        .provider = &package});

@@ -10,7 +10,7 @@ namespace {
 using Origin = PathEntry::Origin;
 
 std::string location_of(const Module& module) {
-  return module.is_package() ? module.folders.front() : module.path;
+  return module.is_package() ? module.directories.front() : module.path;
 }
 
 bool lies_in(const Cause& cause, const std::string& location) {
@@ -29,8 +29,8 @@ std::string extension_only_in(const Context& context, const Module& hidden) {
   return "";
 }
 
-void check_working_folder(const Context& context, const Module& shadow, const Module& hidden,
-                          Causes& causes) {
+void check_working_directory(const Context& context, const Module& shadow, const Module& hidden,
+                             Causes& causes) {
   const std::string location = location_of(shadow);
   const std::string what = hidden.is_standard() ? "the standard library's " + hidden.name
                                                 : "the installed " + context.label_of(hidden);
@@ -45,7 +45,7 @@ void check_working_folder(const Context& context, const Module& shadow, const Mo
               .key = "shadow " + location,
               .rank = Rank::surroundings};
   if (shadow.is_package()) {
-    cause.finding.remedies.push_back({"run from another folder", false, {ManualCommand{{"cd", ".."}}}});
+    cause.finding.remedies.push_back({"run from another directory", false, {ManualCommand{{"cd", ".."}}}});
   } else {
     cause.finding.remedies.push_back(
         {"rename the file",
@@ -69,7 +69,7 @@ void point_to_outsider(const Context& context, const Module& shadow, const Modul
   const bool by_variable = shadow.comes_from(Origin::pythonpath);
   const std::string where = by_variable ? "PYTHONPATH" : "the user site";
   const Remedy remedy = by_variable
-                            ? take_off_variable(context.world.machine, "PYTHONPATH", shadow.entry->folder)
+                            ? take_off_variable(context.world.machine, "PYTHONPATH", shadow.entry->directory)
                             : Remedy{"leave the user site out", true, {SetVariable{"PYTHONNOUSERSITE", "1"}}};
   for (Cause& cause : causes) {
     const bool is_its_fault = is_inside(cause.path, location_of(shadow)) ||
@@ -110,8 +110,8 @@ std::vector<std::pair<const Module*, Module>> shadows_from(const Context& contex
 }  // namespace
 
 void check_shadowing(const Context& context, Causes& causes) {
-  for (const auto& [shadow, hidden] : shadows_from(context, Origin::working_folder))
-    check_working_folder(context, *shadow, hidden, causes);
+  for (const auto& [shadow, hidden] : shadows_from(context, Origin::working_directory))
+    check_working_directory(context, *shadow, hidden, causes);
 }
 
 void check_outside_packages(const Context& context, Causes& causes) {

@@ -63,7 +63,7 @@ void note_toolkits(const Context& context, const Strings& dependencies) {
 void point_to_misnamed_file(const Context& context, Cause& cause) {
   const std::string& module = cause.needs.front().what;
   const Package& wheel = context.packages().packages().front();
-  const std::string stem = join_path(wheel.folder, replace_all(module, ".", "/")) + ".";
+  const std::string stem = join_path(wheel.directory, replace_all(module, ".", "/")) + ".";
   for (const RecordedFile& file : wheel.files) {
     const bool is_binary = file.path.ends_with(".dll") || file.path.ends_with(".dylib") ||
                            file.path.ends_with(".pyd") || is_shared_library_name(file.path);

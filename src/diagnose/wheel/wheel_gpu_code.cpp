@@ -1,4 +1,4 @@
-// The cards that a wheel's own GPU code runs on.
+// The GPUs that a wheel's own GPU code runs on.
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/wheel/wheel_check.h"
@@ -17,7 +17,7 @@ void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& ca
     walk.advance(section, SIZE_MAX);
     if (walk.state == FatBinaryWalk::State::damaged) {
       context.report.unknown.push_back(
-          {"which cards it runs on",
+          {"which GPUs it runs on",
            compose("the fat binary of {} is damaged, or of a format that is not known",
                    file_name(file->path))});
       return;

@@ -17,7 +17,8 @@ struct QuarantineMark {
   std::string agent() const;
 };
 
-// In the extended attribute, in `._NAME` beside the file, or under the `__MACOSX` folder of an unpacked zip.
+// In the extended attribute, in `._NAME` beside the file, or under the `__MACOSX` directory of an unpacked
+// zip.
 std::optional<QuarantineMark> find_quarantine_mark(const FileView& files, const std::string& path);
 
 }  // namespace stackmend

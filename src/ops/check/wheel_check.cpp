@@ -12,7 +12,8 @@ namespace stackmend {
 namespace {
 
 std::string wheel_path(const Machine& machine, const std::string& name) {
-  const std::string path = join_path(machine.working_folder.empty() ? "/" : machine.working_folder, name);
+  const std::string path =
+      join_path(machine.working_directory.empty() ? "/" : machine.working_directory, name);
   return join_path(machine.files.real_path(std::string(parent_path(path))), file_name(path));
 }
 
@@ -77,7 +78,7 @@ void check_one_wheel(const Machine& machine, const std::string& path, CheckOptio
   if (!options.wheel) {
     throw InputError(
         compose("{} has lost its name, which installers go by; it must be like {}-cp312-cp312-win_amd64.whl",
-                file, before(wheel.info_folder(), ".dist-info")));
+                file, before(wheel.info_directory(), ".dist-info")));
   }
   for (const GivenPlatform& platform : platforms_of_wheel(wheel, *options.wheel, machine)) {
     const WheelMachine examined(wheel, path, platform);
@@ -92,7 +93,7 @@ void check_one_wheel(const Machine& machine, const std::string& path, CheckOptio
 
 bool names_wheels(const Machine& machine, const Strings& targets) {
   const auto is_wheel = [&](const std::string& name) {
-    return name.ends_with(".whl") && !machine.files.is_folder(wheel_path(machine, name));
+    return name.ends_with(".whl") && !machine.files.is_directory(wheel_path(machine, name));
   };
   if (std::ranges::none_of(targets, is_wheel)) return false;
   if (std::ranges::all_of(targets, is_wheel)) return true;
@@ -112,7 +113,7 @@ CheckResult check_wheels(const Machine& machine, const CheckRequest& request) {
   for (const std::string& name : request.targets) {
     const std::string path = wheel_path(machine, name);
     check_one_wheel(machine, path, options, is_one ? "" : compose("{}: ", file_name(path)), report);
-    report.base_folder = is_one ? path : std::string(parent_path(path));
+    report.base_directory = is_one ? path : std::string(parent_path(path));
   }
   put_gravest_first(report.findings);
   if (request.is_for_others) result.masked = masked_report(machine, report);

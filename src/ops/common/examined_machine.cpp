@@ -15,9 +15,10 @@ namespace {
 std::string root_of(const MachineOptions& options) {
   if (!options.root) return "";
   const DiskView disk;
-  std::string root = disk.real_path(join_path(process_working_folder(), *options.root));
+  std::string root = disk.real_path(join_path(process_working_directory(), *options.root));
   if (options.root->empty() || !disk.list(root))
-    throw FieldError({RequestField::root}, compose(" {}: that is no folder that can be read", *options.root));
+    throw FieldError({RequestField::root},
+                     compose(" {}: that is not a directory that can be read", *options.root));
   return root == "/" ? "" : root;
 }
 
@@ -28,7 +29,7 @@ ExaminedMachine::ExaminedMachine(const MachineOptions& options)
       m_disk(m_root),
       m_machine{.files = m_disk,
                 .variables = process_variables(),
-                .working_folder = m_disk.has_root() ? "" : process_working_folder(),
+                .working_directory = m_disk.has_root() ? "" : process_working_directory(),
                 .cpu_level = host_cpu_level(),
                 .is_foreign = m_disk.has_root(),
                 .given = options.platform} {

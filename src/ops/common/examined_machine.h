@@ -7,7 +7,7 @@
 
 namespace stackmend {
 
-// This machine, or the one under another root. Throws InputError if that is no directory.
+// This machine, or the one under another root. Throws InputError if that is not a directory.
 class ExaminedMachine {
  public:
   explicit ExaminedMachine(const MachineOptions& options);

@@ -18,13 +18,13 @@
 namespace stackmend {
 namespace {
 
-// A loose script or a stray `tests` folder is nothing that a user imports, and may do anything when run.
+// A loose script or a stray `tests` directory is nothing that a user imports, and may do anything when run.
 Strings installed_imports(const PythonEnvironment& environment, const Machine& machine) {
   Strings names;
   for (const Package& package : environment.packages) {
     if (package.superseded || package.kind != Package::Kind::python) continue;
     for (const std::string& name : package.top_level) {
-      const bool is_package = machine.files.is_file(join_path(package.folder, name + "/__init__.py"));
+      const bool is_package = machine.files.is_file(join_path(package.directory, name + "/__init__.py"));
       const bool is_stray = name.starts_with('_') ||
                             is_one_of(name, {"test", "tests", "docs", "examples", "benchmarks", "scripts"});
       const bool is_namesake = lower(replace_all(name, "_", "-")) == package.key;

@@ -8,7 +8,7 @@
 namespace stackmend {
 namespace {
 
-// A build that does not suit the card or the driver gets the steps of `plan`, and no search.
+// A build that does not suit the GPU or the driver gets the steps of `plan`, and no search.
 bool may_be_fixed(const Finding& finding) {
   return finding.severity == Severity::error && !has_trait(finding.code, Trait::needs_other_build) &&
          std::any_of(finding.remedies.begin(), finding.remedies.end(), [](const Remedy& remedy) {

@@ -17,12 +17,12 @@ std::string release_location(RequestField field, const std::string& given) {
   if (contains(given, "://")) {
     const std::optional<Url> url = Url::parse(given);
     if (url && (url->is_http() || url->scheme == "file")) return given;
-    throw FieldError({field}, compose(" takes an https:// address or a folder, and `{}` is neither",
+    throw FieldError({field}, compose(" takes an https:// address or a directory, and `{}` is neither",
                                       without_credentials(given)));
   }
-  const std::string path = normal_path(join_path(process_working_folder(), given));
+  const std::string path = normal_path(join_path(process_working_directory(), given));
   if (given.empty() || !(DiskView().list(path) || DiskView().is_file(path))) {
-    throw FieldError({field}, compose(": {} is no folder that can be read, and no https:// address",
+    throw FieldError({field}, compose(": {} is not a directory that can be read, and no https:// address",
                                       contains(given, "@") ? after(given, "@") : given));
   }
   return path;
@@ -49,7 +49,7 @@ void add_advice(const RepairPlan& plan, const std::string& target_label, Report&
   }
   // What is wrong with an index is not wrong with the environment.
   for (const Finding& obstacle : plan.obstacles)
-    report.unknown.push_back({"the releases of " + obstacle.subject, obstacle.summary});
+    report.unknown.push_back({"the versions of " + obstacle.subject, obstacle.summary});
   report.unknown.insert(report.unknown.end(), plan.unknown.begin(), plan.unknown.end());
 }
 

@@ -33,8 +33,8 @@ class RequirementReader {
   void read_file(const std::string& name) {
     const DiskView disk;
     const Machine here{
-        .files = disk, .variables = process_variables(), .working_folder = process_working_folder()};
-    const std::string path = absolute_location(here, here.working_folder, name);
+        .files = disk, .variables = process_variables(), .working_directory = process_working_directory()};
+    const std::string path = absolute_location(here, here.working_directory, name);
     const bool is_stream = name == "-" || disk.status(path).kind == FileKind::special ||
                            name == "/dev/stdin" || name.starts_with("/dev/fd/");
     const RequirementSet& set = requested.files.emplace_back(

@@ -98,7 +98,7 @@ ProcessVariables pip_variables(const IndexSettings& settings) {
 }  // namespace
 
 ProcessVariables build_index_variables(const IndexSettings& settings, const WheelTool& tool,
-                                       const ScratchFolder& secrets) {
+                                       const ScratchDirectory& secrets) {
   const auto saved = [&](const std::string& name, const std::string& text) {
     if (!secrets.write(name, text))
       throw RepairError("the settings for the build cannot be written to a temporary directory");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "probe/index/index_settings.h"
 #include "repair/wheel_tool.h"
 
@@ -10,6 +10,6 @@ namespace stackmend {
 // in their order and under their rules. The files that they name go into `secrets`. Throws RepairError if
 // the tool cannot keep to them.
 ProcessVariables build_index_variables(const IndexSettings& settings, const WheelTool& tool,
-                                       const ScratchFolder& secrets);
+                                       const ScratchDirectory& secrets);
 
 }  // namespace stackmend

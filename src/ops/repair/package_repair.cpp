@@ -54,7 +54,7 @@ class PackageRepair {
         const Package* package = package_changed_by(*m_python, change);
         if (package == nullptr) continue;
         if (sources.kept.contains(package->key)) throw RepairError(sources.kept[package->key]);
-        if (auto reason = hand_change_in(*package, change, plan.mended, *m_python, m_site.folder))
+        if (auto reason = hand_change_in(*package, change, plan.mended, *m_python, m_site.directory))
           sources.kept.emplace(package->key, std::move(*reason));
       }
       if (sources.kept.size() > known) continue;

@@ -75,7 +75,7 @@ UndoOutcome revert_repair(const Journal& journal, RepairRecord record, const Und
   } catch (const RepairError& error) {
     outcome.why = error.what();
   } catch (const FileError& error) {
-    outcome.why = compose("{}. Nothing is lost: mend that, and run `stackmend undo` again", error.what());
+    outcome.why = compose("{}. Nothing is lost: fix that, and run `stackmend undo` again", error.what());
   }
   return outcome;
 }
@@ -89,7 +89,7 @@ void roll_back(const RepairDialogue& dialogue, RepairOutcome& outcome,
   } catch (const std::runtime_error& error) {
     outcome.kind = RepairOutcome::Kind::unfinished;
     outcome.why +=
-        compose("\nTaking it back failed too: {}. Nothing is lost: mend that, and run `stackmend undo`.",
+        compose("\nTaking it back failed too: {}. Nothing is lost: fix that, and run `stackmend undo`.",
                 error.what());
   }
 }

@@ -45,7 +45,7 @@ bool imports_work(const RepairTask& task, const RepairRecord& record) {
 }  // namespace
 
 void name_unfinished_repair(const ExaminedMachine& examined, const Target& target, Report& report) {
-  const std::string environment = site_of(examined.machine(), target).folder;
+  const std::string environment = site_of(examined.machine(), target).directory;
   const Journal journal(examined.root() + environment);
   std::optional<RepairRecord> record;
   try {
@@ -66,7 +66,7 @@ void name_unfinished_repair(const ExaminedMachine& examined, const Target& targe
       .code = Code::unfinished_repair,
       .severity = is_broken ? Severity::error : Severity::warning,
       .subject = compose("repair {}", record->number),
-      .summary = compose("{} {} ({}) was interrupted, or is still running; `stackmend undo` takes it back",
+      .summary = compose("{} {} ({}) was interrupted, or is still running; `stackmend undo` reverts it",
                          record->state == RepairRecord::State::undoing ? "the unfinished undo of repair"
                                                                        : "the unfinished repair",
                          record->number, list_some(record->steps)),

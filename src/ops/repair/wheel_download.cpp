@@ -2,7 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "ops/repair/build_index.h"
 #include "repair/repair_error.h"
 
@@ -16,7 +16,7 @@ void download_wheels(const std::vector<PackageChange>& changes, const IndexClien
     throw RepairError(compose("No space left on the disk of {}: the download takes {}, and {} are free",
                               journal.environment(), size_in_words(needed), size_in_words(room)));
   }
-  make_folders(journal.downloads());
+  make_directories(journal.downloads());
   for (const PackageChange& change : changes) {
     if (change.kind == PackageChange::Kind::remove) continue;
     const std::string path = join_path(journal.downloads(), change.file.file_name);
@@ -27,7 +27,7 @@ void download_wheels(const std::vector<PackageChange>& changes, const IndexClien
     ui.show(event::DownloadEnded());
     if (change.file.kind != ReleaseFile::Kind::source) continue;
     ui.show(event::Activity{compose("building {} with {}", change.name, tool.name())});
-    const ScratchFolder secrets;
+    const ScratchDirectory secrets;
     tool.build(path, journal.downloads(), journal.scratch(),
                build_index_variables(releases.settings(), tool, secrets));
     remove_file(path);

@@ -17,11 +17,11 @@ std::optional<std::string> BuildInquiries::ask(const Strings& command,
   return result.end.succeeded() ? std::optional(result.output) : std::nullopt;
 }
 
-std::optional<uint64_t> BuildInquiries::free_space(const std::string& folder) const {
-  std::string existing = folder;
+std::optional<uint64_t> BuildInquiries::free_space(const std::string& directory) const {
+  std::string existing = directory;
   while (existing.size() > 1 && m_machine.files.status(existing).kind == FileKind::absent)
     existing = std::string(parent_path(existing));
-  if (!m_machine.files.is_folder(existing) || !is_writable(existing)) return std::nullopt;
+  if (!m_machine.files.is_directory(existing) || !is_writable(existing)) return std::nullopt;
   return free_bytes(existing);
 }
 
@@ -37,13 +37,15 @@ size_t BuildInquiries::cores() const { return std::max(1U, std::thread::hardware
 
 std::string BuildInquiries::store() const {
   const std::string home = m_machine.variable("HOME");
-  for (const std::string& folder : {m_machine.variable("XDG_DATA_HOME"), m_machine.variable("LOCALAPPDATA"),
-                                    home.empty() ? "" : home + "/.local/share"}) {
-    std::string store = normal_path(folder + "/stackmend/run");
-    // It goes into lists of folders.
-    if (folder.starts_with('/') && split_folder_list(folder).size() == 1 && free_space(store)) return store;
+  for (const std::string& directory :
+       {m_machine.variable("XDG_DATA_HOME"), m_machine.variable("LOCALAPPDATA"),
+        home.empty() ? "" : home + "/.local/share"}) {
+    std::string store = normal_path(directory + "/stackmend/run");
+    // It goes into lists of directories.
+    if (directory.starts_with('/') && split_directory_list(directory).size() == 1 && free_space(store))
+      return store;
   }
-  return m_machine.working_folder + "/.stackmend/run";
+  return m_machine.working_directory + "/.stackmend/run";
 }
 
 }  // namespace stackmend

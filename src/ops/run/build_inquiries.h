@@ -11,11 +11,11 @@ class BuildInquiries : public adjust::Inquiries {
   BuildInquiries(const Machine& machine, const GpuOptions& gpu) : m_machine(machine), m_gpu(gpu) {}
 
   std::optional<std::string> ask(const Strings& command, const adjust::Variables& variables) const override;
-  std::optional<uint64_t> free_space(const std::string& folder) const override;
+  std::optional<uint64_t> free_space(const std::string& directory) const override;
   std::vector<ComputeCapability> cards() const override;
   size_t cores() const override;
 
-  // Where shims stay: the user's data folder, or the working folder where that cannot be used.
+  // Where shims stay: the user's data directory, or the working directory where that cannot be used.
   std::string store() const;
 
  private:

@@ -18,7 +18,7 @@ namespace {
 
 LogFinding start_failure(const std::string& program, const ChildEnd& end, const Machine& machine) {
   const std::string path =
-      join_path(machine.working_folder, find_program(program, machine.variable("PATH")).value_or(program));
+      join_path(machine.working_directory, find_program(program, machine.variable("PATH")).value_or(program));
   const std::string summary = compose("{} {}", program, end.describe());
   if (shell_status(end) == k_not_executable_status) {
     return {{.code = end.number == ENOEXEC ? Code::wrong_architecture : Code::permission_denied,
@@ -67,14 +67,15 @@ ObservedRun watch_run(const Strings& command, const RunRequest& request, const M
   const WatchedEnd watched = watch_command(
       {.arguments = command,
        .variables = variables,
-       .working_folder = machine.working_folder == process_working_folder() ? "" : machine.working_folder,
+       .working_directory =
+           machine.working_directory == process_working_directory() ? "" : machine.working_directory,
        .output_to_errors = request.keeps_output_free,
        .filling = probe.filling_for(variables)},
       [&](std::string_view lines) { scanner.feed(lines); });
   ObservedRun run = explain_end(command, watched.end, scanner, probe, machine);
   run.was_asked_to_stop = watched.was_asked_to_stop;
   if (probes && !probe.is_ready())
-    run.diagnosis.unknown.push_back({"Python's imports", "no temporary folder could be written"});
+    run.diagnosis.unknown.push_back({"Python's imports", "no temporary directory could be written"});
   return run;
 }
 

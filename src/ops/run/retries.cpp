@@ -16,7 +16,7 @@ namespace {
 // A named pipe or a shell's `<(...)`. A second run would read nothing, and might pass for that reason alone.
 std::optional<std::string> pipe_among_arguments(const adjust::Invocation& invocation, const FileView& files) {
   for (const std::string& word : invocation.arguments) {
-    const std::string path = join_path(invocation.folder, contains(word, "=") ? after(word, "=") : word);
+    const std::string path = join_path(invocation.directory, contains(word, "=") ? after(word, "=") : word);
     const bool is_descriptor = path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
     const bool is_device_or_stream =
         is_descriptor ? is_one_of(file_name(path), {"0", "1", "2"}) : path.starts_with("/dev/");
@@ -33,7 +33,7 @@ Strings likely_interpreters(const adjust::Invocation& invocation) {
     if (is_one_of(words[i - 1], {"--python", "-p"})) paths.push_back(words[i]);
   }
   for (const std::string& prefix : {invocation.variable("VIRTUAL_ENV"), invocation.variable("CONDA_PREFIX"),
-                                    invocation.folder + "/.venv"}) {
+                                    invocation.directory + "/.venv"}) {
     if (!prefix.empty()) paths.push_back(prefix + "/bin/python");
   }
   return paths;
@@ -52,7 +52,8 @@ bool is_fault_of_packages(const Finding& finding) {
 }
 
 StandaloneCommand standalone_command(const adjust::Launch& launch, const Machine& machine) {
-  StandaloneCommand standalone{launch.commands, launch.folder, launch.folder != machine.working_folder};
+  StandaloneCommand standalone{launch.commands, launch.directory,
+                               launch.directory != machine.working_directory};
   for (const auto& [name, value] : machine.variables) {
     if (!launch.variables.contains(name)) standalone.variables[name] = {value, std::nullopt};
   }
@@ -84,7 +85,7 @@ class RetryLoop {
 
   RetriedRun run() {
     m_stages.push_back(
-        stage_of(adjust::invocation_of(m_request.command, m_machine.variables, m_machine.working_folder)));
+        stage_of(adjust::invocation_of(m_request.command, m_machine.variables, m_machine.working_directory)));
     try {
       while (!m_last_end.succeeded() && !was_stopped(m_last_end) && !m_outcome.why_ended) try_next();
     } catch (const FileError& error) {
@@ -107,24 +108,25 @@ class RetryLoop {
     size_t attempt = 0;
   };
 
-  Machine machine_with(const adjust::Variables& variables, const std::string& folder) const {
+  Machine machine_with(const adjust::Variables& variables, const std::string& directory) const {
     Machine machine = m_machine;
     machine.variables = variables;
-    machine.working_folder = folder;
+    machine.working_directory = directory;
     return machine;
   }
 
   Stage stage_of(adjust::Invocation invocation) {
     Stage stage{.launch = adjust::launch_of(invocation, m_machine.files, m_store)};
     stage.invocation = std::move(invocation);
-    if (!stage.launch.new_folder.empty()) make_folders(stage.launch.new_folder);
+    if (!stage.launch.new_directory.empty()) make_directories(stage.launch.new_directory);
     for (const adjust::SupportFile& file : stage.launch.files) {
-      make_folders(std::string(parent_path(file.path)));
+      make_directories(std::string(parent_path(file.path)));
       write_whole_file(file.path, file.contents, file.is_program ? 0755 : 0644);
     }
     const std::shared_ptr<void> input = m_input.start_over();
     for (const Strings& command : stage.launch.commands) {
-      stage.run = observe_run(command, m_request, machine_with(stage.launch.variables, stage.launch.folder));
+      stage.run =
+          observe_run(command, m_request, machine_with(stage.launch.variables, stage.launch.directory));
       m_was_asked_to_stop |= stage.run.was_asked_to_stop;
       if (!stage.run.end.succeeded()) break;
     }
@@ -134,7 +136,7 @@ class RetryLoop {
 
   std::optional<adjust::Adjustment> remedy_for(const Stage& stage,
                                                const std::set<std::string>& excluded) const {
-    const Machine machine = machine_with(stage.invocation.variables, stage.invocation.folder);
+    const Machine machine = machine_with(stage.invocation.variables, stage.invocation.directory);
     std::optional<Target> target = stage.run.target;
     for (const Strings& paths : {stage.run.interpreters, likely_interpreters(stage.invocation)}) {
       for (const std::string& path : paths) {
@@ -159,7 +161,7 @@ class RetryLoop {
       remedy = remedy_for(m_stages[--base], excluded);
     }
     if (!remedy) {
-      m_outcome.why_ended = "no remedy in the command's surroundings is left";
+      m_outcome.why_ended = "no more fixes to try (environment variables, compiler flags)";
       return;
     }
     m_outcome.why_ended = obstacle_to_retry(m_stages[base]);

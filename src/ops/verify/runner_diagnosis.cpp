@@ -130,7 +130,7 @@ Findings RunnerDiagnosis::of_end(const RunRequest& request, const RunnerOutcome&
                 m_installation.python.empty() ? "its runner" : m_installation.python, outcome.end.describe()),
         "");
     if (is_refused && m_installation.python.empty())
-      refusal.remedies.push_back({"set TMPDIR to a folder where programs may run"});
+      refusal.remedies.push_back({"set TMPDIR to a directory where programs may run"});
     return {refusal};
   }
   Findings found = explain_under_probe(request, outcome);

@@ -166,7 +166,7 @@ void Session::judge_run(const Installation& installation, const RunRequest& requ
       finding.remedies = release.remedies;
     } else if (finding.remedies.empty()) {
       finding.remedies.push_back(
-          {compose("reinstall {}, or change to another release of it", run.framework)});
+          {compose("reinstall {}, or change to another version of it", run.framework)});
     }
     add_finding(std::move(finding));
   }
@@ -199,7 +199,7 @@ void Session::judge_absence(const Installation& installation, const RunRequest& 
                .severity = m_asked.empty() ? Severity::warning : Severity::error,
                .subject = installation.name(),
                .summary = compose("{} runs on the CPU only, and cannot use {}: {}", installation.name(),
-                                  device == "mps" ? "Apple's GPU" : "the NVIDIA card", said.device_text)});
+                                  device == "mps" ? "Apple's GPU" : "the NVIDIA GPU", said.device_text)});
 }
 
 bool Session::should_have(const Installation& installation, const std::string& device) const {
@@ -222,8 +222,8 @@ Arithmetic Session::arithmetic_on(const std::string& device) const {
 
 std::string Session::absence_of(const std::string& device) const {
   if (device == "mps") return "this machine has no Apple GPU (MPS), which needs macOS on Apple silicon";
-  return m_tested.facts.gpu.hidden_cards.empty() ? "no NVIDIA card was found"
-                                                 : "CUDA_VISIBLE_DEVICES hides every card";
+  return m_tested.facts.gpu.hidden_cards.empty() ? "no NVIDIA GPU was found"
+                                                 : "CUDA_VISIBLE_DEVICES hides every GPU";
 }
 
 std::string Session::apple_remark(const Installation& installation, const std::string& version) const {

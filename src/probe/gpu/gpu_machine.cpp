@@ -25,22 +25,22 @@ std::string field_of(std::string_view text, std::string_view name) {
 
 void read_pci_bus(const FileView& files, const Knowledge& tables, GpuMachine& gpu) {
   const std::string bus = "/sys/bus/pci/devices";
-  for (const FolderEntry& entry : files.list(bus).value_or(Listing())) {
-    const std::string folder = join_path(bus, entry.name);
+  for (const DirectoryEntry& entry : files.list(bus).value_or(Listing())) {
+    const std::string directory = join_path(bus, entry.name);
     const auto number = [&](const char* name) {
-      return std::string(after(read_trimmed(files, join_path(folder, name)), "0x"));
+      return std::string(after(read_trimmed(files, join_path(directory, name)), "0x"));
     };
     // Class 03 is a display controller, and 12 an accelerator such as AMD's Instinct.
     if (!is_one_of(number("class").substr(0, 2), {"03", "12"})) continue;
     const std::string vendor = number("vendor");
     const std::string device = number("device");
-    const std::string driver(file_name(files.link_target(folder + "/driver").value_or("")));
+    const std::string driver(file_name(files.link_target(directory + "/driver").value_or("")));
     if (vendor == "1002" || vendor == "8086") {
-      const std::string name = read_trimmed(files, folder + "/product_name");
+      const std::string name = read_trimmed(files, directory + "/product_name");
       gpu.other_cards.push_back(compose("{} {} [{}:{}]", vendor == "1002" ? "AMD" : "Intel",
                                         name.empty() ? "GPU" : name, vendor, device));
     }
-    // A card that vfio-pci holds belongs to a virtual machine.
+    // A GPU that vfio-pci holds belongs to a virtual machine.
     if (vendor != "10de" || driver == "vfio-pci") continue;
     GpuCard card = card_with_device_id(tables, device)
                        .value_or(GpuCard{.name = compose("NVIDIA GPU [10de:{}]", device)});
@@ -67,7 +67,7 @@ void read_adapters(const std::vector<DisplayAdapter>& adapters, const Knowledge&
   }
 }
 
-// The cards that the kernel module serves; in a container, those that it was given.
+// The GPUs that the kernel module serves; in a container, those that it was given.
 std::vector<GpuCard> cards_of_kernel_module(const FileView& files) {
   std::vector<GpuCard> cards;
   for (const std::string& path : files.glob("/proc/driver/nvidia/gpus/*/information")) {
@@ -106,8 +106,8 @@ std::optional<Version> kernel_module_version(const FileView& files) {
   return Version::parse(read_trimmed(files, "/sys/module/nvidia/version"));
 }
 
-// CUDA numbers the fastest card first unless told otherwise; the newest stands in for the fastest here.
-// The list in CUDA_VISIBLE_DEVICES ends at its first entry that names no card.
+// CUDA numbers the fastest GPU first unless told otherwise; the newest stands in for the fastest here.
+// The list in CUDA_VISIBLE_DEVICES ends at its first entry that names no GPU.
 void apply_visibility(const Machine& machine, GpuMachine& gpu) {
   if (machine.variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
     std::stable_sort(gpu.cards.begin(), gpu.cards.end(), [](const GpuCard& left, const GpuCard& right) {
@@ -117,7 +117,7 @@ void apply_visibility(const Machine& machine, GpuMachine& gpu) {
   if (!machine.variables.contains("CUDA_VISIBLE_DEVICES")) return;
   const std::string list = machine.variable("CUDA_VISIBLE_DEVICES");
   const bool has_uuids = !gpu.cards.empty() && gpu.cards[0].uuid.starts_with("GPU-");
-  // Which card a slice or an unread UUID belongs to cannot be told.
+  // Which GPU a slice or an unread UUID belongs to cannot be told.
   if (contains(list, "MIG-") || (contains(list, "GPU-") && !has_uuids)) return;
   std::vector<size_t> chosen;
   for (const std::string_view entry : split(list, ',')) {
@@ -164,8 +164,8 @@ void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) 
   // An answer shows that the devices can be reached, whatever their files are called.
   gpu.has_device_files |= smi.kind == SmiAnswer::Kind::answered;
   if (machine.os == Os::windows) return read_windows_driver(machine.files, gpu);
-  const bool has_no_proc =
-      machine.is_foreign && !machine.files.is_folder("/proc/sys") && !machine.files.is_folder("/sys/bus");
+  const bool has_no_proc = machine.is_foreign && !machine.files.is_directory("/proc/sys") &&
+                           !machine.files.is_directory("/sys/bus");
   const bool hidden_by_wsl = gpu.is_wsl && machine.files.is_file("/usr/lib/wsl/lib/libcuda.so.1");
   if (gpu.driver_version) {
     gpu.driver = GpuMachine::Driver::loaded;
@@ -179,10 +179,10 @@ void note_unjudged_cards(GpuMachine& gpu) {
   for (const GpuCard& card : gpu.cards) {
     if (card.capability) continue;
     gpu.unknown.push_back(
-        {"the compute capability of " + card.name, "the tables lack the card; give it with --gpu"});
+        {"the compute capability of " + card.name, "the tables lack the GPU; give it with --gpu"});
   }
   for (const std::string& card : gpu.other_cards) {
-    gpu.unknown.push_back({card, "only NVIDIA's cards are judged so far"});
+    gpu.unknown.push_back({card, "only NVIDIA's GPUs are judged so far"});
   }
 }
 
@@ -190,7 +190,7 @@ void note_unjudged_cards(GpuMachine& gpu) {
 
 bool is_fully_known(const GpuMachine& gpu) {
   const auto is_known = [](const GpuCard& card) { return card.capability && card.capability_confirmed; };
-  // A container may see more cards than it may use.
+  // A container may see more GPUs than it may use.
   return gpu.driver_version && gpu.has_device_files && !gpu.is_container && !gpu.cards.empty() &&
          std::all_of(gpu.cards.begin(), gpu.cards.end(), is_known);
 }

@@ -16,7 +16,7 @@ struct GpuWhatIf {
   bool is_complete() const { return cards && (driver || cards->empty()); }
 };
 
-// The cards and the driver, from /sys, /proc and nvidia-smi's answer. The driver is never loaded.
+// The GPUs and the driver, from /sys, /proc and nvidia-smi's answer. The driver is never loaded.
 GpuMachine probe_gpu_machine(const Machine& machine, const Knowledge& tables, const SmiAnswer& smi,
                              const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters = {});
 

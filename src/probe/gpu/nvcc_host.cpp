@@ -17,15 +17,16 @@ std::optional<Version> version_suffix(std::string_view path) {
   return contains(name, "-") ? Version::parse(name.substr(name.rfind('-') + 1)) : std::nullopt;
 }
 
-// The version that names the only folder of a pattern.
+// The version that names the only directory of a pattern.
 std::optional<Version> only_version(const FileView& files, const std::string& pattern) {
-  const Strings folders = files.glob(pattern);
-  return folders.size() == 1 ? Version::parse(file_name(folders[0])) : std::nullopt;
+  const Strings directories = files.glob(pattern);
+  return directories.size() == 1 ? Version::parse(file_name(directories[0])) : std::nullopt;
 }
 
 bool lies_in_an_environment(const FileView& files, const std::string& path) {
-  for (std::string folder(parent_path(path)); folder.size() > 1; folder = parent_path(folder)) {
-    if (files.is_file(folder + "/pyvenv.cfg") || files.is_folder(folder + "/conda-meta")) return true;
+  for (std::string directory(parent_path(path)); directory.size() > 1; directory = parent_path(directory)) {
+    if (files.is_file(directory + "/pyvenv.cfg") || files.is_directory(directory + "/conda-meta"))
+      return true;
   }
   return false;
 }
@@ -69,7 +70,7 @@ std::string named_compiler(const Machine& machine) {
     if (is_one_of(words[i - 1], {"-ccbin", "--compiler-bindir"})) name = words[i];
   }
   if (!name.starts_with('/')) return name.empty() ? "" : find_on_path(machine, name);
-  return machine.files.is_folder(name) ? join_path(name, "gcc") : name;
+  return machine.files.is_directory(name) ? join_path(name, "gcc") : name;
 }
 
 std::optional<NvccHost> apple_clang(const Machine& machine) {
@@ -114,11 +115,11 @@ std::optional<NvccHost> find_nvcc_host(const Machine& machine, const CudaToolkit
   if (machine.os == Os::windows) return chosen_msvc(machine);
   if (const std::string named = named_compiler(machine); !named.empty()) return host_at(machine, named);
   // Debian's nvcc goes through a script that picks a gcc which it supports.
-  if (toolkit.folder == "/usr" && machine.files.is_file("/usr/lib/nvidia-cuda-toolkit/bin/gcc")) {
+  if (toolkit.directory == "/usr" && machine.files.is_file("/usr/lib/nvidia-cuda-toolkit/bin/gcc")) {
     return std::nullopt;
   }
   if (const std::optional<NvccHost> apple = apple_clang(machine)) return apple;
-  // Another machine's PATH is not known, so the usual folder comes last.
+  // Another machine's PATH is not known, so the usual directory comes last.
   for (const std::string& gcc : {join_path(parent_path(toolkit.nvcc), "gcc"), find_on_path(machine, "gcc"),
                                  std::string(machine.is_foreign ? "/usr/bin/gcc" : "")}) {
     if (!gcc.empty() && machine.files.is_file(gcc)) return host_at(machine, gcc);

@@ -39,7 +39,7 @@ SmiAnswer parse_smi_output(std::string_view output) {
   }
   if (!answer.cards.empty()) return answer;
   return {.kind = SmiAnswer::Kind::unusable,
-          .problem = compose("nvidia-smi listed no card, and wrote \"{}\"", first_line(output))};
+          .problem = compose("nvidia-smi listed no GPU, and wrote \"{}\"", first_line(output))};
 }
 
 SmiAnswer ask_nvidia_smi(const Machine& machine) {
@@ -48,9 +48,9 @@ SmiAnswer ask_nvidia_smi(const Machine& machine) {
   const std::string apart = machine.os == Os::windows
                                 ? machine.variable("PROGRAMFILES") + "/NVIDIA Corporation/NVSMI"
                                 : "/usr/lib/wsl/lib";
-  // An empty entry would stand for the working folder.
+  // An empty entry would stand for the working directory.
   const std::string path = machine.variable("PATH");
-  const auto program = find_program("nvidia-smi", path.empty() ? apart : join_folder_list({path, apart}));
+  const auto program = find_program("nvidia-smi", path.empty() ? apart : join_directory_list({path, apart}));
   if (!program) return {};
   const auto ask = [&](const std::string& more) {
     return run_child({.arguments = {*program, "--query-gpu=name,driver_version,pci.bus_id,uuid" + more,

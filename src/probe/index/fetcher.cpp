@@ -66,13 +66,13 @@ HttpRoute route_for(const IndexSettings& settings, const std::map<std::string, s
                   .client_certificate = settings.client_certificate,
                   .timeout_seconds = settings.timeout_seconds};
   std::string authorities = settings.certificates;
-  // With pip these overrule its own setting, and they may name a folder, which curl itself would not take.
+  // With pip these overrule its own setting, and they may name a directory, which curl itself would not take.
   for (const char* name : {"CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
     if (variables.contains(name) && !variables.at(name).empty()) authorities = variables.at(name);
   }
-  const bool is_folder =
-      !authorities.empty() && DiskView().is_folder(join_path(process_working_folder(), authorities));
-  (is_folder ? route.certificate_folder : route.certificate_file) = authorities;
+  const bool is_directory =
+      !authorities.empty() && DiskView().is_directory(join_path(process_working_directory(), authorities));
+  (is_directory ? route.certificate_directory : route.certificate_file) = authorities;
   return route;
 }
 

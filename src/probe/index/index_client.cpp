@@ -33,7 +33,7 @@ std::string shown_location(const std::string& location) {
 
 std::vector<ReleaseFile> files_on_page(std::string_view text, const Url& page) {
   std::optional<std::vector<IndexLink>> links = parse_index_page(text, page);
-  if (!links) throw FetchError(page.shown() + " is no index page that can be read");
+  if (!links) throw FetchError(page.shown() + " is not an index page that can be read");
   std::vector<ReleaseFile> files;
   for (IndexLink& link : *links) {
     // A server has no say over this machine's files.
@@ -91,7 +91,8 @@ bool IndexClient::may_ask(const std::string& location) const {
   if (url && url->is_http() && (url->scheme == "https" || url->is_loopback() || url->is_among(trusted)))
     return true;
   const std::lock_guard lock(m_mutex);
-  add_once(m_complaints, shown_location(location) + " is no HTTPS address, so pip would not use it either");
+  add_once(m_complaints,
+           shown_location(location) + " is not an HTTPS address, so pip would not use it either");
   return false;
 }
 
@@ -106,7 +107,7 @@ IndexClient::Page IndexClient::read_local(const std::string& path) const {
   if (disk.is_file(path)) return {true, {{.file_name = std::string(file_name(path)), .url = path}}};
   const std::optional<Listing> listing = disk.list(path);
   Page page{listing.has_value()};
-  for (const FolderEntry& entry : listing.value_or(Listing())) {
+  for (const DirectoryEntry& entry : listing.value_or(Listing())) {
     if (entry.kind == FileKind::file)
       page.files.push_back({.file_name = entry.name, .url = join_path(path, entry.name)});
   }
@@ -179,7 +180,7 @@ std::vector<ReleaseFile> IndexClient::gather(const std::string& name) const {
     return found;
   const Places places = places_for(name);
   for (const std::string& location : places.find_links) add_releases_of(name, page_at(location).files, found);
-  const bool is_in_folder = !found.empty();
+  const bool is_in_directory = !found.empty();
   for (size_t position = 0; position < places.indexes.size(); ++position) {
     const std::string& index = places.indexes[position];
     try {
@@ -193,8 +194,8 @@ std::vector<ReleaseFile> IndexClient::gather(const std::string& name) const {
       const bool has_project = traits_of(index).is_flat ? found.size() > known : page.exists;
       if (has_project && m_settings.strategy == Strategy::first_index) break;
     } catch (const FetchError& error) {
-      // Another index may have a stranger's project of this name, but a folder is the user's own.
-      if (!is_in_folder) throw;
+      // Another index may have a stranger's project of this name, but a directory is the user's own.
+      if (!is_in_directory) throw;
       const std::lock_guard lock(m_mutex);
       add_once(m_complaints, error.what());
       break;
@@ -221,7 +222,7 @@ std::string IndexClient::describe_search(const std::string& name) const {
   }
   if (!shown.empty()) return "looked at " + list_some(shown, shown.size());
   if (m_settings.tied_indexes.contains(name)) return "its own index was not asked";
-  return m_settings.offline ? "there is no local folder to look at offline; name one with --find-links"
+  return m_settings.offline ? "there is no local directory to look at offline; name one with --find-links"
                             : "no index is configured; name one with --index-url";
 }
 

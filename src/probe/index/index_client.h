@@ -11,7 +11,7 @@ namespace stackmend {
 class Fetcher;
 class RemoteFile;
 
-// Package indexes (PEP 503, 691 and 658) and folders of wheels.
+// Package indexes (PEP 503, 691 and 658) and directories of wheels.
 class IndexClient : public ReleaseSource {
  public:
   // Bytes so far, and in all; 0 where that is not known.
@@ -28,7 +28,7 @@ class IndexClient : public ReleaseSource {
   std::shared_ptr<const ByteSource> open(const ReleaseFile& file) const override;
   Strings complaints() const override;
 
-  // Puts a file of any kind, remote or local, at `path`, whose folder must exist. What the search has
+  // Puts a file of any kind, remote or local, at `path`, whose directory must exist. What the search has
   // fetched is not fetched again. Throws FetchError and leaves no file if it cannot be had or written, if
   // its hash is not the index's, or if it is a wheel that must not be unpacked.
   void download(const ReleaseFile& file, const std::string& path, const Progress& progress = {}) const;

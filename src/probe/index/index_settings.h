@@ -35,7 +35,7 @@ struct IndexSettings {
   enum class Strategy { first_index, unsafe_first_match, unsafe_best_match };
 
   Strings indexes;                            // the main one last
-  Strings find_links;                         // folders, files and pages
+  Strings find_links;                         // directories, files and pages
   std::map<std::string, IndexTraits> traits;  // by address
   std::map<std::string, std::string>
       tied_indexes;  // by package: the only place that it may come from, if any

@@ -72,8 +72,8 @@ class RemoteFile::Collector {
     constexpr size_t k_most_in_memory = 2 << 20;
     m_bytes += bytes;
     if (m_bytes.size() < k_most_in_memory) return;
-    if (!m_owner.m_scratch) m_owner.m_scratch = std::make_unique<ScratchFolder>();
-    if (m_owner.m_scratch->path().empty()) throw FetchError("no temporary folder can be made; set TMPDIR");
+    if (!m_owner.m_scratch) m_owner.m_scratch = std::make_unique<ScratchDirectory>();
+    if (m_owner.m_scratch->path().empty()) throw FetchError("no temporary directory can be made; set TMPDIR");
     if (!m_writer) m_writer.emplace(compose("{}/{}", m_owner.m_scratch->path(), m_owner.m_requests));
     m_writer->write(m_bytes);
     m_bytes.clear();

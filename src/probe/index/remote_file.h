@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "model/release.h"
 #include "probe/index/fetcher.h"
 
@@ -36,7 +36,7 @@ class RemoteFile : public ByteSource {
   mutable std::mutex m_mutex;
   mutable std::optional<uint64_t> m_size;
   mutable std::map<uint64_t, MappedFile> m_parts;  // by offset; they do not overlap
-  mutable std::unique_ptr<ScratchFolder> m_scratch;
+  mutable std::unique_ptr<ScratchDirectory> m_scratch;
   mutable size_t m_requests = 0;
 };
 

@@ -38,7 +38,7 @@ void tell_uv_of_pips_places(SetupDraft& draft) {
 }
 
 void follow_option(SetupDraft& draft, const Declaration& line, bool by_uv) {
-  const std::string place = absolute_location(draft.machine, draft.machine.working_folder, line.value);
+  const std::string place = absolute_location(draft.machine, draft.machine.working_directory, line.value);
   const Rule rule = line.rule("sets " + line.option);
   IndexSettings& settings = draft.indexes;
   if (line.option == "--index-url") {
@@ -101,7 +101,7 @@ void add_project(SetupDraft& draft, const Project& project, bool by_uv) {
   for (const RequirementSet& set : project.declarations) {
     const size_t first_pin = draft.rules.pins.size();
     for (const Declaration& line : set.requirements)
-      draft.add_declaration(line, Pin::Kind::requirement, project.folder);
+      draft.add_declaration(line, Pin::Kind::requirement, project.directory);
     draft.note_remote_files(set);
     if (!shapes_commands) continue;
     for (const Declaration& line : set.options) {
@@ -126,11 +126,11 @@ void note_other_tools_indexes(SetupDraft& draft, const Project& project, const s
       return;
     }
   };
-  for (const auto& [folder, manifest] : project.manifests) {
+  for (const auto& [directory, manifest] : project.manifests) {
     for (const char* tool : {"poetry", "pdm"})
-      note(manifest.section("tool").section(tool), join_path(folder, "pyproject.toml"));
+      note(manifest.section("tool").section(tool), join_path(directory, "pyproject.toml"));
   }
-  const std::string pipfile = join_path(project.folder, "Pipfile");
+  const std::string pipfile = join_path(project.directory, "Pipfile");
   draft.guard(pipfile, UnreadSetting::Reader::nobody, [&] { note(draft.read_toml(pipfile), pipfile); });
 }
 
@@ -182,14 +182,14 @@ void read_settings(SetupDraft& draft) {
   for (const RequirementSet& set : request.named) {
     for (const Declaration& line : set.requirements) {
       if (line.is_constraint || !line.hashes.empty())
-        draft.add_declaration(line, Pin::Kind::constraint, draft.machine.working_folder);
+        draft.add_declaration(line, Pin::Kind::constraint, draft.machine.working_directory);
     }
     for (const Declaration& line : set.options) follow_option(draft, line, by_uv);
   }
   const std::string public_index = pips_own_index(draft.machine.files, request.environment);
   if (project) {
     add_project(draft, *project, by_uv);
-    read_lock_files(draft, project->folder, public_index);
+    read_lock_files(draft, project->directory, public_index);
     if (!request.has_named_index) note_other_tools_indexes(draft, *project, public_index);
   }
   read_conda_pins(draft);

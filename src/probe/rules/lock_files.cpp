@@ -105,7 +105,7 @@ void tie_to_locked_index(SetupDraft& draft, const std::string& key, const std::s
   const bool is_configured = is_it(draft.main_index) || std::ranges::any_of(draft.indexes.indexes, is_it) ||
                              std::ranges::any_of(draft.indexes.find_links, is_it);
   if (is_configured || draft.request.has_named_index || draft.rules.tied_indexes.contains(key)) return;
-  const bool is_flat = !contains(index, "://") && !draft.machine.files.is_folder(join_path(index, key));
+  const bool is_flat = !contains(index, "://") && !draft.machine.files.is_directory(join_path(index, key));
   draft.indexes.locked_indexes[key] = index;
   draft.indexes.traits[index].is_flat |= is_flat;
   rule.statement = compose("takes {} from {}", key, without_credentials(index));
@@ -139,9 +139,9 @@ void add_lock(SetupDraft& draft, const std::string& path, const std::string& pub
 
 }  // namespace
 
-void read_lock_files(SetupDraft& draft, const std::string& folder, const std::string& public_index) {
+void read_lock_files(SetupDraft& draft, const std::string& directory, const std::string& public_index) {
   for (const std::string& name : installer_facts().section("project").list("lock_files")) {
-    const std::string path = join_path(folder, name);
+    const std::string path = join_path(directory, name);
     if (!draft.machine.files.is_file(path)) continue;
     if (draft.rules.lock_file.empty()) draft.rules.lock_file = name;
     draft.guard(path, UnreadSetting::Reader::nobody, [&] { add_lock(draft, path, public_index); });

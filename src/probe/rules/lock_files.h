@@ -5,7 +5,7 @@
 namespace stackmend {
 
 // The pins, hashes and sources of the lock files in a project's directory. `public_index` needs no naming.
-void read_lock_files(SetupDraft& draft, const std::string& folder, const std::string& public_index);
+void read_lock_files(SetupDraft& draft, const std::string& directory, const std::string& public_index);
 
 // conda-meta/pinned, which conda itself obeys.
 void read_conda_pins(SetupDraft& draft);

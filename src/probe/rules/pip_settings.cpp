@@ -20,13 +20,13 @@ Strings pip_config_files(const Machine& machine, const PythonEnvironment* enviro
   if (is_one_of(lower(machine.variable("PIP_CONFIG_FILE")), {"/dev/null", "nul"})) return {};
   const std::string named = path_variable(machine, "PIP_CONFIG_FILE");
   Strings files;
-  for (const std::string& folder : shared_config_folders(machine))
-    files.push_back(join_path(folder, "pip/pip.conf"));
+  for (const std::string& directory : shared_config_directories(machine))
+    files.push_back(join_path(directory, "pip/pip.conf"));
   files.insert(files.end(), {"/etc/pip.conf", "/Library/Application Support/pip/pip.conf",
-                             program_data_folder(machine) + "/pip/pip.ini"});
+                             program_data_directory(machine) + "/pip/pip.ini"});
   if (named.empty() || !machine.files.is_file(named)) {
     const std::string home = machine.variable("HOME");
-    files.insert(files.end(), {home + "/.pip/pip.conf", user_config_folder(machine) + "/pip/pip.conf",
+    files.insert(files.end(), {home + "/.pip/pip.conf", user_config_directory(machine) + "/pip/pip.conf",
                                home + "/Library/Application Support/pip/pip.conf",
                                path_variable(machine, "USERPROFILE") + "/pip/pip.ini",
                                path_variable(machine, "APPDATA") + "/pip/pip.ini"});
@@ -84,7 +84,7 @@ void take_places(PipOptions& options, SetupDraft& draft) {
   const Machine& machine = draft.machine;
   const auto take = [&](const char* name) { return take_option(options, name).value; };
   const auto located = [&](std::string_view text) {
-    return absolute_location(machine, machine.working_folder, text);
+    return absolute_location(machine, machine.working_directory, text);
   };
   IndexSettings& settings = draft.indexes;
   draft.main_index = located(trim(take("index-url")));
@@ -124,7 +124,7 @@ void take_limits(PipOptions& options, SetupDraft& draft) {
 std::string for_a_build(const Machine& machine, const std::string& name, const std::string& value) {
   Strings words = words_of_setting(value);
   for (std::string& word : words) {
-    if (name.ends_with("constraint")) word = absolute_location(machine, machine.working_folder, word);
+    if (name.ends_with("constraint")) word = absolute_location(machine, machine.working_directory, word);
   }
   return join(words, " ");
 }
@@ -151,8 +151,8 @@ std::string pips_own_index(const FileView& files, const PythonEnvironment* envir
   Strings patterns;
   if (environment != nullptr) {
     for (const PathEntry& entry : environment->search_path) {
-      if (entry.origin != PathEntry::Origin::working_folder)
-        patterns.push_back(join_path(entry.folder, module));
+      if (entry.origin != PathEntry::Origin::working_directory)
+        patterns.push_back(join_path(entry.directory, module));
     }
     patterns.push_back(environment->interpreter.standard_library + "/ensurepip/_bundled/pip-*.whl");
   }
@@ -178,20 +178,20 @@ std::string pips_own_index(const FileView& files, const PythonEnvironment* envir
   return "";
 }
 
-std::string user_config_folder(const Machine& machine) {
+std::string user_config_directory(const Machine& machine) {
   const std::string chosen = machine.variable("XDG_CONFIG_HOME");
   return chosen.empty() ? machine.variable("HOME") + "/.config" : chosen;
 }
 
-Strings shared_config_folders(const Machine& machine) {
+Strings shared_config_directories(const Machine& machine) {
   const std::string chosen = machine.variable("XDG_CONFIG_DIRS");
-  Strings folders;
-  for (const std::string_view folder : split(chosen.empty() ? "/etc/xdg" : std::string_view(chosen), ':'))
-    folders.emplace_back(folder);
-  return folders;
+  Strings directories;
+  for (const std::string_view directory : split(chosen.empty() ? "/etc/xdg" : std::string_view(chosen), ':'))
+    directories.emplace_back(directory);
+  return directories;
 }
 
-std::string program_data_folder(const Machine& machine) {
+std::string program_data_directory(const Machine& machine) {
   for (const char* name : {"PROGRAMDATA", "ProgramData"}) {
     if (!machine.variable(name).empty()) return path_variable(machine, name);
   }

@@ -11,10 +11,10 @@ void read_pip_settings(SetupDraft& draft);
 std::string pips_own_index(const FileView& files, const PythonEnvironment* environment);
 
 // XDG_CONFIG_HOME, or its default.
-std::string user_config_folder(const Machine& machine);
+std::string user_config_directory(const Machine& machine);
 // XDG_CONFIG_DIRS, or its default.
-Strings shared_config_folders(const Machine& machine);
+Strings shared_config_directories(const Machine& machine);
 // %PROGRAMDATA%, or its default.
-std::string program_data_folder(const Machine& machine);
+std::string program_data_directory(const Machine& machine);
 
 }  // namespace stackmend

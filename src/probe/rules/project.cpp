@@ -11,13 +11,13 @@ namespace {
 const Table& project_facts() { return installer_facts().section("project"); }
 
 // The directory's own name may hold wildcards.
-Strings files_matching(const FileView& files, const std::string& folder, std::string_view pattern) {
-  Strings paths = {folder};
+Strings files_matching(const FileView& files, const std::string& directory, std::string_view pattern) {
+  Strings paths = {directory};
   for (const std::string_view part : split(pattern, '/')) {
     if (part.empty() || part == ".") continue;
     Strings below;
     for (const std::string& path : paths) {
-      for (const FolderEntry& entry : files.list_matching(path, part))
+      for (const DirectoryEntry& entry : files.list_matching(path, part))
         below.push_back(join_path(path, entry.name));
     }
     paths = std::move(below);
@@ -25,10 +25,10 @@ Strings files_matching(const FileView& files, const std::string& folder, std::st
   return paths;
 }
 
-bool has_project_files(const FileView& files, const std::string& folder) {
-  const Listing listing = files.list(folder).value_or(Listing());
+bool has_project_files(const FileView& files, const std::string& directory) {
+  const Listing listing = files.list(directory).value_or(Listing());
   const auto is_there = [&](const std::string& pattern) {
-    const auto matches = [&](const FolderEntry& entry) {
+    const auto matches = [&](const DirectoryEntry& entry) {
       return matches_glob(before(pattern, "/"), entry.name);
     };
     return std::ranges::any_of(listing, matches);
@@ -97,13 +97,14 @@ struct Agreement {
 
 class ProjectReader {
  public:
-  ProjectReader(const SetupDraft& known, const std::string& folder) : m_draft(known.machine, known.request) {
-    m_project.folder = folder;
-    add_manifest(folder);
+  ProjectReader(const SetupDraft& known, const std::string& directory)
+      : m_draft(known.machine, known.request) {
+    m_project.directory = directory;
+    add_manifest(directory);
     if (!m_project.manifests.empty()) add_members(Table(m_project.manifests.front().second));
     for (const std::string& name : project_facts().list("requirement_files"))
-      add_file(join_path(folder, name), m_main);
-    guard(join_path(folder, "Pipfile"), [&](const std::string& path) {
+      add_file(join_path(directory, name), m_main);
+    guard(join_path(directory, "Pipfile"), [&](const std::string& path) {
       const Table pipfile = m_draft.read_toml(path);
       m_main.push_back(set_of_keys(pipfile.section("packages"), path));
       m_variants.push_back(set_of_keys(pipfile.section("dev-packages"), path));
@@ -112,7 +113,7 @@ class ProjectReader {
     m_project.unread = m_draft.rules.unread;
     std::set<std::string> variants;
     for (const std::string& pattern : project_facts().list("variant_files")) {
-      for (const std::string& path : files_matching(m_draft.machine.files, folder, pattern))
+      for (const std::string& path : files_matching(m_draft.machine.files, directory, pattern))
         variants.insert(path);
     }
     for (const std::string& path : variants) add_file(path, m_variants);
@@ -123,9 +124,9 @@ class ProjectReader {
   bool fits_environment() const {
     const PythonEnvironment& environment = *m_draft.request.environment;
     const FileView& files = m_draft.machine.files;
-    const std::string folder = files.real_path(m_project.folder);
+    const std::string directory = files.real_path(m_project.directory);
     for (const Package& package : environment.packages) {
-      if (!package.editable_project.empty() && files.real_path(package.editable_project) == folder)
+      if (!package.editable_project.empty() && files.real_path(package.editable_project) == directory)
         return true;
     }
     const std::string prefix = files.real_path(environment.interpreter.prefix);
@@ -162,9 +163,9 @@ class ProjectReader {
     });
   }
 
-  void add_manifest(const std::string& folder) {
-    guard(join_path(folder, "pyproject.toml"), [&](const std::string& path) {
-      const Table& manifest = m_project.manifests.emplace_back(folder, m_draft.read_toml(path)).second;
+  void add_manifest(const std::string& directory) {
+    guard(join_path(directory, "pyproject.toml"), [&](const std::string& path) {
+      const Table& manifest = m_project.manifests.emplace_back(directory, m_draft.read_toml(path)).second;
       const Table& poetry = manifest.section("tool").section("poetry");
       m_main.push_back(set_of_list(manifest.section("project"), "dependencies", path));
       m_main.push_back(set_of_keys(poetry.section("dependencies"), path));
@@ -181,11 +182,11 @@ class ProjectReader {
   void add_members(const Table& root) {
     const Table& workspace = root.section("tool").section("uv").section("workspace");
     for (const std::string& pattern : workspace.list("members")) {
-      for (const std::string& member : files_matching(m_draft.machine.files, m_project.folder, pattern)) {
+      for (const std::string& member : files_matching(m_draft.machine.files, m_project.directory, pattern)) {
         const auto names_it = [&](const std::string& each) {
-          return matches_glob(each, relative_path(member, m_project.folder));
+          return matches_glob(each, relative_path(member, m_project.directory));
         };
-        if (member != m_project.folder && std::ranges::none_of(workspace.list("exclude"), names_it))
+        if (member != m_project.directory && std::ranges::none_of(workspace.list("exclude"), names_it))
           add_manifest(member);
       }
     }
@@ -228,7 +229,7 @@ class ProjectReader {
     });
   }
 
-  SetupDraft m_draft;  // of its own, since the folder may turn out not to be the project
+  SetupDraft m_draft;  // of its own, since the directory may turn out not to be the project
   Project m_project;
   std::vector<RequirementSet> m_main;
   std::vector<RequirementSet> m_variants;
@@ -253,9 +254,9 @@ std::string declared_project(const Machine& machine, const PythonEnvironment& en
 
 // A member's lock file and settings are those of its workspace.
 std::optional<Project> workspace_of(const SetupDraft& draft, const std::string& member) {
-  for (const std::string& folder : folders_upwards(std::string(parent_path(member)))) {
-    if (!draft.machine.files.is_file(join_path(folder, "pyproject.toml"))) continue;
-    Project root = ProjectReader(draft, folder).take();
+  for (const std::string& directory : directories_upwards(std::string(parent_path(member)))) {
+    if (!draft.machine.files.is_file(join_path(directory, "pyproject.toml"))) continue;
+    Project root = ProjectReader(draft, directory).take();
     const bool has_it =
         std::ranges::any_of(root.manifests, [&](const auto& each) { return each.first == member; });
     return has_it ? std::optional(std::move(root)) : std::nullopt;
@@ -265,16 +266,17 @@ std::optional<Project> workspace_of(const SetupDraft& draft, const std::string& 
 
 }  // namespace
 
-Strings folders_upwards(std::string folder) {
-  Strings folders;
-  for (; folder.starts_with('/') && !includes(folders, folder); folder = std::string(parent_path(folder)))
-    folders.push_back(folder);
-  return folders;
+Strings directories_upwards(std::string directory) {
+  Strings directories;
+  for (; directory.starts_with('/') && !includes(directories, directory);
+       directory = std::string(parent_path(directory)))
+    directories.push_back(directory);
+  return directories;
 }
 
-bool has_another_environment(const SetupDraft& draft, const std::string& folder) {
+bool has_another_environment(const SetupDraft& draft, const std::string& directory) {
   const FileView& files = draft.machine.files;
-  const std::string own = join_path(folder, ".venv");
+  const std::string own = join_path(directory, ".venv");
   return draft.request.environment != nullptr && files.is_file(own + "/pyvenv.cfg") &&
          files.real_path(own) != files.real_path(draft.request.environment->interpreter.prefix);
 }
@@ -283,8 +285,8 @@ std::optional<Project> find_project(const SetupDraft& draft) {
   if (draft.request.environment == nullptr) return std::nullopt;
   const Machine& machine = draft.machine;
   const std::string& prefix = draft.request.environment->interpreter.prefix;
-  const auto whole = [&](ProjectReader& reader, const std::string& folder) {
-    std::optional<Project> workspace = workspace_of(draft, folder);
+  const auto whole = [&](ProjectReader& reader, const std::string& directory) {
+    std::optional<Project> workspace = workspace_of(draft, directory);
     return workspace ? std::move(*workspace) : reader.take();
   };
   const std::string declared = declared_project(machine, *draft.request.environment);
@@ -292,11 +294,11 @@ std::optional<Project> find_project(const SetupDraft& draft) {
     ProjectReader reader(draft, declared);
     return whole(reader, declared);
   }
-  for (const std::string& start : {std::string(parent_path(prefix)), machine.working_folder}) {
-    const Strings folders = folders_upwards(start);
+  for (const std::string& start : {std::string(parent_path(prefix)), machine.working_directory}) {
+    const Strings directories = directories_upwards(start);
     const auto nearest = std::ranges::find_if(
-        folders, [&](const auto& each) { return has_project_files(machine.files, each); });
-    if (nearest == folders.end()) continue;
+        directories, [&](const auto& each) { return has_project_files(machine.files, each); });
+    if (nearest == directories.end()) continue;
     const std::string chosen = machine.variable("UV_PROJECT_ENVIRONMENT");
     const bool is_chosen = !chosen.empty() && absolute_location(machine, *nearest, chosen) == prefix;
     if (!is_chosen && has_another_environment(draft, *nearest)) continue;

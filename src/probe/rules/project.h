@@ -9,7 +9,7 @@ using Manifest = std::pair<std::string, Table>;
 
 // The project that an environment was made for.
 struct Project {
-  std::string folder;
+  std::string directory;
   std::vector<Manifest> manifests;           // its own, then those of the members of its uv workspace
   std::vector<RequirementSet> declarations;  // those that the environment follows
   std::vector<UnreadSetting> unread;
@@ -18,10 +18,10 @@ struct Project {
 // A file that merely lies in the working directory does not make it the environment's project.
 std::optional<Project> find_project(const SetupDraft& draft);
 
-// Whether the folder keeps an environment of its own that is not the examined one.
-bool has_another_environment(const SetupDraft& draft, const std::string& folder);
+// Whether the directory keeps an environment of its own that is not the examined one.
+bool has_another_environment(const SetupDraft& draft, const std::string& directory);
 
-// The folder, then its parents.
-Strings folders_upwards(std::string folder);
+// The directory, then its parents.
+Strings directories_upwards(std::string directory);
 
 }  // namespace stackmend

@@ -23,7 +23,7 @@ class RequirementReader {
     if (text) return read_text(*text, path, std::string(parent_path(path)), is_constraint);
     const FileKind kind = m_machine.files.status(path).kind;
     std::string_view cause = kind == FileKind::absent ? "does not exist" : "cannot be read";
-    if (kind == FileKind::folder) cause = "is a directory, not a file";
+    if (kind == FileKind::directory) cause = "is a directory, not a file";
     throw InputError(compose("{}{} {}", named_at, path, cause));
   }
 
@@ -61,7 +61,7 @@ class RequirementReader {
   std::string place_of_links(const std::string& location, const std::string& base) const {
     const std::string beside = absolute_location(m_machine, base, location);
     const bool is_there = contains(beside, "://") || m_machine.files.status(beside).kind != FileKind::absent;
-    return is_there ? beside : absolute_location(m_machine, m_machine.working_folder, location);
+    return is_there ? beside : absolute_location(m_machine, m_machine.working_directory, location);
   }
 
   const Machine& m_machine;
@@ -79,7 +79,7 @@ RequirementSet read_requirement_set(const Machine& machine, const std::string& p
 
 RequirementSet requirement_set_of(const Machine& machine, std::string_view text, const std::string& name) {
   RequirementReader reader(machine);
-  reader.read_text(text, name, machine.working_folder, false);
+  reader.read_text(text, name, machine.working_directory, false);
   return std::move(reader.set);
 }
 

@@ -33,7 +33,7 @@ Strings words_of_setting(std::string_view text) {
 }
 
 std::string path_variable(const Machine& machine, const std::string& name) {
-  return absolute_location(machine, machine.working_folder, machine.variable(name));
+  return absolute_location(machine, machine.working_directory, machine.variable(name));
 }
 
 bool is_same_index(std::string_view first, std::string_view second) {
@@ -158,9 +158,9 @@ void SetupDraft::add_constraint_file(const std::string& location, const Rule& se
   guard(setting.place(), UnreadSetting::Reader::installer, [&] {
     const std::string path = url ? percent_decoded(url->path) : location;
     const RequirementSet set =
-        read_requirement_set(machine, absolute_location(machine, machine.working_folder, path));
+        read_requirement_set(machine, absolute_location(machine, machine.working_directory, path));
     for (const Declaration& line : set.requirements)
-      add_declaration(line, Pin::Kind::constraint, machine.working_folder);
+      add_declaration(line, Pin::Kind::constraint, machine.working_directory);
     note_remote_files(set);
     constraint_options.insert(constraint_options.end(), set.options.begin(), set.options.end());
   });

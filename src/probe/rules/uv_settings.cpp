@@ -38,7 +38,7 @@ std::vector<UvLayer> layers_of_variables(const Machine& machine) {
   std::vector<UvLayer> layers;
   const Strings of_indexes = {"UV_DEFAULT_INDEX", "UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL"};
   for (const std::string& name : of_indexes) {
-    UvLayer& layer = layers.emplace_back(UvLayer{{}, name, machine.working_folder});
+    UvLayer& layer = layers.emplace_back(UvLayer{{}, name, machine.working_directory});
     for (const std::string& word : words_of_setting(machine.variable(name)))
       layer.table.tables["index"].push_back(
           index_of_variable(word, is_one_of(name, {"UV_DEFAULT_INDEX", "UV_INDEX_URL"})));
@@ -48,7 +48,7 @@ std::vector<UvLayer> layers_of_variables(const Machine& machine) {
     std::string key = replace_all(lower(after(name, "_")), "_", "-");
     if (key == "insecure-host") key = "allow-insecure-host";
     const Strings words = words_of_setting(key == "find-links" ? replace_all(value, ",", " ") : value);
-    layers.emplace_back(UvLayer{{}, name, machine.working_folder}).table.values[key] =
+    layers.emplace_back(UvLayer{{}, name, machine.working_directory}).table.values[key] =
         key == "exclude-newer" ? Strings{value} : words;
   }
   return layers;
@@ -94,14 +94,14 @@ class UvReader {
 
   // The nearest directory with a uv.toml, or with a pyproject.toml that has [tool.uv]. Empty if there is
   // none.
-  std::string configured_folder(const std::string& start) const {
-    for (const std::string& folder : folders_upwards(start)) {
-      if (m_machine.files.is_file(join_path(folder, "uv.toml"))) return folder;
-      const std::string text = m_machine.files.read_text(join_path(folder, "pyproject.toml")).value_or("");
+  std::string configured_directory(const std::string& start) const {
+    for (const std::string& directory : directories_upwards(start)) {
+      if (m_machine.files.is_file(join_path(directory, "uv.toml"))) return directory;
+      const std::string text = m_machine.files.read_text(join_path(directory, "pyproject.toml")).value_or("");
       try {
-        if (parse_table(text, folder).section("tool").has("uv")) return folder;
+        if (parse_table(text, directory).section("tool").has("uv")) return directory;
       } catch (const InputError&) {
-        if (contains(text, "tool.uv")) return folder;
+        if (contains(text, "tool.uv")) return directory;
       }
     }
     return "";
@@ -109,24 +109,24 @@ class UvReader {
 
   void find_project_file(bool is_installer) {
     const std::string named = path_variable(m_machine, "UV_PROJECT");
-    const std::string here = configured_folder(named.empty() ? m_machine.working_folder : named);
-    std::string folder = m_project != nullptr ? configured_folder(m_project->folder) : "";
+    const std::string here = configured_directory(named.empty() ? m_machine.working_directory : named);
+    std::string directory = m_project != nullptr ? configured_directory(m_project->directory) : "";
     if (m_project == nullptr && is_installer) {
       if (const PythonEnvironment* environment = m_draft.request.environment)
-        folder = configured_folder(std::string(parent_path(environment->interpreter.prefix)));
-      const bool is_nearer = folder.empty() || is_inside(here, folder) || !named.empty();
-      if (!here.empty() && is_nearer && !has_another_environment(m_draft, here)) folder = here;
+        directory = configured_directory(std::string(parent_path(environment->interpreter.prefix)));
+      const bool is_nearer = directory.empty() || is_inside(here, directory) || !named.empty();
+      if (!here.empty() && is_nearer && !has_another_environment(m_draft, here)) directory = here;
     }
-    if (folder != here && is_installer && !folder.empty())
-      m_draft.rules.commands.for_uv = {"--project", folder};
-    if (folder != here && is_installer && folder.empty())
+    if (directory != here && is_installer && !directory.empty())
+      m_draft.rules.commands.for_uv = {"--project", directory};
+    if (directory != here && is_installer && directory.empty())
       m_draft.rules.commands.for_uv = {"--project", m_project != nullptr
-                                                        ? m_project->folder
+                                                        ? m_project->directory
                                                         : m_draft.request.environment->interpreter.prefix};
-    if (folder.empty()) return;
-    const std::string manifest = join_path(folder, "pyproject.toml");
-    const bool has_own_file = m_machine.files.is_file(join_path(folder, "uv.toml"));
-    if (has_own_file) add_file(join_path(folder, "uv.toml"));
+    if (directory.empty()) return;
+    const std::string manifest = join_path(directory, "pyproject.toml");
+    const bool has_own_file = m_machine.files.is_file(join_path(directory, "uv.toml"));
+    if (has_own_file) add_file(join_path(directory, "uv.toml"));
     m_draft.guard(manifest, UnreadSetting::Reader::nobody, [&] {
       Table whole = m_draft.read_toml(manifest);
       Table own = whole.section("tool").section("uv");
@@ -135,8 +135,8 @@ class UvReader {
                     [&](const auto& each) { return has_own_file && !each.first.ends_with("-dependencies"); });
       if (has_own_file) own.tables.clear();
       add_layers(own, manifest);
-      if (m_project == nullptr || m_project->folder != folder)
-        m_outer_manifest.emplace(folder, std::move(whole));
+      if (m_project == nullptr || m_project->directory != directory)
+        m_outer_manifest.emplace(directory, std::move(whole));
     });
   }
 
@@ -151,13 +151,13 @@ class UvReader {
     if (is_switched_on(m_machine.variable("UV_NO_CONFIG"))) return;
     find_project_file(is_installer);
     if (!is_installer) return;
-    Strings user = {user_config_folder(m_machine) + "/uv/uv.toml",
+    Strings user = {user_config_directory(m_machine) + "/uv/uv.toml",
                     path_variable(m_machine, "APPDATA") + "/uv/uv.toml"};
     if (m_machine.os == Os::windows) std::swap(user[0], user[1]);
     Strings system;
-    for (const std::string& folder : shared_config_folders(m_machine))
-      system.push_back(join_path(folder, "uv/uv.toml"));
-    system.insert(system.end(), {"/etc/uv/uv.toml", program_data_folder(m_machine) + "/uv/uv.toml"});
+    for (const std::string& directory : shared_config_directories(m_machine))
+      system.push_back(join_path(directory, "uv/uv.toml"));
+    system.insert(system.end(), {"/etc/uv/uv.toml", program_data_directory(m_machine) + "/uv/uv.toml"});
     if (is_switched_on(m_machine.variable("UV_NO_SYSTEM_CONFIG"))) system.clear();
     for (const Strings* paths : {&user, &system}) {
       const auto first = std::ranges::find_if(

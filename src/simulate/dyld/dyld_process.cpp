@@ -90,7 +90,7 @@ const LoadFault* DyldProcess::unavailable(const DyldRequest& request) const {
       });
 }
 
-// By a program that is not known, or by a Mac of which only a folder is in view.
+// By a program that is not known, or by a Mac of which only a directory is in view.
 bool DyldProcess::is_supplied_unseen(const DyldRequest& request, const std::vector<Candidate>& places) const {
   if (includes(m_hosts, "Python") && is_python_runtime_name(request.name)) return true;
   const auto is_there = [](const Candidate& place) { return place.file->kind != FileKind::absent; };
@@ -103,7 +103,7 @@ bool DyldProcess::is_supplied_unseen(const DyldRequest& request, const std::vect
   for (const Candidate& place : places) {
     if (!m_system.is_out_of_view(place, request.requester)) continue;
     m_system.note_unknown({"whether the Mac has " + place.file->path,
-                           "it lies outside this folder; --root takes the whole of a Mac's files"});
+                           "it lies outside this directory; --root takes the whole of a Mac's files"});
     return true;
   }
   return false;

@@ -1,7 +1,8 @@
 // By dyld's Loader.cpp and DyldProcessConfig.cpp: the file name in DYLD_LIBRARY_PATH; the install name, where
 // @rpath tries the LC_RPATHs of the requester, of each image that led to it and of the program; the file name
-// in the fallback folders. A framework has variables of its own. dlopen takes a relative name as @rpath/NAME,
-// then looks in /usr/lib and the working folder. A file that cannot be loaded never ends the search.
+// in the fallback directories. A framework has variables of its own. dlopen takes a relative name as
+// @rpath/NAME, then looks in /usr/lib and the working directory. A file that cannot be loaded never ends the
+// search.
 #include "simulate/dyld/dyld_system.h"
 
 #include "base/format.h"
@@ -89,12 +90,12 @@ Strings DyldSystem::entries_of(const std::string& variable) const {
 const LibraryFile& DyldSystem::open_without_case(const std::string& path) const {
   const LibraryFile& exact = m_store.open(path);
   if (exact.kind != FileKind::absent || (m_machine.os == Os::macos && !m_machine.is_foreign)) return exact;
-  const std::string folder(parent_path(path));
+  const std::string directory(parent_path(path));
   const std::string name = lower(file_name(path));
-  for (const FolderEntry& entry :
-       m_listings.get(folder, [&] { return m_machine.files.list(folder).value_or(Listing()); })) {
+  for (const DirectoryEntry& entry :
+       m_listings.get(directory, [&] { return m_machine.files.list(directory).value_or(Listing()); })) {
     if (entry.name.size() == name.size() && lower(entry.name) == name)
-      return m_store.open(join_path(folder, entry.name));
+      return m_store.open(join_path(directory, entry.name));
   }
   return exact;
 }
@@ -102,9 +103,9 @@ const LibraryFile& DyldSystem::open_without_case(const std::string& path) const 
 std::string DyldSystem::expand(std::string_view path, const LoadedObject* holder) const {
   const std::string_view first = before(path, "/");
   if (!is_one_of(first, {"@loader_path", "@executable_path"}))
-    return join_path(m_machine.working_folder.empty() ? "/" : m_machine.working_folder, path);
+    return join_path(m_machine.working_directory.empty() ? "/" : m_machine.working_directory, path);
   if (first == "@executable_path" || holder == nullptr) holder = program();
-  return holder == nullptr ? "" : holder->folder + std::string(path.substr(first.size()));
+  return holder == nullptr ? "" : holder->directory + std::string(path.substr(first.size()));
 }
 
 bool DyldSystem::search_rpaths(std::string_view rest, const DyldRequest& request,
@@ -117,27 +118,28 @@ bool DyldSystem::search_rpaths(std::string_view rest, const DyldRequest& request
     holders.push_back(program());
   for (const LoadedObject* holder : holders) {
     for (const std::string_view rpath : macho_of(*holder).rpaths) {
-      const std::string folder = expand(rpath, holder);
-      if (!folder.empty() && visit({&open_without_case(join_path(folder, rest)), SearchStep::rpath}))
+      const std::string directory = expand(rpath, holder);
+      if (!directory.empty() && visit({&open_without_case(join_path(directory, rest)), SearchStep::rpath}))
         return true;
     }
   }
   return false;
 }
 
-Strings DyldSystem::fallback_folders(const DyldRequest& request, bool is_framework) const {
-  Strings folders = entries_of(is_framework ? "DYLD_FALLBACK_FRAMEWORK_PATH" : "DYLD_FALLBACK_LIBRARY_PATH");
+Strings DyldSystem::fallback_directories(const DyldRequest& request, bool is_framework) const {
+  Strings directories =
+      entries_of(is_framework ? "DYLD_FALLBACK_FRAMEWORK_PATH" : "DYLD_FALLBACK_LIBRARY_PATH");
   // What was built for macOS 14 or later has no default, once macOS is that new too.
   const LoadedObject* asker = request.requester != nullptr ? request.requester : program();
   const bool is_new = asker != nullptr && macho_of(*asker).sdk >= macho_version(14) &&
                       (m_os_version == 0 || m_os_version >= macho_version(14));
-  if (!folders.empty() || is_new) return folders;
+  if (!directories.empty() || is_new) return directories;
   if (is_framework) return {"/Library/Frameworks", "/System/Library/Frameworks"};
   if (const std::string home = m_machine.variable("HOME");
       m_os_version != 0 && m_os_version < macho_version(12))
-    folders.push_back(home + "/lib");
-  folders.insert(folders.end(), {"/usr/local/lib", "/usr/lib"});
-  return folders;
+    directories.push_back(home + "/lib");
+  directories.insert(directories.end(), {"/usr/local/lib", "/usr/lib"});
+  return directories;
 }
 
 void DyldSystem::search(const DyldRequest& request,
@@ -149,31 +151,32 @@ void DyldSystem::search(const DyldRequest& request,
     const std::string full = expand(path, request.requester);
     return !full.empty() && visit({&open_without_case(full), step});
   };
-  const auto try_folders = [&](const Strings& folders, SearchStep step) {
-    return std::any_of(folders.begin(), folders.end(),
-                       [&](const std::string& folder) { return try_path(join_path(folder, leaf), step); });
+  const auto try_directories = [&](const Strings& directories, SearchStep step) {
+    return std::any_of(directories.begin(), directories.end(), [&](const std::string& directory) {
+      return try_path(join_path(directory, leaf), step);
+    });
   };
-  if (try_folders(entries_of(is_framework ? "DYLD_FRAMEWORK_PATH" : "DYLD_LIBRARY_PATH"),
-                  SearchStep::library_path))
+  if (try_directories(entries_of(is_framework ? "DYLD_FRAMEWORK_PATH" : "DYLD_LIBRARY_PATH"),
+                      SearchStep::library_path))
     return;
   if (name.starts_with("@rpath/")) {
     if (search_rpaths(after(name, "/"), request, visit)) return;
   } else if (request.is_dlopen && !name.starts_with('/') && !name.starts_with('@')) {
     if (search_rpaths(name, request, visit) ||
-        try_path(join_path("/usr/lib", name), SearchStep::default_folder) ||
-        try_path(name, SearchStep::working_folder))
+        try_path(join_path("/usr/lib", name), SearchStep::default_directory) ||
+        try_path(name, SearchStep::working_directory))
       return;
   } else if (try_path(name, SearchStep::path)) {
     return;
   }
   if (!request.is_dlopen || is_framework || !contains(name, "/"))
-    try_folders(fallback_folders(request, is_framework), SearchStep::default_folder);
+    try_directories(fallback_directories(request, is_framework), SearchStep::default_directory);
 }
 
 bool DyldSystem::is_in_shared_cache(const Candidate& place) const {
   const std::string& path = place.file->path;
-  if (!is_in_macos_folders("system_folders", path)) return false;
-  // A folder under /usr/lib is no Mac's if a Linux machine holds the copy there.
+  if (!is_in_macos_directories("system_folders", path)) return false;
+  // A directory under /usr/lib is no Mac's if a Linux machine holds the copy there.
   if (place.step == SearchStep::path)
     return place.file->kind == FileKind::absent || m_machine.os == Os::macos || !contains(path, "-packages/");
   return comes_with_macos(file_name(path)) ||
@@ -185,19 +188,19 @@ bool DyldSystem::is_out_of_view(const Candidate& place, const LoadedObject* requ
       (place.step != SearchStep::path && place.step != SearchStep::rpath))
     return false;
   const std::string& path = place.file->path;
-  // The copy itself may lie in a folder of such a name.
+  // The copy itself may lie in a directory of such a name.
   const Listing neighbours = m_machine.files.list(std::string(parent_path(path))).value_or(Listing());
   if (std::any_of(neighbours.begin(), neighbours.end(),
                   [](auto& each) { return each.name.ends_with(".dylib"); }))
     return false;
-  if (requester != nullptr && is_inside(path, parent_path(requester->folder))) return false;
-  if (is_in_macos_folders("installer_folders", path)) return true;
-  // Beside an LC_RPATH that moves with the file, one into a user's folder is only the builder's.
+  if (requester != nullptr && is_inside(path, parent_path(requester->directory))) return false;
+  if (is_in_macos_directories("installer_folders", path)) return true;
+  // Beside an LC_RPATH that moves with the file, one into a user's directory is only the builder's.
   const bool is_relocatable =
       place.step == SearchStep::rpath && requester != nullptr &&
       std::any_of(macho_of(*requester).rpaths.begin(), macho_of(*requester).rpaths.end(),
                   [](std::string_view rpath) { return rpath.starts_with('@'); });
-  return !is_relocatable && is_in_macos_folders("user_folders", path);
+  return !is_relocatable && is_in_macos_directories("user_folders", path);
 }
 
 const std::vector<const MachOImport*>& DyldSystem::unresolved_imports(

@@ -51,7 +51,7 @@ class DyldSystem : public Loader {
   // Offers every place in dyld's order, until `visit` returns true.
   void search(const DyldRequest& request, const std::function<bool(const Candidate&)>& visit) const;
   bool is_in_shared_cache(const Candidate& place) const;
-  // Whether the Mac may have a file in this place, of which only a copied folder is in view.
+  // Whether the Mac may have a file in this place, of which only a copied directory is in view.
   bool is_out_of_view(const Candidate& place, const LoadedObject* requester) const;
 
   Refusal refusal_of(const LibraryFile& file) const;
@@ -73,7 +73,7 @@ class DyldSystem : public Loader {
   std::string expand(std::string_view path, const LoadedObject* holder) const;
   bool search_rpaths(std::string_view rest, const DyldRequest& request,
                      const std::function<bool(const Candidate&)>& visit) const;
-  Strings fallback_folders(const DyldRequest& request, bool is_framework) const;
+  Strings fallback_directories(const DyldRequest& request, bool is_framework) const;
   void read_program_policy();
   Refusal judge(const LibraryFile& file) const;
   bool is_quarantined(const LibraryFile& file) const;

@@ -1,7 +1,7 @@
 // glibc, by ld.so(8): DT_RPATH of the requester, of its ancestors and of the program, unless the requester
-// has DT_RUNPATH; LD_LIBRARY_PATH; the requester's own DT_RUNPATH; /etc/ld.so.cache; the default folders.
+// has DT_RUNPATH; LD_LIBRARY_PATH; the requester's own DT_RUNPATH; /etc/ld.so.cache; the default directories.
 // musl, by its ldso/dynlink.c: LD_LIBRARY_PATH; either kind of path of the requester and of its ancestors;
-// the folders in /etc/ld-musl-ARCH.path.
+// the directories in /etc/ld-musl-ARCH.path.
 #include "simulate/elf/elf_system.h"
 
 #include <numeric>
@@ -58,28 +58,28 @@ ElfSystem::ElfSystem(const Machine& machine, const LoaderSetup& setup)
     if (needs_musl(elf) && has_musl) m_c_library = CLibrary::musl;
   }
   if (m_c_library == CLibrary::glibc) m_library_path = replace_all(m_library_path, ";", ":");
-  m_default_folders = default_folders(interpreter);
+  m_default_directories = default_directories(interpreter);
 }
 
-Strings ElfSystem::default_folders(std::string_view interpreter) const {
+Strings ElfSystem::default_directories(std::string_view interpreter) const {
   const FileView& files = m_machine.files;
   if (m_c_library == CLibrary::musl) {
     const std::string prefix(parent_path(parent_path(interpreter)));
     const std::string list = compose("/etc/ld-musl-{}.path", m_platform.architecture());
     const std::string text = files.read(prefix + list).value_or("/lib:/usr/local/lib:/usr/lib");
-    return folders_of(replace_all(text, "\n", ":"), "");
+    return directories_of(replace_all(text, "\n", ":"), "");
   }
   const std::string triplet = triplet_of(m_platform);
-  Strings folders = {"/lib/" + triplet, "/usr/lib/" + triplet, "/lib", "/usr/lib"};
-  if (!files.is_folder(folders[1]) && !files.is_folder(folders[0])) {
-    folders.erase(folders.begin(), folders.begin() + 2);
-    if (m_platform.is_64_bit && files.is_folder("/usr/lib64")) folders = {"/lib64", "/usr/lib64"};
+  Strings directories = {"/lib/" + triplet, "/usr/lib/" + triplet, "/lib", "/usr/lib"};
+  if (!files.is_directory(directories[1]) && !files.is_directory(directories[0])) {
+    directories.erase(directories.begin(), directories.begin() + 2);
+    if (m_platform.is_64_bit && files.is_directory("/usr/lib64")) directories = {"/lib64", "/usr/lib64"};
   }
-  // A loader outside the system's folders, as on Nix, searches its own.
+  // A loader outside the system's directories, as on Nix, searches its own.
   const std::string own(parent_path(files.real_path(std::string(interpreter))));
   if (!interpreter.empty() && !own.starts_with("/lib") && !own.starts_with("/usr/lib"))
-    folders.insert(folders.begin(), own);
-  return folders;
+    directories.insert(directories.begin(), own);
+  return directories;
 }
 
 const std::vector<LdCacheEntry>& ElfSystem::cache() const {
@@ -108,41 +108,41 @@ std::string ElfSystem::expand(std::string_view entry, std::string_view origin) c
   std::string text(entry);
   if (contains(text, "$")) {
     text = replace_all(replace_all(text, "${ORIGIN}", origin), "$ORIGIN", origin);
-    if (m_c_library == CLibrary::glibc && !m_default_folders.empty()) {
-      const std::string lib = m_default_folders.front().substr(1);
+    if (m_c_library == CLibrary::glibc && !m_default_directories.empty()) {
+      const std::string lib = m_default_directories.front().substr(1);
       text = replace_all(replace_all(text, "${LIB}", lib), "$LIB", lib);
       const std::string cpu = m_platform.architecture();
       text = replace_all(replace_all(text, "${PLATFORM}", cpu), "$PLATFORM", cpu);
     }
   }
-  return join_path(m_machine.working_folder.empty() ? "/" : m_machine.working_folder, text);
+  return join_path(m_machine.working_directory.empty() ? "/" : m_machine.working_directory, text);
 }
 
-const Strings& ElfSystem::folders_of(std::string_view list, std::string_view origin) const {
-  return m_folders.get(compose("{}\n{}", list, contains(list, "$") ? origin : ""), [&] {
-    Strings folders;
-    if (list.empty()) return folders;
+const Strings& ElfSystem::directories_of(std::string_view list, std::string_view origin) const {
+  return m_directories.get(compose("{}\n{}", list, contains(list, "$") ? origin : ""), [&] {
+    Strings directories;
+    if (list.empty()) return directories;
     for (const std::string_view entry : split(list, ':')) {
       if (entry.empty() && m_c_library == CLibrary::musl) continue;
-      folders.push_back(expand(entry, origin));
+      directories.push_back(expand(entry, origin));
     }
     const bool has_other_token =
-        std::any_of(folders.begin(), folders.end(), [](auto& each) { return contains(each, "$"); });
-    return m_c_library == CLibrary::musl && has_other_token ? Strings() : folders;
+        std::any_of(directories.begin(), directories.end(), [](auto& each) { return contains(each, "$"); });
+    return m_c_library == CLibrary::musl && has_other_token ? Strings() : directories;
   });
 }
 
-// The folder's subfolders for this CPU, best first, and then itself.
-const Strings& ElfSystem::variants_of(const std::string& folder) const {
-  return m_variants.get(folder, [&] {
+// The directory's subfolders for this CPU, best first, and then itself.
+const Strings& ElfSystem::variants_of(const std::string& directory) const {
+  return m_variants.get(directory, [&] {
     Strings variants;
     if (m_c_library == CLibrary::glibc && m_platform.machine == 62 &&
-        m_machine.files.is_folder(folder + "/glibc-hwcaps")) {
+        m_machine.files.is_directory(directory + "/glibc-hwcaps")) {
       for (int level = m_machine.cpu_level; level > 1; --level) {
-        variants.push_back(compose("{}/glibc-hwcaps/x86-64-v{}", folder, level));
+        variants.push_back(compose("{}/glibc-hwcaps/x86-64-v{}", directory, level));
       }
     }
-    variants.push_back(folder);
+    variants.push_back(directory);
     return variants;
   });
 }
@@ -151,15 +151,15 @@ void ElfSystem::search(std::string_view name, const LoadedObject* requester, con
                        const std::function<bool(const Candidate&)>& visit) const {
   if (requester == nullptr) requester = program;
   const auto origin_of = [](const LoadedObject* object) {
-    return object != nullptr ? std::string_view(object->folder) : "";
+    return object != nullptr ? std::string_view(object->directory) : "";
   };
   if (contains(name, "/")) {
     visit({&m_store.open(expand(name, origin_of(requester))), SearchStep::path});
     return;
   }
-  const auto in_folders = [&](const Strings& folders, SearchStep step) {
-    return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
-      const Strings& variants = variants_of(folder);
+  const auto in_directories = [&](const Strings& directories, SearchStep step) {
+    return std::any_of(directories.begin(), directories.end(), [&](const std::string& directory) {
+      const Strings& variants = variants_of(directory);
       return std::any_of(variants.begin(), variants.end(), [&](const std::string& each) {
         return visit({&m_store.open(join_path(each, name)), step});
       });
@@ -171,34 +171,34 @@ void ElfSystem::search(std::string_view name, const LoadedObject* requester, con
          object = object->parent != nullptr || object == program ? object->parent : program) {
       const ElfFile& elf = elf_of(*object);
       const auto list = !elf.runpath ? elf.rpath : musl ? elf.runpath : std::nullopt;
-      if (list && in_folders(folders_of(*list, object->folder), SearchStep::rpath)) return true;
+      if (list && in_directories(directories_of(*list, object->directory), SearchStep::rpath)) return true;
     }
     return false;
   };
   const std::optional<std::string_view> runpath =
       requester != nullptr && !musl ? elf_of(*requester).runpath : std::nullopt;
   if (!musl && !runpath && in_inherited_paths()) return;
-  if (in_folders(folders_of(m_library_path, origin_of(program)), SearchStep::library_path)) return;
+  if (in_directories(directories_of(m_library_path, origin_of(program)), SearchStep::library_path)) return;
   if (musl ? in_inherited_paths()
-           : runpath && in_folders(folders_of(*runpath, requester->folder), SearchStep::runpath))
+           : runpath && in_directories(directories_of(*runpath, requester->directory), SearchStep::runpath))
     return;
 
-  const bool skips_defaults = !musl && requester != nullptr && elf_of(*requester).skips_default_folders;
+  const bool skips_defaults = !musl && requester != nullptr && elf_of(*requester).skips_default_directories;
   if (!musl) {
     for (const LdCacheEntry& entry : cache()) {
-      const auto holds_entry = [&](const std::string& folder) { return is_inside(entry.path, folder); };
-      if (entry.soname != name ||
-          (skips_defaults && std::any_of(m_default_folders.begin(), m_default_folders.end(), holds_entry)))
+      const auto holds_entry = [&](const std::string& directory) { return is_inside(entry.path, directory); };
+      if (entry.soname != name || (skips_defaults && std::any_of(m_default_directories.begin(),
+                                                                 m_default_directories.end(), holds_entry)))
         continue;
       if (visit({&m_store.open(std::string(entry.path)), SearchStep::cache})) return;
     }
   }
-  if (!skips_defaults) in_folders(m_default_folders, SearchStep::default_folder);
+  if (!skips_defaults) in_directories(m_default_directories, SearchStep::default_directory);
 }
 
 const LibraryFile* ElfSystem::locate(std::string_view name, const LibraryFile* requester) const {
   LoadedObject asking{.origin = {requester}};
-  if (requester != nullptr) asking.folder = parent_path(requester->path);
+  if (requester != nullptr) asking.directory = parent_path(requester->path);
   const LibraryFile* found = nullptr;
   search(name, requester != nullptr ? &asking : nullptr, nullptr, [&](const Candidate& candidate) {
     if (stops_at(*candidate.file)) found = candidate.file;
@@ -210,7 +210,7 @@ const LibraryFile* ElfSystem::locate(std::string_view name, const LibraryFile* r
 std::unique_ptr<NativeProcess> ElfSystem::new_process() const { return std::make_unique<ElfProcess>(*this); }
 
 bool ElfSystem::stops_at(const LibraryFile& file) const {
-  if (file.kind == FileKind::folder || file.kind == FileKind::special) return true;
+  if (file.kind == FileKind::directory || file.kind == FileKind::special) return true;
   if (file.library == nullptr) return false;
   const ElfFile& elf = elf_of(*file.library);
   // glibc walks past a library for another CPU, but not past a file that is no library at all.

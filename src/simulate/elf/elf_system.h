@@ -39,18 +39,18 @@ class ElfSystem : public Loader {
  private:
   void erase_defined(const ElfFile& provider, std::vector<const ElfImport*>& imports) const;
   std::string expand(std::string_view entry, std::string_view origin) const;
-  const Strings& folders_of(std::string_view list, std::string_view origin) const;
-  const Strings& variants_of(const std::string& folder) const;
-  Strings default_folders(std::string_view interpreter) const;
+  const Strings& directories_of(std::string_view list, std::string_view origin) const;
+  const Strings& variants_of(const std::string& directory) const;
+  Strings default_directories(std::string_view interpreter) const;
   const std::vector<LdCacheEntry>& cache() const;
 
   CLibrary m_c_library = CLibrary::glibc;
   ElfPlatform m_platform;
   std::string m_library_path;
-  Strings m_default_folders;
+  Strings m_default_directories;
   Lazy<std::string> m_cache_bytes;
   Lazy<std::vector<LdCacheEntry>> m_cache;
-  Memo<Strings> m_folders;
+  Memo<Strings> m_directories;
   Memo<Strings> m_variants;
   Memo<std::string> m_real_paths;
   Memo<std::vector<ElfImport>> m_foreign_imports;

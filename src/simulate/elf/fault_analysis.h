@@ -5,7 +5,7 @@
 namespace stackmend {
 
 // Turns a refusal of the loader into a LoadFault, while the process that explains it is still there:
-// who asked, where the search went, which library is to blame, and whether a fitting copy lies behind it.
+// who asked, where the search went, which library is to blame, and whether a compatible copy lies behind it.
 class FaultAnalysis {
  public:
   FaultAnalysis(const ElfSystem& system, const LoadedObject* program)

@@ -22,7 +22,7 @@ const LibraryFile& LibraryStore::open(const std::string& path) const {
   return m_by_path.get(path, [&] {
     const FileStatus status = m_files.status(path);
     LibraryFile file{.path = normal_path(path), .kind = status.kind, .size = status.size};
-    // A folder that may not be entered, such as a builder's home in an RPATH, shows no sign of holding the
+    // A directory that may not be entered, such as a builder's home in an RPATH, shows no sign of holding the
     // file.
     if (status.kind == FileKind::unreadable) file.kind = FileKind::absent;
     if (status.kind != FileKind::file) return file;

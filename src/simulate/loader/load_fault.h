@@ -4,20 +4,20 @@
 
 namespace stackmend {
 
-// Why a folder is searched.
+// Why a directory is searched.
 enum class SearchStep {
   path,
   rpath,
   library_path,
   runpath,
   cache,
-  default_folder,
+  default_directory,
   // Windows
-  own_folder,  // of the DLL that was opened
-  program_folder,
-  added_folder,  // by os.add_dll_directory
-  conda_folder,  // Library\bin and the like
-  working_folder,
+  own_directory,  // of the DLL that was opened
+  program_directory,
+  added_directory,  // by os.add_dll_directory
+  conda_directory,  // Library\bin and the like
+  working_directory,
   path_variable,
 };
 

@@ -8,7 +8,7 @@ namespace stackmend {
 struct LoadedObject {
   Candidate origin;
   const LoadedObject* parent = nullptr;  // the one that needs it; null if it was opened
-  std::string folder;                    // $ORIGIN, @loader_path
+  std::string directory;                 // $ORIGIN, @loader_path
   std::vector<const LoadedObject*> dependencies;
   bool lacks_dependency = false;
 
@@ -55,8 +55,8 @@ class NativeProcess {
   virtual LoadResult try_open(std::string_view name, OpenMode mode) = 0;
   // Accepts a failed load, so that libraries which count on it repeat its fault instead of adding their own.
   virtual void accept_failure(const LoadResult& result) = 0;
-  // The program adds a folder to one step of the search. Only Windows heeds that once a process runs.
-  virtual void add_folder(const std::string& /*folder*/, SearchStep /*step*/) {}
+  // The program adds a directory to one step of the search. Only Windows heeds that once a process runs.
+  virtual void add_directory(const std::string& /*directory*/, SearchStep /*step*/) {}
 
   virtual const std::vector<const LoadedObject*>& objects() const = 0;
   // The object to which `user`'s import of a symbol binds; null if it has no such import, or none defines it.

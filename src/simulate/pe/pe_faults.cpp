@@ -65,12 +65,12 @@ const LoadFault* PeProcess::missing_symbols(const LoadedObject& requester, const
 }
 
 // The first call loads such a DLL, in the standard order. By then the program may have loaded it, or widened
-// the search, so the folder of its user counts too.
+// the search, so the directory of its user counts too.
 const LoadFault* PeProcess::delay_load_fault(const LoadedObject& user, const PeDependency& dependency) const {
   const std::string name = lower(completed_dll_name(dependency.name));
   // Programs delay the parts of Windows that may be absent, and look before they call.
   if (is_api_set(name) || is_part_of_windows(name) || is_assumed_python(name)) return nullptr;
-  const DllOrder order = m_system.order_for(user.folder, true, m_added);
+  const DllOrder order = m_system.order_for(user.directory, true, m_added);
   const LoadedObject* loaded = find_loaded(name);
   const DllChoice choice = loaded != nullptr ? DllChoice{loaded->origin} : m_system.search(name, order);
   const LibraryFile* file = choice.candidate.file;
@@ -100,7 +100,7 @@ const LoadFault* PeProcess::old_runtime_fault(const LoadedObject& user) const {
       fault.fails_on_call = true;
       fault.missing = {needed.text()};
       fault.offered_versions = {offered->text()};
-      blame(fault, *runtime, m_system.order_for(user.folder, false, m_added),
+      blame(fault, *runtime, m_system.order_for(user.directory, false, m_added),
             [&](const PeFile& copy) { return copy.file_version() >= needed; });
       return fault;
     });
@@ -111,7 +111,7 @@ const LoadFault* PeProcess::old_runtime_fault(const LoadedObject& user) const {
 LoadFaults PeProcess::later_faults() const {
   LoadFaults faults;
   for (const LoadedObject* object : m_objects) {
-    if (object->origin.step == SearchStep::default_folder) continue;
+    if (object->origin.step == SearchStep::default_directory) continue;
     faults.push_back(old_runtime_fault(*object));
     for (const PeDependency& dependency : as_pe(object->library()).pe().dependencies) {
       if (dependency.is_delayed) faults.push_back(delay_load_fault(*object, dependency));

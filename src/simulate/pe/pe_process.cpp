@@ -30,7 +30,7 @@ bool PeProcess::may_be_installed_unseen(const std::string& name, const LoadedObj
   if (supplier == nullptr || !supplier->flag("machine_wide")) return false;
   if (requester != nullptr) {
     m_system.note_unknown({compose("whether {} is installed", supplier->text("name")),
-                           compose("{} needs its {}, and Windows' own folders are not in view (--root)",
+                           compose("{} needs its {}, and Windows' own directories are not in view (--root)",
                                    file_name(requester->file().path), name)});
   }
   return true;
@@ -46,7 +46,7 @@ const LoadedObject* PeProcess::acquire(std::string_view asked, const LoadedObjec
   const DllChoice choice = m_system.search(name, load.order);
   const LibraryFile* file = choice.candidate.file;
   if (file != nullptr && m_system.accepts(*file)) return map(choice.candidate, requester, load);
-  // An unfit copy that the search passes over leaves the question as open as none at all.
+  // An incompatible copy that the search passes over leaves the question as open as none at all.
   const bool is_passed_over = file == nullptr || file->is_sound();
   if (!choice.is_trusted && !m_system.is_supplied(name) &&
       !(is_passed_over && may_be_installed_unseen(name, requester)))
@@ -98,7 +98,7 @@ LoadResult PeProcess::load(std::string_view name, OpenMode mode) {
     return load.result;
   }
   const std::string path =
-      m_system.finder().spelling(join_path(m_system.machine().working_folder, completed_dll_name(given)));
+      m_system.finder().spelling(join_path(m_system.machine().working_directory, completed_dll_name(given)));
   const Candidate origin{&m_system.store().open(path)};
   Load load{m_system.order_for(std::string(parent_path(path)), mode.searches_path, m_added), {.mode = mode}};
   if (!m_system.accepts(*origin.file)) {
@@ -145,9 +145,9 @@ void PeProcess::accept_failure(const LoadResult& result) {
     m_failed_names.emplace(lower(file_name(object->file().path)), object);
 }
 
-void PeProcess::add_folder(const std::string& folder, SearchStep step) {
-  const std::string path = m_system.finder().spelling(from_windows_path(folder));
-  if (!path.starts_with('/') || !m_system.machine().files.is_folder(path)) return;
+void PeProcess::add_directory(const std::string& directory, SearchStep step) {
+  const std::string path = m_system.finder().spelling(from_windows_path(directory));
+  if (!path.starts_with('/') || !m_system.machine().files.is_directory(path)) return;
   add_once(step == SearchStep::path_variable ? m_added.path : m_added.directories, path);
 }
 

@@ -23,7 +23,7 @@ class PeProcess : public NativeProcess {
   LoadResult open(std::string_view name, OpenMode mode, const LoadedObject* caller) override;
   LoadResult try_open(std::string_view name, OpenMode mode) override;
   void accept_failure(const LoadResult& result) override;
-  void add_folder(const std::string& folder, SearchStep step) override;
+  void add_directory(const std::string& directory, SearchStep step) override;
 
   const std::vector<const LoadedObject*>& objects() const override { return m_objects; }
   const LoadedObject* provider_of(const LoadedObject& user, std::string_view symbol) const override;
@@ -61,7 +61,7 @@ class PeProcess : public NativeProcess {
   std::vector<const LoadedObject*> m_objects;
   std::unordered_map<std::string, const LoadedObject*> m_names;  // in lower case
   std::unordered_map<std::string, const LoadedObject*> m_failed_names;
-  AddedDllFolders m_added;
+  AddedDllDirectories m_added;
   bool m_assumes_python = false;
 };
 

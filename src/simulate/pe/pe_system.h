@@ -6,16 +6,16 @@
 
 namespace stackmend {
 
-struct DllFolder {
+struct DllDirectory {
   std::string path;  // as the disk spells it; empty for a System32 that is not in view
   SearchStep step = SearchStep::path;
 };
 
 // The order of one LoadLibrary call, which holds for all that the DLL needs in turn.
-using DllOrder = std::vector<DllFolder>;
+using DllOrder = std::vector<DllDirectory>;
 
 // What a program has added to the search while it runs.
-struct AddedDllFolders {
+struct AddedDllDirectories {
   Strings directories;  // by AddDllDirectory
   Strings path;
 };
@@ -45,8 +45,9 @@ class PeSystem : public Loader {
   const PythonEnvironment* python() const { return m_python; }
   const CaseBlindFinder& finder() const { return m_finder; }
 
-  // `own_folder` is that of the DLL which is opened by its path; else empty.
-  DllOrder order_for(const std::string& own_folder, bool searches_path, const AddedDllFolders& added) const;
+  // `own_directory` is that of the DLL which is opened by its path; else empty.
+  DllOrder order_for(const std::string& own_directory, bool searches_path,
+                     const AddedDllDirectories& added) const;
   // `name` is in lower case.
   DllChoice search(const std::string& name, const DllOrder& order) const;
   // Every place in that order, whether it has the file or not.
@@ -65,10 +66,10 @@ class PeSystem : public Loader {
   CaseBlindFinder m_finder;
   const PythonEnvironment* m_python;
   std::string m_architecture = "x86_64";
-  std::string m_program_folder;
-  std::string m_system_folder;  // empty unless Windows' files are in view
+  std::string m_program_directory;
+  std::string m_system_directory;  // empty unless Windows' files are in view
   bool m_has_whole_windows = false;
-  Strings m_conda_folders;
+  Strings m_conda_directories;
   Strings m_path;
   Memo<DllBinding> m_bindings;
 };

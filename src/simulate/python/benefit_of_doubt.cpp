@@ -7,9 +7,9 @@ namespace stackmend::python {
 namespace {
 
 bool vendors(const World& world, const Module& package, const std::string& name) {
-  const Strings& folders = world.contents_of(package).vendor_folders;
-  return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
-    const Listing& listing = *world.finder.listing(folder);
+  const Strings& directories = world.contents_of(package).vendor_directories;
+  return std::any_of(directories.begin(), directories.end(), [&](const std::string& directory) {
+    const Listing& listing = *world.finder.listing(directory);
     return find_entry(listing, name) != nullptr || find_entry(listing, name + ".py") != nullptr;
   });
 }
@@ -81,9 +81,9 @@ bool may_supply_part(const ImportFault& fault, const Module& module, const World
 bool is_recorded_extension(const ImportFault& fault, const World& world) {
   if (fault.kind != ImportFault::Kind::missing_module || fault.provider == nullptr) return false;
   const std::string last = fault.name.substr(fault.name.rfind('.') + 1);
-  for (const std::string& folder : fault.provider->folders) {
+  for (const std::string& directory : fault.provider->directories) {
     for (const std::string& suffix : world.environment.interpreter.extension_suffixes) {
-      if (world.packages.claim_on(join_path(folder, last + suffix)).package != nullptr) return true;
+      if (world.packages.claim_on(join_path(directory, last + suffix)).package != nullptr) return true;
     }
   }
   return false;

@@ -9,9 +9,9 @@ Value unknown_result(std::span<const Value> arguments) {
   return arguments.empty() ? Value() : arguments.back().derived();
 }
 
-Value joined(std::string_view folder, std::span<const Value> parts, Value::Kind kind) {
+Value joined(std::string_view directory, std::span<const Value> parts, Value::Kind kind) {
   constexpr size_t k_longest_path = 4096;
-  std::string start(folder);
+  std::string start(directory);
   for (const Value& part : parts) {
     if (!part.is_text() || start.size() > k_longest_path) return unknown_result(parts);
     start = join_path(start, part.text);

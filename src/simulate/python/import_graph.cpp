@@ -110,12 +110,12 @@ bool ImportGraph::may_be_registered(const Module& absent) const {
     const ModuleSummary& summary = m_finder.summary_of(*ancestor);
     if (ancestor->kind == Module::Kind::extension || summary.redirects_imports || summary.error_line != 0)
       return true;
-    // A lazy stand-in for a package still loads its modules from the folder. A package with next to none is
-    // an alias.
+    // A lazy stand-in for a package still loads its modules from the directory. A package with next to none
+    // is an alias.
     constexpr size_t k_few_modules = 5;
     if (summary.replaces_itself &&
         (ancestor != absent.parent || !ancestor->is_package() ||
-         m_finder.module_names_in(ancestor->folders.front()).size() < k_few_modules))
+         m_finder.module_names_in(ancestor->directories.front()).size() < k_few_modules))
       return true;
     if (!summary.writes_sys_modules) continue;
     const auto names_it = [&] {

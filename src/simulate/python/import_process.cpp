@@ -150,9 +150,9 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
         m_dlopen_mode = {.global = (step.flags & k_rtld_global) != 0,
                          .lazy = (step.flags & 3) == k_rtld_lazy};
         break;
-      case Step::Kind::add_dll_folder:
-        m_native->add_folder(step.target,
-                             step.flags != 0 ? SearchStep::path_variable : SearchStep::added_folder);
+      case Step::Kind::add_dll_directory:
+        m_native->add_directory(step.target,
+                                step.flags != 0 ? SearchStep::path_variable : SearchStep::added_directory);
         break;
       case Step::Kind::raise:
         return add(failures, Failure{.exception = step.exceptions});

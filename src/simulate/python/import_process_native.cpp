@@ -13,8 +13,8 @@ namespace {
 std::string top_name_of(const PythonEnvironment& environment, std::string_view path) {
   for (const PathEntry& entry : environment.search_path) {
     if (entry.origin != PathEntry::Origin::standard_library &&
-        entry.origin != PathEntry::Origin::working_folder && is_inside(path, entry.folder)) {
-      return std::string(before(before(relative_path(path, entry.folder), "/"), "."));
+        entry.origin != PathEntry::Origin::working_directory && is_inside(path, entry.directory)) {
+      return std::string(before(before(relative_path(path, entry.directory), "/"), "."));
     }
   }
   return "";
@@ -25,7 +25,7 @@ std::string top_name_of(const PythonEnvironment& environment, std::string_view p
 ImportProcess::ImportProcess(const World& world) : m_world(world), m_native(world.system.new_process()) {
   start_interpreter();
   if (world.system.os() != Os::windows) return;
-  // A .pth file may add a folder of DLLs for all that follows, as pywin32's does.
+  // A .pth file may add a directory of DLLs for all that follows, as pywin32's does.
   for (const std::string& name : world.environment.startup_modules) {
     if (world.finder.summary_of(world.finder.find(name)).mentions_loading) import(name);
   }
@@ -183,14 +183,14 @@ Strings ImportProcess::copies_of(const std::string& library, const Module& packa
     if (!m_world.finder.find(helper.text("module")).exists()) continue;
     for (const std::string& variable : helper.list("variables")) {
       const std::string home = m_world.machine.variable(variable);
-      for (const std::string& folder : home.empty() ? Strings() : helper.list("folders"))
-        copies.push_back(join_path(join_path(home, folder), library));
+      for (const std::string& directory : home.empty() ? Strings() : helper.list("folders"))
+        copies.push_back(join_path(join_path(home, directory), library));
     }
   }
   const auto fits = [&](const std::string& path) {
     return m_world.system.accepts(m_world.libraries.open(path));
   };
-  // On Windows a copy stands for its folder, so an unfit one is met and named if there is no other.
+  // On Windows a copy stands for its directory, so an incompatible one is met and named if there is no other.
   const bool keeps_unfit = is_windows && std::none_of(copies.begin(), copies.end(), fits);
   std::erase_if(copies, [&](const std::string& path) {
     return keeps_unfit ? !m_world.machine.files.is_file(path) : !fits(path);
@@ -216,8 +216,8 @@ bool ImportProcess::supply_library(const LoadFault& fault, const Module& package
     return false;
   if (!tried.insert(copies.front()).second) return false;
   if (m_world.system.os() == Os::windows) {
-    for (const SearchStep step : {SearchStep::added_folder, SearchStep::path_variable})
-      m_native->add_folder(std::string(parent_path(copies.front())), step);
+    for (const SearchStep step : {SearchStep::added_directory, SearchStep::path_variable})
+      m_native->add_directory(std::string(parent_path(copies.front())), step);
     return true;
   }
   const LoadResult result =

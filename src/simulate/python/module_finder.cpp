@@ -1,5 +1,6 @@
-// For each folder in turn: a package (a folder with an __init__), an extension, source, bytecode. A folder
-// without an __init__ is a portion of a namespace package, which loses to any real module further on.
+// For each directory in turn: a package (a directory with an __init__), an extension, source, bytecode. A
+// directory without an __init__ is a portion of a namespace package, which loses to any real module further
+// on.
 #include "simulate/python/module_finder.h"
 
 #include <memory_resource>
@@ -25,8 +26,8 @@ ModuleFinder::ModuleFinder(const Machine& machine, const PythonEnvironment& envi
   m_suffixes.insert(m_suffixes.end(), {".py", ".pyc"});
 }
 
-const std::optional<Listing>& ModuleFinder::listing(const std::string& folder) const {
-  return m_listings.get(folder, [&] { return files().list(folder); });
+const std::optional<Listing>& ModuleFinder::listing(const std::string& directory) const {
+  return m_listings.get(directory, [&] { return files().list(directory); });
 }
 
 std::string_view ModuleFinder::extension_name(std::string_view file) const {
@@ -38,11 +39,11 @@ std::string_view ModuleFinder::extension_name(std::string_view file) const {
   return {};
 }
 
-Strings ModuleFinder::module_names_in(const std::string& folder) const {
+Strings ModuleFinder::module_names_in(const std::string& directory) const {
   Strings names;
-  if (!listing(folder)) return names;
-  for (const FolderEntry& entry : *listing(folder)) {
-    const std::string_view name = entry.kind == FileKind::folder ? entry.name
+  if (!listing(directory)) return names;
+  for (const DirectoryEntry& entry : *listing(directory)) {
+    const std::string_view name = entry.kind == FileKind::directory ? entry.name
                                   : entry.name.ends_with(".py")
                                       ? std::string_view(entry.name).substr(0, entry.name.size() - 3)
                                       : extension_name(entry.name);
@@ -52,18 +53,19 @@ Strings ModuleFinder::module_names_in(const std::string& folder) const {
   return names;
 }
 
-// Returns whether the search is over. A namespace portion is only added to the module's folders.
-bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view name, Module& module) const {
+// Returns whether the search is over. A namespace portion is only added to the module's directories.
+bool ModuleFinder::find_in_directory(const std::string& directory, std::string_view name,
+                                     Module& module) const {
   const auto find_file = [&](const std::string& in, std::string_view stem) {
     const std::optional<Listing>& entries = listing(in);
     if (!entries) return false;
     const std::string dotted = std::string(stem) + ".";
     const auto first = std::partition_point(entries->begin(), entries->end(),
-                                            [&](const FolderEntry& each) { return each.name < dotted; });
+                                            [&](const DirectoryEntry& each) { return each.name < dotted; });
     const auto last = std::find_if_not(
-        first, entries->end(), [&](const FolderEntry& each) { return each.name.starts_with(dotted); });
+        first, entries->end(), [&](const DirectoryEntry& each) { return each.name.starts_with(dotted); });
     for (const std::string& suffix : m_suffixes) {
-      const auto entry = std::find_if(first, last, [&](const FolderEntry& each) {
+      const auto entry = std::find_if(first, last, [&](const DirectoryEntry& each) {
         return each.kind == FileKind::file && std::string_view(each.name).substr(stem.size()) == suffix;
       });
       if (entry == last) continue;
@@ -76,30 +78,30 @@ bool ModuleFinder::find_in_folder(const std::string& folder, std::string_view na
     }
     return false;
   };
-  const std::optional<Listing>& entries = listing(folder);
+  const std::optional<Listing>& entries = listing(directory);
   if (!entries) {
     // A zip's directory holds its members' names as plain text.
-    const std::optional<MappedFile> zip = files().map(folder);
-    const bool holds_it = zip && ask_if(files(), folder, {"holds", name}, [&] {
+    const std::optional<MappedFile> zip = files().map(directory);
+    const bool holds_it = zip && ask_if(files(), directory, {"holds", name}, [&] {
                             return contains(zip->bytes, std::string(name) + "/") ||
                                    contains(zip->bytes, std::string(name) + ".py");
                           });
     if (holds_it || (!zip && module.parent != nullptr)) module.kind = Module::Kind::opaque;
     return module.kind == Module::Kind::opaque;
   }
-  const FolderEntry* entry = find_entry(*entries, name);
+  const DirectoryEntry* entry = find_entry(*entries, name);
   const std::string inner =
-      entry != nullptr && entry->kind == FileKind::folder ? join_path(folder, name) : "";
+      entry != nullptr && entry->kind == FileKind::directory ? join_path(directory, name) : "";
   if (!inner.empty() && (!listing(inner) || find_file(inner, "__init__"))) {
     if (!listing(inner)) module.kind = Module::Kind::opaque;
-    module.folders = {inner};
+    module.directories = {inner};
     return true;
   }
-  if (find_file(folder, name)) {
-    module.folders.clear();
+  if (find_file(directory, name)) {
+    module.directories.clear();
     return true;
   }
-  if (!inner.empty() && !m_environment.interpreter.is_python2()) module.folders.push_back(inner);
+  if (!inner.empty() && !m_environment.interpreter.is_python2()) module.directories.push_back(inner);
   return false;
 }
 
@@ -115,7 +117,7 @@ bool ModuleFinder::is_hooked(const std::string& name, bool by_editable_install) 
     const std::string& source = m_hook_sources.get(hook, [&] {
       Module module;
       for (const PathEntry& entry : m_environment.search_path) {
-        if (find_in_folder(entry.folder, before(hook, "."), module)) break;
+        if (find_in_directory(entry.directory, before(hook, "."), module)) break;
       }
       return ask_text(files(), module.path, {"quoted names"}, [&] {
         return quoted_names_in(files().read(module.path).value_or(""), is_being_recorded(files()));
@@ -137,21 +139,22 @@ bool ModuleFinder::find_mapped(Module& module) const {
     if (holds_mapped) module.kind = Module::Kind::namespace_package;
     return holds_mapped;
   }
-  const std::string folder(parent_path(mapped->second));
-  return listing(folder) && find_in_folder(folder, file_name(mapped->second), module);
+  const std::string directory(parent_path(mapped->second));
+  return listing(directory) && find_in_directory(directory, file_name(mapped->second), module);
 }
 
 Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* skipped) const {
   Module module{.name = name};
   const auto opaque = [&] { return Module{.kind = Module::Kind::opaque, .name = name}; };
   if (is_built_in(name) || is_hooked(name, true)) return opaque();
-  const bool precedes_working_folder = includes(python_facts().list("startup_modules"), name);
+  const bool precedes_working_directory = includes(python_facts().list("startup_modules"), name);
   for (const PathEntry& entry : m_environment.search_path) {
-    if (&entry == skipped || (precedes_working_folder && entry.origin == PathEntry::Origin::working_folder))
+    if (&entry == skipped ||
+        (precedes_working_directory && entry.origin == PathEntry::Origin::working_directory))
       continue;
-    const size_t portions = module.folders.size();
-    const bool found = find_in_folder(entry.folder, name, module);
-    if (found || module.folders.size() > portions) module.entry = &entry;
+    const size_t portions = module.directories.size();
+    const bool found = find_in_directory(entry.directory, name, module);
+    if (found || module.directories.size() > portions) module.entry = &entry;
     if (found) return module;
   }
   if (Module mapped{.name = name}; find_mapped(mapped) && mapped.kind != Module::Kind::namespace_package)
@@ -193,11 +196,11 @@ const Module& ModuleFinder::find(std::string_view dotted_name) const {
     const Module& parent = find(dotted_name.substr(0, dot));
     Module module{.name = name, .parent = &parent, .entry = parent.entry};
     if (parent.kind == Module::Kind::opaque && !parent.is_package()) module.kind = Module::Kind::opaque;
-    for (const std::string& folder : parent.folders) {
-      if (!find_in_folder(folder, module.last_name(), module)) continue;
+    for (const std::string& directory : parent.directories) {
+      if (!find_in_directory(directory, module.last_name(), module)) continue;
       // The portions of a namespace package lie in different entries.
       for (const PathEntry& entry : m_environment.search_path) {
-        if (parent.kind == Module::Kind::namespace_package && parent_path(folder) == entry.folder)
+        if (parent.kind == Module::Kind::namespace_package && parent_path(directory) == entry.directory)
           module.entry = &entry;
       }
       return module;

@@ -19,13 +19,13 @@ struct Module {
   Kind kind = Kind::absent;
   uint32_t number = 0;  // of a source module: its own, counted from 0
   std::string name;
-  std::string path;  // the file; for a package its __init__
-  Strings folders;   // where its submodules lie; empty unless it is a package
+  std::string path;     // the file; for a package its __init__
+  Strings directories;  // where its submodules lie; empty unless it is a package
   const Module* parent = nullptr;
   const PathEntry* entry = nullptr;  // of sys.path; null for built-in and mapped modules
 
   bool exists() const { return kind != Kind::absent; }
-  bool is_package() const { return !folders.empty(); }
+  bool is_package() const { return !directories.empty(); }
   std::string_view top_name() const { return before(name, "."); }
   std::string_view last_name() const { return std::string_view(name).substr(name.rfind('.') + 1); }
   bool comes_from(PathEntry::Origin origin) const { return entry != nullptr && entry->origin == origin; }
@@ -54,15 +54,15 @@ class ModuleFinder {
   // Their sizes need not be asked for again.
   void for_each_source_read(const std::function<void(const std::string& path, uint64_t size)>& visit) const;
 
-  // Nothing for a folder that cannot be read.
-  const std::optional<Listing>& listing(const std::string& folder) const;
-  // The names that could be imported from a folder.
-  Strings module_names_in(const std::string& folder) const;
+  // Nothing for a directory that cannot be read.
+  const std::optional<Listing>& listing(const std::string& directory) const;
+  // The names that could be imported from a directory.
+  Strings module_names_in(const std::string& directory) const;
   // The module's name if the file is an extension for this interpreter, judged by its suffix; else empty.
   std::string_view extension_name(std::string_view file) const;
 
  private:
-  bool find_in_folder(const std::string& folder, std::string_view name, Module& module) const;
+  bool find_in_directory(const std::string& directory, std::string_view name, Module& module) const;
   Module find_top_level(const std::string& name, const PathEntry* skipped) const;
   void note_size(const Module& module, uint64_t size) const;
   bool find_mapped(Module& module) const;

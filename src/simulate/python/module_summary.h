@@ -25,7 +25,7 @@ struct Step {
     load_library,      // `target` is a path, a pattern or a soname
     load_own_library,  // `target` hints at a file of the module's package
     set_dlopen_flags,
-    add_dll_folder,  // on Windows; with k_searches_path it is put on PATH
+    add_dll_directory,  // on Windows; with k_searches_path it is put on PATH
     raise,
     try_block,  // `steps` are its body; then come its handlers and its `else`
     handler,

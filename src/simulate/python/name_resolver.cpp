@@ -112,14 +112,14 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
          !main_extension_has(module, last_part);
 }
 
-// An extension directly in a package's folder may fill the package's modules, as OpenCV's does.
+// An extension directly in a package's directory may fill the package's modules, as OpenCV's does.
 bool NameResolver::main_extension_has(const Module& module, const std::string& name) const {
   const Module& top = m_finder.find(module.top_name());
   if (!top.is_package() || !m_finder.summary_of(top).space.is_open) return false;
-  const std::optional<Listing>& listing = m_finder.listing(top.folders.front());
-  return listing && std::any_of(listing->begin(), listing->end(), [&](const FolderEntry& entry) {
+  const std::optional<Listing>& listing = m_finder.listing(top.directories.front());
+  return listing && std::any_of(listing->begin(), listing->end(), [&](const DirectoryEntry& entry) {
            if (m_finder.extension_name(entry.name).empty()) return false;
-           const LibraryFile& file = m_libraries.open(join_path(top.folders.front(), entry.name));
+           const LibraryFile& file = m_libraries.open(join_path(top.directories.front(), entry.name));
            return !file.is_sound() || ask_if(m_finder.files(), file.path, {"has the string", name}, [&] {
              return contains(file.library->constants(), name + '\0');
            });
@@ -143,7 +143,7 @@ Strings NameResolver::names_of(const Module& module) const {
   const Namespace& space = m_finder.summary_of(module).space;
   Strings names = space.names.sorted();
   const auto add = [&](const Strings& more) { names.insert(names.end(), more.begin(), more.end()); };
-  for (const std::string& folder : module.folders) add(m_finder.module_names_in(folder));
+  for (const std::string& directory : module.directories) add(m_finder.module_names_in(directory));
   for (const std::string& origin : space.stars) {
     const Namespace& source = m_finder.summary_of(m_finder.find(origin)).space;
     add(source.all ? *source.all : source.names.sorted());

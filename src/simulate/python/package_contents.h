@@ -8,7 +8,7 @@ namespace stackmend::python {
 
 struct NativeFile {
   std::string path;
-  std::string module;  // the name that it would be imported by; empty where its folder is no package
+  std::string module;  // the name that it would be imported by; empty where its directory is no package
   std::string stem;    // the file's name up to its first dot
   bool is_test = false;
 };
@@ -17,8 +17,8 @@ struct NativeFile {
 struct PackageContents {
   std::vector<NativeFile> native_files;  // shared libraries and extensions, for any Python and system
   std::vector<std::pair<std::string, std::string>> oddities;  // what cannot be read, and why
-  Strings
-      vendor_folders;  // those that are no package, or hold others' packages, and so may be put on sys.path
+  Strings vendor_directories;  // those that are no package, or hold others' packages, and so may be put on
+                               // sys.path
 };
 
 std::string why_not_opened(FileKind kind);

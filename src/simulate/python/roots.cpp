@@ -18,8 +18,8 @@ bool is_in_site(const Module& module) {
 void add_parts(const World& world, const Module& package, int namespace_depth, std::vector<Root>& roots) {
   constexpr int k_deepest_namespace = 3;
   const bool is_namespace = package.kind == Module::Kind::namespace_package;
-  for (const std::string& folder : package.folders) {
-    for (const std::string& name : world.finder.module_names_in(folder)) {
+  for (const std::string& directory : package.directories) {
+    for (const std::string& name : world.finder.module_names_in(directory)) {
       if (!is_public(name)) continue;
       const Module& part = world.finder.find_child(package, name);
       if (part.kind == Module::Kind::source) {
@@ -38,8 +38,8 @@ void add_parts(const World& world, const Module& package, int namespace_depth, s
 std::vector<const Module*> installed_packages(const World& world) {
   std::set<std::string> names;
   for (const PathEntry& entry : world.environment.search_path) {
-    if (entry.origin == Origin::working_folder || entry.origin == Origin::standard_library) continue;
-    for (std::string& name : world.finder.module_names_in(entry.folder)) names.insert(std::move(name));
+    if (entry.origin == Origin::working_directory || entry.origin == Origin::standard_library) continue;
+    for (std::string& name : world.finder.module_names_in(entry.directory)) names.insert(std::move(name));
   }
   for (const auto& [name, path] : world.environment.mapped_modules) names.emplace(before(name, "."));
   std::set<std::string_view> declared;
@@ -49,12 +49,12 @@ std::vector<const Module*> installed_packages(const World& world) {
   std::vector<const Module*> packages;
   for (const std::string& name : names) {
     const Module& module = world.finder.find(name);
-    // A project's folder on the path holds data and build output, which would all pass for namespaces.
-    const bool is_stray_folder = module.kind == Module::Kind::namespace_package && !is_in_site(module) &&
-                                 module.entry != nullptr && !declared.contains(name);
+    // A project's directory on the path holds data and build output, which would all pass for namespaces.
+    const bool is_stray_directory = module.kind == Module::Kind::namespace_package && !is_in_site(module) &&
+                                    module.entry != nullptr && !declared.contains(name);
     const bool is_wanted =
         is_public(name) || (module.kind == Module::Kind::extension && !is_outside_library(name));
-    if (module.exists() && is_wanted && !is_stray_folder && !module.is_standard())
+    if (module.exists() && is_wanted && !is_stray_directory && !module.is_standard())
       packages.push_back(&module);
   }
   return packages;

@@ -67,7 +67,7 @@ class Summariser : public Evaluator {
   Value enter_function(const Node& function, const CallArguments& arguments);
 
   bool on_windows_call(const Node& call, const Value& callee, const CallArguments& arguments);
-  bool add_dll_folder(const Value& folder, uint32_t line, long long flags);
+  bool add_dll_directory(const Value& directory, uint32_t line, long long flags);
   void note_path_edit(const Node& assignment);
   bool follows_windows_loads() const {
     return m_runtime.interpreter.os == Os::windows && !m_effects.load_calls.empty();

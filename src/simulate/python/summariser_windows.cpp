@@ -22,17 +22,17 @@ void note_windows_loads(std::string_view source, const Runtime& runtime, Effects
   calls.insert(calls.end(), effects.windows_load_calls.begin(), effects.windows_load_calls.end());
   for (const std::string_view use : effects.variable_uses) {
     if (!assigns_path_variable(use)) continue;
-    const bool is_conda = runtime.machine.files.is_folder(runtime.interpreter.base_prefix + "/conda-meta");
+    const bool is_conda = runtime.machine.files.is_directory(runtime.interpreter.base_prefix + "/conda-meta");
     if (python_searches_path(runtime.interpreter.version, is_conda) || contains(source, "winmode") ||
         !effects.windows_load_calls.empty())
       calls.push_back(use.data());
   }
 }
 
-// Where it only may be added, it is: a folder too many can hide a fault, and one too few invents one.
-bool Summariser::add_dll_folder(const Value& folder, uint32_t line, long long flags) {
-  if (!folder.is_text() || !folder.text.starts_with('/')) return false;
-  emit(Step::Kind::add_dll_folder, line, folder.text).flags = flags;
+// Where it only may be added, it is: a directory too many can hide a fault, and one too few invents one.
+bool Summariser::add_dll_directory(const Value& directory, uint32_t line, long long flags) {
+  if (!directory.is_text() || !directory.text.starts_with('/')) return false;
+  emit(Step::Kind::add_dll_directory, line, directory.text).flags = flags;
   return true;
 }
 
@@ -43,9 +43,9 @@ bool Summariser::on_windows_call(const Node& call, const Value& callee, const Ca
   if (callee.refers_to("os.add_dll_directory") || name == "AddDllDirectory" ||
       name.starts_with("SetDllDirectory")) {
     m_understood_loads.insert(call.text.data());
-    m_summary.loads_unknown_libraries |= !add_dll_folder(*first, call.line, 0);
+    m_summary.loads_unknown_libraries |= !add_dll_directory(*first, call.line, 0);
     // It counts in the standard order too.
-    if (name.starts_with("SetDllDirectory")) add_dll_folder(*first, call.line, k_searches_path);
+    if (name.starts_with("SetDllDirectory")) add_dll_directory(*first, call.line, k_searches_path);
     return true;
   }
   const bool is_kernel32s = name.starts_with("LoadLibrary") && name != "LoadLibrary";
@@ -65,7 +65,7 @@ bool Summariser::on_windows_call(const Node& call, const Value& callee, const Ca
   return true;
 }
 
-// os.environ["PATH"] = folder + os.pathsep + os.environ["PATH"]
+// os.environ["PATH"] = directory + os.pathsep + os.environ["PATH"]
 void Summariser::note_path_edit(const Node& assignment) {
   const Node& target = *assignment.first;
   if (target.kind != NodeKind::subscript || target.last->kind != NodeKind::string ||
@@ -80,7 +80,7 @@ void Summariser::note_path_edit(const Node& assignment) {
     } else if (operand.kind != NodeKind::subscript || !names_path_variable(operand.last->text)) {
       const Value value = evaluate(operand);
       const bool is_separator = value.text == ";" || value.text.ends_with(".pathsep");
-      is_understood &= is_separator || add_dll_folder(value, assignment.line, k_searches_path);
+      is_understood &= is_separator || add_dll_directory(value, assignment.line, k_searches_path);
     }
   }
   if (is_understood) m_understood_loads.insert(target.last->text.data());

@@ -23,7 +23,7 @@ constexpr std::array<std::pair<Step::Kind, std::string_view>, 12> k_step_words =
      {Step::Kind::load_library, "load"},
      {Step::Kind::load_own_library, "load_own"},
      {Step::Kind::set_dlopen_flags, "dlopen_flags"},
-     {Step::Kind::add_dll_folder, "dll_folder"},
+     {Step::Kind::add_dll_directory, "dll_folder"},
      {Step::Kind::raise, "raise"},
      {Step::Kind::try_block, "try"},
      {Step::Kind::handler, "except"},

@@ -222,7 +222,7 @@ std::string describe_elf(std::string_view bytes, const WantedSymbols& wanted) {
                             {elf.is_executable, "executable"},
                             {elf.is_dynamic, "dynamic"},
                             {elf.binds_now, "binds_now"},
-                            {elf.skips_default_folders, "no_default_folders"},
+                            {elf.skips_default_directories, "no_default_folders"},
                             {elf.wants_executable_stack, "executable_stack"}})});
   describe_defect(rows, elf.defect, elf.mapped_size);
   if (elf.defect != BinaryDefect::none) return rows;

@@ -3,7 +3,7 @@
 //   image        CPU, marks, platform, minimum version, SDK
 //   unreadable, truncated, malformed     its defect
 //   id, dylib    install name, compatibility version, marks
-//   rpath        one folder
+//   rpath        one directory
 //   signed       marks, team, the entitlements that loosen the hardened runtime
 //   import       name, ordinal, marks
 //   export       name, and for one that is passed on, the ordinal and its name there
@@ -50,7 +50,7 @@ void describe_image(std::string& rows, const MachOImage& image, const WantedSymb
     add_row(rows, {"dylib", each.name, each.compatibility_version,
                    marks_for({{each.is_weak, "weak"}, {each.is_reexported, "reexported"}})});
   }
-  for (const std::string_view folder : image.rpaths) add_row(rows, {"rpath", folder});
+  for (const std::string_view directory : image.rpaths) add_row(rows, {"rpath", directory});
   describe_signature(rows, parse_code_signature(image.signature));
   for (const MachOImport& each : image.imports())
     add_row(rows,

@@ -122,7 +122,7 @@ class PeWriter {
     if (!version) return;
     const auto part = [&](size_t i) { return static_cast<uint64_t>(version->part(i)); };
     const uint64_t start = m_file.size();
-    // Folders for the type, the name and the language, with one entry each.
+    // Directories for the type, the name and the language, with one entry each.
     for (const uint64_t next : {24U, 48U, 72U})
       m_file.numbers(4, {0, 0, 0, 1U << 16, /*a version*/ 16, next});
     m_file.numbers(4, {m_file.size() + 4});

@@ -60,7 +60,7 @@ std::vector<Offer> AvailableReleases::gather_offers(const std::string& key) cons
     add_obstacle(
         {.code = Code::bad_option,
          .subject = setting->place(),
-         .summary = "no release can be chosen: " + setting->text(),
+         .summary = "no version can be chosen: " + setting->text(),
          .remedies = {{"change or remove that setting, or make the repair with your own installer"}}});
     return {};
   }
@@ -104,7 +104,7 @@ std::vector<Offer> AvailableReleases::gather_offers(const std::string& key) cons
 const std::vector<Offer>& AvailableReleases::offers_of(const std::string& key) const {
   return m_offers.get(key, [&] {
     std::vector<Offer> offers;
-    tell("the releases of " + key);
+    tell("the versions of " + key);
     attempt(key, [&] { offers = gather_offers(key); });
     return offers;
   });

@@ -75,11 +75,11 @@ std::string reason_to_keep(const Package& package, const Trial& trial) {
   const Installer::Kind owner = trial.advisor().installer_for(&package).kind;
   if (owner == Installer::Kind::conda)
     return trial.available().sources.conda != nullptr ? "" : package.name + " belongs to conda";
-  if (!package.editable_project.empty()) return package.name + " is installed from its source folder";
+  if (!package.editable_project.empty()) return package.name + " is installed from its source directory";
   if (owner == Installer::Kind::system || package.installer == "system")
     return package.name + " belongs to the system";
-  if (!is_inside(package.folder, trial.environment().interpreter.prefix))
-    return compose("{} lies outside the environment, in {}", package.name, package.folder);
+  if (!is_inside(package.directory, trial.environment().interpreter.prefix))
+    return compose("{} lies outside the environment, in {}", package.name, package.directory);
   if (package.files.empty()) return package.name + " has no record of its files, so it cannot be uninstalled";
   return "";
 }

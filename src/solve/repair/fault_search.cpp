@@ -36,7 +36,7 @@ class FaultSearch {
 
   SharedTrial run_with(const Package& package) {
     follow(
-        {{.key = package.key, .installed = &package, .reason = "the nearest release that mends them all"}});
+        {{.key = package.key, .installed = &package, .reason = "the nearest version that fixes them all"}});
     return m_tracks.empty() ? nullptr : try_alone(m_tracks.front(), Scope::wheels_alone);
   }
 
@@ -211,11 +211,11 @@ class FaultSearch {
     for (const Track& track : m_tracks) {
       const std::string& key = track.lead.key;
       if (m_from->packages().conda_side(track.lead.installed) != nullptr) {
-        m_result.reasons.push_back(compose("conda has no near release of {} that mends it", key));
+        m_result.reasons.push_back(compose("no nearby conda version of {} fixes this", key));
       } else if (!available().offers_of(key).empty()) {
         const std::string need = track.screen.describe();
         m_result.reasons.push_back(
-            compose("no release of {} was found that {} and fits in", key, need.empty() ? "mends it" : need));
+            compose("no version of {} was found that {} and fits in", key, need.empty() ? "fixes it" : need));
       } else if (track.lead.installed == nullptr || track.lead.installed == fault().provider) {
         m_result.unpublished = key;
       }

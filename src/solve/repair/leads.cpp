@@ -119,7 +119,7 @@ std::optional<Lead> user_lead(const Cause& fault) {
   if (user == nullptr || user == fault.provider) return std::nullopt;
   Lead lead{user->key, user};
   if (fault.provider != nullptr) {
-    lead.reason = "the nearest release that works with " + fault.provider->label();
+    lead.reason = "the nearest version that works with " + fault.provider->label();
     return lead;
   }
   // No release of a package makes up for a library that the machine lacks.
@@ -158,14 +158,14 @@ std::vector<Lead> leads_for(const Cause& fault, const Trial& trial) {
     add({.key = wanted->key(),
          .installed = installed,
          .specifier = is_guess ? "" : wanted->specifier,
-         .reason = installed != nullptr    ? "the nearest release that meets " + wanted->specifier
+         .reason = installed != nullptr    ? "the nearest version that meets " + wanted->specifier
                    : fault.user != nullptr ? fault.user->label() + " needs it"
                                            : "an import needs it"});
   }
   if (const Package* provider = fault.provider) {
     const bool is_too_old = !fault.needs.empty() && fault.needs.front().kind == Need::Kind::symbol_version;
     add({provider->key, provider, "", is_too_old ? Lead::Direction::newer : Lead::Direction::either,
-         "the nearest release that works here"});
+         "the nearest version that works here"});
   }
   if (std::optional<Lead> lead = calls_for_reinstall(fault) ? std::nullopt : user_lead(fault))
     add(std::move(*lead));

@@ -7,16 +7,16 @@
 namespace stackmend::solve {
 namespace {
 
-// Links to folders are not followed.
-void add_files_under(const FileView& files, const std::string& folder, Strings& paths) {
-  for (const FolderEntry& entry : files.list(folder).value_or(Listing())) {
-    if (entry.kind == FileKind::file) paths.push_back(join_path(folder, entry.name));
-    if (entry.kind == FileKind::folder && !entry.is_link)
-      add_files_under(files, join_path(folder, entry.name), paths);
+// Links to directories are not followed.
+void add_files_under(const FileView& files, const std::string& directory, Strings& paths) {
+  for (const DirectoryEntry& entry : files.list(directory).value_or(Listing())) {
+    if (entry.kind == FileKind::file) paths.push_back(join_path(directory, entry.name));
+    if (entry.kind == FileKind::directory && !entry.is_link)
+      add_files_under(files, join_path(directory, entry.name), paths);
   }
 }
 
-// The folder of an sdist that its packages lie in, such as "src/". Nothing if none has one of these names.
+// The directory of an sdist that its packages lie in, such as "src/". Nothing if none has one of these names.
 std::optional<std::string> import_root(const Sdist& sdist, const Strings& top_level) {
   std::optional<std::string> root;
   for (const auto& [path, contents] : sdist.files()) {
@@ -40,7 +40,7 @@ class OverlayInstaller {
   // `old` is null for a package that is added.
   Strings install(const PackageChange& change, const Package* old) const {
     const std::string site =
-        old != nullptr && old->kind == Package::Kind::python ? old->folder : own_site_of(m_environment);
+        old != nullptr && old->kind == Package::Kind::python ? old->directory : own_site_of(m_environment);
     const InstallScheme scheme{site, m_environment.interpreter.prefix,
                                change.installer.kind == Installer::Kind::uv ? "uv" : "pip"};
     if (change.file.kind == ReleaseFile::Kind::wheel)
@@ -56,25 +56,25 @@ class OverlayInstaller {
   }
 
   Strings install_conda(const ReleaseFile& file, const InstallScheme& scheme) const {
-    const std::string folder = m_available.sources.conda->unpacked(file);
-    if (folder.empty())
+    const std::string directory = m_available.sources.conda->unpacked(file);
+    if (directory.empty())
       throw FetchError(compose("conda cannot show the files of {} {}", file.name, file.version));
     Strings unpacked;
-    add_files_under(m_files, folder, unpacked);
+    add_files_under(m_files, directory, unpacked);
     Strings paths;
     Strings recorded;
     for (const std::string& each : unpacked) {
-      const std::string_view inner = relative_path(each, folder);
+      const std::string_view inner = relative_path(each, directory);
       if (inner.starts_with("info/")) continue;
-      // A noarch package leaves the folder of the Python version open.
+      // A noarch package leaves the directory of the Python version open.
       paths.push_back(inner.starts_with("site-packages/") ? join_path(scheme.site, after(inner, "/"))
                                                           : join_path(scheme.prefix, inner));
       recorded.emplace_back(relative_path(paths.back(), scheme.prefix));
       copy(each, paths.back());
     }
     // A channel corrects the requirements in its index, and leaves the package as it was built.
-    std::optional<std::string> record = m_files.read(folder + "/info/repodata_record.json");
-    if (!record) record = m_files.read(folder + "/info/index.json");
+    std::optional<std::string> record = m_files.read(directory + "/info/repodata_record.json");
+    if (!record) record = m_files.read(directory + "/info/index.json");
     m_overlay.add(compose("{}/conda-meta/{}-{}-{}.json", scheme.prefix, file.name, file.version, file.build),
                   conda_record_for(record.value_or(""), recorded));
     return paths;
@@ -102,16 +102,16 @@ class OverlayInstaller {
   }
 
   void add_record(const CoreMetadata& metadata, const Strings& paths, const InstallScheme& scheme) const {
-    const std::string folder =
+    const std::string directory =
         compose("{}/{}-{}.dist-info", scheme.site, replace_all(normal_package_name(metadata.name), "-", "_"),
                 metadata.version);
     std::string headers = compose("Name: {}\nVersion: {}\n", metadata.name, metadata.version);
     for (const std::string& line : metadata.requirements) headers += "Requires-Dist: " + line + "\n";
     std::string record;
     for (const std::string& path : paths) record += record_line({relative_path(path, scheme.site)});
-    m_overlay.add(folder + "/METADATA", headers);
-    m_overlay.add(folder + "/RECORD", record);
-    m_overlay.add(folder + "/INSTALLER", scheme.installer + "\n");
+    m_overlay.add(directory + "/METADATA", headers);
+    m_overlay.add(directory + "/RECORD", record);
+    m_overlay.add(directory + "/INSTALLER", scheme.installer + "\n");
   }
 
   OverlayView& m_overlay;
@@ -129,8 +129,8 @@ const Package* package_changed_by(const PackageChange& change, const PackageInde
 
 std::string own_site_of(const PythonEnvironment& environment) {
   for (const PathEntry& entry : environment.search_path) {
-    if (entry.origin == PathEntry::Origin::site && is_inside(entry.folder, environment.interpreter.prefix))
-      return entry.folder;
+    if (entry.origin == PathEntry::Origin::site && is_inside(entry.directory, environment.interpreter.prefix))
+      return entry.directory;
   }
   return "";
 }

@@ -9,7 +9,7 @@ using Changes = std::vector<PackageChange>;
 
 // The package that a change replaces or removes; null if there is none.
 const Package* package_changed_by(const PackageChange& change, const PackageIndex& packages);
-// Where an installer puts new packages. Empty if the environment has no such folder of its own.
+// Where an installer puts new packages. Empty if the environment has no such directory of its own.
 std::string own_site_of(const PythonEnvironment& environment);
 
 // Shows the changes as made, in an overlay of `files`. Returns the paths that they install. A source

@@ -86,7 +86,7 @@ void ReleaseWalk::list_conda_versions() {
 
 std::string ReleaseWalk::reason() const {
   return m_screen.size() > 0 && m_lead.installed != nullptr
-             ? "the nearest release that " + m_screen.describe()
+             ? "the nearest version that " + m_screen.describe()
              : m_lead.reason;
 }
 

@@ -109,7 +109,7 @@ void note_stale_pins(const InstallRules& rules, RepairPlan& plan) {
     if (change.kind != PackageChange::Kind::replace) continue;
     if (const std::optional<Rule> pin =
             stale_pin_against(rules, normal_package_name(change.name), change.file.version))
-      change.reason += compose("; {}, which the installed release did not meet either", pin->text());
+      change.reason += compose("; {}, which the installed version did not meet either", pin->text());
   }
 }
 
@@ -144,10 +144,10 @@ std::optional<Finding> describe_unpublished(const std::string& key, const Availa
         .code = Code::no_wheel,
         .subject = key,
         .summary =
-            compose("no release of {} was found{}; {}{}", key, has_any ? " for this Python and platform" : "",
+            compose("no version of {} was found{}; {}{}", key, has_any ? " for this Python and platform" : "",
                     available.sources.releases.describe_search(key), reason),
         .remedies = {{reason.empty() ? "name the place that it came from with --index-url or --find-links"
-                                     : "publish a release that fits there, or change that source"}}};
+                                     : "publish a version that fits there, or change that source"}}};
   });
   return finding;
 }
@@ -224,7 +224,7 @@ void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
   for (Finding& obstacle : plan.obstacles)
     obstacle.severity = stuck.empty() ? Severity::warning : Severity::error;
   for (const std::string& complaint : available.sources.releases.complaints())
-    plan.unknown.push_back({"the releases of an index", complaint});
+    plan.unknown.push_back({"the versions of an index", complaint});
 }
 
 }  // namespace

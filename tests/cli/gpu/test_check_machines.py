@@ -99,7 +99,7 @@ def test_only_the_default_card_makes_an_error(root: Path) -> None:
     assert finding(check(root), "gpu-arch-unsupported")["severity"] == "warning"
     assert check(root, CUDA_VISIBLE_DEVICES="0")["findings"] == []
     assert errors(check(root, CUDA_VISIBLE_DEVICES="1")) == ["gpu-arch-unsupported"]
-    assert "hides every card" in finding(check(root, CUDA_VISIBLE_DEVICES=""), "driver-missing")["summary"]
+    assert "hides every GPU" in finding(check(root, CUDA_VISIBLE_DEVICES=""), "driver-missing")["summary"]
 
 
 def test_ptx_needs_a_driver_that_knows_its_toolkit(root: Path) -> None:

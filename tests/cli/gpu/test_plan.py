@@ -137,7 +137,7 @@ def test_commands_are_written_for_each_installer(installer: str, start: str) -> 
         (["torch", "--gpu", "RTX 5009"], "GeForce RTX 5090"),
         (["torch", "--driver", "12.4"], "CUDA Version"),
         (["torch", "--os", "bsd"], "linux, macos, windows"),
-        (["torch>>2"], "is no requirement"),
+        (["torch>>2"], "is not a requirement"),
         (["-r", "absent.txt"], "absent.txt does not exist"),
         ([], "nothing to plan"),
     ],

@@ -6,13 +6,13 @@ namespace stackmend::adjust {
 namespace {
 
 // An empty entry would stand for the working directory.
-TEST(Invocation, AListOfFoldersGetsNoEmptyEntryAndNoSecondCopy) {
+TEST(Invocation, AListOfDirectoriesGetsNoEmptyEntryAndNoSecondCopy) {
   Invocation invocation;
-  invocation.append_folder("PATH", "/b");
+  invocation.append_directory("PATH", "/b");
   EXPECT_EQ(invocation.variable("PATH"), "/b");
-  invocation.append_folder("PATH", "/c");
-  invocation.prepend_folder("PATH", "/a");
-  invocation.append_folder("PATH", "/b");
+  invocation.append_directory("PATH", "/c");
+  invocation.prepend_directory("PATH", "/a");
+  invocation.append_directory("PATH", "/b");
   EXPECT_EQ(invocation.variable("PATH"), "/a:/b:/c");
 }
 

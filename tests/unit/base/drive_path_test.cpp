@@ -22,7 +22,7 @@ TEST(DrivePath, OnWindowsNamesAndListsAreReadAsItWritesThem) {
   set_paths_have_drives(true);
   EXPECT_EQ(join_path("/C:/work", R"(D:\env)"), "/D:/env");
   EXPECT_EQ(join_path("/C:/work", R"(.venv\Scripts)"), "/C:/work/.venv/Scripts");
-  EXPECT_THAT(split_folder_list(R"("C:\a b";/D:/c)"), testing::ElementsAre("/C:/a b", "/D:/c"));
+  EXPECT_THAT(split_directory_list(R"("C:\a b";/D:/c)"), testing::ElementsAre("/C:/a b", "/D:/c"));
   set_paths_have_drives(false);
   EXPECT_EQ(join_path("/work", R"(a\b)"), R"(/work/a\b)");
 }

@@ -21,10 +21,10 @@ TEST(DeveloperTools, VisualStudioIsAbsentOrWithoutItsCompilerOrOffThePath) {
   EXPECT_THAT(missing_compiler_on(files, Os::windows).evidence.at(0).text, HasSubstr("no Visual Studio"));
   files.add("/ProgramData/Microsoft/VisualStudio/Packages/_Instances/1a2b/state.json",
             R"({"installationPath": "C:\\Tools\\VS"})");
-  files.add_folder("/Tools/VS/Common7");
+  files.add_directory("/Tools/VS/Common7");
   EXPECT_THAT(missing_compiler_on(files, Os::windows).remedies.at(0).summary,
               HasSubstr("Desktop development"));
-  files.add_folder("/Tools/VS/VC/Tools/MSVC/14.38.33130/bin");
+  files.add_directory("/Tools/VS/VC/Tools/MSVC/14.38.33130/bin");
   EXPECT_THAT(missing_compiler_on(files, Os::windows).remedies.at(0).summary,
               HasSubstr("/Tools/VS/VC/Auxiliary/Build/vcvars64.bat"));
 }

@@ -200,9 +200,9 @@ TEST_F(Imports, ALazyPackageStillLacksAModuleButAnAliasDoesNot) {
   EXPECT_THAT(with("import lib.gone\n", lib), k_drift);
 }
 
-TEST_F(Imports, AVendoredFolderCompletesANamespace) {
+TEST_F(Imports, AVendoredDirectoryCompletesANamespace) {
   write({{"space/present/__init__.py", "\n"}, {"lib/_vendor/space/text/__init__.py", "\n"}});
-  EXPECT_THAT(with("import lib\nimport space.text\n", "import sys\nsys.path.append(folder)\n"), IsEmpty());
+  EXPECT_THAT(with("import lib\nimport space.text\n", "import sys\nsys.path.append(directory)\n"), IsEmpty());
   EXPECT_THAT(with("import space.text\n"),
               ElementsAre(HasSubstr("imports space.text, which is not installed")));
 }

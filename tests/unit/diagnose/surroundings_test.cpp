@@ -14,7 +14,7 @@ class Surroundings : public FakeEnvironment {
  protected:
   Surroundings() {
     machine.variables["HOME"] = "/home/u";
-    files.add_folder("/usr/local/cuda/lib");
+    files.add_directory("/usr/local/cuda/lib");
     files.add("/other/bin/python3.9", "#!");
     files.add("/other/lib/python3.9/os.py", "");
     files.add("/other/lib/python3.9/site-packages/absent.py", "");
@@ -46,8 +46,8 @@ TEST_F(Surroundings, TheUserSiteCountsOnlyWhereTheVenvAllowsIt) {
 TEST_F(Surroundings, AStrayFileThatHidesAPackageIsTheOnlyFinding) {
   install("lib", "2.0", {{"lib/__init__.py", "kept = 1\n"}});
   install("app", "1.0", {{"app.py", "from lib import kept\n"}});
-  machine.working_folder = "/work";
-  files.add_folder("/work/lib");
+  machine.working_directory = "/work";
+  files.add_directory("/work/lib");
   EXPECT_THAT(findings(), IsEmpty());
   files.add("/work/lib.py", "\n");
   EXPECT_THAT(findings(), ElementsAre("error source-tree-shadowing: lib.py in the working directory is "
@@ -56,7 +56,7 @@ TEST_F(Surroundings, AStrayFileThatHidesAPackageIsTheOnlyFinding) {
 
 TEST_F(Surroundings, AWorkingCheckoutIsOnlyAWarning) {
   install("lib", "2.0", {{"lib/__init__.py", "\n"}});
-  machine.working_folder = "/work";
+  machine.working_directory = "/work";
   files.add("/work/lib/__init__.py", "\n");
   EXPECT_THAT(findings(), ElementsAre(StartsWith("warning source-tree-shadowing")));
 }
@@ -113,7 +113,7 @@ TEST_F(Surroundings, MendingASlipLeavesTheOtherEntriesAlone) {
   EXPECT_THAT(first_command(), testing::EndsWith("LD_LIBRARY_PATH=/usr/local/cuda:/usr/local/cuda/lib"));
 }
 
-TEST_F(Surroundings, APythonInAFolderWithBracketsIsHealthy) {
+TEST_F(Surroundings, APythonInADirectoryWithBracketsIsHealthy) {
   files.add("/[old] work/bin/python3.9", "#!");
   files.add("/[old] work/lib/python3.9/os.py", "");
   files.add("/[old] work/lib/python3.9/site-packages/app.py", "");

@@ -9,9 +9,9 @@ ChildRequest script(const std::string& text) {
   return {.arguments = {"sh", "-c", text}, .variables = {{"PATH", "/usr/bin:/bin"}, {"WORD", "given"}}};
 }
 
-TEST(ChildProcess, SeesOnlyTheGivenVariablesAndFolder) {
+TEST(ChildProcess, SeesOnlyTheGivenVariablesAndDirectory) {
   ChildRequest request = script("echo $WORD $HOME; pwd >&2; exit 3");
-  request.working_folder = "/";
+  request.working_directory = "/";
   const ChildResult result = run_child(request);
   EXPECT_EQ(result.output, "given\n");
   EXPECT_EQ(result.errors, "/\n");

@@ -4,28 +4,28 @@
 
 #include "host/disk_view.h"
 #include "host/file_lock.h"
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 
 namespace stackmend {
 namespace {
 
 TEST(HostFiles, LongAndJapaneseNamesAreWrittenListedMappedAndRemoved) {
-  const ScratchFolder scratch;
-  const std::string folder = scratch.path() + "/" + std::string(200, 'a') + "/" + std::string(200, 'b');
-  make_folders(folder);
-  write_whole_file(folder + "/環境 1", "text", 0444);
+  const ScratchDirectory scratch;
+  const std::string directory = scratch.path() + "/" + std::string(200, 'a') + "/" + std::string(200, 'b');
+  make_directories(directory);
+  write_whole_file(directory + "/環境 1", "text", 0444);
   const DiskView disk;
-  EXPECT_THAT(names_in(folder), testing::ElementsAre("環境 1"));
-  EXPECT_EQ(disk.list(folder)->front().kind, FileKind::file);
-  EXPECT_EQ(disk.map(folder + "/環境 1")->bytes, "text");
-  EXPECT_FALSE(disk.list(folder + "/環境 1"));
-  EXPECT_FALSE(disk.read(folder));
+  EXPECT_THAT(names_in(directory), testing::ElementsAre("環境 1"));
+  EXPECT_EQ(disk.list(directory)->front().kind, FileKind::file);
+  EXPECT_EQ(disk.map(directory + "/環境 1")->bytes, "text");
+  EXPECT_FALSE(disk.list(directory + "/環境 1"));
+  EXPECT_FALSE(disk.read(directory));
   remove_tree(scratch.path());
   EXPECT_EQ(disk.status(scratch.path()).kind, FileKind::absent);
 }
 
 TEST(HostFiles, AUsedBufferGetsEachFileWhole) {
-  const ScratchFolder scratch;
+  const ScratchDirectory scratch;
   const std::string file = scratch.path() + "/file";
   const DiskView disk;
   for (const size_t size : {0, 1, 511, 512, 999, 1000, 1001, 5000}) {
@@ -37,7 +37,7 @@ TEST(HostFiles, AUsedBufferGetsEachFileWhole) {
 }
 
 TEST(HostFiles, ReplacingAFileLeavesItsOtherNamesAlone) {
-  const ScratchFolder scratch;
+  const ScratchDirectory scratch;
   const std::string file = scratch.path() + "/file";
   write_whole_file(file, "old");
   ASSERT_TRUE(try_hard_link(file, file + ".link"));
@@ -52,7 +52,7 @@ TEST(HostFiles, ReplacingAFileLeavesItsOtherNamesAlone) {
 }
 
 TEST(HostFiles, ALockHasOneHolder) {
-  const ScratchFolder scratch;
+  const ScratchDirectory scratch;
   const FileLock first(scratch.path() + "/lock", FileLock::Holders::this_process);
   const FileLock second(scratch.path() + "/lock", FileLock::Holders::this_process);
   EXPECT_TRUE(first.try_take());

@@ -35,7 +35,7 @@ TEST(Tables, EveryEmbeddedRowIsWellFormedAndEveryFactHasItsSource) {
 TEST(Tables, AUsersMistakeIsNamed) {
   const auto extend = [](const char* toml) { return [=] { Knowledge().extend(toml, "my.toml"); }; };
   EXPECT_THAT(extend("[[card]]\ncapability = '8.6'"),
-              ThrowsMessage<InputError>(HasSubstr("did you mean cards?")));
+              ThrowsMessage<InputError>(HasSubstr("did you mean GPUs?")));
   EXPECT_THAT(extend("[[cards]]\ncapabilty = '8.6'"),
               ThrowsMessage<InputError>(HasSubstr("did you mean capability?")));
   EXPECT_THAT(extend("[[cards]]\ncapability = 86"),
@@ -117,7 +117,7 @@ TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
 TEST(Cards, AreNeverGuessed) {
   const Knowledge tables;
   EXPECT_THAT([&] { described_card(tables, "GT 730"); },
-              ThrowsMessage<InputError>(HasSubstr("names several cards")));
+              ThrowsMessage<InputError>(HasSubstr("names several GPUs")));
   EXPECT_THAT([&] { described_card(tables, "GTX 1080 Tii"); },
               ThrowsMessage<InputError>(HasSubstr("did you mean GeForce GTX 1080 Ti")));
   EXPECT_THROW(described_card(tables, "NVIDIA"), InputError);

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "support/memory_view.h"
 #include "locate/files.h"
 #include "locate/prefixes.h"
+#include "support/memory_view.h"
 
 namespace stackmend {
 namespace {
@@ -57,8 +57,8 @@ TEST_F(Locate, EveryToolkitVariableCountsInEverySearch) {
       EXPECT_EQ(header.searched, (Strings{"/named", "/srv/kit/include"}));
       EXPECT_EQ(locate_library(machine, "liba.so", "liba.so", {}, {}).found,
                 Strings{"/srv/kit/lib/liba.so.1"});
-      EXPECT_THAT(toolkit_library_folders(machine, Os::linux), testing::Contains("/srv/kit/lib*"));
-      EXPECT_THAT(toolkit_library_folders(machine, Os::macos), testing::Contains("/srv/kit/lib"));
+      EXPECT_THAT(toolkit_library_directories(machine, Os::linux), testing::Contains("/srv/kit/lib*"));
+      EXPECT_THAT(toolkit_library_directories(machine, Os::macos), testing::Contains("/srv/kit/lib"));
     }
   }
 }

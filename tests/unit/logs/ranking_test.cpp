@@ -82,11 +82,11 @@ TEST(LogWording, LeavesOutWhatIsUnknown) {
 
 Finding settled(std::string_view log, const MemoryView& files) {
   LogFinding lost = explained(log).findings.at(0);
-  look_for_lost_file(lost, {.files = files, .working_folder = "/work"}, {"/env"});
+  look_for_lost_file(lost, {.files = files, .working_directory = "/work"}, {"/env"});
   return lost.finding;
 }
 
-TEST(LostFiles, AHeaderElsewhereGetsItsFolder) {
+TEST(LostFiles, AHeaderElsewhereGetsItsDirectory) {
   MemoryView files;
   files.add("/usr/include/hdf5/serial/hdf5.h", "");
   const Finding finding = settled("a.c:1:1: fatal error: hdf5.h: No such file or directory", files);

@@ -37,7 +37,7 @@ TEST(WordSieve, ThinsAFloodButKeepsItsEndAndWhatDiffers) {
 
 // The second block's edges are where a message is most easily lost, doubled or parted from its traceback.
 TEST(LogScanner, FindsAMessageOnceWithItsContextOnEitherSideOfABlocksEdge) {
-  const std::string line = "copying a module of the package into the build folder for later\n";
+  const std::string line = "copying a module of the package into the build directory for later\n";
   const std::string failure =
       "  File \"/x/site-packages/pkg/a.py\", line 1, in <module>\n    import b\n"
       "ImportError: libfoo.so.1: cannot open\n shared object file\n";

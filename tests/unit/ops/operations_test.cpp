@@ -1,7 +1,7 @@
 // The operations as another front end than cli calls them.
 #include <gmock/gmock.h>
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "ops/check.h"
 #include "ops/explain.h"
 #include "ops/repair/repair_dialogue.h"
@@ -23,7 +23,7 @@ struct ScriptedUi : Ui {
 };
 
 TEST(Operations, ExplainReturnsTheCauseAndTheNextStep) {
-  const ScratchFolder directory;
+  const ScratchDirectory directory;
   ASSERT_TRUE(directory.write("build.log", "a.c:1:10: fatal error: widget.h: No such file or directory\n"));
   ScriptedUi ui;
   const ExplainResult result = ops::explain({.log = directory.path() + "/build.log"}, ui);

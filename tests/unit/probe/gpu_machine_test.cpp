@@ -15,11 +15,11 @@ class GpuProbe : public testing::Test {
  protected:
   void add_device(const std::string& slot, const std::string& vendor, const std::string& device,
                   const std::string& driver = "nvidia", const std::string& kind = "030000") {
-    const std::string folder = "/sys/bus/pci/devices/0000:" + slot + ":00.0";
-    files.add(folder + "/class", "0x" + kind + "\n");
-    files.add(folder + "/vendor", "0x" + vendor + "\n");
-    files.add(folder + "/device", "0x" + device + "\n");
-    files.add_link(folder + "/driver", "../../drivers/" + driver);
+    const std::string directory = "/sys/bus/pci/devices/0000:" + slot + ":00.0";
+    files.add(directory + "/class", "0x" + kind + "\n");
+    files.add(directory + "/vendor", "0x" + vendor + "\n");
+    files.add(directory + "/device", "0x" + device + "\n");
+    files.add_link(directory + "/driver", "../../drivers/" + driver);
   }
 
   GpuMachine probe(const SmiAnswer& smi = {}) const { return probe_gpu_machine(machine, tables, smi, {}); }
@@ -38,7 +38,7 @@ class GpuProbe : public testing::Test {
 
 TEST_F(GpuProbe, TakesTheCardAndTheDriverFromWindowsDisplayAdapters) {
   const auto with_driver = [&](const char* version) {
-    return probe_gpu_machine(machine, tables, {}, {}, {{"a card", "10de", "1b06", version}});
+    return probe_gpu_machine(machine, tables, {}, {}, {{"a GPU", "10de", "1b06", version}});
   };
   EXPECT_EQ(with_driver("32.0.15.6094").cards.at(0).capability->text(), "6.1");
   EXPECT_EQ(with_driver("32.0.15.6094").driver_version, Version::parse("560.94"));
@@ -63,7 +63,7 @@ TEST_F(GpuProbe, ReadsBothKindsOfKernelModule) {
             "NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.104.05  Sat Aug 19\nGCC version: 12.2.0\n");
   EXPECT_EQ(probe().driver_version->text(), "535.104.05");
   files.add("/proc/driver/nvidia/version",
-            "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  570.26  Release Build\n");
+            "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  570.26  Version Build\n");
   EXPECT_EQ(probe().driver_version->text(), "570.26");
 }
 
@@ -114,9 +114,9 @@ TEST_F(GpuProbe, FindsToolkitsInTheOrderThatBuildsUseThem) {
   const CudaInstalls installs = find_cuda_installs(machine, nullptr);
   Strings found;
   for (const CudaToolkit& toolkit : installs.toolkits)
-    found.push_back(toolkit.label() + " " + toolkit.folder);
+    found.push_back(toolkit.label() + " " + toolkit.directory);
   EXPECT_THAT(found, ElementsAre("CUDA 11.8 /srv/odd", "CUDA 10.2 /data/x", "CUDA 12.4 /usr/local/cuda"));
-  EXPECT_EQ(installs.compiler()->folder, "/srv/odd");
+  EXPECT_EQ(installs.compiler()->directory, "/srv/odd");
   EXPECT_EQ(installs.host->version->text(), "13");
 }
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 #include "repair/activation.h"
 #include "repair/conda_answers.h"
 #include "repair/file_list.h"
@@ -62,8 +62,8 @@ TEST(CondaAnswers, NoSolutionIsToldFromNoAnswer) {
 #ifndef _WIN32
 // The list after a real shell has run a snippet that was made for `from` and `to`, starting with `later`.
 std::string list_after_activation(const std::string& from, const std::string& to, const std::string& later) {
-  const ScratchFolder prefix;
-  make_folders(prefix.path() + "/conda-meta");
+  const ScratchDirectory prefix;
+  make_directories(prefix.path() + "/conda-meta");
   const std::vector<SetVariable> changes = {{"SOME_PATH", to}};
   Activation(prefix.path(), changes, {{"SOME_PATH", from}}).write();
   const ProcessVariables now =

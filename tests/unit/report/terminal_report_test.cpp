@@ -30,7 +30,7 @@ std::string rendered(const Report& report) {
 TEST(TerminalReport, PointsAtTheLineAndEndsWithTheCommand) {
   EXPECT_EQ(rendered({.targets = {"/env"},
                       .findings = {drift()},
-                      .base_folder = "/env",
+                      .base_directory = "/env",
                       .examined = {"9 files"},
                       .fits = {"cuDNN fits"}}),
             R"(/env

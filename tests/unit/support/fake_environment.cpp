@@ -15,7 +15,7 @@ FakeEnvironment::FakeEnvironment(const std::string& python_version)
   for (const char* module : {"__future__", "contextlib", "typing"}) {
     files.add(compose("/python/lib/python{}/{}.py", python_version, module), "def __getattr__(name): pass\n");
   }
-  files.add_folder(site);
+  files.add_directory(site);
 }
 
 void FakeEnvironment::write(const Files& modules) {
@@ -28,9 +28,9 @@ void FakeEnvironment::install(const std::string& name, const std::string& versio
   for (const auto& [path, text] : modules)
     record += compose("{},sha256={},{}\n", path, std::hash<std::string>()(text), text.size());
   write(modules);
-  const std::string folder = compose("{}-{}.dist-info/", replace_all(name, "-", "_"), version);
-  write({{folder + "METADATA", compose("Name: {}\nVersion: {}\n{}", name, version, headers)},
-         {folder + "RECORD", record}});
+  const std::string directory = compose("{}-{}.dist-info/", replace_all(name, "-", "_"), version);
+  write({{directory + "METADATA", compose("Name: {}\nVersion: {}\n{}", name, version, headers)},
+         {directory + "RECORD", record}});
 }
 
 Report FakeEnvironment::report(const Strings& imports) {

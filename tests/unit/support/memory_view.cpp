@@ -5,8 +5,9 @@
 namespace stackmend {
 
 void MemoryView::put(const std::string& path, Node node) {
-  for (std::string_view folder = parent_path(path); folder.size() > 1; folder = parent_path(folder)) {
-    m_nodes.try_emplace(std::string(folder));
+  for (std::string_view directory = parent_path(path); directory.size() > 1;
+       directory = parent_path(directory)) {
+    m_nodes.try_emplace(std::string(directory));
   }
   m_nodes[path] = std::move(node);
 }
@@ -15,7 +16,7 @@ void MemoryView::add(const std::string& path, std::string contents) {
   put(path, {FileKind::file, std::move(contents)});
 }
 
-void MemoryView::add_folder(const std::string& path) { put(path, {}); }
+void MemoryView::add_directory(const std::string& path) { put(path, {}); }
 
 void MemoryView::add_link(const std::string& path, std::string target) {
   put(path, {FileKind::broken_link, std::move(target)});
@@ -32,9 +33,9 @@ FileStatus MemoryView::status(const std::string& path) const {
   return {node->kind, node->contents.size(), {0, reinterpret_cast<uintptr_t>(node)}};
 }
 
-std::optional<Listing> MemoryView::list(const std::string& folder) const {
-  if (!is_folder(folder)) return std::nullopt;
-  const std::string real = real_path(folder);
+std::optional<Listing> MemoryView::list(const std::string& directory) const {
+  if (!is_directory(directory)) return std::nullopt;
+  const std::string real = real_path(directory);
   Listing listing;
   for (const auto& [path, node] : m_nodes) {
     if (path == "/" || parent_path(path) != real) continue;

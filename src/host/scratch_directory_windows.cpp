@@ -5,11 +5,11 @@
 #include "base/path.h"
 #include "host/file_change.h"
 #include "host/native_windows.h"
-#include "host/scratch_folder.h"
+#include "host/scratch_directory.h"
 
 namespace stackmend {
 
-ScratchFolder::ScratchFolder() {
+ScratchDirectory::ScratchDirectory() {
   std::array<wchar_t, MAX_PATH + 1> temporary{};
   ::GetTempPathW(temporary.size(), temporary.data());
   for (const std::string& parent : {narrow(temporary.data()), own_variable(L"LOCALAPPDATA") + "\\Temp"}) {
@@ -21,11 +21,11 @@ ScratchFolder::ScratchFolder() {
   }
 }
 
-ScratchFolder::~ScratchFolder() {
+ScratchDirectory::~ScratchDirectory() {
   if (!m_path.empty()) remove_tree(m_path);
 }
 
-bool ScratchFolder::write(const std::string& name, std::string_view contents) const {
+bool ScratchDirectory::write(const std::string& name, std::string_view contents) const {
   const Handle file = m_path.empty() ? Handle() : open_path(m_path + "/" + name, GENERIC_WRITE, CREATE_NEW);
   return file && write_handle(file.get(), contents);
 }

@@ -5,12 +5,12 @@
 
 namespace stackmend {
 
-// A private folder under TMPDIR, removed with all that it holds.
-class ScratchFolder {
+// A private directory under TMPDIR, removed with all that it holds.
+class ScratchDirectory {
  public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ~ScratchFolder();
+  ScratchDirectory();
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ~ScratchDirectory();
 
   // Empty if it could not be made, as on a full disk.
   const std::string& path() const { return m_path; }
