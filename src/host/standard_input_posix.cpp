@@ -12,7 +12,6 @@
 #include "host/standard_input.h"
 
 namespace stackmend {
-namespace {
 
 // One page, which is the least that a pipe can be made to hold.
 constexpr size_t k_input_portion = 4096;
@@ -138,8 +137,6 @@ class InputFeeder {
   const Channel m_ending = open_pipe();
   std::thread m_thread;
 };
-
-}  // namespace
 
 class RepeatedInput::Source {
  public:
