@@ -71,7 +71,7 @@ def test_neither_a_packages_compiler_nor_a_program_in_the_working_folder_is_run(
 def test_wrong_usage_gets_exit_2_and_the_near_spelling():
     for arguments, hint in (
         (("check", "--improt", "x"), "did you mean --import"),
-        (("plan", "--import", "x"), "no option of `plan`, but of `check`"),
+        (("plan", "--import", "x"), "not an option of `plan`, but of `check`"),
         (("run", "make", "-j4"), "come after `--`"),
         (("fix", "--trust=no"), "--trust takes no value"),
         (("check", "--root"), "--root needs a value"),

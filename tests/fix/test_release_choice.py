@@ -147,7 +147,7 @@ def test_check_and_explain_name_the_release_only_when_told_where_to_look(drifted
         assert "1.1" not in str(report_of(drifted, *command)["findings"][0]["remedies"][0]["summary"])
         remedy = report_of(drifted, *command, *drifted.from_wheels)["findings"][0]["remedies"][0]
         assert (
-            "1.1 in place of 2.1: the nearest release that has lib.helper; change uv.lock"
+            "1.1 in place of 2.1: the nearest version that has lib.helper; change uv.lock"
             in remedy["summary"]
         )
     assert drifted.run(*remedy["commands"][0]).returncode == 0 and drifted.imports()

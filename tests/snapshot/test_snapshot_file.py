@@ -137,7 +137,7 @@ BAD_FILES = {
     "cut after a backslash": (lambda: b'{"stackmend_snapshot": 1, "a\\', "cut short"),
     "cut gzip": (lambda: gzip.compress(FORMAT_1.read_bytes())[:-9], "cut short"),
     "newer": (lambda: b'{"stackmend_snapshot": 2, "all": "new"}', "has format 2"),
-    "a report": (lambda: b'{"schema": 1, "findings": []}', "is no snapshot"),
+    "a report": (lambda: b'{"schema": 1, "findings": []}', "is not a snapshot"),
     "deep": (lambda: b'{"a":' + b"[" * 10**6, "nested more than 16 deep"),
     "cut answers": (lambda: WITH_ANSWERS["linux"].read_bytes()[:-300], "cut short"),
     "large summary": (lambda: b"{" + b" " * (9 << 20), "more than 8 MB"),
@@ -212,8 +212,8 @@ def test_no_path_in_a_snapshot_is_opened_and_no_command_run(tmp_path):
 def test_the_output_must_be_a_plain_file_that_can_be_written(broken, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     for output, cause in [
-        (tmp_path / "pipe", "no plain file"),
-        (tmp_path, "no plain file"),
+        (tmp_path / "pipe", "not a plain file"),
+        (tmp_path, "not a plain file"),
         (broken.prefix / "pyvenv.cfg/saved.json", "pyvenv.cfg"),
         (tmp_path / "{rank}.json", "no launcher"),
     ]:

@@ -120,7 +120,7 @@ def test_a_damaged_fat_binary_is_unknown(root: Path, offset: int) -> None:
 
 @pytest.mark.parametrize(
     ("script", "why"),
-    [("sleep 600", "time"), ("head -c 99999 /bin/sh", "listed no card"), ("kill -SEGV $$", "SIGSEGV")],
+    [("sleep 600", "time"), ("head -c 99999 /bin/sh", "listed no GPU"), ("kill -SEGV $$", "SIGSEGV")],
     ids=["hangs", "garbles", "crashes"],
 )
 def test_a_broken_nvidia_smi_is_unknown(root: Path, script: str, why: str) -> None:

@@ -48,7 +48,7 @@ TEST(FatBinary, GathersTheTargetsOfPaddedContainers) {
 }
 
 TEST(FatBinary, ReadsTheToolkitFromTheFirstCubin) {
-  EXPECT_EQ(walked(container(entry(2, 75, 0, "Cuda compilation tools, version 12.8, V12.8.61"))).toolkit,
+  EXPECT_EQ(walked(container(entry(2, 75, 0, "Cuda compilation tools, release 12.8, V12.8.61"))).toolkit,
             Version::parse("12.8"));
 }
 

@@ -35,7 +35,7 @@ TEST(Tables, EveryEmbeddedRowIsWellFormedAndEveryFactHasItsSource) {
 TEST(Tables, AUsersMistakeIsNamed) {
   const auto extend = [](const char* toml) { return [=] { Knowledge().extend(toml, "my.toml"); }; };
   EXPECT_THAT(extend("[[card]]\ncapability = '8.6'"),
-              ThrowsMessage<InputError>(HasSubstr("did you mean GPUs?")));
+              ThrowsMessage<InputError>(HasSubstr("did you mean cards?")));
   EXPECT_THAT(extend("[[cards]]\ncapabilty = '8.6'"),
               ThrowsMessage<InputError>(HasSubstr("did you mean capability?")));
   EXPECT_THAT(extend("[[cards]]\ncapability = 86"),
