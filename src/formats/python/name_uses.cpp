@@ -94,9 +94,13 @@ bool NamePatterns::matches(std::string_view name) const {
 }
 
 bool NamePatterns::may_end(std::string_view text) const {
-  return !text.empty() &&
-         std::ranges::any_of(m_endings[static_cast<unsigned char>(text.back())],
-                             [&](const std::string& ending) { return text.ends_with(ending); });
+  return !text.empty() && std::ranges::any_of(m_endings[static_cast<unsigned char>(text.back())],
+                                              [&](const std::string& ending) {
+                                                // The first byte spares most calls of memcmp.
+                                                return text.size() >= ending.size() &&
+                                                       text[text.size() - ending.size()] == ending[0] &&
+                                                       text.ends_with(ending);
+                                              });
 }
 
 bool NamePatterns::may_start(std::string_view name) const {

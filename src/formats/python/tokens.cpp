@@ -1,5 +1,8 @@
 #include "formats/python/tokens.h"
 
+#include <array>
+#include <bit>
+#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -16,10 +19,25 @@ size_t end_of_name(std::string_view text, size_t at) {
   return at;
 }
 
-// The position of the first of the characters; the text's size if there is none.
+// The position of the first of the characters; the text's size if there is none. Every byte of every function
+// passes here, so it compares sixteen at a time, in the compiler's portable vector type.
 template <char... wanted>
 size_t find_any(std::string_view text, size_t at) {
+  using Block = signed char __attribute__((vector_size(16)));
+  static_assert(std::endian::native == std::endian::little);
+  for (Block block; at + sizeof block <= text.size(); at += sizeof block) {
+    std::memcpy(&block, text.data() + at, sizeof block);
+    const auto [low, high] = std::bit_cast<std::array<uint64_t, 2>>(((block == wanted) | ...));
+    if (low != 0) return at + std::countr_zero(low) / 8;
+    if (high != 0) return at + sizeof low + std::countr_zero(high) / 8;
+  }
   while (at < text.size() && ((text[at] != wanted) && ...)) ++at;
+  return at;
+}
+
+size_t end_of_spaces(std::string_view text, size_t at) {
+  constexpr std::string_view k_indentation = "    ";
+  while (text.substr(at).starts_with(k_indentation)) at += k_indentation.size();
   return at;
 }
 
@@ -88,6 +106,7 @@ class Tokeniser {
   bool find_line_with_code() {
     while (!at_end()) {
       m_line_start = m_at;
+      m_at = end_of_spaces(m_source, m_at);
       while (peek() == ' ' || peek() == '\t' || peek() == '\r' || peek() == '\f') ++m_at;
       if (peek() == '#') skip_comment();
       if (at_end()) break;
@@ -164,7 +183,7 @@ class Tokeniser {
   }
 
   bool skip_keyword(std::string_view keyword) {
-    if (peek() != keyword[0] || m_source.substr(m_at, keyword.size()) != keyword ||
+    if (peek() != keyword[0] || !m_source.substr(m_at).starts_with(keyword) ||
         is_name_character(peek(keyword.size())))
       return false;
     m_at += keyword.size();
@@ -329,8 +348,9 @@ class Tokeniser {
     while (peek() == ' ') ++m_at;
     do {
       const size_t start = m_at;
-      const bool is_global = skip_keyword("global");
-      const bool is_import = skip_keyword("import") || skip_keyword("from");
+      const std::string_view rest = m_source.substr(start);
+      const bool is_global = rest.starts_with("global ");
+      const bool is_import = rest.starts_with("import ") || rest.starts_with("from ");
       skip_logical_line();
       if (is_global) note_global_names(text_from(start));
       if (is_import) m_result.inner_imports.push_back(text_from(start));

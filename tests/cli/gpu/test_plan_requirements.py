@@ -60,7 +60,11 @@ def test_standard_input_is_read(name: str) -> None:
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("--frobnicate", "not an option"), ("-c gone.txt", "does not exist"), ("torch --hash=1", "--hash takes")],
+    [
+        ("--frobnicate", "not an option"),
+        ("-c gone.txt", "does not exist"),
+        ("torch --hash=1", "--hash takes"),
+    ],
 )
 def test_a_line_that_is_not_understood_is_named(tmp_path: Path, line: str, cause: str) -> None:
     result = run("plan", "-r", write(tmp_path, {"r.txt": f"jax\n{line}\n"}) / "r.txt")
