@@ -11,8 +11,8 @@
 
 namespace stackmend {
 
-FileLock::FileLock(const std::string& path, Holders holders) {
-  const int flags = O_NOFOLLOW | (holders == Holders::this_process ? O_CLOEXEC : 0);
+FileLock::FileLock(const std::string& path) {
+  const int flags = O_NOFOLLOW | O_CLOEXEC;
   // NFS locks only what is open for writing.
   m_handle = ::open(path.c_str(), O_RDWR | O_CREAT | flags, 0666);
   const int error = errno;
@@ -24,6 +24,10 @@ FileLock::~FileLock() { ::close(m_handle); }
 
 // A file system without locks, as some clusters mount it, must not bar every repair.
 bool FileLock::try_take() const { return ::flock(m_handle, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+void FileLock::share_with_children(bool is_shared) const {
+  ::fcntl(m_handle, F_SETFD, is_shared ? 0 : FD_CLOEXEC);
+}
 
 void FileLock::release() const { ::flock(m_handle, LOCK_UN); }
 

@@ -15,8 +15,7 @@ OVERLAPPED locked_place() {
 
 }  // namespace
 
-// A child needs no share in the lock, because it ends with this process.
-FileLock::FileLock(const std::string& path, Holders) {
+FileLock::FileLock(const std::string& path) {
   Handle file = open_path(path, GENERIC_READ, OPEN_ALWAYS);
   if (!file) throw FileError(compose("cannot lock {}: {}", path, error_text(::GetLastError())));
   m_handle = HandleToLong(file.release());
@@ -35,6 +34,9 @@ bool FileLock::try_take() const {
                       &place) != 0 ||
          ::GetLastError() != ERROR_LOCK_VIOLATION;
 }
+
+// A child needs no share in the lock, because it ends with this process.
+void FileLock::share_with_children(bool) const {}
 
 void FileLock::release() const {
   OVERLAPPED place = locked_place();

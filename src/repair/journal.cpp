@@ -78,11 +78,10 @@ void Journal::lock(const std::function<void()>& on_wait) {
   make_directories(directory());
   if (facts_of(directory()).kind != FileFacts::Kind::directory)
     throw RepairError(compose("{} is not a directory, and the journal belongs there", directory()));
-  m_lock = std::make_unique<FileLock>(directory() + "/lock", FileLock::Holders::this_process);
+  m_lock = std::make_unique<FileLock>(directory() + "/lock");
   if (!m_lock->try_take())
     throw RepairError(compose("another repair or undo is at work in {}; wait for it to end", m_environment));
-  auto inherited =
-      std::make_unique<FileLock>(directory() + "/installer.lock", FileLock::Holders::with_children);
+  auto inherited = std::make_unique<FileLock>(directory() + "/installer.lock");
   const auto deadline = std::chrono::steady_clock::now() + k_longest_wait_for_installer;
   for (bool is_first = true; !inherited->try_take(); is_first = false) {
     if (is_first) on_wait();
@@ -93,6 +92,17 @@ void Journal::lock(const std::function<void()>& on_wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   m_installer_lock = std::move(inherited);
+}
+
+void Journal::run_installers(const std::function<void()>& work) const {
+  m_installer_lock->share_with_children(true);
+  try {
+    work();
+  } catch (...) {
+    m_installer_lock->share_with_children(false);
+    throw;
+  }
+  m_installer_lock->share_with_children(false);
 }
 
 std::string Journal::path_of(const RepairRecord& record, std::string_view name) const {

@@ -36,6 +36,9 @@ class Journal {
   // Makes the directory if need be, and holds the lock from then on. Throws RepairError if another repair has
   // it. Waits, after calling `on_wait`, for an installer that has outlived its repair.
   void lock(const std::function<void()>& on_wait);
+  // After lock(). Only what `work` starts is waited for in that way: an import that hangs must not bar the
+  // undo.
+  void run_installers(const std::function<void()>& work) const;
 
   // The oldest first. Throws InputError for an entry that is damaged or of a later format.
   std::vector<RepairRecord> records() const;

@@ -128,6 +128,20 @@ def paused_in_its_proof(bench: Bench) -> subprocess.Popen:
     return repair
 
 
+def test_an_import_that_outlives_a_kill_does_not_hold_up_the_undo(drifted: Bench):
+    before = fingerprint(drifted.env)
+    repair = paused_in_its_proof(drifted)
+    repair.kill()
+    repair.wait()
+    try:
+        subprocess.run(
+            [STACKMEND, "undo", drifted.env, "--yes"], env=drifted.variables, check=True, timeout=60
+        )
+    finally:
+        (drifted.root / "work/go").touch()
+    assert not differences(drifted.env, before)
+
+
 def test_one_repair_at_a_time_and_a_request_to_stop_rolls_back(drifted: Bench):
     before = fingerprint(drifted.env)
     repair = paused_in_its_proof(drifted)

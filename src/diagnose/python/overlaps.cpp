@@ -39,8 +39,8 @@ std::vector<Overlap> find_overlaps(const PackageIndex& packages) {
   std::vector<Overlap> overlaps;
   for (const auto& [one, other] : packages.double_claims()) {
     if (!is_real_clash(one, other)) continue;
-    const auto has_either = [&one = one, &other = other](const Overlap& each) {
-      return includes(each.packages, one.package) || includes(each.packages, other.package);
+    const auto has_either = [&first = one, &second = other](const Overlap& each) {
+      return includes(each.packages, first.package) || includes(each.packages, second.package);
     };
     const auto found = std::ranges::find_if(overlaps, has_either);
     Overlap& overlap = found != overlaps.end() ? *found : overlaps.emplace_back();

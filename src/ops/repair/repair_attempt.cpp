@@ -38,7 +38,7 @@ std::optional<std::string> apply_and_prove(const RepairTask& task, const RepairS
                                            const Journal& journal, const Examination& before,
                                            Transaction& transaction, RepairOutcome& outcome) {
   heed_stop_request();
-  steps.apply(journal);
+  journal.run_installers([&] { steps.apply(journal); });
   transaction.record_changes();
   heed_stop_request();
   Examination after = examine_after(
@@ -66,9 +66,10 @@ AttemptEnd attempt_repair(const RepairTask& task, const RepairSite& site, const 
       weigh_live_imports(outcome.report, before.imports);
       throw RepairError(*reason);
     }
-    steps.download(journal, [&](const std::vector<PackageChange>& changes, const WheelTool& tool) {
+    const auto fetch_wheels = [&](const std::vector<PackageChange>& changes, const WheelTool& tool) {
       download_wheels(changes, releases, tool, journal, task.dialogue.ui);
-    });
+    };
+    journal.run_installers([&] { steps.download(journal, fetch_wheels); });
     const Footprint footprint = steps.footprint(journal);
     stop_requests.emplace();
     transaction.emplace(journal, record_for(task, steps, plan, before), footprint, site.scope);

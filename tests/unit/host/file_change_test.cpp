@@ -53,8 +53,8 @@ TEST(HostFiles, ReplacingAFileLeavesItsOtherNamesAlone) {
 
 TEST(HostFiles, ALockHasOneHolder) {
   const ScratchDirectory scratch;
-  const FileLock first(scratch.path() + "/lock", FileLock::Holders::this_process);
-  const FileLock second(scratch.path() + "/lock", FileLock::Holders::this_process);
+  const FileLock first(scratch.path() + "/lock");
+  const FileLock second(scratch.path() + "/lock");
   EXPECT_TRUE(first.try_take());
   EXPECT_FALSE(second.try_take());
   first.release();
