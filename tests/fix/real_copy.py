@@ -90,4 +90,9 @@ class Copy:
         assert not differences(self.sibling, self.before)
         done = self.run(STACKMEND, "undo", self.env, "--yes")
         assert done.returncode == 0 and "warning" not in done.stdout, done.stdout + done.stderr
-        assert not differences(self.env, self.before) and not differences(self.sibling, self.before)
+        # numba makes such a directory when the proof imports a package, and that is not the repair's to remove.
+        for cache in list(self.env.rglob("__pycache__")):
+            if str(cache.relative_to(self.env)) not in self.before and not any(cache.iterdir()):
+                cache.rmdir()
+        assert not (left := differences(self.env, self.before)), left
+        assert not differences(self.sibling, self.before)
