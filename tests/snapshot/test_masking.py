@@ -15,7 +15,7 @@ from snapshot_support import document_of, install, save, working_venv
 from workshop import STACKMEND, Venv, run
 
 RULES = Path(__file__).parents[2] / "data/logs/rules"
-SEEDS = range(200 if os.environ.get("STACKMEND_TEST_FULL") == "1" else 4)
+SEEDS = range(200 if os.environ.get("STACKMEND_TEST_FULL") == "1" else 6)
 ALPHABETS = (
     string.ascii_lowercase,
     string.ascii_uppercase,
