@@ -74,7 +74,7 @@ SOURCE_LINES = (
 PROFILE_LINES = (
     "export CUDA_HOME=/nowhere mine={s} # {s}",
     "export CUDA_HOME=/nowhere; log-in {s} && echo '{s}' | tee {s}",
-    'curl -u "me:{s}" {url}; export CUDA_HOME="/nowhere" MINE="{s}\\" {s}"',
+    'curl -u "me:{s}" "{url}"; export CUDA_HOME="/nowhere" MINE="{s}\\" {s}"',
     "set -x MINE {s} {s}; setenv CUDA_HOME /nowhere; alias in='log-in {s}'",
     "export CUDA_HOME=/nowhere PATH=$(tool {s}):`tool {s}`",
 )
