@@ -14,6 +14,9 @@ void Fault::absorb(const Fault& symptom) {
   add_all(failing_imports, symptom.failing_imports);
   add_all(modules, symptom.modules);
   add_all(related, symptom.related);
+  for (const ApiNeed& need : symptom.needs) {
+    if (needs.size() < k_most_names) add_once(needs, need);
+  }
 }
 
 bool Fault::involves(std::string_view module) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/text.h"
+#include "model/api_need.h"
 
 namespace stackmend {
 
@@ -22,6 +22,8 @@ struct Fault {
   Strings failing_imports;  // the one that its effect speaks of first
   Strings modules;          // the top-level modules of the packages that have a part in it
   Strings related;          // other names and paths by which a message may speak of it
+  // What another release would have to give, its own first. The fixes of drift are made from these.
+  std::vector<ApiNeed> needs;
 
   // Takes in a symptom that this fault explains.
   void absorb(const Fault& symptom);

@@ -30,6 +30,8 @@ struct Remedy {
   // Safe to apply without a decision by the user.
   bool automatic = false;
   std::vector<Action> actions;
+  // Another release may do, and only reading the releases can tell which.
+  bool needs_search = false;
 
   bool operator==(const Remedy&) const = default;
 };

@@ -82,6 +82,15 @@ struct CommandOptions {
   std::optional<Rule> secret_index;
 };
 
+// Where a repair has to be written down, so that the next sync keeps it.
+struct ProjectRecord {
+  std::string directory;          // empty if the environment has no project
+  bool is_current = false;        // it is the working directory
+  Strings add_wheels;             // its tool's command for a requirement: "uv add". Empty without such a tool
+  Strings add_conda_packages;     // the same for conda's packages
+  std::string requirements_file;  // the one that the environment follows
+};
+
 struct InstallRules {
   static constexpr const char* k_all_packages = ":all:";
 
@@ -96,6 +105,7 @@ struct InstallRules {
   bool prefers_oldest = false;
   std::string lock_file;  // its name
   CommandOptions commands;
+  ProjectRecord project;
 };
 
 }  // namespace stackmend
