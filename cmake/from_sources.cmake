@@ -20,6 +20,11 @@ add_foreign_library(z ${zlib_sources})
 # Else zutil.h takes today's macOS for Mac OS 9, and defines it away.
 target_compile_definitions(z PRIVATE fdopen=fdopen)
 
+file(GLOB zstd_sources "${STACKMEND_SOURCES}/libzstd/lib/common/*.c" "${STACKMEND_SOURCES}/libzstd/lib/decompress/*.c")
+add_foreign_library(zstd ${zstd_sources})
+target_include_directories(zstd SYSTEM PUBLIC "${STACKMEND_SOURCES}/libzstd/lib")
+target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM)
+
 set(hash_parts base64.c constant_time.c md.c md5.c platform_util.c sha1.c sha256.c sha512.c)
 list(TRANSFORM hash_parts PREPEND "${STACKMEND_SOURCES}/mbedtls/library/")
 add_foreign_library(mbedcrypto ${hash_parts})

@@ -36,6 +36,7 @@ need_header(tsl tsl/robin_map.h robin-map-dev robin-map-devel robin-map tsl_robi
 need_library(mbedcrypto mbedtls/md.h libmbedtls-dev mbedtls-devel mbedtls mbedtls)
 need_library(re2 re2/re2.h libre2-dev re2-devel re2 re2)
 need_library(z zlib.h zlib1g-dev zlib-devel zlib zlib)
+need_library(zstd zstd.h libzstd-dev libzstd-devel zstd zstd)
 
 # From mid-2023 on, RE2 is built on Abseil.
 if(re2_INCLUDE)
@@ -73,11 +74,11 @@ function(link_statically target)
   endif()
   set(CMAKE_REQUIRED_LINK_OPTIONS -static)
   check_cxx_source_compiles("int main() { delete new int; }" HAS_STATIC_RUNTIME)
-  set(shared_libraries "${mbedcrypto_LIBRARY}" "${re2_LIBRARY}" "${z_LIBRARY}")
+  set(shared_libraries "${mbedcrypto_LIBRARY}" "${re2_LIBRARY}" "${z_LIBRARY}" "${zstd_LIBRARY}")
   list(FILTER shared_libraries EXCLUDE REGEX "\\.a$")
   if(NOT HAS_STATIC_RUNTIME OR re2_needs_abseil OR shared_libraries)
     message(WARNING "This build is not static, so a broken LD_LIBRARY_PATH can stop it. A static one needs the .a files "
-                    "of the C and C++ libraries, of zlib, of Mbed TLS, and of an RE2 without Abseil; "
+                    "of the C and C++ libraries, of zlib, of zstd, of Mbed TLS, and of an RE2 without Abseil; "
                     "scripts/release needs none.")
     return()
   endif()

@@ -13,7 +13,7 @@ from pathlib import Path
 # The standard headers that reach files, the terminal or signals. Any other without a `.` or `/` is allowed.
 SYSTEM_STANDARD_HEADERS = {"csignal", "cstdio", "filesystem", "fstream", "iostream", "print"}
 LIBRARY_HEADERS = re.compile(
-    r"(CLI|fmt|mbedtls|nlohmann|re2|toml\+\+|tsl)/.*|(cpuid|cxxabi|immintrin|zlib)\.h"
+    r"(CLI|fmt|mbedtls|nlohmann|re2|toml\+\+|tsl)/.*|(cpuid|cxxabi|immintrin|zlib|zstd)\.h"
 )
 # std::thread cannot set the size of a stack, and that of macOS is too small.
 EXCEPTIONS = {("base/task_queue.cpp", "pthread.h")}

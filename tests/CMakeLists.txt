@@ -27,3 +27,6 @@ target_link_libraries(macho_dump PRIVATE stackmend_formats stackmend_host)
 
 add_executable(pe_dump windows/pe_dump.cpp)
 target_link_libraries(pe_dump PRIVATE stackmend_formats stackmend_host)
+
+add_executable(history_dump history/history_dump.cpp)
+target_link_libraries(history_dump PRIVATE stackmend_history)

@@ -232,6 +232,20 @@ HELP = record(
 )
 
 # The keys that each command adds to those of every report.
+TEXT_OR_NULL: Schema = {"type": ["string", "null"]}
+NAME_SPAN = record(
+    {
+        "name": TEXT,
+        "package": about("The distribution, or `python` for the standard library", TEXT),
+        "added_in": about("Null if no earlier release is known to lack it", TEXT_OR_NULL),
+        "removed_in": TEXT_OR_NULL,
+        "moved_to": TEXT_OR_NULL,
+        "first_version": TEXT,
+        "last_version": TEXT,
+        "changes": about("To its parameters", many(record({"version": TEXT, "change": TEXT}))),
+    }
+)
+
 ADDED: dict[str, Schema] = {
     "plan": keys(PLAN),
     "fix": keys({"repair": REPAIR}),
@@ -249,6 +263,12 @@ ADDED: dict[str, Schema] = {
     ),
     "verify": keys(VERIFY),
     "diff": keys(DIFF),
+    "history": keys(
+        {
+            "history_date": about("No later release is known", TEXT),
+            "history": about("One entry for each stretch of releases that have a name", many(NAME_SPAN)),
+        }
+    ),
     "codes": keys({"codes": many(record({"code": CODE, "family": TEXT, "meaning": TEXT, "repair": TEXT}))}),
     "help": keys({"commands": many(HELP)}),
 }

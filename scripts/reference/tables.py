@@ -92,6 +92,7 @@ def read_tables(executable: Path) -> Tables:
         "FILE": "files",
         "DIR": "folders",
         "COMMAND": "commands",
+        "NAME": (),
         "CODE": tuple(each.code for each in codes),
         "PACKAGE": names_in("packages/packages.toml", "package"),
         "--framework": names_in("verify/runners.toml", "runner"),

@@ -131,6 +131,12 @@ _stackmend() {
         *) offer='<files>' ;;
       esac
       ;;
+    history)
+      options='--json -v --verbose -h --help'
+      case $previous in
+        *) offer='' ;;
+      esac
+      ;;
     codes)
       options='--json -v --verbose -h --help'
       case $previous in
@@ -159,7 +165,7 @@ _stackmend() {
   if [[ $word == -* ]]; then
     offer=$options
   elif [[ -z $command ]]; then
-    COMPREPLY=($(compgen -W 'check explain run plan fix undo verify snapshot diff codes' -- "$word"))
+    COMPREPLY=($(compgen -W 'check explain run plan fix undo verify snapshot diff history codes' -- "$word"))
     return 0
   fi
   case $offer in

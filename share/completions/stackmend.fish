@@ -8,7 +8,7 @@ end
 function __stackmend_in
     set -l words (__stackmend_words)
     contains -- -- $words; and return 1
-    contains -- $words[1] check explain run plan fix undo verify snapshot diff codes; or set words check
+    contains -- $words[1] check explain run plan fix undo verify snapshot diff history codes; or set words check
     test $words[1] = $argv[1]
 end
 
@@ -29,6 +29,7 @@ complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a undo -d 'Take the l
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a verify -d 'Prove that the installed frameworks compute the right numbers'
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a snapshot -d 'Save what check finds and the facts of the machine, with personal details masked'
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a diff -d 'Say what differs between environments or snapshots, first what explains a failure'
+complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a history -d 'Say which versions of a package have a name, and what replaced it'
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a codes -d 'Say what a finding code means and how it is usually repaired'
 complete -c stackmend -n '__stackmend_in check' -l import -r -f -d 'Only this import'
 complete -c stackmend -n '__stackmend_in check' -l markdown -d 'The report for a bug tracker, with personal details masked'
@@ -148,6 +149,10 @@ complete -c stackmend -n '__stackmend_in snapshot' -s h -l help -d 'Show the com
 complete -c stackmend -n '__stackmend_in diff' -l json -d 'Print one JSON document, and nothing else, on standard output'
 complete -c stackmend -n '__stackmend_in diff' -s v -l verbose -d 'Show every finding in full'
 complete -c stackmend -n '__stackmend_in diff' -s h -l help -d 'Show the command'"'"'s options'
+complete -c stackmend -n '__stackmend_in history' -f
+complete -c stackmend -n '__stackmend_in history' -l json -d 'Print one JSON document, and nothing else, on standard output'
+complete -c stackmend -n '__stackmend_in history' -s v -l verbose -d 'Show every finding in full'
+complete -c stackmend -n '__stackmend_in history' -s h -l help -d 'Show the command'"'"'s options'
 complete -c stackmend -n '__stackmend_in codes' -f -a 'library-not-found symbol-not-found symbol-version cxx-abi-mismatch library-shadowed wrong-architecture corrupt-file blocked-by-os duplicate-runtime cpu-unsupported os-too-old env-path-invalid module-not-found api-drift numpy-abi python-abi requirement-conflict overlapping-packages source-tree-shadowing no-wheel driver-missing driver-too-old driver-mismatch gpu-arch-unsupported cpu-only-build cudnn-mismatch toolkit-not-found toolkit-mismatch host-compiler-unsupported compiler-missing tool-missing header-not-found link-library-missing warning-as-error data-model cxx-standard source-mismatch build-isolation build-out-of-memory disk-full permission-denied path-too-long bad-option network crash wrong-result known-bad-release program-error harmless-message import-failed unfinished-repair'
 complete -c stackmend -n '__stackmend_in codes' -l json -d 'Print one JSON document, and nothing else, on standard output'
 complete -c stackmend -n '__stackmend_in codes' -s v -l verbose -d 'Show every finding in full'

@@ -105,6 +105,9 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
         'diff' = '--json -v --verbose -h --help', @{
             '' = ''
         }
+        'history' = '--json -v --verbose -h --help', @{
+            '' = ''
+        }
         'codes' = '--json -v --verbose -h --help', @{
             '' = 'library-not-found symbol-not-found symbol-version cxx-abi-mismatch library-shadowed wrong-architecture corrupt-file blocked-by-os duplicate-runtime cpu-unsupported os-too-old env-path-invalid module-not-found api-drift numpy-abi python-abi requirement-conflict overlapping-packages source-tree-shadowing no-wheel driver-missing driver-too-old driver-mismatch gpu-arch-unsupported cpu-only-build cudnn-mismatch toolkit-not-found toolkit-mismatch host-compiler-unsupported compiler-missing tool-missing header-not-found link-library-missing warning-as-error data-model cxx-standard source-mismatch build-isolation build-out-of-memory disk-full permission-denied path-too-long bad-option network crash wrong-result known-bad-release program-error harmless-message import-failed unfinished-repair'
         }

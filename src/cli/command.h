@@ -45,6 +45,7 @@ struct Command {
 Command check_command();
 Command codes_command();
 Command explain_command();
+Command history_command();
 Command run_command();
 Command plan_command();
 Command fix_command();

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace stackmend {
+
+inline bool is_zstd(std::string_view bytes) { return bytes.starts_with("\x28\xb5\x2f\xfd"); }
+
+// The frame that the bytes start with. Nothing if it is damaged or cut off.
+std::optional<std::string_view> first_zstd_frame(std::string_view bytes);
+// Unpacks the first frame. Nothing if it is damaged, cut off, or unpacks to more than `most` bytes.
+std::optional<std::string> unpack_zstd(std::string_view packed, uint64_t most);
+
+}  // namespace stackmend
