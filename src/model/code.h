@@ -35,6 +35,8 @@
   EACH(cudnn_mismatch, "cudnn-mismatch")                       \
   EACH(toolkit_not_found, "toolkit-not-found")                 \
   EACH(toolkit_mismatch, "toolkit-mismatch")                   \
+  EACH(gpu_fault, "gpu-fault")                                 \
+  EACH(gpu_interconnect, "gpu-interconnect")                   \
   EACH(host_compiler_unsupported, "host-compiler-unsupported") \
   EACH(compiler_missing, "compiler-missing")                   \
   EACH(tool_missing, "tool-missing")                           \
@@ -52,6 +54,7 @@
   EACH(bad_option, "bad-option")                               \
   EACH(network, "network")                                     \
   EACH(crash, "crash")                                         \
+  EACH(resource_limit, "resource-limit")                       \
   EACH(wrong_result, "wrong-result")                           \
   EACH(known_bad_release, "known-bad-release")                 \
   EACH(program_error, "program-error")                         \

@@ -86,7 +86,7 @@ TEST(LogRules, EscapesAndClassesAreNoPartOfARequiredWord) {
 
 TEST(LogRules, EveryCodeHasARule) {
   // What is said where no rule knows the message, and what only a journal shows.
-  Strings shown = {"import-failed", "unfinished-repair"};
+  Strings shown = {"import-failed", "unfinished-repair", "gpu-fault", "gpu-interconnect", "resource-limit"};
   for (const RuleOutcome* outcome : all_outcomes()) {
     if (outcome->code) add_once(shown, name_of(*outcome->code));
   }
