@@ -10,10 +10,13 @@
 
 namespace stackmend {
 
+struct Program;
+
 struct CheckOptions {
   Strings imports;                   // only these, in this order; everything if empty
   std::shared_future<GpuFacts> gpu;  // without it, the GPU is not judged
   std::optional<WheelName> wheel;    // set where the target is this wheel alone
+  const Program* program = nullptr;  // only what this can reach, in place of `imports`
 };
 
 // "/home/user/env (venv, Python 3.11.2)"

@@ -27,6 +27,7 @@
   EACH(overlapping_packages, "overlapping-packages")           \
   EACH(source_tree_shadowing, "source-tree-shadowing")         \
   EACH(no_wheel, "no-wheel")                                   \
+  EACH(syntax_error, "syntax-error")                           \
   EACH(driver_missing, "driver-missing")                       \
   EACH(driver_too_old, "driver-too-old")                       \
   EACH(driver_mismatch, "driver-mismatch")                     \
