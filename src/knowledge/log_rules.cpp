@@ -1,5 +1,6 @@
 #include "knowledge/log_rules.h"
 
+#include "base/error.h"
 #include "knowledge/codes.h"
 #include "knowledge/embedded.h"
 #include "knowledge/row_reader.h"
@@ -37,6 +38,7 @@ RuleOutcome outcome_of(const Table& table) {
       .when = conditions_in(row, row.rows("when")),
       .unless = conditions_in(row, row.rows("unless")),
       .details = conditions_in(row, row.rows("details")),
+      .on = row.list("on"),
       .ignore = row.flag("ignore"),
       .role =
           row.choice<Role>("role", {"fault", "start", "success", "failure", "pointer"}).value_or(Role::fault),
@@ -79,6 +81,7 @@ RuleOutcome outcome_of(const Table& table) {
 
 std::vector<RuleOutcome> outcomes_of(const Table& rule) {
   std::vector<RuleOutcome> outcomes = {outcome_of(rule)};
+  if (rule.has("on")) throw InputError("`on` chooses a case, so it belongs under [[rule.case]]");
   for (Table special : rule.rows("case")) {
     // Advice is inherited whole: a case that says something else must not get the rule's fix.
     const bool has_own_advice = special.has("summary");

@@ -22,6 +22,7 @@ struct RuleOutcome {
   std::vector<RuleCondition> when;
   std::vector<RuleCondition> unless;
   std::vector<RuleCondition> details;
+  Strings on;  // rows of data/logs/platforms.toml, which the log as a whole must show
   bool ignore = false;
 
   Role role = Role::fault;

@@ -1,5 +1,7 @@
 #include "logs/cleaner.h"
 
+#include <span>
+
 #include "knowledge/table.h"
 #include "logs/log_pattern.h"
 #include "logs/punctuation.h"
@@ -117,15 +119,25 @@ size_t columns(std::string_view line) {
   return width;
 }
 
-std::string_view without_prefixes(std::string_view line) {
-  static const std::string prefix =
-      "\\A[ \\t]*(?:" + join(embedded_table("logs/layout.toml").list("prefixes"), "|") + ")";
+struct BareLine {
+  std::string_view text;
+  std::string process;
+};
+
+BareLine without_prefixes(std::string_view line) {
+  static const std::string prefix = [] {
+    const Table& layout = embedded_table("logs/layout.toml");
+    return "\\A[ \\t]*(?:(?P<process>" + join(layout.list("process_prefixes"), "|") + ")|" +
+           join(layout.list("prefixes"), "|") + ")";
+  }();
+  BareLine bare{line};
   for (size_t count = 0; count < k_most_prefixes; ++count) {
-    const std::optional<PatternMatch> match = find_pattern(prefix, line);
+    std::optional<PatternMatch> match = find_pattern(prefix, bare.text);
     if (!match) break;
-    line.remove_prefix(match->end);
+    if (bare.process.empty() && !match->fields.empty()) bare.process = match->fields.begin()->second;
+    bare.text.remove_prefix(match->end);
   }
-  return line;
+  return bare;
 }
 
 size_t character_start(std::string_view text, size_t at) {
@@ -137,12 +149,32 @@ void add_line(std::vector<LogLine>& lines, std::string_view raw, size_t number) 
   const std::string whole = without_controls(raw);
   // Blank lines carry nothing, and some tools put one after every line.
   if (trim(whole).empty()) return;
-  std::string_view rest = without_prefixes(whole);
+  auto [rest, process] = without_prefixes(whole);
   for (bool more = !trim(rest).empty(); more;) {
     more = rest.size() > k_longest_line;
     const std::string_view piece = rest.substr(0, character_start(rest, k_longest_line));
-    lines.push_back({number, number, std::string(piece), with_plain_punctuation(piece), columns(whole)});
+    lines.push_back({.number = number,
+                     .last_number = number,
+                     .shown = std::string(piece),
+                     .text = with_plain_punctuation(piece),
+                     .width = columns(whole),
+                     .process = process});
     if (more) rest.remove_prefix(character_start(rest, k_longest_line - k_long_line_overlap));
+  }
+}
+
+// Otherwise one rank's exception would get the frames of another.
+void gather_by_process(std::vector<LogLine>& lines) {
+  const auto has_process = [](const LogLine& line) { return !line.process.empty(); };
+  for (auto end = lines.begin(); end != lines.end();) {
+    const auto begin = std::find_if(end, lines.end(), has_process);
+    end = std::find_if_not(begin, lines.end(), has_process);
+    std::map<std::string, size_t> first_lines;
+    for (const LogLine& line : std::span(begin, end)) first_lines.try_emplace(line.process, line.number);
+    if (first_lines.size() < 2) continue;
+    std::stable_sort(begin, end, [&](const LogLine& a, const LogLine& b) {
+      return first_lines.at(a.process) < first_lines.at(b.process);
+    });
   }
 }
 
@@ -210,6 +242,7 @@ std::vector<LogLine> clean_lines(std::string_view text, size_t first_number) {
       if (&state == &states.back() || !is_progress(state)) add_line(lines, state, number);
     }
   }
+  gather_by_process(lines);
   mark_source(lines);
   return lines;
 }

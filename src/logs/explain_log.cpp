@@ -1,6 +1,8 @@
 #include "logs/explain_log.h"
 
+#include "logs/fatal_exception.h"
 #include "logs/fuller_logs.h"
+#include "logs/log_platform.h"
 #include "logs/ranking.h"
 #include "logs/suspicious_lines.h"
 #include "logs/traceback.h"
@@ -29,11 +31,13 @@ LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine&
     sighting.log = origin.name;
     if (!origin.directory.empty()) sighting.fields["log"] = origin.name;
   }
+  mark_fates(facts.sightings, facts.edges);
   // A fuller log holds the cause of what this one shows, so it comes first.
   std::vector<Sighting> sightings = follow_pointers(facts.sightings, machine, origin.directory, diagnosis);
   sightings.insert(sightings.end(), facts.sightings.begin(), facts.sightings.end());
   for (Sighting& sighting : sightings) sighting.audience = origin.audience;
   const std::span<const LogLine> edges = facts.edges;
+  choose_platform_cases(sightings, edges, origin.is_of_this_machine ? &machine : nullptr);
   diagnosis.entry = traceback_fields(edges.last(std::min(edges.size(), k_last_traceback_lines)))["entry"];
 
   diagnosis.findings = rank_sightings(sightings, /*has_failed=*/false);

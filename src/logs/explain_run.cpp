@@ -59,8 +59,10 @@ void add_swallowed(std::vector<LogFinding>& findings, std::vector<LogFinding> sw
 }  // namespace
 
 LogDiagnosis explain_run(WatchedRun run, const Machine& machine) {
-  LogDiagnosis diagnosis =
-      explain_log(std::move(run.output), {run.name, "", run.has_failed, run.audience}, machine);
+  LogDiagnosis diagnosis = explain_log(
+      std::move(run.output),
+      {.name = run.name, .has_failed = run.has_failed, .audience = run.audience, .is_of_this_machine = true},
+      machine);
   std::vector<LogFinding>& findings = diagnosis.findings;
   if (!run.has_failed) {
     std::erase_if(findings, [](const LogFinding& each) {

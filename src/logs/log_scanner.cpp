@@ -92,8 +92,10 @@ std::vector<Sighting> scan_around_words(Block block) {
 }
 
 void add_lines(std::vector<LogLine>& lines, std::string_view text, size_t first_line) {
+  size_t known = 0;
+  for (const LogLine& line : lines) known = std::max(known, line.number);
   for (LogLine& line : clean_lines(text, first_line)) {
-    if (lines.empty() || line.number >= lines.back().number) lines.push_back(std::move(line));
+    if (line.number >= known) lines.push_back(std::move(line));
   }
 }
 

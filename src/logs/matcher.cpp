@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "knowledge/knowledge.h"
+#include "logs/log_platform.h"
 #include "logs/required_words.h"
 #include "logs/traceback.h"
 #include "logs/wrapping.h"
@@ -44,7 +45,7 @@ const std::vector<RulePattern>& rule_patterns() {
 std::vector<std::pair<std::string, size_t>> rule_words() {
   std::vector<std::pair<std::string, size_t>> words;
   for (size_t tag = 0; const RulePattern& each : rule_patterns()) {
-    Strings required = required_words(expand_phrases(*each.pattern));
+    Strings required = required_words(*each.pattern);
     if (required.empty()) throw std::logic_error("no word is required by " + *each.pattern);
     for (std::string& word : required) words.emplace_back(std::move(word), tag);
     ++tag;
@@ -120,24 +121,64 @@ class MatchContext {
   std::optional<Sighting> judge(const std::vector<RuleOutcome>& outcomes) {
     const RuleOutcome& rule = outcomes.front();
     if (rule.role == RuleOutcome::Role::fault) {
-      const size_t top = back(m_first, k_traceback_lines);
+      m_is_hedged = is_hedged();
+      const size_t top = start_of_report(k_traceback_lines);
       m_match.fields.merge(
           traceback_fields(std::span(m_passage.lines()).subspan(top, m_first - top), part("module")));
     }
     if (!holds(rule)) return std::nullopt;
-    const auto special = std::find_if(outcomes.begin() + 1, outcomes.end(),
-                                      [&](const RuleOutcome& each) { return holds(each); });
-    const RuleOutcome& outcome = special == outcomes.end() ? rule : *special;
-    if (outcome.ignore) return std::nullopt;
-    return sighting(outcome);
+    const RuleOutcome* outcome = &rule;
+    std::vector<const RuleOutcome*> platform_cases;
+    for (const RuleOutcome& special : std::span(outcomes).subspan(1)) {
+      if (!holds(special)) continue;
+      if (special.on.empty()) {
+        outcome = &special;
+        break;
+      }
+      platform_cases.push_back(&special);
+    }
+    if (outcome->ignore) return std::nullopt;
+    Sighting result = sighting(*outcome);
+    result.platform_cases = std::move(platform_cases);
+    return result;
   }
 
  private:
+  bool is_of_another_process(const LogLine& line) const {
+    const std::string& own = m_passage.lines()[m_first].process;
+    return !own.empty() && !line.process.empty() && line.process != own;
+  }
+
+  // The first line, within reach, that is not part of an earlier exception's report.
+  size_t start_of_report(size_t reach) const {
+    const std::vector<LogLine>& lines = m_passage.lines();
+    bool has_heading = m_is_hedged || is_exception_line(lines[m_first]);
+    size_t start = m_first;
+    for (; start > back(m_first, reach) && !is_of_another_process(lines[start - 1]); --start) {
+      const LogLine& line = lines[start - 1];
+      if (!is_exception_line(line)) continue;
+      // One that ends in a colon quotes what follows.
+      if (has_heading && !trim(line.text).ends_with(':')) break;
+      has_heading = true;
+    }
+    return start;
+  }
+
+  size_t end_of_report(size_t reach) const {
+    const std::vector<LogLine>& lines = m_passage.lines();
+    size_t end = m_end;
+    while (end < std::min(m_end + reach, lines.size()) && !is_of_another_process(lines[end]) &&
+           !is_exception_line(lines[end]))
+      ++end;
+    return end;
+  }
+
   std::string_view part(std::string_view name) const {
     if (name == "line") return m_passage.between(m_first, m_end);
     if (name == "before") return m_passage.between(back(m_first, k_context_before), m_first);
     if (name == "after") return m_passage.between(m_end, m_end + k_context_after);
-    if (name == "close") return m_passage.between(back(m_first, k_message_before), m_end + k_message_before);
+    if (name == "close")
+      return m_passage.between(start_of_report(k_message_before), end_of_report(k_message_before));
     if (name == "around") return m_passage.between(back(m_first, k_context_before), m_end + k_context_after);
     const auto field = m_match.fields.find(name);
     return field == m_match.fields.end() ? std::string_view() : field->second;
@@ -180,8 +221,9 @@ class MatchContext {
                     .line = line.number,
                     .last_line = m_passage.lines()[m_end - 1].last_number,
                     .shown = line.shown,
-                    .is_hedged = outcome.soft && is_hedged(),
-                    .is_probe = outcome.probed && is_probe()};
+                    .is_hedged = m_is_hedged,
+                    .is_probe = outcome.probed && is_probe(),
+                    .process = line.process};
     result.matched = before(m_passage.messages().substr(m_match.begin, m_match.end - m_match.begin), "\n");
     if (!outcome.look.empty() || outcome.probed) {
       const std::string_view lead = m_passage.between(back(m_first, k_context_before), m_end);
@@ -196,6 +238,7 @@ class MatchContext {
   PatternMatch m_match;
   size_t m_first;
   size_t m_end;
+  bool m_is_hedged = false;
 };
 
 // The match that covers the hit, since a neighbouring line may hold the same message.
@@ -215,7 +258,7 @@ void check_patterns(const LogRule& rule) {
   const auto compile = [](const std::string& pattern) { has_pattern(pattern, ""); };
   for (const std::string& pattern : rule.patterns()) {
     compile(pattern);
-    const Strings words = required_words(expand_phrases(pattern));
+    const Strings words = required_words(pattern);
     const auto is_short = [](const std::string& word) { return word.size() < WordSieve::k_shortest_word; };
     if (words.empty() || std::ranges::any_of(words, is_short))
       throw InputError(compose("every match of `{}` must hold a run of at least {} fixed letters or digits",
@@ -223,6 +266,7 @@ void check_patterns(const LogRule& rule) {
   }
   for (const RuleOutcome& outcome : rule.outcomes()) {
     compile(outcome.to);
+    std::ranges::for_each(outcome.on, check_platform_name);
     for (const auto* conditions : {&outcome.when, &outcome.unless, &outcome.details}) {
       for (const RuleCondition& condition : *conditions) compile(condition.pattern);
     }

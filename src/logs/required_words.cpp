@@ -1,11 +1,15 @@
 #include "logs/required_words.h"
 
+#include <span>
+
+#include "base/memo.h"
+#include "logs/log_pattern.h"
 #include "logs/word_sieve.h"
 
 namespace stackmend {
 namespace {
 
-size_t shortest(const Strings& words) {
+size_t shortest(std::span<const std::string> words) {
   size_t length = words.empty() ? 0 : words.front().size();
   for (const std::string& word : words) length = std::min(length, word.size());
   return length;
@@ -19,11 +23,10 @@ class ExpressionReader {
     Strings words;
     bool complete = true;
     do {
-      Strings own = sequence();
-      complete &= !own.empty();
-      std::move(own.begin(), own.end(), std::back_inserter(words));
+      complete &= sequence(words);
     } while (take('|'));
-    return complete ? words : Strings();
+    if (!complete) words.clear();
+    return words;
   }
 
  private:
@@ -47,7 +50,7 @@ class ExpressionReader {
       kind = Repeat::optional;
     } else if (take('+')) {
       kind = Repeat::several;
-    } else if (take('{')) {
+    } else if (m_rest.size() > 1 && is_digit(m_rest[1]) && take('{')) {
       kind = m_rest.starts_with('0') ? Repeat::optional : Repeat::several;
       m_rest = after(m_rest, "}");
     }
@@ -60,7 +63,8 @@ class ExpressionReader {
     if (!take(':')) take('>');
     Strings words = alternatives();
     take(')');
-    return repeat() == Repeat::optional ? Strings() : words;
+    if (repeat() == Repeat::optional) words.clear();
+    return words;
   }
 
   void skip_class() {
@@ -104,32 +108,70 @@ class ExpressionReader {
     return squeezed(c);
   }
 
-  Strings sequence() {
-    Strings best;
-    std::string run;
-    const auto end_run = [&] {
-      if (run.size() > shortest(best)) best = {run};
-      run.clear();
+  // Every start-up reads all the rules' patterns, and most of their text is plain words.
+  void take_plain_text() {
+    size_t size = 0;
+    while (size < m_rest.size() && (is_word_character(m_rest[size]) || m_rest[size] == ' ')) ++size;
+    // A repeat may follow the last one.
+    if (size > 0) --size;
+    size_t length = m_run.size();
+    m_run.resize(length + size);
+    for (const char c : m_rest.substr(0, size)) {
+      m_run[length] = static_cast<char>(c | 0x20);
+      length += c == ' ' || c == '_' ? 0 : 1;
+    }
+    m_run.resize(length);
+    m_rest.remove_prefix(size);
+  }
+
+  // After its brace. The same few phrases stand in hundreds of patterns.
+  const Strings& phrase() {
+    static const Memo<Strings>& known = *new Memo<Strings>();
+    static const Strings none;
+    const std::string_view inside = before(m_rest, "}");
+    const std::string_view name = inside.substr(inside.find(':') + 1);
+    m_rest = after(m_rest, "}");
+    if (repeat() == Repeat::optional) return none;
+    return known.get(name, [&] { return required_words(expand_phrases("{:" + std::string(name) + "}")); });
+  }
+
+  // Adds the words of one alternative, and says whether it has any.
+  bool sequence(Strings& words) {
+    const size_t first = words.size();
+    size_t best = 0;
+    const auto choose = [&](std::span<const std::string> choice) {
+      if (shortest(choice) <= best) return;
+      best = shortest(choice);
+      words.resize(first);
+      words.insert(words.end(), choice.begin(), choice.end());
     };
-    while (!m_rest.empty() && m_rest.front() != '|' && m_rest.front() != ')') {
+    const auto end_run = [&] {
+      choose({&m_run, 1});
+      m_run.clear();
+    };
+    for (take_plain_text(); !m_rest.empty() && m_rest[0] != '|' && m_rest[0] != ')'; take_plain_text()) {
       if (take('(')) {
         end_run();
-        if (Strings words = group(); shortest(words) > shortest(best)) best = std::move(words);
+        choose(group());
+      } else if (take('{')) {
+        end_run();
+        choose(phrase());
       } else if (const std::optional<char> c = atom(); !c) {
         end_run();
       } else if (*c != 0) {
-        run += *c;
+        m_run += *c;
       }
     }
     end_run();
-    return best;
+    return best > 0;
   }
 
   std::string_view m_rest;
+  std::string m_run;  // the fixed letters and digits since the last part that varies
 };
 
 }  // namespace
 
-Strings required_words(std::string_view expression) { return ExpressionReader(expression).alternatives(); }
+Strings required_words(std::string_view pattern) { return ExpressionReader(pattern).alternatives(); }
 
 }  // namespace stackmend

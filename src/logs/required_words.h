@@ -4,8 +4,8 @@
 
 namespace stackmend {
 
-// Squeezed words, as WordSieve takes them, of which every match of the expression holds at least one.
-// Of the possible sets, the one whose shortest word is longest. Empty if the expression has no such word.
-Strings required_words(std::string_view expression);
+// Squeezed words, as WordSieve takes them, of which every match of the pattern holds at least one.
+// Of the possible sets, the one whose shortest word is longest. Empty if the pattern has no such word.
+Strings required_words(std::string_view pattern);
 
 }  // namespace stackmend

@@ -8,7 +8,17 @@ namespace stackmend {
 
 // One place where a rule matched.
 struct Sighting {
+  // Where it stands to the exception that ended the run.
+  enum class Fate {
+    other,
+    survived,  // in an exception that was printed, and after which the process went on
+    fatal,     // in that exception, or one that it was raised from
+    follower,  // in another process of the job, and later
+  };
+
   const RuleOutcome* outcome = nullptr;
+  // The cases that would come before `outcome` on their platforms, which only the whole log can show.
+  std::vector<const RuleOutcome*> platform_cases;
   size_t line = 0;
   size_t last_line = 0;
   size_t precedence = 0;  // among those of one line: the order of the rules
@@ -19,6 +29,8 @@ struct Sighting {
   bool is_probe = false;   // part of a configure step's trial build, which may well fail
   std::string lead;        // the lines before it, for a compiler's message and rules that look at the machine
   std::string log;         // the name of the log that holds the line
+  std::string process;
+  Fate fate = Fate::other;
   Audience audience = Audience::user;
 
   std::string field(std::string_view name) const {

@@ -1,5 +1,6 @@
 #include "logs/traceback.h"
 
+#include "base/identifier.h"
 #include "base/path.h"
 #include "knowledge/table.h"
 
@@ -9,6 +10,7 @@ namespace {
 struct Frame {
   std::string path;
   std::string line;
+  std::string function;
 };
 
 std::optional<Frame> frame_of(const LogLine& line) {
@@ -19,7 +21,8 @@ std::optional<Frame> frame_of(const LogLine& line) {
   for (const Table& form : embedded_table("logs/layout.toml").rows("frame")) {
     if (!contains(line.text, form.text("holds"))) continue;
     if (std::optional<PatternMatch> match = find_pattern(form.text("match"), line.text)) {
-      return Frame{replace_all(match->fields["path"], "\\", "/"), match->fields["line"]};
+      return Frame{replace_all(match->fields["path"], "\\", "/"), match->fields["line"],
+                   match->fields["function"]};
     }
   }
   return std::nullopt;
@@ -50,6 +53,13 @@ void relate_to_module(LogFields& fields, std::string_view module) {
 
 }  // namespace
 
+bool is_exception_line(const LogLine& line) {
+  const std::string_view name = before(trim(line.text), ":");
+  if (line.is_source || name == "Error" || !is_module_name(name)) return false;
+  const auto is_its_ending = [&](std::string_view ending) { return name.ends_with(ending); };
+  return std::ranges::any_of(embedded_table("logs/layout.toml").list("exception_endings"), is_its_ending);
+}
+
 std::string installed_module(std::string_view path) {
   const std::string slashed = replace_all(path, "\\", "/");
   const size_t site = slashed.rfind("-packages/");
@@ -66,6 +76,7 @@ std::string installed_module(std::string_view path) {
 LogFields traceback_fields(std::span<const LogLine> lines, std::string_view module) {
   LogFields fields;
   bool has_left_packages = false;
+  bool raises_for_caller = true;
   for (auto line = lines.rbegin(); line != lines.rend() && !contains(line->text, "most recent call");
        ++line) {
     const std::optional<Frame> frame = frame_of(*line);
@@ -75,10 +86,12 @@ LogFields traceback_fields(std::span<const LogLine> lines, std::string_view modu
     fields.emplace("frame", frame->path);
     fields.emplace("frame_line", frame->line);
     fields.emplace("place", place_of(frame->path));
-    if (const std::string name = installed_module(frame->path); !name.empty()) {
-      fields.emplace("package", before(name, "."));
-      if (before(name, ".") != before(module, ".")) fields.emplace("importer", before(name, "."));
-      if (!has_left_packages) fields["entry"] = name;
+    raises_for_caller &= includes(embedded_table("logs/layout.toml").list("stand_ins"), frame->function);
+    if (const std::string name = installed_module(frame->path); !name.empty() && !has_left_packages) {
+      const std::string_view package = before(name, ".");
+      if (!raises_for_caller) fields.emplace("package", package);
+      if (!raises_for_caller && package != before(module, ".")) fields.emplace("importer", package);
+      fields["entry"] = name;
     }
     // Further out than the user's code are only its runners, such as pytest or IPython.
     has_left_packages |= place_of(frame->path) == "own" && !frame->path.starts_with('<');

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "base/format.h"
 #include "diagnose/live_verdict.h"
 #include "diagnose/lost_files.h"
 #include "logs/explain_log.h"
@@ -12,6 +13,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 LogDiagnosis explained(std::string_view log) {
   const MemoryView nothing;
@@ -71,6 +73,87 @@ TEST(LogRanking, AnOpenQuestionListsCandidatesAndTheCommandThatSettlesIt) {
   EXPECT_THAT(finding.evidence[1].text, HasSubstr("candidate: "));
   EXPECT_THAT(command_for(finding.remedies[0].actions[0]),
               ElementsAre("stackmend", "check", "--import", "cv2"));
+}
+
+std::string raised(std::string_view exception, std::string_view prefix = "") {
+  return compose("{0}Traceback (most recent call last):\n{0}  File \"train.py\", line 3, in main\n{0}{1}\n",
+                 prefix, exception);
+}
+
+const std::string k_cudnn_warning = "a.py:1: UserWarning: cuDNN is not enabled.\n";
+
+TEST(LogRanking, TheExceptionThatEndedTheProcessOutranksAWarningBeforeIt) {
+  EXPECT_THAT(verdicts(k_cudnn_warning + raised("AttributeError: `np.sctypes` was removed in the NumPy 2.0 release.")),
+              ElementsAre("error api-drift", "error cudnn-mismatch"));
+  EXPECT_THAT(verdicts(k_cudnn_warning + raised("KeyError: 'label'")),
+              ElementsAre("warning cudnn-mismatch", "note program-error"));
+}
+
+TEST(LogRanking, AWarningStaysTheCauseOfAnExceptionThatItCanLeadTo) {
+  const std::string old_driver = "UserWarning: The NVIDIA driver on your system is too old (found version 11040).\n";
+  EXPECT_THAT(verdicts(old_driver + raised("RuntimeError: CUDA is not available")), ElementsAre("error driver-too-old"));
+  EXPECT_THAT(verdicts(old_driver + raised("ZeroDivisionError: division by zero")), ElementsAre("error driver-too-old"));
+}
+
+TEST(LogRanking, ATracebackThatTheProcessOutlivedIsNotTheCauseUnlessTheLastWasRaisedFromIt) {
+  const std::string first = raised("ModuleNotFoundError: No module named 'plugin'");
+  const std::string last = raised("ImportError: cannot import name 'f' from 'lib'");
+  EXPECT_EQ(verdicts(first + "going on\n" + last).front(), "error api-drift");
+  EXPECT_EQ(verdicts(first + "During handling of the above exception, another exception occurred:\n" + last).front(),
+            "error module-not-found");
+}
+
+TEST(LogRanking, OfManyRanksTheFirstToFailIsTheCause) {
+  const std::string own = raised("KeyError: 'label'", "[rank2]: ");
+  const std::string lost = raised("DistBackendError: NCCL error: remote process exited or there was a network error", "[rank0]: ");
+  const std::string relay = raised("torch.distributed.elastic.multiprocessing.errors.ChildFailedError:");
+  EXPECT_THAT(verdicts(lost + relay), ElementsAre("error network"));
+  EXPECT_THAT(verdicts(own + lost + relay), ElementsAre("note program-error"));
+  EXPECT_THAT(verdicts(lost + own + relay + "Root Cause (first observed failure):\n  rank : 2 (local_rank: 2)\n"),
+              ElementsAre("note program-error"));
+  EXPECT_THAT(verdicts(raised("OddError: unknown", "[rank2]: ") + lost), ElementsAre());
+}
+
+std::string summary_of(std::string_view log) { return explained(log).findings.at(0).finding.summary; }
+
+TEST(LogRanking, AnExceptionGetsOnlyItsOwnFrames) {
+  const std::string frame = "  File \"/x/site-packages/other/a.py\", line 1, in f\n";
+  const std::string missing = "ModuleNotFoundError: No module named 'yaml'\n";
+  EXPECT_THAT(summary_of(frame + missing), HasSubstr("which other imports"));
+  EXPECT_THAT(summary_of(frame + "OddError: unknown\n" + missing), Not(HasSubstr("other")));
+  EXPECT_THAT(summary_of("[rank0]:   File \"/x/site-packages/user/a.py\", line 1, in f\n[rank1]: " + frame + "[rank0]: " + missing),
+              HasSubstr("which user imports"));
+}
+
+TEST(LogRanking, AFrameThatOnlyRaisesForAnotherIsNotTheUser) {
+  const std::string rest =
+      "  File \"/x/site-packages/numpy/__init__.py\", line 4, in __getattr__\n"
+      "AttributeError: `np.float_` was removed in the NumPy 2.0 release.\n";
+  EXPECT_THAT(summary_of("  File \"/x/site-packages/chroma/a.py\", line 1, in f\n" + rest), HasSubstr("which chroma uses"));
+  EXPECT_THAT(summary_of("  File \"/x/site-packages/runner/a.py\", line 1, in f\n  File \"a.py\", line 1, in f\n" + rest),
+              Not(HasSubstr("which")));
+}
+
+TEST(LogPlatform, ASignAnywhereInTheLogOrOnTheMachineThatWroteItChoosesTheAdvice) {
+  const std::string crash = "Illegal instruction (core dumped)\n";
+  std::string steps;
+  for (int step = 0; step < 500; ++step) steps += "working\n";
+  EXPECT_THAT(summary_of(steps + crash), HasSubstr("AVX"));
+  EXPECT_THAT(summary_of("JetPack 4.6\n" + steps + crash), HasSubstr("OpenBLAS"));
+
+  MemoryView files;
+  files.add("/etc/nv_tegra_release", "");
+  const auto on_a_jetson = [&](bool wrote_it) {
+    return explain_log(scan_log(crash), {.is_of_this_machine = wrote_it}, {.files = files}).findings.at(0).finding.summary;
+  };
+  EXPECT_THAT(on_a_jetson(true), HasSubstr("OpenBLAS"));
+  EXPECT_THAT(on_a_jetson(false), HasSubstr("AVX"));
+}
+
+TEST(LogPlatform, ABackendThatIsOnlyNamedIsNoSign) {
+  EXPECT_THAT(summary_of("ROCM used to build PyTorch: N/A\nHIP runtime version: N/A\nMIOpen runtime version: N/A\n"
+                         "Unable to initialize backend 'rocm'\nRuntimeError: Found no NVIDIA driver on your system."),
+              HasSubstr("no NVIDIA driver is loaded"));
 }
 
 TEST(LogWording, LeavesOutWhatIsUnknown) {

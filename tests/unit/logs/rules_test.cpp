@@ -3,6 +3,7 @@
 #include "knowledge/codes.h"
 #include "knowledge/embedded.h"
 #include "knowledge/knowledge.h"
+#include "logs/log_platform.h"
 #include "logs/log_scanner.h"
 #include "logs/matcher.h"
 #include "logs/required_words.h"
@@ -32,7 +33,7 @@ TEST(LogRules, EveryPatternHasAWordForTheSieveAndASample) {
     for (const RuleOutcome& outcome : rule.outcomes())
       samples.insert(samples.end(), outcome.sample.begin(), outcome.sample.end());
     for (const std::string& pattern : rule.patterns()) {
-      const Strings words = required_words(expand_phrases(pattern));
+      const Strings words = required_words(pattern);
       EXPECT_FALSE(words.empty()) << pattern;
       for (const std::string& word : words) EXPECT_GE(word.size(), WordSieve::k_shortest_word) << pattern;
       const auto is_matched = [&](const std::string& sample) { return has_pattern(pattern, plain(sample)); };
@@ -50,6 +51,7 @@ void expect_sample_to_show(const LogRule& rule, const RuleOutcome& outcome, cons
   });
   EXPECT_EQ(seen.empty(), outcome.ignore);
   if (seen.empty()) return;
+  choose_platform_cases(seen, clean_lines(sample), nullptr);
   EXPECT_EQ(seen[0].outcome, &outcome) << "got " << join(seen[0].outcome->summary, " or ");
   if (outcome.role != RuleOutcome::Role::fault) return;
   const Finding finding = word_finding(seen[0], Severity::error).finding;
@@ -82,6 +84,32 @@ TEST(LogRules, ReadAsAUsersWouldAndEveryPatternCompiles) {
 TEST(LogRules, EscapesAndClassesAreNoPartOfARequiredWord) {
   for (const char* start : {"\\x41", "\\x{41}", "\\101", "\\0", "\\pL", "[]x]", "[^]x]", "[[:alpha:]x]"})
     EXPECT_EQ(required_words(std::string(start) + "frobnicated"), Strings{"frobnicated"}) << start;
+}
+
+// A report for others shows a rule's fields whole if they are names, so no field may reach beyond its
+// message.
+TEST(LogRules, NoFieldTakesASecretFromBesideItsMessage) {
+  const std::string secret = "zq8wkx3vb";
+  const std::pair<std::string, std::string> surroundings[] = {{"", " " + secret},
+                                                              {"", " " + secret + " /tmp/a.dll"},
+                                                              {"", " " + secret + " f(int)"},
+                                                              {"", "\n" + secret + "\n"},
+                                                              {secret + "\n", ""},
+                                                              {"/tmp/a " + secret + " | ", ""}};
+  for (const RuleOutcome* outcome : all_outcomes()) {
+    for (const std::string& sample : outcome->sample) {
+      for (const auto& [head, tail] : surroundings) {
+        for (Sighting& seen : scan_log(head + sample + tail).sightings) {
+          if (seen.outcome->role != RuleOutcome::Role::fault) continue;
+          seen.audience = Audience::others;
+          const Finding finding = word_finding(seen, Severity::error).finding;
+          const std::string shown = finding.subject + finding.summary + finding.evidence[0].excerpt +
+                                    finding.remedies.back().summary;
+          EXPECT_FALSE(contains(shown, secret)) << head << sample << tail << "\n" << finding.summary;
+        }
+      }
+    }
+  }
 }
 
 TEST(LogRules, EveryCodeHasARule) {
