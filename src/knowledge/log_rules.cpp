@@ -55,7 +55,7 @@ RuleOutcome outcome_of(const Table& table) {
       .soft = row.flag("soft"),
       .probed = row.flag("probed"),
       .lasting = row.flag("lasting"),
-      .look = row.one_of("look", {"header", "library", "link-library", "program"}),
+      .look = row.one_of("look", {"header", "library", "link-library", "program", "gpu"}),
       .wanted = row.list("wanted"),
       .tool = row.text("tool"),
       .file = row.list("file"),

@@ -5,11 +5,13 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "diagnose/settle_here.h"
 #include "diagnose/settle_log.h"
 #include "host/this_process.h"
 #include "host/watched_command.h"
 #include "logs/explain_run.h"
 #include "logs/log_scanner.h"
+#include "ops/common/gpu_facts.h"
 #include "probe/live_probe.h"
 #include "probe/target.h"
 
@@ -96,8 +98,13 @@ ObservedRun observe_run(const Strings& command, const RunRequest& request, const
   try {
     if (!run.interpreters.empty()) run.target = python_target(machine, run.interpreters.front());
     const bool has_python = run.target && run.target->python;
+    const std::shared_future<GpuFacts> gpu = std::async(std::launch::deferred, [&] {
+      return gather_gpu_facts(machine, run.target ? std::vector{*run.target} : std::vector<Target>(),
+                              request.gpu);
+    });
     settle_log(run.diagnosis, machine, run.target,
-               has_python ? Strings{run.target->python->interpreter.prefix} : Strings());
+               has_python ? Strings{run.target->python->interpreter.prefix} : Strings(), gpu);
+    settle_here(run.diagnosis, machine, gpu);
   } catch (const ResourceError& error) {
     // The exit status stays the command's.
     run.diagnosis.unknown.push_back({"what the environment's files show", error.what()});

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "diagnose/live_verdict.h"
 #include "diagnose/lost_files.h"
+#include "diagnose/settle_here.h"
 #include "logs/explain_log.h"
 #include "logs/log_scanner.h"
 #include "logs/wording.h"
@@ -83,34 +84,41 @@ std::string raised(std::string_view exception, std::string_view prefix = "") {
 const std::string k_cudnn_warning = "a.py:1: UserWarning: cuDNN is not enabled.\n";
 
 TEST(LogRanking, TheExceptionThatEndedTheProcessOutranksAWarningBeforeIt) {
-  EXPECT_THAT(verdicts(k_cudnn_warning + raised("AttributeError: `np.sctypes` was removed in the NumPy 2.0 release.")),
+  EXPECT_THAT(verdicts(k_cudnn_warning +
+                       raised("AttributeError: `np.sctypes` was removed in the NumPy 2.0 release.")),
               ElementsAre("error api-drift", "error cudnn-mismatch"));
   EXPECT_THAT(verdicts(k_cudnn_warning + raised("KeyError: 'label'")),
               ElementsAre("warning cudnn-mismatch", "note program-error"));
 }
 
 TEST(LogRanking, AWarningStaysTheCauseOfAnExceptionThatItCanLeadTo) {
-  const std::string old_driver = "UserWarning: The NVIDIA driver on your system is too old (found version 11040).\n";
-  EXPECT_THAT(verdicts(old_driver + raised("RuntimeError: CUDA is not available")), ElementsAre("error driver-too-old"));
-  EXPECT_THAT(verdicts(old_driver + raised("ZeroDivisionError: division by zero")), ElementsAre("error driver-too-old"));
+  const std::string old_driver =
+      "UserWarning: The NVIDIA driver on your system is too old (found version 11040).\n";
+  EXPECT_THAT(verdicts(old_driver + raised("RuntimeError: CUDA is not available")),
+              ElementsAre("error driver-too-old"));
+  EXPECT_THAT(verdicts(old_driver + raised("ZeroDivisionError: division by zero")),
+              ElementsAre("error driver-too-old"));
 }
 
 TEST(LogRanking, ATracebackThatTheProcessOutlivedIsNotTheCauseUnlessTheLastWasRaisedFromIt) {
   const std::string first = raised("ModuleNotFoundError: No module named 'plugin'");
   const std::string last = raised("ImportError: cannot import name 'f' from 'lib'");
   EXPECT_EQ(verdicts(first + "going on\n" + last).front(), "error api-drift");
-  EXPECT_EQ(verdicts(first + "During handling of the above exception, another exception occurred:\n" + last).front(),
+  EXPECT_EQ(verdicts(first + "During handling of the above exception, another exception occurred:\n" + last)
+                .front(),
             "error module-not-found");
 }
 
 TEST(LogRanking, OfManyRanksTheFirstToFailIsTheCause) {
   const std::string own = raised("KeyError: 'label'", "[rank2]: ");
-  const std::string lost = raised("DistBackendError: NCCL error: remote process exited or there was a network error", "[rank0]: ");
+  const std::string lost =
+      raised("DistBackendError: NCCL error: remote process exited or there was a network error", "[rank0]: ");
   const std::string relay = raised("torch.distributed.elastic.multiprocessing.errors.ChildFailedError:");
   EXPECT_THAT(verdicts(lost + relay), ElementsAre("error network"));
   EXPECT_THAT(verdicts(own + lost + relay), ElementsAre("note program-error"));
-  EXPECT_THAT(verdicts(lost + own + relay + "Root Cause (first observed failure):\n  rank : 2 (local_rank: 2)\n"),
-              ElementsAre("note program-error"));
+  EXPECT_THAT(
+      verdicts(lost + own + relay + "Root Cause (first observed failure):\n  rank : 2 (local_rank: 2)\n"),
+      ElementsAre("note program-error"));
   EXPECT_THAT(verdicts(raised("OddError: unknown", "[rank2]: ") + lost), ElementsAre());
 }
 
@@ -121,7 +129,8 @@ TEST(LogRanking, AnExceptionGetsOnlyItsOwnFrames) {
   const std::string missing = "ModuleNotFoundError: No module named 'yaml'\n";
   EXPECT_THAT(summary_of(frame + missing), HasSubstr("which other imports"));
   EXPECT_THAT(summary_of(frame + "OddError: unknown\n" + missing), Not(HasSubstr("other")));
-  EXPECT_THAT(summary_of("[rank0]:   File \"/x/site-packages/user/a.py\", line 1, in f\n[rank1]: " + frame + "[rank0]: " + missing),
+  EXPECT_THAT(summary_of("[rank0]:   File \"/x/site-packages/user/a.py\", line 1, in f\n[rank1]: " + frame +
+                         "[rank0]: " + missing),
               HasSubstr("which user imports"));
 }
 
@@ -129,9 +138,12 @@ TEST(LogRanking, AFrameThatOnlyRaisesForAnotherIsNotTheUser) {
   const std::string rest =
       "  File \"/x/site-packages/numpy/__init__.py\", line 4, in __getattr__\n"
       "AttributeError: `np.float_` was removed in the NumPy 2.0 release.\n";
-  EXPECT_THAT(summary_of("  File \"/x/site-packages/chroma/a.py\", line 1, in f\n" + rest), HasSubstr("which chroma uses"));
-  EXPECT_THAT(summary_of("  File \"/x/site-packages/runner/a.py\", line 1, in f\n  File \"a.py\", line 1, in f\n" + rest),
-              Not(HasSubstr("which")));
+  EXPECT_THAT(summary_of("  File \"/x/site-packages/chroma/a.py\", line 1, in f\n" + rest),
+              HasSubstr("which chroma uses"));
+  EXPECT_THAT(
+      summary_of("  File \"/x/site-packages/runner/a.py\", line 1, in f\n  File \"a.py\", line 1, in f\n" +
+                 rest),
+      Not(HasSubstr("which")));
 }
 
 TEST(LogPlatform, ASignAnywhereInTheLogOrOnTheMachineThatWroteItChoosesTheAdvice) {
@@ -144,16 +156,19 @@ TEST(LogPlatform, ASignAnywhereInTheLogOrOnTheMachineThatWroteItChoosesTheAdvice
   MemoryView files;
   files.add("/etc/nv_tegra_release", "");
   const auto on_a_jetson = [&](bool wrote_it) {
-    return explain_log(scan_log(crash), {.is_of_this_machine = wrote_it}, {.files = files}).findings.at(0).finding.summary;
+    return explain_log(scan_log(crash), {.is_of_this_machine = wrote_it}, {.files = files})
+        .findings.at(0)
+        .finding.summary;
   };
   EXPECT_THAT(on_a_jetson(true), HasSubstr("OpenBLAS"));
   EXPECT_THAT(on_a_jetson(false), HasSubstr("AVX"));
 }
 
 TEST(LogPlatform, ABackendThatIsOnlyNamedIsNoSign) {
-  EXPECT_THAT(summary_of("ROCM used to build PyTorch: N/A\nHIP runtime version: N/A\nMIOpen runtime version: N/A\n"
-                         "Unable to initialize backend 'rocm'\nRuntimeError: Found no NVIDIA driver on your system."),
-              HasSubstr("no NVIDIA driver is loaded"));
+  EXPECT_THAT(
+      summary_of("ROCM used to build PyTorch: N/A\nHIP runtime version: N/A\nMIOpen runtime version: N/A\n"
+                 "Unable to initialize backend 'rocm'\nRuntimeError: Found no NVIDIA driver on your system."),
+      HasSubstr("no NVIDIA driver is loaded"));
 }
 
 TEST(LogWording, LeavesOutWhatIsUnknown) {
@@ -161,6 +176,32 @@ TEST(LogWording, LeavesOutWhatIsUnknown) {
   EXPECT_EQ(fill_fields("{path:name}[ of {package}] lacks {symbol:readable}", fields),
             "a.dll lacks at::_ops::add::ca");
   EXPECT_EQ(fill_fields("{package} fails", fields), std::nullopt);
+}
+
+Finding settled_here(std::string_view log, GpuMachine gpu) {
+  const MemoryView nothing;
+  LogDiagnosis diagnosis = explained(log);
+  std::promise<GpuFacts> facts;
+  facts.set_value({.gpu = std::move(gpu)});
+  settle_here(diagnosis, {.files = nothing}, facts.get_future().share());
+  return diagnosis.findings.at(0).finding;
+}
+
+TEST(LogOfThisMachine, TheMachineSaysWhyNoGpuIsSeen) {
+  const std::string log = "RuntimeError: No CUDA GPUs are available";
+  const Finding hidden = settled_here(log, {.hidden_cards = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
+  EXPECT_THAT(command_for(hidden.remedies.at(0).actions.at(0)), ElementsAre("unset", "CUDA_VISIBLE_DEVICES"));
+  EXPECT_THAT(settled_here(log, {.cards = {{"T4"}}}).summary, HasSubstr("no NVIDIA driver is loaded for T4"));
+  EXPECT_THAT(settled_here(log, {}).summary, HasSubstr("has none"));
+  const Finding open = settled_here(log, {.cards = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
+  EXPECT_THAT(open.remedies.at(0).summary, Not(HasSubstr("that machine")));
+  EXPECT_THAT(command_for(open.remedies.at(0).actions.at(0)), ElementsAre("nvidia-smi"));
+}
+
+TEST(LogOfThisMachine, ACheckThatWasMadeIsNotAskedFor) {
+  const Finding finding = settled_here("ImportError: libq.so: cannot open shared object file", {});
+  ASSERT_EQ(finding.remedies.size(), 1);
+  EXPECT_THAT(finding.remedies[0].summary, HasSubstr("install the package that ships libq.so"));
 }
 
 Finding settled(std::string_view log, const MemoryView& files) {

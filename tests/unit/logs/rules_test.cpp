@@ -114,7 +114,7 @@ TEST(LogRules, NoFieldTakesASecretFromBesideItsMessage) {
 
 TEST(LogRules, EveryCodeHasARule) {
   // What is said where no rule knows the message, and what only a journal shows.
-  Strings shown = {"import-failed", "unfinished-repair", "gpu-fault", "gpu-interconnect", "resource-limit"};
+  Strings shown = {"import-failed", "unfinished-repair"};
   for (const RuleOutcome* outcome : all_outcomes()) {
     if (outcome->code) add_once(shown, name_of(*outcome->code));
   }
