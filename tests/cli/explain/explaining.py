@@ -80,9 +80,9 @@ class LabelledLog:
         return first["code"] in self.codes and is_named
 
 
-def shared_logs() -> list[LabelledLog]:
+def shared_logs(pattern: str = "logs/*") -> list[LabelledLog]:
     logs = []
-    for case in sorted(SHARED_LOGS.glob("*/case.toml")):
+    for case in sorted(SHARED_LOGS.parent.glob(f"{pattern}/case.toml")):
         labels = tomllib.loads(case.read_text(encoding="utf-8"))
         text = case.with_name("log.txt").read_text(encoding="utf-8")
         logs.append(LabelledLog(case.parent.name, text, labels["codes"], labels["names"]))

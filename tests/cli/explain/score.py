@@ -1,4 +1,4 @@
-"""Prints how many labelled logs `explain` gets right: the shared ones, or files of tests/logs by name."""
+"""Prints how many labelled logs `explain` gets right: files of tests/logs by name, or shared ones by a glob."""
 
 import sys
 
@@ -6,7 +6,7 @@ from explaining import explain, own_logs, shared_logs
 
 
 def main() -> None:
-    logs = [log for name in sys.argv[1:] for log in own_logs(name)] or shared_logs()
+    logs = [log for name in sys.argv[1:] or ["logs/*"] for log in own_logs(name) or shared_logs(name)]
     right = alarms = 0
     for log in logs:
         answer = explain(log.text)

@@ -65,7 +65,7 @@ SAVED_FORMS: dict[str, Callable[[str], str | bytes]] = {
 
 
 @needs_shared
-@pytest.mark.parametrize("log", SHARED or [None], ids=lambda log: log and log.name)
+@pytest.mark.parametrize("log", SHARED + shared_logs("logs-2/*") or [None], ids=lambda log: log and log.name)
 def test_shared_log(log: LabelledLog):
     answer = explain(log.text)
     assert log.is_right(answer), answer
