@@ -113,8 +113,8 @@ TEST(LogRules, NoFieldTakesASecretFromBesideItsMessage) {
 }
 
 TEST(LogRules, EveryCodeHasARule) {
-  // What is said where no rule knows the message, and what only a journal shows.
-  Strings shown = {"import-failed", "unfinished-repair"};
+  // What is said where no rule knows the message, and what only a journal or the source shows.
+  Strings shown = {"import-failed", "unfinished-repair", "syntax-error"};
   for (const RuleOutcome* outcome : all_outcomes()) {
     if (outcome->code) add_once(shown, name_of(*outcome->code));
   }
