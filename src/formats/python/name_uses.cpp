@@ -11,7 +11,9 @@ class Bindings {
  public:
   Bindings(const NamePatterns& patterns, const SyntaxTree& tree) : m_patterns(patterns) {
     collect(*tree.root);
-    for (const std::string_view statement : tree.inner_imports) collect(*parse(statement).root);
+    for (const std::string_view statement : tree.inner_imports) {
+      if (may_bind(statement)) collect(*parse(statement).root);
+    }
   }
 
   bool has_renamed() const { return m_has_renamed; }
@@ -24,6 +26,13 @@ class Bindings {
   }
 
  private:
+  // Spares the parsing of a plain `import x`, and of `from x import y` where no pattern starts with x.
+  bool may_bind(std::string_view statement) const {
+    if (contains_word(statement, "as") || statement.find_first_of(";\\") != std::string_view::npos) return true;
+    const std::vector<std::string_view> words = split_words(statement);
+    return words.size() > 1 && words[0] == "from" && m_patterns.may_start(words[1]);
+  }
+
   void collect(const Node& statement) {
     if (statement.kind == NodeKind::import || statement.kind == NodeKind::from_import) {
       for (const Node& alias : statement) import(statement, alias);
@@ -78,36 +87,44 @@ std::string_view last_dotted_name(std::string_view text) {
 
 }  // namespace
 
-NamePatterns::NamePatterns(Strings patterns) : m_patterns(std::move(patterns)) {
-  for (const std::string& pattern : m_patterns) {
+NamePatterns::NamePatterns(const Strings& patterns) {
+  for (const std::string& pattern : patterns) {
     const std::string ending = pattern.substr(pattern.find_last_of("*.") + 1);
-    if (!ending.empty()) add_once(m_endings.at(static_cast<unsigned char>(ending.back())), ending);
+    if (ending.empty()) continue;
+    const auto last = static_cast<unsigned char>(ending.back());
+    m_patterns[last].push_back({pattern, ending});
+    if (ending.size() == 1) {
+      m_bytes_before[last].set();
+    } else {
+      m_bytes_before[last].set(static_cast<unsigned char>(ending[ending.size() - 2]));
+    }
+    for (size_t dot = 0; (dot = pattern.find('.', dot)) != std::string::npos; ++dot)
+      add_once(m_starts, pattern.substr(0, dot));
   }
 }
 
+std::span<const NamePatterns::Pattern> NamePatterns::candidates_for(std::string_view text) const {
+  if (text.empty()) return {};
+  const auto last = static_cast<unsigned char>(text.back());
+  if (text.size() > 1 && !m_bytes_before[last][static_cast<unsigned char>(text[text.size() - 2])]) return {};
+  return m_patterns[last];
+}
+
 bool NamePatterns::matches(std::string_view name) const {
-  return may_end(name) && std::ranges::any_of(m_patterns, [&](std::string_view pattern) {
-           if (pattern.starts_with('*')) return name.ends_with(pattern.substr(1));
-           return name.ends_with(pattern) &&
-                  (name.size() == pattern.size() || name[name.size() - pattern.size() - 1] == '.');
-         });
+  return std::ranges::any_of(candidates_for(name), [&](const Pattern& each) {
+    const std::string_view pattern = each.text;
+    if (pattern.starts_with('*')) return name.ends_with(pattern.substr(1));
+    return name.ends_with(pattern) &&
+           (name.size() == pattern.size() || name[name.size() - pattern.size() - 1] == '.');
+  });
 }
 
 bool NamePatterns::may_end(std::string_view text) const {
-  return !text.empty() && std::ranges::any_of(m_endings[static_cast<unsigned char>(text.back())],
-                                              [&](const std::string& ending) {
-                                                // The first byte spares most calls of memcmp.
-                                                return text.size() >= ending.size() &&
-                                                       text[text.size() - ending.size()] == ending[0] &&
-                                                       text.ends_with(ending);
-                                              });
+  return std::ranges::any_of(candidates_for(text),
+                             [&](const Pattern& each) { return text.ends_with(each.ending); });
 }
 
-bool NamePatterns::may_start(std::string_view name) const {
-  return std::ranges::any_of(m_patterns, [&](const std::string& pattern) {
-    return pattern.size() > name.size() && pattern[name.size()] == '.' && pattern.starts_with(name);
-  });
-}
+bool NamePatterns::may_start(std::string_view name) const { return includes(m_starts, name); }
 
 std::vector<NameUse> uses_of(const NamePatterns& patterns, const SyntaxTree& tree) {
   const Bindings bindings(patterns, tree);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 
 #include "base/text.h"
 #include "formats/python/syntax.h"
@@ -23,7 +24,7 @@ struct NameUse {
 class NamePatterns {
  public:
   NamePatterns() = default;
-  explicit NamePatterns(Strings patterns);
+  explicit NamePatterns(const Strings& patterns);
 
   bool matches(std::string_view name) const;
   // Whether a name that ends so could match. Every call of every file is asked this.
@@ -32,8 +33,17 @@ class NamePatterns {
   bool may_start(std::string_view name) const;
 
  private:
-  Strings m_patterns;
-  std::array<Strings, 256> m_endings;  // by their last byte
+  struct Pattern {
+    std::string text;
+    std::string ending;  // after the last dot or `*`
+  };
+
+  // Empty for nearly every text that ends like no pattern.
+  std::span<const Pattern> candidates_for(std::string_view text) const;
+
+  std::array<std::vector<Pattern>, 256> m_patterns;  // by their last byte
+  std::array<std::bitset<256>, 256> m_bytes_before;  // those that may precede that byte
+  Strings m_starts;                                  // what comes before a dot of a pattern
 };
 
 std::vector<NameUse> uses_of(const NamePatterns& patterns, const SyntaxTree& tree);
