@@ -70,16 +70,17 @@ bool ignores(std::string_view makefile, std::string_view variable) {
 // Only where the variable adds to the build's own options: CFLAGS often replaces them, -O2 included.
 std::string add_variables(const FailureContext& failure, const OptionRequest& request, Invocation& changed) {
   const CompilerOptions& options = request.options;
-  const auto tool =
-      std::find_if(adjustment_facts().rows("tool").begin(), adjustment_facts().rows("tool").end(),
-                   [&](const Table& row) { return row.text("kind") == failure.tools.direct(); });
+  const std::vector<BuildTool>& tools = adjustment_facts().tools;
+  const auto tool = std::ranges::find(tools, failure.tools.direct(), &BuildTool::kind);
+  if (!options.fortran.empty()) return "";
   const std::string makefile = failure.makefile_text();
   Strings names;
-  for (const auto& [key, words] : std::map<std::string, Strings>{
-           {"c", options.c}, {"cxx", options.cxx}, {"fortran", options.fortran}, {"link", options.link}}) {
+  for (const auto& [variable, words] : {std::pair(&BuildTool::c, options.c),
+                                        {&BuildTool::cxx, options.cxx},
+                                        {&BuildTool::link, options.link}}) {
     if (words.empty()) continue;
-    if (request.must_come_last || tool == adjustment_facts().rows("tool").end() || !tool->has(key)) return "";
-    const std::string& name = tool->text(key);
+    if (request.must_come_last || tool == tools.end() || ((*tool).*variable).empty()) return "";
+    const std::string& name = (*tool).*variable;
     if (assigns(makefile, name) || ignores(makefile, name) ||
         std::any_of(words.begin(), words.end(), [](auto& word) { return contains(word, " "); }))
       return "";

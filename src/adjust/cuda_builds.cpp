@@ -176,7 +176,7 @@ bool set_architectures(FailureContext& failure) {
   Strings& replaced = request.options.refused_architectures;
   replaced = {refused};
   // nvcc names only the first that it refuses, and old builds list many.
-  for (const std::string& known : adjustment_facts().list("architectures")) {
+  for (const std::string& known : adjustment_facts().architectures) {
     if (!includes(supported, parse_number(known).value_or(0))) add_once(replaced, known);
   }
   if (choice->needs_ptx)

@@ -27,7 +27,7 @@ bool is_read(FailureContext& failure, const std::string& variable) {
     if (contains(directory.path, "-packages")) return false;
     for (const DirectoryEntry& entry : directory.listing) {
       const std::string path = join_path(directory.path, entry.name);
-      is_mentioned |= matches_any(adjustment_facts().list("build_files"), entry.name) &&
+      is_mentioned |= matches_any(adjustment_facts().build_files, entry.name) &&
                       failure.files.status(path).size < k_largest_build_file &&
                       contains_word(failure.files.read(path).value_or(""), variable);
     }
@@ -46,7 +46,7 @@ bool has_wanted_header(const FailureContext& failure, const std::string& prefix)
 
 bool name_root(FailureContext& failure, bool must_be_read) {
   if (failure.tools.direct() == "compiler") return false;
-  for (const InstallRoot& root : install_roots()) {
+  for (const InstallRoot& root : location_facts().roots) {
     if (root.variables.empty() || root.holds.empty()) continue;
     const std::string& variable = root.variables.front();
     if (!is_asked_for(failure, root) || (must_be_read && !is_read(failure, variable))) continue;

@@ -28,9 +28,8 @@ bool FailureContext::offer(Adjustment adjustment) {
   return true;
 }
 
-bool FailureContext::says(const Table& row) const {
+bool FailureContext::says(const Strings& phrases) const {
   return std::any_of(clues.begin(), clues.end(), [&](const Clue& each) {
-    const Strings& phrases = row.list("says");
     return std::any_of(phrases.begin(), phrases.end(), [&](const std::string& phrase) {
       return matches_glob("*" + phrase + "*", each.line);
     });

@@ -30,7 +30,7 @@ class FailureContext : public FailedRun {
 
   const Clue& clue() const { return clues.front(); }
   // Whether a message holds one of a row's `says`.
-  bool says(const Table& row) const;
+  bool says(const Strings& phrases) const;
   // The directory of the CMake build that the command works in, or empty.
   std::string cmake_directory() const;
   // The one that a direct call of make reads, or empty.

@@ -14,8 +14,8 @@ bool is_relative_name(std::string_view name) {
 // Another toolchain's directory would replace the standard headers too.
 bool may_include_from(const FailureContext& failure, const SurveyedDirectory& directory,
                       const std::string& header) {
-  if (matches_any(adjustment_facts().list("toolchain_folders"), directory.path + "/")) return false;
-  for (const std::string& standard : adjustment_facts().list("standard_headers")) {
+  if (matches_any(adjustment_facts().toolchain_folders, directory.path + "/")) return false;
+  for (const std::string& standard : adjustment_facts().standard_headers) {
     if (directory.has_file(standard)) return false;
   }
   if (header == "Python.h") {
@@ -24,7 +24,7 @@ bool may_include_from(const FailureContext& failure, const SurveyedDirectory& di
   }
   if (directory.area == Survey::k_project_area) return true;
   return contains(directory.path + "/", "/include/") &&
-         !includes(adjustment_facts().list("everyday_headers"), header);
+         !includes(adjustment_facts().everyday_headers, header);
 }
 
 bool offer_prefix(FailureContext& failure, const std::string& name, const std::string& variable,
@@ -47,7 +47,7 @@ bool is_prefix_of(const FailureContext& failure, const SurveyedDirectory& direct
       is_one_of(directory.path, {"/usr", "/usr/local"}))
     return false;
   return std::any_of(
-      adjustment_facts().list("prefix_marks").begin(), adjustment_facts().list("prefix_marks").end(),
+      adjustment_facts().prefix_marks.begin(), adjustment_facts().prefix_marks.end(),
       [&](const std::string& mark) {
         return !failure.files.glob(join_path(directory.path, replace_all(mark, "NAME", lower(name)))).empty();
       });

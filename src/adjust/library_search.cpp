@@ -35,7 +35,7 @@ bool offer_versioned(FailureContext& failure, const SurveyedDirectory& directory
 }  // namespace
 
 bool is_default_library_directory(std::string_view directory) {
-  const Strings& patterns = adjustment_facts().list("default_library_folders");
+  const Strings& patterns = adjustment_facts().default_library_folders;
   const auto depth = [](std::string_view path) { return std::count(path.begin(), path.end(), '/'); };
   return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
     return depth(pattern) == depth(directory) && matches_glob(pattern, directory);

@@ -76,9 +76,9 @@ bool pin_build_tool(FailureContext& failure) {
   const bool may_install =
       failure.tools.direct().empty() || is_one_of(failure.tools.direct(), {"pip", "uv", "build"});
   if (!may_install || std::any_of(words.begin(), words.end(), is_isolation_switch)) return false;
-  for (const Table& row : adjustment_facts().rows("pin")) {
-    if (!failure.says(row) || (row.has("code") && row.text("code") != name_of(failure.clue().code))) continue;
-    for (const std::string& pin : row.list("try")) {
+  for (const BuildPins& row : adjustment_facts().pins) {
+    if (!failure.says(row.says) || (!row.code.empty() && row.code != name_of(failure.clue().code))) continue;
+    for (const std::string& pin : row.pins) {
       Invocation changed = failure.invocation;
       add_once(changed.pins, pin);
       changed.pin_variables = constraint_variables(failure);

@@ -52,9 +52,9 @@ Invocation with_jobs(const FailureContext& failure, size_t jobs, size_t unlimite
     words.insert(std::find(words.begin(), words.end(), "--"), "-j" + number);
     return changed;
   }
-  for (const Table& tool : adjustment_facts().rows("tool")) {
-    if (!failure.tools.direct().empty() && !failure.tools.uses(tool.text("kind"))) continue;
-    for (const std::string& name : tool.list("jobs")) changed.variables[name] = number;
+  for (const BuildTool& tool : adjustment_facts().tools) {
+    if (!failure.tools.direct().empty() && !failure.tools.uses(tool.kind)) continue;
+    for (const std::string& name : tool.jobs) changed.variables[name] = number;
   }
   const std::string flags = changed.variable("MAKEFLAGS");
   if (contains(flags, "-j")) changed.append_words("MAKEFLAGS", {"-j" + number});
@@ -67,8 +67,8 @@ size_t present_jobs(const FailureContext& failure, size_t unlimited) {
   const std::string flags = failure.invocation.variable("MAKEFLAGS");
   for (const std::string_view word : split_words(flags)) words.emplace_back(word);
   size_t jobs = remove_jobs(words, unlimited).value_or(0);
-  for (const Table& tool : adjustment_facts().rows("tool")) {
-    for (const std::string& name : tool.list("jobs"))
+  for (const BuildTool& tool : adjustment_facts().tools) {
+    for (const std::string& name : tool.jobs)
       jobs = std::max(jobs, count_in(failure.invocation.variable(name)).value_or(0));
   }
   return jobs > 0 ? jobs : unlimited;

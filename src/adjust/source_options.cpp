@@ -53,8 +53,8 @@ bool relax_other_language(FailureContext& failure) {
 
 // The C++ standards to try, as "17".
 Strings standards_for(const FailureContext& failure) {
-  for (const Table& row : adjustment_facts().rows("standard")) {
-    if (failure.says(row)) return row.list("try");
+  for (const StandardsToTry& row : adjustment_facts().standards) {
+    if (failure.says(row.says)) return row.standards;
   }
   std::string newest;
   for (const Clue& clue : failure.clues) {
@@ -64,7 +64,7 @@ Strings standards_for(const FailureContext& failure) {
     if (parse_number(year) && !contains(clue.lead + join(failure.tools.words(), " "), "++" + year + " -"))
       newest = std::max(newest, year);
   }
-  Strings standards = adjustment_facts().list("usual_standards");
+  Strings standards = adjustment_facts().usual_standards;
   if (!newest.empty()) {
     std::erase_if(standards, [&](const std::string& each) { return each <= newest; });
     standards.insert(standards.begin(), newest);
@@ -85,7 +85,7 @@ bool relax_diagnostics(FailureContext& failure) {
     if (language == Language::c || language == Language::unknown) add_once(request.options.c, option);
     if (language != Language::c) add_once(request.options.cxx, option);
     add_once(names, "-W" + flag);
-    if (includes(adjustment_facts().list("risky_diagnostics"), flag))
+    if (includes(adjustment_facts().risky_diagnostics, flag))
       request.caution = compose("what -W{} warns of can crash the program, so test the result", flag);
   }
   if (names.empty()) return relax_other_language(failure);
@@ -126,18 +126,18 @@ bool switch_string_abi(FailureContext& failure) {
 }
 
 bool apply_known_setting(FailureContext& failure) {
-  for (const Table& row : adjustment_facts().rows("setting")) {
-    if (!failure.says(row)) continue;
-    if (row.has("variable")) {
+  for (const KnownSetting& row : adjustment_facts().settings) {
+    if (!failure.says(row.says)) continue;
+    if (!row.variable.empty()) {
       Invocation changed = failure.invocation;
-      changed.variables[row.text("variable")] = row.text("value");
-      if (failure.offer({row.text("goal"), "by " + row.text("variable"), changed})) return true;
+      changed.variables[row.variable] = row.value;
+      if (failure.offer({row.goal, "by " + row.variable, changed})) return true;
       continue;
     }
-    const OptionRequest request{.goal = row.text("goal"),
-                                .options = {row.list("c"), row.list("cxx"), row.list("fortran")},
+    const OptionRequest request{.goal = row.goal,
+                                .options = {row.c, row.cxx, row.fortran},
                                 .must_come_last = true,
-                                .needs_rebuild = row.flag("rebuild")};
+                                .needs_rebuild = row.rebuild};
     if (offer_options(failure, request, failure.invocation)) return true;
   }
   return false;

@@ -65,7 +65,7 @@ struct Provider {
     return std::string(
         before(file.ends_with(".a") ? file.substr(3, file.size() - 5) : file.substr(3), ".so"));
   }
-  bool is_usual() const { return includes(adjustment_facts().list("usual_libraries"), name()); }
+  bool is_usual() const { return includes(adjustment_facts().usual_libraries, name()); }
   bool is_versioned() const { return contains(file, ".so."); }
   auto order() const {
     return std::tuple(SIZE_MAX - defined.size(), !is_usual(), is_versioned(), file.ends_with(".a"),
@@ -109,7 +109,7 @@ std::vector<Provider> providers_in(const FailureContext& failure, const Surveyed
       continue;
     Provider library{directory.path, entry.name};
     if ((only_usual && !library.is_usual()) ||
-        matches_any(adjustment_facts().list("unwanted_libraries"), library.name()))
+        matches_any(adjustment_facts().unwanted_libraries, library.name()))
       continue;
     const bool has_link_name = directory.has_file(compose("lib{}.so", library.name()));
     // A system library without its development link has no headers here, so the source cannot mean it.
@@ -170,7 +170,7 @@ bool link_defining_libraries(FailureContext& failure) {
     return is_a_matter_of_abi;
   };
   // The system's usual libraries first, since others may hold a private copy of `sqrt`.
-  for (const std::string& pattern : adjustment_facts().list("default_library_folders")) {
+  for (const std::string& pattern : adjustment_facts().default_library_folders) {
     for (const std::string& directory : failure.files.glob(pattern)) {
       if (offer_from({directory, failure.files.list(directory).value_or(Listing())}, true))
         return failure.chosen().has_value();

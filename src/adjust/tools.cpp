@@ -1,7 +1,6 @@
 #include "adjust/tools.h"
 
 #include "base/path.h"
-#include "knowledge/knowledge.h"
 #include "knowledge/patterns.h"
 #include "locate/programs.h"
 
@@ -11,19 +10,17 @@ namespace {
 std::string tool_kind(std::string_view program) {
   const std::string path = join_path("", program);
   const std::string_view name = before(file_name(path), ".exe");
-  for (const Table& tool : adjustment_facts().rows("tool")) {
-    if (matches_any(tool.list("names"), name)) return tool.text("kind");
+  for (const BuildTool& tool : adjustment_facts().tools) {
+    if (matches_any(tool.names, name)) return tool.kind;
   }
   return is_compiler(name) ? "compiler" : "";
 }
 
 }  // namespace
 
-const Table& adjustment_facts() { return knowledge().facts("adjustments"); }
-
 Tools::Tools(const Strings& arguments) {
   while (m_index + 1 < arguments.size() &&
-         includes(adjustment_facts().list("launchers"), file_name(arguments[m_index])))
+         includes(adjustment_facts().launchers, file_name(arguments[m_index])))
     ++m_index;
   m_direct = tool_kind(arguments[m_index]);
   if (m_direct == "python" && m_index + 2 < arguments.size() && arguments[m_index + 1] == "-m") {

@@ -2,13 +2,10 @@
 
 #include "adjust/invocation.h"
 #include "base/file_view.h"
-#include "knowledge/table.h"
+#include "knowledge/adjustment_facts.h"
 
 // Which programs a command is made of.
 namespace stackmend::adjust {
-
-// data/adjustments.toml
-const Table& adjustment_facts();
 
 class Tools {
  public:

@@ -7,8 +7,8 @@
 
 namespace stackmend {
 
-// A fixed set of names without zero bytes, which threads may share. Most sets are never asked, so the names are
-// kept as one text, and the first question sorts them.
+// A fixed set of names without zero bytes, which threads may share. Most sets are never asked, so the names
+// are kept as one text, and the first question sorts them.
 class NameSet {
  public:
   NameSet() = default;

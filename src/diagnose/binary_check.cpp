@@ -108,7 +108,7 @@ class BinaryCheck {
     const std::unique_ptr<NativeProcess> owned = m_system.new_process();
     NativeProcess& process = *owned;
     process.start_without_program();
-    for (const Table& host : native_facts().rows("host")) process.assume_host(host.text("name"));
+    for (const PluginHost& host : native_facts().hosts) process.assume_host(host.name);
     std::set<std::string> tried = {path};
     LoadResult result = process.open(path, {});
     const auto is_helped = [&](const LoadFault* fault) { return load_sibling_for(*fault, process, tried); };

@@ -67,16 +67,16 @@ class LinuxAdvice : public SystemAdvice {
     const std::string_view name = file_name(fault.name);
     const Package* user = fault.requester != nullptr ? context.owner_of(fault.requester->path) : nullptr;
     std::vector<Remedy>& remedies = cause.finding.remedies;
-    if (const Table* row = system_library(name); row == nullptr) {
+    if (const SystemLibrary* row = system_library(name); row == nullptr) {
       if (remedies.empty())
         remedies.push_back({compose(
             "install the software that provides {}, or put its directory on LD_LIBRARY_PATH", name)});
     } else if (context.advisor != nullptr && context.advisor->packages().conda_side(user) != nullptr) {
-      remedies.push_back(context.advisor->install(user, row->text("conda"), "install " + row->text("conda")));
+      remedies.push_back(context.advisor->install(user, row->conda, "install " + row->conda));
     } else {
       remedies.push_back({"install the system package that has it; on Debian and Ubuntu:",
                           false,
-                          {ManualCommand{{"sudo", "apt-get", "install", row->text("apt")}}}});
+                          {ManualCommand{{"sudo", "apt-get", "install", row->apt}}}});
     }
   }
 

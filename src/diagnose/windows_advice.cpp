@@ -18,13 +18,11 @@ bool ignores_path(const LoadContext& context) {
                                environment.kind == PythonEnvironment::Kind::conda);
 }
 
-Remedy supplier_remedy(const Table& supplier, const LoadContext& context) {
-  Remedy remedy{supplier.text("fix")};
-  if (!supplier.has("winget")) return remedy;
+Remedy supplier_remedy(const DllSupplier& supplier, const LoadContext& context) {
+  Remedy remedy{supplier.fix};
+  if (supplier.winget.empty()) return remedy;
   const std::string cpu = context.system.architecture();
-  const std::string id = supplier.text("winget") + (cpu == "i686"      ? ".x86"
-                                                    : cpu == "aarch64" ? ".arm64"
-                                                                       : ".x64");
+  const std::string id = supplier.winget + (cpu == "i686" ? ".x86" : cpu == "aarch64" ? ".arm64" : ".x64");
   remedy.actions = {ManualCommand{{"winget", "install", "--exact", "--id", id}}};
   return remedy;
 }
@@ -72,7 +70,8 @@ LoadCause describe_old_windows(const LoadFault& fault, const LoadContext& contex
 }
 
 // The Visual C++ runtime and its like only ever gain exports, so one that lacks some is old.
-LoadCause describe_old_runtime(const LoadFault& fault, const Table& supplier, const LoadContext& context) {
+LoadCause describe_old_runtime(const LoadFault& fault, const DllSupplier& supplier,
+                               const LoadContext& context) {
   const std::string& path = fault.provider.file->path;
   const std::string user = context.describe(fault.requester->path);
   const bool lacks_exports = fault.kind == LoadFault::Kind::missing_symbol;
@@ -86,8 +85,7 @@ LoadCause describe_old_runtime(const LoadFault& fault, const Table& supplier, co
       .code = lacks_exports ? Code::symbol_not_found : Code::symbol_version,
       .confidence = lacks_exports ? Confidence::proven : Confidence::likely,
       .subject = fault.name,
-      .summary =
-          compose("{} of {} is too old: {}", context.describe(path), supplier.text("name"), cause.symptom),
+      .summary = compose("{} of {} is too old: {}", context.describe(path), supplier.name, cause.symptom),
       .effect = lacks_exports
                     ? ""
                     : "the first lock of a std::mutex crashes; while a DLL starts, that is WinError 1114",
@@ -134,9 +132,8 @@ class WindowsAdvice : public SystemAdvice {
     const std::string name = lower(fault.name);
     if (fault.provider.step == SearchStep::default_directory && is_part_of_windows(name))
       return describe_old_windows(fault, context);
-    const Table* supplier = windows_row("supplier", name);
-    if (supplier != nullptr && supplier->flag("only_grows"))
-      return describe_old_runtime(fault, *supplier, context);
+    const DllSupplier* supplier = row_for_library(windows_facts().suppliers, name);
+    if (supplier != nullptr && supplier->only_grows) return describe_old_runtime(fault, *supplier, context);
     return std::nullopt;
   }
 
@@ -190,8 +187,8 @@ class WindowsAdvice : public SystemAdvice {
     Finding& finding = cause.finding;
     if (context.system.machine().os != Os::windows && !contains(fault.name, "/"))
       finding.confidence = Confidence::likely;
-    if (const Table* supplier = windows_row("supplier", name)) {
-      finding.summary += "; it comes with " + supplier->text("name");
+    if (const DllSupplier* supplier = row_for_library(windows_facts().suppliers, name)) {
+      finding.summary += "; it comes with " + supplier->name;
       finding.remedies.push_back(supplier_remedy(*supplier, context));
     } else if (finding.remedies.empty()) {
       finding.remedies.push_back(

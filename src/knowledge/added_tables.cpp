@@ -2,8 +2,14 @@
 
 #include "base/error.h"
 #include "base/format.h"
-#include "base/version.h"
+#include "knowledge/adjustment_facts.h"
+#include "knowledge/locations.h"
+#include "knowledge/macos_facts.h"
+#include "knowledge/native_facts.h"
+#include "knowledge/python_facts.h"
 #include "knowledge/rows.h"
+#include "knowledge/wheel_facts.h"
+#include "knowledge/windows_facts.h"
 
 namespace stackmend {
 namespace {
@@ -19,19 +25,25 @@ using AllRowKinds =
     RowKinds<ToolkitRow, AppleClangRow, GenerationRow, CardsRow, UsageRow, FrameworkRow, OptionalCudnnRow,
              PackageRow, OthersRow, ReleaseRow, BuildRow, PackageRuleRow, AppleGpuRow, KnownBadRow>;
 
+using FactCheck = void (*)(const Table&);
+
+template <typename Facts>
+void check_facts(const Table& added) {
+  Fields::decode<Facts>({&added});
+}
+
 // The files of data/ that a user may add to. The others hold code that runs, or say what a snapshot may
 // reveal.
-Strings open_fact_files() {
-  return {"adjustments", "locations",        "macos",           "native",
-          "python",      "standard_modules", "wheel_libraries", "windows"};
-}
-
-bool has_modules_as_keys(std::string_view section) {
-  return is_one_of(section, {"packages", "second_modules", "needs_library"});
-}
-
-bool is_fact_section(std::string_view name) {
-  return has_modules_as_keys(name) || is_one_of(name, {"driver", "openmp", "linux"});
+const std::map<std::string, FactCheck>& open_fact_files() {
+  static const std::map<std::string, FactCheck> files = {{"adjustments", check_facts<AdjustmentFacts>},
+                                                         {"locations", check_facts<LocationFacts>},
+                                                         {"macos", check_facts<MacosFacts>},
+                                                         {"native", check_facts<NativeFacts>},
+                                                         {"python", check_facts<PythonFacts>},
+                                                         {"standard_modules", check_facts<StandardModules>},
+                                                         {"wheel_libraries", check_facts<WheelFacts>},
+                                                         {"windows", check_facts<WindowsFacts>}};
+  return files;
 }
 
 void check_at(const std::string& place, const std::function<void()>& check) {
@@ -40,33 +52,6 @@ void check_at(const std::string& place, const std::function<void()>& check) {
   } catch (const InputError& error) {
     throw InputError(compose("{}: {}", place, error.what()));
   }
-}
-
-// The built-in tables are the schema: of the keys, of which hold versions, and of which a row cannot lack.
-void check_facts(const Table& added, const std::vector<Table>& models, bool is_row) {
-  Table all;
-  for (const Table& model : models) append_facts(all, model);
-  RowReader reader(added);
-  reader.text("source");
-  for (const auto& [name, values] : all.values) {
-    const std::string& key = name;
-    const bool are_versions = !values.empty() && std::ranges::all_of(values, [](const std::string& value) {
-      return Version::parse(value).has_value();
-    });
-    reader.list(key, are_versions ? RowReader::Form::version : RowReader::Form::any);
-    const bool is_in_all =
-        std::ranges::none_of(models, [&](const Table& model) { return model.list(key).empty(); });
-    if (is_row && is_in_all && key != "source") reader.require({key});
-  }
-  for (const auto& each : all.tables) {
-    if (has_modules_as_keys(each.first)) {
-      reader.rows(each.first);
-      continue;
-    }
-    for (const Table& row : reader.rows(each.first))
-      check_at(each.first, [&] { check_facts(row, each.second, !is_fact_section(each.first)); });
-  }
-  reader.finish();
 }
 
 // A rule about packages has a `name` and none of these.
@@ -97,17 +82,16 @@ AddedTables::AddedTables(std::string_view toml, std::string_view origin) : file(
   check_at(std::string(origin), [&] { check_edition(file); });
   is_outdated = file.has("date") && file.text("date") < embedded_table("edition.toml").text("date");
   Strings kinds = AllRowKinds::names();
-  for (const std::string& name : open_fact_files()) kinds.push_back(name);
+  for (const auto& each : open_fact_files()) kinds.push_back(each.first);
   for (auto& each : file.tables) {
     const std::string& kind = each.first;
     if (!includes(kinds, kind))
       throw InputError(compose("{}: {}", origin, no_such("kind of row", kind, kinds)));
     for (size_t number = 0; const Table& row : each.second) {
       const std::string place = compose("{}: [[{}]] number {}", origin, kind, ++number);
-      if (includes(open_fact_files(), kind)) {
+      if (open_fact_files().contains(kind)) {
         if (number > 1) throw InputError(compose("{}: write [{}] once, with single brackets", origin, kind));
-        check_at(compose("{}: [{}]", origin, kind),
-                 [&] { check_facts(row, {embedded_table(kind + ".toml")}, /*is_row=*/false); });
+        check_at(compose("{}: [{}]", origin, kind), [&] { open_fact_files().at(kind)(row); });
       } else if (kind == "rule" && is_log_rule(row)) {
         check_at(place, [&] { log_rules.emplace_back(row, place); });
       } else {
@@ -115,21 +99,6 @@ AddedTables::AddedTables(std::string_view toml, std::string_view origin) : file(
       }
     }
     if (kind == "rule") std::erase_if(each.second, is_log_rule);
-  }
-}
-
-void append_facts(Table& facts, const Table& more) {
-  for (const auto& [key, values] : more.values) {
-    Strings& known = facts.values[key];
-    known.insert(known.end(), values.begin(), values.end());
-  }
-  for (const auto& [key, rows] : more.tables) {
-    std::vector<Table>& known = facts.tables[key];
-    if (is_fact_section(key) && !known.empty()) {
-      append_facts(known.front(), rows.front());
-    } else {
-      known.insert(known.end(), rows.begin(), rows.end());
-    }
   }
 }
 

@@ -14,7 +14,4 @@ struct AddedTables {
   bool is_outdated = false;  // it is dated before the built-in tables
 };
 
-// Lists and rows grow at their end, and sections are joined.
-void append_facts(Table& facts, const Table& more);
-
 }  // namespace stackmend

@@ -8,7 +8,6 @@ namespace stackmend {
 struct Knowledge::State {
   std::vector<std::shared_ptr<const AddedTables>> added;
   Memo<std::any> rows;
-  Memo<Table> facts;
 
   // The users' files, and as null the built-in tables, the one that prevails first.
   Rows<AddedTables> in_order() const {
@@ -60,15 +59,11 @@ Rows<LogRule> Knowledge::log_rules() const {
   return rules;
 }
 
-const Table& Knowledge::facts(const std::string& name) const {
-  const Table& built_in = embedded_table(name + ".toml");
-  if (m_state->added.empty()) return built_in;
-  return m_state->facts.get(name, [&] {
-    Table merged;
-    for (const AddedTables* source : m_state->in_order())
-      append_facts(merged, source != nullptr ? source->file.section(name) : built_in);
-    return merged;
-  });
+Rows<Table> Knowledge::facts(const std::string& name) const {
+  Rows<Table> tables;
+  for (const AddedTables* source : m_state->in_order())
+    tables.push_back(source != nullptr ? &source->file.section(name) : &embedded_table(name + ".toml"));
+  return tables;
 }
 
 namespace {

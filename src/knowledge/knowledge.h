@@ -43,8 +43,8 @@ class Knowledge {
   }
 
   Rows<LogRule> log_rules() const;
-  // data/NAME.toml, with what users' files have under [NAME].
-  const Table& facts(const std::string& name) const;
+  // data/NAME.toml and what users' files have under [NAME], for Fields::decode.
+  Rows<Table> facts(const std::string& name) const;
 
  private:
   struct State;

@@ -1,27 +1,43 @@
 #pragma once
 
-#include "knowledge/table.h"
+#include "knowledge/fields.h"
 
 // data/locations.toml, which explains the fields.
 namespace stackmend {
 
-const Table& location_facts();
+struct InstallRoot : Fields {
+  std::string name = required("name");
+  Strings checked_variables = list("variables");
+  Strings variables = with_checked(list("other_variables"));
+  Strings prefixes = list("prefixes");
+  Strings windows_prefixes = list("windows_prefixes");
+  Strings macos_libraries = list("macos_libraries");
+  Strings windows_libraries = list("windows_libraries");
+  Strings holds = list("holds");
+  std::string program = text("program");
+  std::string code = text("code");
+  Strings asked_as = list("asked_as");
 
-struct InstallRoot {
-  std::string name;
-  Strings checked_variables;
-  Strings variables;  // those, and the others
-  Strings prefixes;
-  Strings windows_prefixes;
-  Strings macos_libraries;
-  Strings windows_libraries;
-  Strings holds;
-  std::string program;
-  std::string code;
-  Strings asked_as;
+ private:
+  Strings with_checked(Strings others) const;
 };
 
-const std::vector<InstallRoot>& install_roots();
+struct LocationFacts : Fields {
+  Strings compilers = list("compilers");
+  Strings compiler_folders = list("compiler_folders");
+  Strings prefix_variables = list("prefix_variables");
+  Strings prefixes = list("prefixes");
+  Strings folder_variables = list("folder_variables");
+  Strings system_folders = list("system_folders");
+  Strings installation_folders = list("installation_folders");
+  Strings common_ground = list("common_ground");
+  Strings hidden_folders = list("hidden_folders");
+  Strings barren_folders = list("barren_folders");
+  Strings package_folders = list("package_folders");
+  std::vector<InstallRoot> roots = rows<InstallRoot>("root", /*identity=*/"name");
+};
+
+const LocationFacts& location_facts();
 const InstallRoot& cuda_root();
 const InstallRoot& cudnn_root();
 const InstallRoot& libtorch_root();

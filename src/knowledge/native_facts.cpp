@@ -5,27 +5,25 @@
 
 namespace stackmend {
 
-const Table& native_facts() {
-  static const Table& table = knowledge().facts("native");
-  return table;
+const NativeFacts& native_facts() {
+  static const auto facts = Fields::decode<NativeFacts>(knowledge().facts("native"));
+  return facts;
 }
 
 std::string_view host_supplying(std::string_view symbol) {
-  for (const Table& host : native_facts().rows("host")) {
-    for (const std::string& prefix : host.list("prefixes")) {
-      if (symbol.starts_with(prefix)) return host.text("name");
+  for (const PluginHost& host : native_facts().hosts) {
+    for (const std::string& prefix : host.prefixes) {
+      if (symbol.starts_with(prefix)) return host.name;
     }
   }
   return {};
 }
 
-bool is_driver_library(std::string_view name) {
-  return matches_any(native_facts().rows("driver").front().list("libraries"), name);
-}
+bool is_driver_library(std::string_view name) { return matches_any(native_facts().driver.libraries, name); }
 
-const Table* system_library(std::string_view name) {
-  for (const Table& row : native_facts().rows("system")) {
-    if (matches_glob(row.text("library"), name)) return &row;
+const SystemLibrary* system_library(std::string_view name) {
+  for (const SystemLibrary& row : native_facts().system_libraries) {
+    if (matches_glob(row.library, name)) return &row;
   }
   return nullptr;
 }

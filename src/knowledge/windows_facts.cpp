@@ -3,33 +3,25 @@
 #include <unordered_set>
 
 #include "knowledge/knowledge.h"
-#include "knowledge/patterns.h"
 
 namespace stackmend {
 
-const Table& windows_facts() {
-  static const Table& table = knowledge().facts("windows");
-  return table;
+const WindowsFacts& windows_facts() {
+  static const auto facts = Fields::decode<WindowsFacts>(knowledge().facts("windows"));
+  return facts;
 }
 
 bool is_api_set(std::string_view name) { return name.starts_with("api-ms-") || name.starts_with("ext-ms-"); }
 
 bool is_known_dll(std::string_view name) {
-  return name.ends_with(".dll") && includes(windows_facts().list("known"), name.substr(0, name.size() - 4));
+  return name.ends_with(".dll") && includes(windows_facts().known, name.substr(0, name.size() - 4));
 }
 
 bool is_part_of_windows(std::string_view name) {
-  static const std::unordered_set<std::string_view> names(windows_facts().list("system").begin(),
-                                                          windows_facts().list("system").end());
+  static const std::unordered_set<std::string_view> names(windows_facts().system.begin(),
+                                                          windows_facts().system.end());
   return is_known_dll(name) ||
          names.contains(name.ends_with(".dll") ? name.substr(0, name.size() - 4) : name);
-}
-
-const Table* windows_row(std::string_view rows, std::string_view name) {
-  for (const Table& row : windows_facts().rows(rows)) {
-    if (matches_any(row.list("libraries"), name)) return &row;
-  }
-  return nullptr;
 }
 
 bool python_searches_path(const Version& version, bool is_conda) {

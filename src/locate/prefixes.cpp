@@ -16,9 +16,9 @@ Strings directories_matching(const Machine& machine, const std::string& pattern)
 // Every environment variable that names an installation.
 Strings prefix_variables() {
   Strings names;
-  for (const InstallRoot& root : install_roots())
+  for (const InstallRoot& root : location_facts().roots)
     names.insert(names.end(), root.variables.begin(), root.variables.end());
-  for (const std::string& name : location_facts().list("prefix_variables")) names.push_back(name);
+  for (const std::string& name : location_facts().prefix_variables) names.push_back(name);
   return names;
 }
 
@@ -72,7 +72,7 @@ Strings usual_directories(const Machine& machine, Strings prefixes,
   for (const std::string& variable : prefix_variables()) {
     for (std::string& each : directories_of(machine.variable(variable))) add_once(prefixes, std::move(each));
   }
-  for (const std::string& pattern : location_facts().list("prefixes")) {
+  for (const std::string& pattern : location_facts().prefixes) {
     for (std::string& each : directories_matching(machine, pattern)) add_once(prefixes, std::move(each));
   }
   Strings directories;
@@ -102,7 +102,7 @@ Strings toolkit_library_directories(const Machine& machine, Os os) {
   };
   add_under(prefixes);
   if (os == Os::linux) return directories;
-  for (const InstallRoot& root : install_roots()) {
+  for (const InstallRoot& root : location_facts().roots) {
     if (is_windows) add_under(root.windows_prefixes);
     for (const std::string& pattern : is_windows ? root.windows_libraries : root.macos_libraries)
       directories.push_back(pattern);

@@ -22,7 +22,7 @@ bool is_compiler(std::string_view name) {
     name = name.substr(0, dash);
   // A prefix is a target such as x86_64-linux-gnu; `git-clang` or `ld-cc` would be something else.
   const bool has_target = std::count(name.begin(), name.end(), '-') >= 2 && !name.starts_with('-');
-  return includes(location_facts().list("compilers"), has_target ? name.substr(name.rfind('-') + 1) : name);
+  return includes(location_facts().compilers, has_target ? name.substr(name.rfind('-') + 1) : name);
 }
 
 std::map<std::string, std::string> compilers_on_path(const FileView& files, const std::string& search_path) {
@@ -38,7 +38,7 @@ std::map<std::string, std::string> compilers_on_path(const FileView& files, cons
 
 Strings installed_cxx_compilers(const Machine& machine) {
   Strings directories = directories_of(machine.variable("PATH"));
-  for (const std::string& pattern : location_facts().list("compiler_folders")) {
+  for (const std::string& pattern : location_facts().compiler_folders) {
     for (const std::string& directory : machine.files.glob(pattern)) add_once(directories, directory);
   }
   std::vector<std::tuple<bool, long long, std::string>> found;

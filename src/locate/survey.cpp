@@ -13,7 +13,7 @@ constexpr size_t k_survey_depth = 8;
 Strings named_directories(const Machine& machine) {
   Strings directories;
   for (const auto& [name, value] : machine.variables) {
-    if (!matches_any(location_facts().list("folder_variables"), name)) continue;
+    if (!matches_any(location_facts().folder_variables, name)) continue;
     for (const std::string& entry : directories_of(value)) {
       const bool is_part = is_one_of(file_name(entry), {"bin", "sbin", "lib", "lib64", "include"});
       const std::string directory(is_part ? parent_path(entry) : entry);
@@ -27,15 +27,15 @@ Strings named_directories(const Machine& machine) {
 bool is_worth_entering(const std::string& python_prefix, const SurveyedDirectory& directory,
                        const DirectoryEntry& entry) {
   if (contains(entry.name, ":")) return false;
-  if (entry.name.starts_with('.')) return includes(location_facts().list("hidden_folders"), entry.name);
-  if (includes(location_facts().list("barren_folders"), entry.name)) return false;
+  if (entry.name.starts_with('.')) return includes(location_facts().hidden_folders, entry.name);
+  if (includes(location_facts().barren_folders, entry.name)) return false;
   const std::string_view name = file_name(directory.path);
   if (matches_glob("python[23]*", name) && !contains(directory.path, "/include/")) {
     return entry.name.ends_with("-packages") &&
            (python_prefix.empty() || is_inside(directory.path, python_prefix));
   }
   const bool is_package = parent_path(directory.path).ends_with("-packages");
-  return !is_package || name == "nvidia" || includes(location_facts().list("package_folders"), entry.name);
+  return !is_package || name == "nvidia" || includes(location_facts().package_folders, entry.name);
 }
 
 }  // namespace
@@ -51,17 +51,15 @@ Survey Survey::for_build(const Machine& machine, const std::string& python_prefi
   std::vector<Strings> areas = {{machine.working_directory}, environment, named_directories(machine)};
   const std::string home = machine.variable("HOME");
   const std::string parent(machine.working_directory == home ? "" : parent_path(machine.working_directory));
-  for (const std::string& pattern : location_facts().list("system_folders"))
+  for (const std::string& pattern : location_facts().system_folders)
     areas.push_back(machine.files.glob(pattern));
   areas.push_back({parent});
-  for (const std::string& directory : location_facts().list("installation_folders"))
-    areas.push_back({directory});
+  for (const std::string& directory : location_facts().installation_folders) areas.push_back({directory});
   areas.push_back({std::string(parent == home ? "" : parent_path(parent))});
   areas.push_back({home});
   // What lies in everybody's directories is not the user's choice.
   const auto is_unfit = [](const std::string& root) {
-    return !root.starts_with('/') || contains(root, ":") ||
-           includes(location_facts().list("common_ground"), root);
+    return !root.starts_with('/') || contains(root, ":") || includes(location_facts().common_ground, root);
   };
   for (Strings& roots : areas) std::erase_if(roots, is_unfit);
   return {machine.files, std::move(areas), k_survey_depth, std::bind_front(is_worth_entering, python_prefix)};

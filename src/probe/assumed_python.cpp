@@ -3,21 +3,19 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
-#include "knowledge/knowledge.h"
 #include "knowledge/python_facts.h"
 
 namespace stackmend {
 namespace {
 
 Strings standard_modules_of(const Interpreter& python) {
-  const Table& facts = knowledge().facts("standard_modules");
-  Strings names = facts.list("modules");
-  if (python.is_python2())
-    names.insert(names.end(), facts.list("python2").begin(), facts.list("python2").end());
+  const StandardModules& facts = standard_modules();
+  Strings names = facts.modules;
+  if (python.is_python2()) names.insert(names.end(), facts.python2.begin(), facts.python2.end());
   std::erase_if(names, [&](const std::string& name) { return is_for_other_system(name, python.os); });
-  for (const Table& row : python_facts().rows("removed")) {
-    const bool is_gone = python.version >= Version::parse(row.text("version"));
-    for (const std::string& name : row.list("modules")) {
+  for (const RemovedModules& row : python_facts().removed) {
+    const bool is_gone = python.version >= Version::parse(row.version);
+    for (const std::string& name : row.modules) {
       std::erase(names, name);
       if (!is_gone) names.push_back(name);
     }

@@ -15,10 +15,10 @@ namespace {
 constexpr size_t k_most_processes = 64;
 constexpr size_t k_fields_of_a_frame = 4;
 
-using Fields = std::span<const std::string_view>;
+using ProbeFields = std::span<const std::string_view>;
 
 // -I, -E and -S keep the probe out. They may be joined to other options, as in `-sE`.
-bool admits_probe(Fields options) {
+bool admits_probe(ProbeFields options) {
   for (size_t i = 0; i < options.size() && options[i].starts_with('-'); ++i) {
     if (options[i].starts_with("--")) continue;
     const size_t with_value = options[i].find_first_of("cmWX");
@@ -51,9 +51,9 @@ std::string recorded_path(std::string_view path) { return join_path("", path); }
 size_t line_number(std::string_view text) { return static_cast<size_t>(parse_number(text).value_or(0)); }
 
 // An exception is recorded in each frame that it passes, and the last record reaches the one that caught it.
-void add_exception(LiveProcess& process, Fields fields) {
+void add_exception(LiveProcess& process, ProbeFields fields) {
   LiveException exception{std::string(fields[0]), replace_all(fields[1], "\v", "\n"), std::string(fields[2])};
-  for (Fields rest = fields.subspan(3); rest.size() >= k_fields_of_a_frame;
+  for (ProbeFields rest = fields.subspan(3); rest.size() >= k_fields_of_a_frame;
        rest = rest.subspan(k_fields_of_a_frame)) {
     exception.frames.push_back(
         {recorded_path(rest[0]), line_number(rest[1]), std::string(rest[2]), std::string(rest[3])});
@@ -77,7 +77,7 @@ void read_records(LiveProcess& process, std::string_view text) {
   for (const std::string_view line : split_lines(text)) {
     const std::vector<std::string_view> all = split(line, '\t');
     const std::string_view kind = all[0];
-    const Fields fields = Fields(all).subspan(1);
+    const ProbeFields fields = ProbeFields(all).subspan(1);
     if (kind == "leave" && !process.open_modules.empty()) process.open_modules.pop_back();
     if (kind == "end") process.libraries.assign(fields.begin(), fields.end());
     process.has_ended |= kind == "end";

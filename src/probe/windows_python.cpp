@@ -9,7 +9,6 @@
 #include "base/windows_path.h"
 #include "formats/package_metadata.h"
 #include "formats/pe.h"
-#include "knowledge/knowledge.h"
 #include "knowledge/python_facts.h"
 #include "knowledge/windows_facts.h"
 #include "probe/assumed_python.h"
@@ -102,9 +101,9 @@ class WindowsPythonProbe {
     m_python.standard_library = zip;
     const std::string_view directory =
         mapped->bytes.substr(std::min(mapped->bytes.find("PK\1\2"), mapped->bytes.size()));
-    for (const std::string& name : knowledge().facts("standard_modules").list("modules")) {
+    for (const std::string& name : standard_modules().modules) {
       const bool is_c_module =
-          includes(python_facts().list("c_modules"), name) && !is_for_other_system(name, Os::windows);
+          includes(python_facts().c_modules, name) && !is_for_other_system(name, Os::windows);
       const auto is_listed = [&] {
         return contains(directory, name + ".py") || contains(directory, name + "/__init__.py");
       };

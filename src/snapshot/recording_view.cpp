@@ -46,7 +46,7 @@ bool is_telling_name(std::string_view name, bool holds_modules) {
 
 // What is looked for in libraries although no other one imports it.
 Strings entry_symbols_for(const std::map<std::string, MappedFile>& files) {
-  Strings symbols = {native_facts().rows("openmp").front().text("runtime_symbol")};
+  Strings symbols = {native_facts().openmp.runtime_symbol};
   for (const auto& [path, file] : files) {
     for (const char* prefix : {"PyInit_", "PyModExport_", "init"})
       symbols.push_back(prefix + std::string(before(file_name(path), ".")));

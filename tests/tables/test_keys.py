@@ -1,4 +1,4 @@
-"""A key that is absent from a table reads as empty, so the sources and data/ are held against each other."""
+"""A key that an untyped table lacks reads as empty, so the sources and data/ are held against each other."""
 
 import re
 import tomllib
@@ -10,7 +10,7 @@ OPEN_SECTIONS = {"packages", "second_modules", "needs_library", "when", "unless"
 # Read with the whole of its section, and never by name.
 UNNAMED = {"other_files"}
 READ = r'(?:\.|->)(?:text|list|flag|rows|section|has|one_of|choice<\w+>)\(\s*"([a-z][a-z_]*)"'
-HELPER = r'\b(?:is_in_macos_folders|is_in_linux_list|windows_row|masking_list)\(\s*"([a-z][a-z_]*)"'
+HELPER = r'\bmasking_list\(\s*"([a-z][a-z_]*)"'
 
 
 def keys_of(table: dict) -> set[str]:
@@ -57,4 +57,4 @@ def test_every_key_that_is_read_is_in_a_table() -> None:
 def test_a_misspelling_on_either_side_is_noticed() -> None:
     source = source_text()
     assert unread(data_keys(("\napt =", "\natp =")), source) == {"atp"}
-    assert absent(data_keys(), source.replace('list("load_calls")', 'list("load_call")', 1)) == {"load_call"}
+    assert absent(data_keys(), source.replace('list("profiles")', 'list("profile_")', 1)) == {"profile_"}

@@ -68,7 +68,7 @@ class MacosAdvice : public SystemAdvice {
         directories.insert(directories.end(),
                            {std::string(entry), likely_spelling(machine, std::string(entry))});
     }
-    const Strings& installed = macos_facts().list("package_folders");
+    const Strings& installed = macos_facts().package_folders;
     directories.insert(directories.end(), installed.begin(), installed.end());
     return directories;
   }
@@ -102,18 +102,18 @@ class MacosAdvice : public SystemAdvice {
         !(machine.variable("DYLD_LIBRARY_PATH") + machine.variable("DYLD_FALLBACK_LIBRARY_PATH")).empty())
       cause.finding.evidence.push_back({"the DYLD_ variables are set and have no effect: " + why_ignored});
     const std::string_view name = file_name(fault.name);
-    const Table* row = macos_library_supplier(name);
+    const MacosSupplier* row = macos_library_supplier(name);
     // Homebrew's install names have the formula in them.
     const bool is_from_homebrew =
         fault.name.starts_with("/opt/homebrew/opt/") || fault.name.starts_with("/usr/local/opt/");
     const std::string formula(is_from_homebrew ? before(after(fault.name.substr(1), "/opt/"), "/")
-                              : row != nullptr ? row->text("brew")
+                              : row != nullptr ? row->brew
                                                : std::string_view());
     const Package* user = fault.requester != nullptr ? context.owner_of(fault.requester->path) : nullptr;
     std::vector<Remedy>& remedies = cause.finding.remedies;
     if (row != nullptr && context.advisor != nullptr &&
         context.advisor->packages().conda_side(user) != nullptr) {
-      remedies.push_back(context.advisor->install(user, row->text("conda"), "install " + row->text("conda")));
+      remedies.push_back(context.advisor->install(user, row->conda, "install " + row->conda));
     } else if (!formula.empty() && is_letter(formula[0])) {
       remedies.push_back({"install it with Homebrew", false, {ManualCommand{{"brew", "install", formula}}}});
     } else if (remedies.empty()) {

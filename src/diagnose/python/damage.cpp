@@ -19,7 +19,7 @@ bool may_be_used_at_run_time(const Package& package, std::string_view directory)
 }
 
 bool is_for_development(std::string_view path) {
-  static const Strings& endings = python_facts().list("development_files");
+  static const Strings& endings = python_facts().development_files;
   return !path.ends_with(".py") && includes(endings, path.substr(path.rfind('.') + 1));
 }
 

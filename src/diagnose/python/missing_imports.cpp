@@ -92,20 +92,20 @@ Cause describe_own_module(const Context& context, const ImportFault& fault) {
   return cause;
 }
 
-Cause describe_left_standard_library(const Context& context, const ImportFault& fault, const Table& removal) {
-  Cause cause =
-      cause_at(context, fault, Code::module_not_found, "removed in Python " + removal.text("version"));
+Cause describe_left_standard_library(const Context& context, const ImportFault& fault,
+                                     const RemovedModules& removal) {
+  Cause cause = cause_at(context, fault, Code::module_not_found, "removed in Python " + removal.version);
   cause.finding.summary = compose("{} imports {}, which left the standard library in Python {}",
-                                  user_of(context, fault), fault.name, removal.text("version"));
+                                  user_of(context, fault), fault.name, removal.version);
   std::vector<Remedy>& remedies = cause.finding.remedies;
-  if (const std::string& package = removal.text("provided_by"); !package.empty()) {
+  if (const std::string& package = removal.provided_by; !package.empty()) {
     remedies.push_back(context.advisor.install(
         cause.user, package, compose("install {}, which provides {}", package, fault.name)));
   }
   if (cause.user != nullptr)
     remedies.push_back(context.advisor.upgrade(
         *cause.user, compose("upgrade {} to a version that does without it", cause.user->name)));
-  remedies.push_back({compose("use a Python older than {}", removal.text("version"))});
+  remedies.push_back({compose("use a Python older than {}", removal.version)});
   return cause;
 }
 
@@ -269,10 +269,10 @@ std::optional<Cause> describe_missing(const Context& context, const Occurrence& 
   }
   if (!fault.is_absent_package()) return describe_drift(context, fault);
 
-  const Table* removal = removed_standard_module(fault.name);
-  const std::string& library = python_facts().rows("needs_library").front().text(fault.name);
-  const bool has_left = removal != nullptr && context.world.environment.interpreter.version >=
-                                                  Version::parse(removal->text("version"));
+  const RemovedModules* removal = removed_standard_module(fault.name);
+  const std::string library = library_needed_by(fault.name);
+  const bool has_left =
+      removal != nullptr && context.world.environment.interpreter.version >= Version::parse(removal->version);
   Cause cause = has_left           ? describe_left_standard_library(context, fault, *removal)
                 : !library.empty() ? describe_unbuilt_standard_module(context, fault, library)
                                    : describe_absent_package(context, fault);

@@ -17,15 +17,15 @@ struct Use {
 
 // The first user of each runtime.
 std::vector<Use> runtimes_in(const NativeProcess& process) {
-  const Table& facts = native_facts().rows("openmp").front();
-  const std::string& signature = facts.text("runtime_symbol");
+  const OpenMpFacts& facts = native_facts().openmp;
+  const std::string& signature = facts.runtime_symbol;
   const std::vector<const LoadedObject*>& objects = process.objects();
   std::vector<Use> uses;
   if (std::none_of(objects.begin(), objects.end(),
                    [&](auto* each) { return each->library().exports(signature); }))
     return uses;
   for (const LoadedObject* user : objects) {
-    for (const std::string& symbol : facts.list("entry_symbols")) {
+    for (const std::string& symbol : facts.entry_symbols) {
       const LoadedObject* runtime = process.provider_of(*user, symbol);
       if (runtime == nullptr || !runtime->library().exports(signature)) continue;
       if (std::none_of(uses.begin(), uses.end(), [&](const Use& use) { return use.runtime == runtime; }))
@@ -90,13 +90,12 @@ void soften_if_allowed(Finding& finding, const std::string& allower) {
 // A runtime that no import shows, because a library opens it later.
 std::optional<Cause> clash_on_first_use(const Context& context, const NativeProcess& process,
                                         const Use& use) {
-  const Table& facts = native_facts().rows("openmp").front();
+  const OpenMpFacts& facts = native_facts().openmp;
   for (const LoadedObject* opener : process.objects()) {
     if (opener->directory == use.runtime->directory ||
-        !matches_glob(facts.text("opened_by"), file_name(opener->file().path)))
+        !matches_glob(facts.opened_by, file_name(opener->file().path)))
       continue;
-    const LoadedObject runtime{
-        {&context.world.libraries.open(join_path(opener->directory, facts.text("opened")))}};
+    const LoadedObject runtime{{&context.world.libraries.open(join_path(opener->directory, facts.opened))}};
     if (!runtime.file().is_sound()) continue;
     Cause cause = describe(context, use, {&runtime, opener});
     cause.finding.summary += "meet in one process once MKL computes";

@@ -59,7 +59,7 @@ std::set<std::string_view> words_in_name(const Package& package) {
 
 // As opencv-contrib-python has, beside opencv-python-headless.
 bool has_more_features(const Package& one, const Package& other) {
-  return std::ranges::any_of(python_facts().list("fuller_variants"), [&](const std::string& word) {
+  return std::ranges::any_of(python_facts().fuller_variants, [&](const std::string& word) {
     return words_in_name(one).contains(word) && !words_in_name(other).contains(word);
   });
 }

@@ -26,17 +26,17 @@ bool is_named_after(std::string_view library, const std::string& key) {
 }
 
 bool comes_with(const std::string& library, const Strings& dependencies) {
-  const std::vector<const Table*> suppliers = suppliers_of(library);
+  const std::vector<const WheelSupplier*> suppliers = suppliers_of(library);
   return std::any_of(dependencies.begin(), dependencies.end(), [&](const std::string& key) {
     return is_named_after(library, key) ||
            std::any_of(suppliers.begin(), suppliers.end(),
-                       [&](const Table* row) { return matches_any(row->list("packages"), key); });
+                       [&](const WheelSupplier* row) { return matches_any(row->packages, key); });
   });
 }
 
-const Table* toolkit_with(const std::string& library) {
-  for (const Table* row : suppliers_of(library)) {
-    if (row->flag("machine_wide")) return row;
+const WheelSupplier* toolkit_with(const std::string& library) {
+  for (const WheelSupplier* row : suppliers_of(library)) {
+    if (row->machine_wide) return row;
   }
   return nullptr;
 }
@@ -47,9 +47,9 @@ void note_toolkits(const Context& context, const Strings& dependencies) {
   for (const LibraryFile* file : libraries_in_wheel(context)) {
     for (const std::string_view needed : file->library->needed()) {
       const std::string name = lower(file_name(needed));
-      const Table* toolkit =
+      const WheelSupplier* toolkit =
           holds(file_name(needed)) || comes_with(name, dependencies) ? nullptr : toolkit_with(name);
-      if (toolkit != nullptr) add_once(wanted[toolkit->text("name")], name);
+      if (toolkit != nullptr) add_once(wanted[toolkit->name], name);
     }
   }
   for (const auto& [toolkit, names] : wanted) {

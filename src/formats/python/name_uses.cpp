@@ -28,7 +28,8 @@ class Bindings {
  private:
   // Spares the parsing of a plain `import x`, and of `from x import y` where no pattern starts with x.
   bool may_bind(std::string_view statement) const {
-    if (contains_word(statement, "as") || statement.find_first_of(";\\") != std::string_view::npos) return true;
+    if (contains_word(statement, "as") || statement.find_first_of(";\\") != std::string_view::npos)
+      return true;
     const std::vector<std::string_view> words = split_words(statement);
     return words.size() > 1 && words[0] == "from" && m_patterns.may_start(words[1]);
   }

@@ -18,7 +18,7 @@ bool may_come_from_macos(std::string_view symbol) {
     return mangled_scope(symbol).empty() || contains(symbol.substr(0, 8), "St") ||
            contains(symbol, "__cxxabiv1");
   }
-  const Strings& prefixes = macos_facts().list("foreign_symbol_prefixes");
+  const Strings& prefixes = macos_facts().foreign_symbol_prefixes;
   return std::none_of(prefixes.begin(), prefixes.end(),
                       [&](const auto& each) { return symbol.starts_with(each); });
 }

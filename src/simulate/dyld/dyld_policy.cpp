@@ -44,7 +44,7 @@ void DyldSystem::read_program_policy() {
   const std::string& path = m_program.file().path;
   const CodeSignature signature = as_macho(m_program.library()).signature();
   const bool has_protection = m_os_version == 0 || m_os_version >= macho_version(10, 11);
-  if (has_protection && is_in_macos_directories("protected_folders", path)) {
+  if (has_protection && is_inside_any(path, macos_facts().protected_folders)) {
     m_why_variables_are_ignored = compose("System Integrity Protection takes them from {}", path);
   } else if (signature.has_hardened_runtime &&
              !signature.is_entitled_to("com.apple.security.cs.allow-dyld-environment-variables")) {

@@ -175,7 +175,7 @@ void DyldSystem::search(const DyldRequest& request,
 
 bool DyldSystem::is_in_shared_cache(const Candidate& place) const {
   const std::string& path = place.file->path;
-  if (!is_in_macos_directories("system_folders", path)) return false;
+  if (!is_inside_any(path, macos_facts().system_folders)) return false;
   // A directory under /usr/lib is no Mac's if a Linux machine holds the copy there.
   if (place.step == SearchStep::path)
     return place.file->kind == FileKind::absent || m_machine.os == Os::macos || !contains(path, "-packages/");
@@ -194,13 +194,13 @@ bool DyldSystem::is_out_of_view(const Candidate& place, const LoadedObject* requ
                   [](auto& each) { return each.name.ends_with(".dylib"); }))
     return false;
   if (requester != nullptr && is_inside(path, parent_path(requester->directory))) return false;
-  if (is_in_macos_directories("installer_folders", path)) return true;
+  if (is_inside_any(path, macos_facts().installer_folders)) return true;
   // Beside an LC_RPATH that moves with the file, one into a user's directory is only the builder's.
   const bool is_relocatable =
       place.step == SearchStep::rpath && requester != nullptr &&
       std::any_of(macho_of(*requester).rpaths.begin(), macho_of(*requester).rpaths.end(),
                   [](std::string_view rpath) { return rpath.starts_with('@'); });
-  return !is_relocatable && is_in_macos_directories("user_folders", path);
+  return !is_relocatable && is_inside_any(path, macos_facts().user_folders);
 }
 
 const std::vector<const MachOImport*>& DyldSystem::unresolved_imports(

@@ -86,14 +86,14 @@ const LoadFault* PeProcess::delay_load_fault(const LoadedObject& user, const PeD
 // An old runtime has every export that the user names, and crashes on its data all the same.
 const LoadFault* PeProcess::old_runtime_fault(const LoadedObject& user) const {
   const PeLibrary& library = as_pe(user.library());
-  for (const Table& rule : windows_facts().rows("runtime_break")) {
-    const LoadedObject* runtime = find_loaded(rule.text("library"));
+  for (const RuntimeBreak& rule : windows_facts().runtime_breaks) {
+    const LoadedObject* runtime = find_loaded(rule.library);
     if (runtime == nullptr || !includes(user.dependencies, runtime)) continue;
-    const Version needed = Version::parse(rule.text("version")).value_or(Version());
+    const Version needed = Version::parse(rule.version).value_or(Version());
     const auto [major, minor] = library.pe().linker_version;
     const std::optional<Version> offered = as_pe(runtime->library()).pe().file_version();
     if (major != needed.part(0) || minor < needed.part(1) || !offered || offered >= needed ||
-        !library.imports(rule.text("imports")) || library.imports(rule.text("unless_imports")))
+        !library.imports(rule.imports) || library.imports(rule.unless_imports))
       continue;
     return m_system.intern(compose("runtime {} {}", user.file().path, runtime->file().path), [&] {
       LoadFault fault = fault_of(LoadFault::Kind::missing_version, &user);

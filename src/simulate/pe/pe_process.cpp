@@ -26,10 +26,11 @@ bool PeProcess::is_assumed_python(const std::string& name) const {
 
 // A runtime, a driver or a toolkit that is installed for the whole machine, whose files are not in view.
 bool PeProcess::may_be_installed_unseen(const std::string& name, const LoadedObject* requester) const {
-  const Table* supplier = m_system.machine().os == Os::windows ? nullptr : windows_row("supplier", name);
-  if (supplier == nullptr || !supplier->flag("machine_wide")) return false;
+  const DllSupplier* supplier =
+      m_system.machine().os == Os::windows ? nullptr : row_for_library(windows_facts().suppliers, name);
+  if (supplier == nullptr || !supplier->machine_wide) return false;
   if (requester != nullptr) {
-    m_system.note_unknown({compose("whether {} is installed", supplier->text("name")),
+    m_system.note_unknown({compose("whether {} is installed", supplier->name),
                            compose("{} needs its {}, and Windows' own directories are not in view (--root)",
                                    file_name(requester->file().path), name)});
   }

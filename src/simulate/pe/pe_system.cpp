@@ -44,7 +44,7 @@ PeSystem::PeSystem(const Machine& machine, const LoaderSetup& setup)
   if (m_python == nullptr) return;
   for (const std::string& prefix : {m_python->interpreter.prefix, m_python->interpreter.base_prefix}) {
     if (prefix.empty() || !machine.files.is_directory(prefix + "/conda-meta")) continue;
-    for (const std::string& name : windows_facts().list("conda_folders")) {
+    for (const std::string& name : windows_facts().conda_folders) {
       const std::string directory = m_finder.spelling(join_path(prefix, name));
       if (machine.files.is_directory(directory)) add_once(m_conda_directories, directory);
     }
@@ -96,10 +96,8 @@ DllOrder PeSystem::order_for(const std::string& own_directory, bool searches_pat
 }
 
 std::string PeSystem::newer_windows_for(const std::string& name) const {
-  const Table* row = m_machine.given.os_version ? windows_row("since", name) : nullptr;
-  return row != nullptr && m_machine.given.os_version < Version::parse(row->text("windows"))
-             ? row->text("windows")
-             : "";
+  const NewerDlls* row = m_machine.given.os_version ? row_for_library(windows_facts().since, name) : nullptr;
+  return row != nullptr && m_machine.given.os_version < Version::parse(row->windows) ? row->windows : "";
 }
 
 DllChoice PeSystem::search_system(const std::string& name) const {
@@ -110,7 +108,7 @@ DllChoice PeSystem::search_system(const std::string& name) const {
 
 DllChoice PeSystem::search(const std::string& name, const DllOrder& order) const {
   const bool is_too_new = !newer_windows_for(name).empty();
-  if (!is_too_new && (is_api_set(name) || windows_row("side_by_side", name) != nullptr))
+  if (!is_too_new && (is_api_set(name) || row_for_library(windows_facts().side_by_side, name) != nullptr))
     return {.is_trusted = true};
   if (is_known_dll(name)) return search_system(name);
   Candidate other_cpu;

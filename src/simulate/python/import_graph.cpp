@@ -142,7 +142,7 @@ const Module* ImportGraph::link_module(const Module* importer, const std::string
     const bool is_standard_probe = importer != nullptr && importer->is_standard() &&
                                    module->parent == nullptr &&
                                    (m_finder.environment().interpreter.builtin_modules.empty() ||
-                                    !python_facts().rows("needs_library").front().has(module->name));
+                                    library_needed_by(module->name).empty());
     linked.add_details().faults.push_back(
         {.importer = importer,
          .line = line,

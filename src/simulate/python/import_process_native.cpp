@@ -179,11 +179,11 @@ Strings ImportProcess::copies_of(const std::string& library, const Module& packa
     // A stub only serves the linker.
     if (!contains(claim.file->path, "/stubs/")) add_once(copies, claim.file->path);
   }
-  for (const Table& helper : python_facts().rows("library_finder")) {
-    if (!m_world.finder.find(helper.text("module")).exists()) continue;
-    for (const std::string& variable : helper.list("variables")) {
+  for (const LibraryFinder& helper : python_facts().library_finders) {
+    if (!m_world.finder.find(helper.module).exists()) continue;
+    for (const std::string& variable : helper.variables) {
       const std::string home = m_world.machine.variable(variable);
-      for (const std::string& directory : home.empty() ? Strings() : helper.list("folders"))
+      for (const std::string& directory : home.empty() ? Strings() : helper.folders)
         copies.push_back(join_path(join_path(home, directory), library));
     }
   }

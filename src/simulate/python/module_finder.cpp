@@ -107,7 +107,7 @@ bool ModuleFinder::find_in_directory(const std::string& directory, std::string_v
 
 bool ModuleFinder::is_built_in(const std::string& name) const {
   return includes(m_environment.interpreter.builtin_modules, name) ||
-         includes(python_facts().list("core_modules"), name);
+         includes(python_facts().core_modules, name);
 }
 
 // Whether a module that a .pth file imports has the name in its source, and so may serve it through a hook.
@@ -147,7 +147,7 @@ Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* sk
   Module module{.name = name};
   const auto opaque = [&] { return Module{.kind = Module::Kind::opaque, .name = name}; };
   if (is_built_in(name) || is_hooked(name, true)) return opaque();
-  const bool precedes_working_directory = includes(python_facts().list("startup_modules"), name);
+  const bool precedes_working_directory = includes(python_facts().startup_modules, name);
   for (const PathEntry& entry : m_environment.search_path) {
     if (&entry == skipped ||
         (precedes_working_directory && entry.origin == PathEntry::Origin::working_directory))
@@ -162,7 +162,7 @@ Module ModuleFinder::find_top_level(const std::string& name, const PathEntry* sk
   if (find_mapped(module) || module.is_package()) module.kind = Module::Kind::namespace_package;
   if (module.exists()) return module;
   const bool may_be_built_in = m_environment.interpreter.builtin_modules.empty() &&
-                               includes(python_facts().list("c_modules"), name) &&
+                               includes(python_facts().c_modules, name) &&
                                !is_for_other_system(name, m_environment.interpreter.os);
   return may_be_built_in || is_hooked(name, false) ? opaque() : module;
 }
@@ -187,8 +187,8 @@ const Module& ModuleFinder::find(std::string_view dotted_name) const {
     if (std::count(name.begin(), name.end(), '.') > k_deepest)
       return Module{.kind = Module::Kind::opaque, .name = name};
     if (dot == std::string::npos) {
-      for (const Table& shim : python_facts().rows("shim")) {
-        if (shim.text("module") == name && find(shim.text("hook")).exists())
+      for (const ImportShim& shim : python_facts().shims) {
+        if (shim.module == name && find(shim.hook).exists())
           return Module{.kind = Module::Kind::opaque, .name = name};
       }
       return find_top_level(name, nullptr);

@@ -29,7 +29,7 @@ std::optional<Value> Summariser::on_call(const Node& call, const Value& callee,
   if (callee.kind != Value::Kind::reference) return std::nullopt;
   const std::string_view name = callee.text;
   const Value* first = arguments.find(0, "name");
-  if (!m_effects.load_calls.empty() && includes(python_facts().list("load_calls"), name)) {
+  if (!m_effects.load_calls.empty() && includes(python_facts().load_calls, name)) {
     load_library(call, arguments);
   } else if (name == "sys.setdlopenflags") {
     set_dlopen_flags(call, arguments);

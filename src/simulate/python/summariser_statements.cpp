@@ -395,10 +395,10 @@ Summariser::Flow Summariser::raise(uint32_t line, uint8_t exceptions) {
 
 ModuleSummary summarise_module(std::string_view source, const SourceModule& module, const Runtime& runtime) {
   static const EffectFinder finder = [] {
-    Strings load_calls = python_facts().list("load_calls");
-    const Strings& others = python_facts().list("possible_load_calls");
+    Strings load_calls = python_facts().load_calls;
+    const Strings& others = python_facts().possible_load_calls;
     load_calls.insert(load_calls.end(), others.begin(), others.end());
-    return EffectFinder(load_calls, python_facts().list("windows_load_calls"));
+    return EffectFinder(load_calls, python_facts().windows_load_calls);
   }();
   const SyntaxTree tree = parse(source);
   Effects effects = finder.effects_of(tree);

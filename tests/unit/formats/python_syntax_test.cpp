@@ -53,8 +53,7 @@ TEST(PythonSyntax, RefusesWhatIsNotPython) {
 }
 
 Effects effects_in(const SyntaxTree& tree) {
-  return EffectFinder(python_facts().list("possible_load_calls"), python_facts().list("windows_load_calls"))
-      .effects_of(tree);
+  return EffectFinder(python_facts().possible_load_calls, python_facts().windows_load_calls).effects_of(tree);
 }
 
 TEST(PythonEffects, AreFoundInBodiesButNotInStringsOrComments) {

@@ -3,10 +3,17 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "knowledge/adjustment_facts.h"
 #include "knowledge/cards.h"
 #include "knowledge/cuda_releases.h"
 #include "knowledge/embedded.h"
+#include "knowledge/locations.h"
 #include "knowledge/log_rules.h"
+#include "knowledge/macos_facts.h"
+#include "knowledge/native_facts.h"
+#include "knowledge/python_facts.h"
+#include "knowledge/wheel_facts.h"
+#include "knowledge/windows_facts.h"
 
 namespace stackmend {
 namespace {
@@ -73,10 +80,58 @@ TEST(Tables, AFileThatIsOlderThanTheBuiltInOnesYieldsToThem) {
 TEST(Tables, FactsGrowAndKeepWhatIsBuiltIn) {
   Knowledge tables;
   tables.extend("[python]\nnot_library = ['mine']\n[python.packages]\nfrob = ['frob-ng']", "my.toml");
-  const Table& facts = tables.facts("python");
-  EXPECT_THAT(facts.list("not_library"), testing::IsSupersetOf({"mine", "tests"}));
-  EXPECT_EQ(facts.section("packages").text("frob"), "frob-ng");
-  EXPECT_TRUE(facts.section("packages").has("cv2"));
+  const auto facts = Fields::decode<PythonFacts>(tables.facts("python"));
+  EXPECT_THAT(facts.not_library, testing::IsSupersetOf({"mine", "tests"}));
+  EXPECT_EQ(facts.packages.at("frob"), Strings{"frob-ng"});
+  EXPECT_TRUE(facts.packages.contains("cv2"));
+}
+
+TEST(Tables, ARootOfAKnownNameAddsToTheBuiltInOne) {
+  Knowledge tables;
+  tables.extend("[[locations.root]]\nname = 'HDF5'\nvariables = ['MINE']", "my.toml");
+  const auto facts = Fields::decode<LocationFacts>(tables.facts("locations"));
+  EXPECT_EQ(facts.roots.size(), location_facts().roots.size());
+  EXPECT_THAT(std::ranges::find(facts.roots, "HDF5", &InstallRoot::name)->variables,
+              testing::ElementsAre("HDF5_DIR", "MINE", "HDF5_ROOT"));
+}
+
+// Each key of the table in turn, but for those that name modules.
+void for_each_misspelling(Table& table, const std::function<void(const std::string&)>& visit) {
+  const auto misspell_keys = [&](auto& map) {
+    for (const auto& [key, value] : std::decay_t<decltype(map)>(map)) {
+      map[key + "x"] = value;
+      map.erase(key);
+      visit(key);
+      map.erase(key + "x");
+      map[key] = value;
+    }
+  };
+  misspell_keys(table.values);
+  misspell_keys(table.tables);
+  for (auto& [key, rows] : table.tables) {
+    if (!is_one_of(key, {"packages", "second_modules", "needs_library"}))
+      for_each_misspelling(rows[0], visit);
+  }
+}
+
+template <typename Facts>
+void expect_strict(const std::string& file) {
+  Table table = embedded_table(file);
+  EXPECT_NO_THROW(Fields::decode<Facts>({&table})) << file;
+  for_each_misspelling(table, [&](const std::string& key) {
+    EXPECT_THAT([&] { Fields::decode<Facts>({&table}); }, ThrowsMessage<InputError>(HasSubstr(key + "x`")));
+  });
+}
+
+TEST(Tables, BuiltInFactsDecodeAndNoMisspeltKeyDoes) {
+  expect_strict<AdjustmentFacts>("adjustments.toml");
+  expect_strict<LocationFacts>("locations.toml");
+  expect_strict<MacosFacts>("macos.toml");
+  expect_strict<NativeFacts>("native.toml");
+  expect_strict<PythonFacts>("python.toml");
+  expect_strict<StandardModules>("standard_modules.toml");
+  expect_strict<WheelFacts>("wheel_libraries.toml");
+  expect_strict<WindowsFacts>("windows.toml");
 }
 
 TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {

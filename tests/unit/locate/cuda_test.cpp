@@ -48,7 +48,7 @@ TEST_F(Locate, AnEarlierSnapshotIsSearchedAsItWasRecorded) {
 TEST_F(Locate, EveryToolkitVariableCountsInEverySearch) {
   files.add("/srv/kit/include/deep/a.h", "");
   files.add("/srv/kit/lib/liba.so.1", "");
-  for (const InstallRoot& root : install_roots()) {
+  for (const InstallRoot& root : location_facts().roots) {
     for (const std::string& variable : root.variables) {
       SCOPED_TRACE(variable);
       machine.variables = {{variable, "/srv/kit"}};
