@@ -55,6 +55,74 @@ std::optional<HostCandidate> host_candidate_at(std::string_view address, size_t 
                        rest.starts_with('/')};
 }
 
+// By the looks of the candidates alone.
+std::optional<size_t> likeliest_host(std::string_view address) {
+  std::vector<HostCandidate> candidates;
+  size_t last_start = 0;
+  for (size_t sign = 0; sign != k_no_place;) {
+    if (const auto found = host_candidate_at(address, last_start)) candidates.push_back(*found);
+    sign = address.find('@', last_start);
+    // pip's way to name a revision.
+    if (sign != k_no_place && !candidates.empty() && address.substr(0, sign).ends_with(".git") &&
+        !contains(address.substr(sign + 1), "@"))
+      break;
+    if (sign != k_no_place) last_start = sign + 1;
+  }
+  if (candidates.empty()) return std::nullopt;
+  const auto qualified_count = std::ranges::count(candidates, true, &HostCandidate::is_qualified);
+  const HostCandidate& last = candidates.back();
+  if (last.start == last_start && (candidates.size() == 1 || (last.is_qualified && qualified_count == 1)))
+    return last.start;
+  // Otherwise the `@` must lie in the path, after a host that `user:123/` cannot be taken for.
+  const HostCandidate& first = candidates.front();
+  const bool is_plain_host = first.is_qualified && qualified_count == 1 && first.has_path && !first.has_port;
+  const bool has_rival = candidates.size() > 1 && (last.has_path || last.has_port);
+  return is_plain_host && !has_rival ? std::optional(first.start) : std::nullopt;
+}
+
+struct AddressReading {
+  size_t host = 0;
+  bool is_doubtful = false;
+};
+
+// Of what follows `://`.
+AddressReading read_address(std::string_view address) {
+  const size_t end = std::min(address.find_first_of("/?#"), address.size());
+  const size_t by_standard = address.substr(0, end).rfind('@') + 1;
+  if (address.starts_with('/') || !contains(address.substr(end), "@")) return {by_standard};
+  const std::optional<size_t> likeliest = likeliest_host(address);
+  if (likeliest == by_standard) return {by_standard};
+  // What is no port, or is followed by a fragment alone, is the start of a password.
+  const bool is_cut_short =
+      address[end] == '#' || (contains(address.substr(by_standard, end - by_standard), ":") &&
+                              !host_candidate_at(address, by_standard));
+  if (likeliest && is_cut_short) return {*likeliest};
+  return {by_standard, /*is_doubtful=*/true};
+}
+
+bool is_repository(std::string_view scheme) {
+  return scheme.ends_with("+https") || scheme.ends_with("+http") || scheme.ends_with("+ssh");
+}
+
+// A repository's URL may end in `@revision`.
+AddressReading read_address(std::string_view scheme, std::string_view address) {
+  const AddressReading whole = read_address(address);
+  if (!whole.is_doubtful || !is_repository(scheme)) return whole;
+  const std::string_view revision = before(address.substr(address.rfind('@') + 1), "#");
+  const std::optional<HostCandidate> as_host = host_candidate_at(revision, 0);
+  const AddressReading without_revision = read_address(address.substr(0, address.rfind('@')));
+  const bool may_be_host =
+      as_host && as_host->has_path && (as_host->is_qualified || revision.ends_with(".git"));
+  const bool is_revision = !may_be_host && host_candidate_at(address, without_revision.host);
+  return is_revision ? without_revision : whole;
+}
+
+// Nothing if it is in doubt, or is no host's name.
+std::optional<size_t> find_host(std::string_view address, std::string_view scheme = {}) {
+  const auto [host, is_doubtful] = read_address(scheme, address);
+  return is_doubtful || !host_candidate_at(address, host) ? std::nullopt : std::optional(host);
+}
+
 bool is_package_file(std::string_view name) {
   const auto ends_it = [&](std::string_view ending) { return name.ends_with(ending); };
   constexpr std::string_view k_endings[] = {".whl", ".whl.metadata", ".tar.gz", ".tar.bz2", ".conda"};
@@ -115,17 +183,13 @@ std::string without_path_tokens(std::string_view address) {
 }
 
 std::string address_without_login(std::string_view scheme, std::string_view address) {
-  std::optional<size_t> host = find_host(address);
-  // A repository's URL may end in `@revision`.
-  const bool is_repository =
-      scheme.ends_with("+https") || scheme.ends_with("+http") || scheme.ends_with("+ssh");
-  if (!host && is_repository) host = find_host(address.substr(0, address.rfind('@')));
+  const std::optional<size_t> host = find_host(address, scheme);
   // Where the host is in doubt, the command stays safe and loses its use.
   if (!host) return std::string(k_masked);
   const bool keeps_login = *host > 0 && is_harmless_login(scheme, address.substr(0, *host - 1));
   std::string kept(address.substr(keeps_login ? 0 : *host));
   if (const size_t query = kept.find('?'); query < kept.find('#')) kept.erase(query, kept.find('#') - query);
-  return is_repository ? kept : without_path_tokens(kept);
+  return is_repository(scheme) ? kept : without_path_tokens(kept);
 }
 
 // Without the punctuation of the sentence, list or JSON around it.
@@ -198,28 +262,22 @@ std::string mask_request_paths(std::string text) {
 
 }  // namespace
 
-std::optional<size_t> find_host(std::string_view address) {
-  std::vector<HostCandidate> candidates;
-  size_t last_start = 0;
-  for (size_t sign = 0; sign != k_no_place;) {
-    if (const auto found = host_candidate_at(address, last_start)) candidates.push_back(*found);
-    sign = address.find('@', last_start);
-    // pip's way to name a revision.
-    if (sign != k_no_place && !candidates.empty() && address.substr(0, sign).ends_with(".git") &&
-        !contains(address.substr(sign + 1), "@"))
-      break;
-    if (sign != k_no_place) last_start = sign + 1;
-  }
-  if (candidates.empty()) return std::nullopt;
-  const auto qualified_count = std::ranges::count(candidates, true, &HostCandidate::is_qualified);
-  const HostCandidate& last = candidates.back();
-  if (last.start == last_start && (candidates.size() == 1 || (last.is_qualified && qualified_count == 1)))
-    return last.start;
-  // Otherwise the `@` must lie in the path, after a host that `user:123/` cannot be taken for.
-  const HostCandidate& first = candidates.front();
-  const bool is_plain_host = first.is_qualified && qualified_count == 1 && first.has_path && !first.has_port;
-  const bool has_rival = candidates.size() > 1 && (last.has_path || last.has_port);
-  return is_plain_host && !has_rival ? std::optional(first.start) : std::nullopt;
+Login find_login(std::string_view text) {
+  const size_t mark = text.find("://");
+  if (mark == k_no_place) return {};
+  const auto [host, is_doubtful] = read_address(text.substr(0, mark), text.substr(mark + 3));
+  return {mark + 3, host == 0 ? 0 : host - 1, is_doubtful};
+}
+
+std::string without_credentials(std::string_view text) {
+  const Login login = find_login(text);
+  return login.length == 0 ? std::string(text) : std::string(text).erase(login.start, login.length + 1);
+}
+
+std::string shown_without_credentials(std::string_view text) {
+  const Login login = find_login(text);
+  return login.is_doubtful ? std::string(text.substr(0, login.start)).append(k_masked)
+                           : without_credentials(text);
 }
 
 std::string mask_urls(std::string_view text) {

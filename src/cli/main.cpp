@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "base/url_mask.h"
 #include "cli/command_line.h"
-#include "formats/url.h"
 #include "host/this_process.h"
 
 int main(int argc, char** argv) {
@@ -9,8 +9,9 @@ int main(int argc, char** argv) {
   const stackmend::Strings arguments = stackmend::process_arguments({argv + 1, argv + argc});
   // A process list shows these very bytes.
   for (int i = 1; i < argc; ++i) {
-    const auto [offset, length] = stackmend::find_credentials(argv[i]);
-    std::fill_n(argv[i] + offset, length, '*');
+    const std::string_view argument = argv[i];
+    const auto [start, length, is_doubtful] = stackmend::find_login(argument);
+    std::fill_n(argv[i] + start, is_doubtful ? argument.size() - start : length, '*');
   }
   return stackmend::run_command_line(arguments);
 }

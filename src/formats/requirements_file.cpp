@@ -174,7 +174,7 @@ std::vector<RequirementsLine> statements_of(std::string_view line) {
       is_path_or_url(wanted.value) || (wanted.is_editable && !is_named) ? requirement_at(wanted.value)
                                                                         : parse_requirement(wanted.value);
   if (!requirement)
-    return {invalid_line(compose("`{}` is not a requirement", without_credentials(wanted.value)))};
+    return {invalid_line(compose("`{}` is not a requirement", shown_without_credentials(wanted.value)))};
   wanted.requirement = *requirement;
   return {wanted};
 }

@@ -4,7 +4,6 @@
 
 #include "base/format.h"
 #include "base/path.h"
-#include "base/url_mask.h"
 
 namespace stackmend {
 namespace {
@@ -50,33 +49,14 @@ std::string percent_decoded(std::string_view text) {
   return result;
 }
 
-std::pair<size_t, size_t> find_credentials(std::string_view text) {
-  const size_t mark = text.find("://");
-  if (mark == std::string_view::npos) return {};
-  const std::string_view rest = text.substr(mark + 3);
-  const std::string_view authority = rest.substr(0, rest.find_first_of("/?#"));
-  size_t end = authority.rfind('@');
-  // What is no port is the start of a password in which a slash or the like was left unescaped.
-  const std::string_view host = authority.substr(end + 1);
-  const bool has_colon = contains(host, ":") && !host.starts_with('[');
-  const bool is_port = parse_number(after(host, ":")) && !rest.substr(authority.size()).starts_with('#');
-  if (has_colon && !is_port && contains(rest, "@")) end = rest.rfind('@');
-  return {mark + 3, end == std::string_view::npos ? 0 : end};
-}
-
-std::string without_credentials(std::string_view text) {
-  const auto [start, length] = find_credentials(text);
-  return length == 0 ? std::string(text) : std::string(text).erase(start, length + 1);
-}
-
 std::optional<Url> Url::parse(std::string_view text) {
   text = trim(text);
   if (!starts_with_scheme(text) || !after(text, ":").starts_with("//")) return std::nullopt;
-  const auto [start, length] = find_credentials(text);
+  const auto [start, length, is_doubtful] = find_login(text);
   const std::string_view rest = before(text.substr(start + length + (length > 0 ? 1 : 0)), "#");
   const std::string_view authority = rest.substr(0, rest.find_first_of("/?"));
   Url url{lower(before(text, ":")), percent_decoded(text.substr(start, length)), lower(authority),
-          percent_encoded(rest.substr(authority.size()))};
+          percent_encoded(rest.substr(authority.size())), is_doubtful};
   if (!url.path.starts_with('/')) url.path.insert(0, "/");
   if (percent_encoded(authority) != authority || (url.is_http() && authority.empty())) return std::nullopt;
   return url;
@@ -90,7 +70,8 @@ std::optional<Url> Url::resolve(std::string_view link) const {
   const std::string_view own = before(path, "?");
   std::string target = file.empty() ? std::string(own) : normal_path(join_path(parent_path(own), file));
   if (file.ends_with('/') && !target.ends_with('/')) target += '/';
-  return Url{scheme, credentials, authority, percent_encoded(target.append(link.substr(file.size())))};
+  return Url{scheme, credentials, authority, percent_encoded(target.append(link.substr(file.size()))),
+             is_doubtful};
 }
 
 std::string Url::host() const {
@@ -103,7 +84,7 @@ bool Url::is_among(const Strings& hosts) const {
 
 std::string Url::shown() const {
   constexpr size_t k_longest_project = 23;  // tokens are longer
-  const std::string masked = mask_urls(text());
+  const std::string masked = is_doubtful ? compose("{}://{}", scheme, k_masked) : mask_urls(text());
   // A project's page keeps its name.
   const std::string_view project = before(after(path, "/simple/"), "/");
   const auto is_normalised = [](char c) { return (c >= 'a' && c <= 'z') || is_digit(c) || c == '-'; };

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "base/text.h"
+#include "base/url_mask.h"
 
 namespace stackmend {
 
 // An absolute URL without its fragment (RFC 3986).
 struct Url {
-  std::string scheme;       // in lower case
-  std::string credentials;  // "user:password", decoded
-  std::string authority;    // the host and any port, in lower case
-  std::string path;         // with the query
+  std::string scheme;        // in lower case
+  std::string credentials;   // "user:password", decoded
+  std::string authority;     // the host and any port, in lower case
+  std::string path;          // with the query
+  bool is_doubtful = false;  // as in Login: not even the host may be shown
 
   static std::optional<Url> parse(std::string_view text);
   // Where a link on this page leads.
@@ -29,9 +30,5 @@ struct Url {
 
 std::string percent_decoded(std::string_view text);
 std::string file_url(std::string_view path);
-
-// Where the credentials lie in text that holds one URL: the offset and the length, which is 0 without any.
-std::pair<size_t, size_t> find_credentials(std::string_view text);
-std::string without_credentials(std::string_view text);
 
 }  // namespace stackmend

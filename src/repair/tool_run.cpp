@@ -4,14 +4,15 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "base/url_mask.h"
-#include "formats/url.h"
 #include "repair/repair_error.h"
 
 namespace stackmend {
 
 std::string without_secrets(std::string_view url) {
   std::string result(url);
-  if (const auto [start, length] = find_credentials(url); length > 0) result.replace(start, length, "****");
+  const Login login = find_login(url);
+  if (login.may_exist())
+    result.replace(login.start, login.is_doubtful ? std::string::npos : login.length, "****");
   if (!contains(result, "://") || !contains(result, "/t/")) return result;
   return compose("{}/t/****/{}", before(result, "/t/"), after(after(result, "/t/"), "/"));
 }

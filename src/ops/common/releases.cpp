@@ -18,12 +18,12 @@ std::string release_location(RequestField field, const std::string& given) {
     const std::optional<Url> url = Url::parse(given);
     if (url && (url->is_http() || url->scheme == "file")) return given;
     throw FieldError({field}, compose(" takes an https:// address or a directory, and `{}` is neither",
-                                      without_credentials(given)));
+                                      shown_without_credentials(given)));
   }
   const std::string path = normal_path(join_path(process_working_directory(), given));
   if (given.empty() || !(DiskView().list(path) || DiskView().is_file(path))) {
     throw FieldError({field}, compose(": {} is not a directory that can be read, and no https:// address",
-                                      contains(given, "@") ? after(given, "@") : given));
+                                      given.substr(given.rfind('@') + 1)));
   }
   return path;
 }

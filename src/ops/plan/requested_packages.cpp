@@ -14,7 +14,7 @@ namespace {
 // Such a line cannot be repeated on a command line, or must not be.
 bool stays_in_its_file(const Declaration& line) {
   return !line.hashes.empty() || line.has_own_options || line.has_variables ||
-         find_credentials(line.value).second > 0 || line.option == "--require-hashes";
+         find_login(line.value).may_exist() || line.option == "--require-hashes";
 }
 
 class RequirementReader {
@@ -122,7 +122,7 @@ RequestedPackages read_requested_packages(const PlanRequest& request, const Know
       plain != packages.end() && std::ranges::any_of(packages, &PackageRequest::has_hashes))
     throw InputError(
         compose("{} has no hash, and an installer wants one for each package once a file gives any",
-                without_credentials(plain->text)));
+                shown_without_credentials(plain->text)));
   return std::move(reader.requested);
 }
 

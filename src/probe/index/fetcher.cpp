@@ -124,6 +124,8 @@ HttpOutcome Fetcher::persist(const Url& url, const FetchRequest& request, const 
     return m_dead_origins[url.origin()];
   for (int tries = 1;; ++tries) {
     HttpOutcome outcome = attempt(url, request, take);
+    if (url.is_doubtful && contains_word(outcome.failure, url.host()))
+      outcome.failure = replace_all(outcome.failure, url.host(), k_masked);
     const bool is_tolerated =
         outcome.kind == HttpOutcome::Kind::answered && includes(request.tolerated, outcome.head.status);
     if (is_tolerated || !may_pass(outcome)) return outcome;

@@ -28,7 +28,7 @@ std::string local_path_of(const std::string& location) {
 
 std::string shown_location(const std::string& location) {
   const std::optional<Url> url = Url::parse(location);
-  return url ? url->shown() : without_credentials(location);
+  return url ? url->shown() : shown_without_credentials(location);
 }
 
 std::vector<ReleaseFile> files_on_page(std::string_view text, const Url& page) {

@@ -108,7 +108,7 @@ void tie_to_locked_index(SetupDraft& draft, const std::string& key, const std::s
   const bool is_flat = !contains(index, "://") && !draft.machine.files.is_directory(join_path(index, key));
   draft.indexes.locked_indexes[key] = index;
   draft.indexes.traits[index].is_flat |= is_flat;
-  rule.statement = compose("takes {} from {}", key, without_credentials(index));
+  rule.statement = compose("takes {} from {}", key, shown_without_credentials(index));
   draft.rules.tied_indexes[key] = {without_credentials(index), "", is_flat, std::move(rule)};
 }
 

@@ -12,17 +12,13 @@
 namespace stackmend {
 namespace {
 
-// The `git` of git+ssh://git@host is no secret, and the host wants it.
+// The `git` of git+ssh://git@host is no secret, and the host wants it. Empty if the login is in doubt.
 std::string without_secret_login(const std::string& url) {
-  const auto [start, length] = find_credentials(url);
-  const bool is_ssh_user = contains(before(url, "://"), "ssh") && !contains(url.substr(start, length), ":");
+  const Login login = find_login(url);
+  if (login.is_doubtful) return "";
+  const bool is_ssh_user =
+      contains(before(url, "://"), "ssh") && !contains(url.substr(login.start, login.length), ":");
   return is_ssh_user ? url : without_credentials(url);
-}
-
-// Cutting the login off a URL that can be read in two ways could leave a secret in the place of the host.
-bool has_doubtful_login(const std::string& url) {
-  const auto [start, length] = find_credentials(url);
-  return length != 0 && find_host(after(url, "://")) != length + 1;
 }
 
 }  // namespace
@@ -99,8 +95,8 @@ void SetupDraft::note_unfollowed(std::string_view tool, const std::string& name,
 }
 
 void SetupDraft::note_invalid(const std::string& name, const std::string& value, Rule where) {
-  where.statement = compose("sets {} to `{}`, which stackmend cannot follow", name,
-                            has_doubtful_login(value) ? mask_urls(value) : without_credentials(value));
+  where.statement =
+      compose("sets {} to `{}`, which stackmend cannot follow", name, shown_without_credentials(value));
   rules.unread.push_back({std::move(where)});
 }
 
@@ -116,8 +112,7 @@ void SetupDraft::add_pin(Pin pin) {
 void SetupDraft::add_direct_source(const std::string& key, const std::string& url, DirectSource source) {
   // An installer takes a local path only without a scheme or as a file: URL.
   const bool is_path = url.starts_with('/');
-  const bool is_doubtful = has_doubtful_login(url);
-  const std::string shown = is_doubtful ? "" : without_secret_login(url);
+  const std::string shown = without_secret_login(url);
   source.url = is_path && !source.is_editable ? file_url(url) : shown;
   source.rule.statement =
       compose("{} {} {} {}", source.is_declared ? "takes" : "says that", key,

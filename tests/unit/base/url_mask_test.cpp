@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "formats/url.h"
+
 namespace stackmend {
 namespace {
 
@@ -47,6 +49,40 @@ TEST(UrlMask, ShowsNoPieceOfAnyPassword) {
     const std::string text = "at https://me:" + password + "@a.example/simple and on";
     EXPECT_FALSE(contains(mask_urls(text), "Q") || contains(without_logins(text), "Q")) << text;
   }
+}
+
+TEST(UrlLogin, LeavesNoPieceInAnyShownFormWhereverElseAnAtSignStands) {
+  std::mt19937 random(14);
+  const std::string_view pieces[] = {"QQ", "QQ", "Q.QQ", "12", "/", "@", ":", "#", "?"};
+  const std::pair<const char*, const char*> forms[] = {{"https://me:", "@a.example/simple/lib/"},
+                                                       {"https://me:", "@a.example:8/feed@QQ/simple"},
+                                                       {"git+https://me:", "@a.example/me/lib.git"}};
+  for (int round = 0; round < 10000; ++round) {
+    const auto [head, tail] = forms[round % std::size(forms)];
+    std::string text = head;
+    for (auto count = random() % 7; count-- > 0;) text += pieces[random() % std::size(pieces)];
+    text += tail;
+    const std::optional<Url> url = Url::parse(text);
+    const std::string cut = without_credentials(text);
+    for (const std::string& shown : {replace_all(shown_without_credentials(text), "feed@QQ", ""),
+                                     mask_urls(text), mask_urls(cut), url ? url->shown() : ""})
+      EXPECT_FALSE(contains(lower(shown), "qq")) << text << " is shown as " << shown;
+  }
+}
+
+TEST(UrlLogin, EndsWhereAnInstallerEndsItUnlessThatLeavesNoHost) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"https://me:p@ss@a.example/x", "https://a.example/x"},
+      {"https://me:a/b?c#d@a.example/x", "https://a.example/x"},
+      {"https://me:pw@a.example/feed@Release/simple", "https://a.example/feed@Release/simple"},
+      {"https://nexus:8081/me@b.example/simple", "https://nexus:8081/me@b.example/simple"},
+      {"file:///wheels/me@b.example/x", "file:///wheels/me@b.example/x"}};
+  for (const auto& [text, rest] : cases) {
+    EXPECT_EQ(without_credentials(text), rest);
+    EXPECT_EQ(Url::parse(text)->text(), rest);
+  }
+  EXPECT_EQ(shown_without_credentials("x @ git+http://me:pw@nexus:8/x@v1"), "x @ git+http://nexus:8/x@v1");
+  EXPECT_EQ(shown_without_credentials("x @ https://me:12/pw@a.example/x"), "x @ https://***");
 }
 
 }  // namespace

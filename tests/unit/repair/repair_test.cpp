@@ -29,7 +29,8 @@ TEST(FileList, RefusesAPathOutsideTheEnvironment) {
 }
 
 TEST(Secrets, AreHiddenInTheUrlOfACondaPackage) {
-  EXPECT_EQ(without_secrets("https://me:p@ss@host/a@b"), "https://****@host/a@b");
+  EXPECT_EQ(without_secrets("https://me:p@ss@host.example/a@b"), "https://****@host.example/a@b");
+  EXPECT_EQ(without_secrets("https://me:p@ss/word@host"), "https://****");
   EXPECT_EQ(without_secrets("https://host/t/tk-1/channel/x.conda"), "https://host/t/****/channel/x.conda");
 }
 
