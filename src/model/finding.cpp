@@ -37,7 +37,7 @@ bool is_same_fault(const Finding& left, const Finding& right) {
     return one.source == Fault::Source::files ? is_named_by_log(left, right) : is_named_by_log(right, left);
   if (left.code != right.code || one.target != other.target) return false;
   if (!one.key.empty() && one.key == other.key) return true;
-  // A finding that a snapshot has stored comes without its key and its packages.
+  // A finding that a snapshot has stored comes without its key.
   const bool are_both_traced = !one.key.empty() && !other.key.empty();
   return lower(left.subject) == lower(right.subject) && (!are_both_traced || one.provider == other.provider);
 }

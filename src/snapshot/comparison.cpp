@@ -72,19 +72,38 @@ std::vector<Difference> differences_between(const Snapshot& first, const Snapsho
 // So that Foo_bar and foo-bar are one word.
 std::string as_words(std::string_view text) { return replace_all(lower(text), "-", "_"); }
 
-// A finding that only one side has, with its texts from the most telling on.
+// A finding that only one side has, with the names and paths that have a part in it, from the most telling
+// on.
 struct Symptom {
   const Finding* finding;
-  Strings texts;
+  Strings names;  // those of one rank, a line each
 };
 
+// The variables and packages that the fixes would change. A snapshot stores an installation as its command.
+Strings changed_by_fixes(const Finding& finding) {
+  Strings names;
+  for (const Remedy& remedy : finding.remedies) {
+    for (const Action& action : remedy.actions) {
+      if (const auto* change = std::get_if<SetVariable>(&action)) names.push_back(change->name);
+      const Strings command = command_for(action);
+      const auto verb = std::ranges::find_first_of(command, Strings{"install", "uninstall", "remove"});
+      std::copy_if(verb, command.end(), std::back_inserter(names),
+                   [](const std::string& word) { return !word.starts_with('-') && !contains(word, "/"); });
+    }
+  }
+  return names;
+}
+
+// An early snapshot has no faults, which leaves the fixes, the subject and the evidence's paths.
 Symptom symptom_of(const Finding& finding) {
-  std::string remedies;
-  for (const Remedy& remedy : finding.remedies) remedies += remedy.summary + "\n";
-  std::string evidence;
-  for (const Evidence& each : finding.evidence) evidence += compose("{} {}\n", each.path, each.text);
-  return {&finding,
-          {as_words(remedies), as_words(finding.subject), as_words(finding.summary), as_words(evidence)}};
+  const Fault& fault = finding.fault;
+  Strings related = fault.related;
+  for (const Evidence& each : finding.evidence) related.push_back(each.path);
+  Symptom symptom{&finding};
+  for (const Strings& names : {changed_by_fixes(finding), Strings{fault.provider},
+                               Strings{finding.subject, fault.user}, fault.missing, related})
+    symptom.names.push_back(as_words(join(names, "\n")));
+  return symptom;
 }
 
 // The words by which a finding would speak of the difference.
@@ -114,8 +133,8 @@ std::optional<size_t> distance_of(const Difference& difference, const Strings& c
     if (row.text("name") == difference.kind && includes(row.list("codes"), name_of(symptom.finding->code)))
       return 0;
   }
-  for (size_t i = 0; i < symptom.texts.size(); ++i) {
-    const auto is_named = [&](const std::string& clue) { return contains_word(symptom.texts[i], clue); };
+  for (size_t i = 0; i < symptom.names.size(); ++i) {
+    const auto is_named = [&](const std::string& clue) { return contains_word(symptom.names[i], clue); };
     if (std::any_of(clues.begin(), clues.end(), is_named)) return i;
   }
   return std::nullopt;

@@ -133,6 +133,9 @@ void mask_answers(FileAnswers& file, const SourceQuotes& quotes, const MaskingRu
 
 void for_each_text(Finding& finding, const std::function<void(std::string&)>& visit) {
   for (std::string* text : {&finding.subject, &finding.summary, &finding.effect}) visit(*text);
+  Fault& fault = finding.fault;
+  for (std::string* name : {&fault.user, &fault.provider}) visit(*name);
+  for (Strings* names : {&fault.missing, &fault.related}) std::ranges::for_each(*names, visit);
   for (Evidence& each : finding.evidence) {
     for (std::string* text : {&each.text, &each.path, &each.excerpt, &each.highlight}) visit(*text);
   }

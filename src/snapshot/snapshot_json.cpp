@@ -68,7 +68,7 @@ Document machine_document(const PlanMachine& machine) {
   return document;
 }
 
-// As `check --json` prints it, and what only the terminal shows.
+// As `check --json` prints it, what only the terminal shows, and what `diff` reads of the faults.
 Document check_document(const Report& report) {
   Document document = report_json(report);
   document["examined"] = report.examined;
@@ -76,6 +76,11 @@ Document check_document(const Report& report) {
   document["os"] = key_of(report.os);
   document["base_folder"] = report.base_directory;
   for (size_t i = 0; i < report.findings.size(); ++i) {
+    const Fault& fault = report.findings[i].fault;
+    document["findings"][i]["fault"] = {{"user", fault.user},
+                                        {"provider", fault.provider},
+                                        {"missing", fault.missing},
+                                        {"related", fault.related}};
     const std::vector<Evidence>& evidence = report.findings[i].evidence;
     for (size_t k = 0; k < evidence.size(); ++k) {
       if (!evidence[k].highlight.empty())
@@ -227,6 +232,13 @@ Finding finding_in(const Parsed& object) {
                   .subject = text_at(object, "subject"),
                   .summary = text_at(object, "summary"),
                   .effect = text_at(object, "effect")};
+  if (object.contains("fault")) {
+    const Parsed& fault = field(object, "fault", Parsed::value_t::object);
+    finding.fault = {.user = text_at(fault, "user"),
+                     .provider = text_at(fault, "provider"),
+                     .missing = texts_in(list_at(fault, "missing"), "missing"),
+                     .related = texts_in(list_at(fault, "related"), "related")};
+  }
   for (const Parsed& each : list_at(object, "evidence")) {
     const size_t line =
         each.contains("line") ? field(each, "line", Parsed::value_t::number_unsigned).get<size_t>() : 0;

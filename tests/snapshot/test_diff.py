@@ -1,5 +1,6 @@
 """`diff`: two environments, and the nodes of a cluster."""
 
+import json
 import os
 import socket
 import subprocess
@@ -34,6 +35,24 @@ def test_the_upgrade_that_broke_it_comes_before_the_others(tmp_path):
         "may explain api-drift:\n  package zoo: 1.0 -> 2.0\n"
         in run(STACKMEND, "diff", yesterday, venv.prefix).stdout
     )
+
+
+@pytest.mark.parametrize("has_faults", [True, False])
+def test_a_stored_finding_explains_by_its_parts_and_not_by_its_sentences(tmp_path, has_faults):
+    venv = working_venv(tmp_path / "env")
+    yesterday = save(venv.prefix, tmp_path / "yesterday.json")
+    break_by_upgrade(venv)
+    today = save(venv.prefix, tmp_path / "today.json")
+    stored = json.loads(today.read_text())
+    for finding in stored["check"]["findings"]:
+        finding["summary"] = "a sentence that mentions anchor"
+        if has_faults:
+            finding["evidence"] = finding["remedies"] = []
+        else:
+            del finding["fault"]
+    today.write_text(json.dumps(stored))
+    found = changes(document_of("diff", yesterday, today))
+    assert found == [("zoo", "1.0", "2.0", "api-drift"), ("anchor", "1.0", "1.1", None)]
 
 
 def test_a_variable_and_the_library_that_it_brings_explain_a_shadowing(tmp_path):
