@@ -3,6 +3,7 @@
 #include "base/drive_path.h"
 #include "base/path.h"
 #include "locate/prefixes.h"
+#include "locate/visual_studio.h"
 
 namespace stackmend {
 
@@ -55,6 +56,15 @@ Strings installed_cxx_compilers(const Machine& machine) {
   std::sort(found.begin(), found.end());
   Strings paths;
   for (const auto& each : found) paths.push_back(std::get<2>(each));
+  return paths;
+}
+
+Strings versioned_cxx_compilers(const Machine& machine) {
+  Strings paths;
+  for (const std::string& studio : machine.os == Os::windows ? visual_studios(machine) : Strings())
+    std::ranges::move(machine.files.glob(studio + "/VC/Tools/MSVC/*/bin/Host*64/x64/cl.exe"),
+                      std::back_inserter(paths));
+  std::ranges::move(machine.files.glob("/usr/bin/g++-[0-9]*"), std::back_inserter(paths));
   return paths;
 }
 

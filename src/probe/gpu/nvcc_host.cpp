@@ -6,7 +6,6 @@
 #include "formats/property_list.h"
 #include "host/child_process.h"
 #include "locate/programs.h"
-#include "locate/visual_studio.h"
 
 namespace stackmend {
 namespace {
@@ -129,12 +128,9 @@ std::optional<NvccHost> find_nvcc_host(const Machine& machine, const CudaToolkit
 
 std::vector<NvccHost> find_versioned_hosts(const Machine& machine) {
   std::vector<NvccHost> hosts;
-  for (const std::string& studio : machine.os == Os::windows ? visual_studios(machine) : Strings()) {
-    for (const std::string& path : machine.files.glob(studio + "/VC/Tools/MSVC/*/bin/Host*64/x64/cl.exe"))
-      hosts.push_back(msvc_at(path));
-  }
-  for (const std::string& path : machine.files.glob("/usr/bin/g++-[0-9]*")) {
-    hosts.push_back({NvccHost::Family::gcc, path, version_suffix(path)});
+  for (const std::string& path : versioned_cxx_compilers(machine)) {
+    const bool is_msvc = path.ends_with("/cl.exe");
+    hosts.push_back(is_msvc ? msvc_at(path) : NvccHost{NvccHost::Family::gcc, path, version_suffix(path)});
   }
   std::sort(hosts.begin(), hosts.end(),
             [](const NvccHost& left, const NvccHost& right) { return left.version > right.version; });
