@@ -2,6 +2,7 @@
 
 #include "adjust/tools.h"
 #include "base/format.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/shell_quote.h"
 #include "formats/url.h"
@@ -45,12 +46,9 @@ class Launcher {
  private:
   // Returns their directory.
   std::string keep(std::string_view kind, std::vector<SupportFile> files) {
-    uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-    for (const SupportFile& file : files) {
-      for (const char c : file.path + file.contents)
-        hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    }
-    std::string directory = compose("{}/{}-{:012x}", m_store, kind, hash >> 16);
+    Hasher digest("sha256");
+    for (const SupportFile& file : files) digest.add(file.path + file.contents);
+    std::string directory = compose("{}/{}-{:.12}", m_store, kind, digest.finish());
     for (SupportFile& file : files) {
       file.path = join_path(directory, file.path);
       m_support.push_back(std::move(file));
