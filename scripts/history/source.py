@@ -32,6 +32,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 class Source:
     rows: Rows = field(default_factory=lambda: {"": CLOSED_MODULE})
     stars: list[str] = field(default_factory=list)  # the modules of its `import *`
+    declared_stars: list[str] = field(default_factory=list)  # of those, the ones that never run
     exports: list[str] | None = None  # its __all__, if that is plain to see
     is_dynamic: bool = False  # it makes names at run time
 
@@ -316,6 +317,7 @@ class Reader:
             self.rows.setdefault(name, value if is_declared else MAYBE)
         if is_declared:
             source.stars += checked.stars
+            source.declared_stars = checked.stars
         elif self.forwards:
             self.rows[""] = OPEN_MODULE
         self.rows |= {name: MAYBE for name in quoted if name not in self.rows}

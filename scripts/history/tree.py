@@ -36,10 +36,10 @@ class Layout:
 
 
 @functools.cache
-def subtree_pattern(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    """Matches a module under one of these, and takes the shortest part that makes it so."""
-    choices = [fnmatch.translate(each)[4:-3].replace(".*", r".*?").replace("(?>", "(?:") for each in patterns]
-    return re.compile(rf"(?:{'|'.join(choices) or '(?!)'})(?=\.|$)")
+def subtree_of(module: str, patterns: tuple[str, ...]) -> str | None:
+    """The module, or the package above it, that one of the patterns matches."""
+    above = subtree_of(module.rpartition(".")[0], patterns) if "." in module else None
+    return above or (module if any(fnmatch.fnmatchcase(module, each) for each in patterns) else None)
 
 
 def own_definitions(rows: Rows) -> Rows:
@@ -52,8 +52,8 @@ class TreeReader:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.skipped = subtree_pattern((*layout.skip, *NEVER_READ))
-        self.shallow = subtree_pattern(tuple(layout.shallow))
+        self.skipped = (*layout.skip, *NEVER_READ)
+        self.shallow = tuple(layout.shallow)
         self.parsed: dict[tuple[str, str], Source] = {}
 
     def read(self, root: Path, files: Iterable[tuple[str, str]]) -> "Tree":
@@ -67,8 +67,8 @@ class TreeReader:
             module = ".".join([self.layout.rename.get(top, top), *rest])
             if top in NO_IMPORT_NAMES:
                 continue
-            if skipped := self.skipped.match(module):
-                tree.unread.add(skipped[0])
+            if skipped := subtree_of(module, self.skipped):
+                tree.unread.add(skipped)
             elif found[2] in (".py", ".pyi"):
                 if not digest or (path, digest) not in self.parsed:
                     self.parsed[path, digest] = self.parse(root / path, module)
@@ -81,7 +81,7 @@ class TreeReader:
         is_package = path.stem == "__init__"
         text = path.read_text("utf-8-sig", errors="replace")
         source = read_source(text, module, is_package, path.suffix == ".pyi")
-        if self.shallow.match(module) and not is_package:
+        if subtree_of(module, self.shallow) and not is_package:
             source.exports = source.exports or [
                 name for name in source.rows if re.fullmatch(r"[A-Za-z]\w*", name)
             ]
@@ -140,7 +140,8 @@ class Tree:
         else:
             names = [name for name in theirs if name[:1] not in ("", "_") and "." not in name]
             is_open = origin in self.sources and theirs[""] == OPEN_MODULE
-            if not source or is_open or origin in self.incomplete:
+            is_sure = origin in self.sources.get(module, Source()).declared_stars
+            if not is_sure and (not source or is_open or origin in self.incomplete):
                 rows[""] = OPEN_MODULE
                 self.incomplete.add(module)
         for name in names:

@@ -240,6 +240,7 @@ NAME_SPAN = record(
         "added_in": about("Null if no earlier release is known to lack it", TEXT_OR_NULL),
         "removed_in": TEXT_OR_NULL,
         "moved_to": TEXT_OR_NULL,
+        "is_exact": about("False if it may have come or gone in an earlier release", {"type": "boolean"}),
         "first_version": TEXT,
         "last_version": TEXT,
         "changes": about("To its parameters", many(record({"version": TEXT, "change": TEXT}))),

@@ -21,16 +21,25 @@ Lifetime lifetime_by(const PackageHistory& package,
                      const std::function<Presence(const PastRelease&)>& presence_in) {
   Lifetime lifetime;
   bool was_missing = false;
+  Presence previous = Presence::unknown;
   for (const PastRelease& release : package.releases()) {
     const Presence presence = presence_in(release);
     const bool is_running = !lifetime.runs.empty() && lifetime.runs.back().removed_in == nullptr;
     if (presence == Presence::present) {
-      if (!is_running) lifetime.runs.push_back({.first = &release, .is_addition = was_missing});
+      if (!is_running)
+        lifetime.runs.push_back({.first = &release,
+                                 .is_addition_exact = previous == Presence::missing,
+                                 .is_addition = was_missing});
       lifetime.runs.back().last = &release;
     } else if (presence == Presence::missing) {
-      if (is_running) lifetime.runs.back().removed_in = &release;
+      if (is_running) {
+        lifetime.runs.back().removed_in = &release;
+        lifetime.runs.back().is_removal_exact = previous == Presence::present;
+      }
       was_missing = true;
     }
+    // One that nobody can install says nothing either way.
+    if (presence != Presence::unknown || !release.is_yanked) previous = presence;
   }
   return lifetime;
 }

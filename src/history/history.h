@@ -70,7 +70,10 @@ struct Lifetime {
     const PastRelease* first{};
     const PastRelease* last{};
     const PastRelease* removed_in{};  // the next release that surely lacks it
-    bool is_addition = false;         // an earlier release surely lacks it
+    // Releases between `last` and `removed_in`, or just before `first`, may have it or not.
+    bool is_removal_exact = true;
+    bool is_addition_exact = true;
+    bool is_addition = false;  // an earlier release surely lacks it
   };
 
   std::vector<Run> runs;  // oldest first; empty if no release shows the name

@@ -34,7 +34,8 @@ struct Move {
     size_t kept = 0;
     for (const std::string& name : package.names_in(old.home)) {
       const Definition each = package.look_up(last, old.home + "." + name);
-      if (each.kind == Definition::Kind::value || !each.home.starts_with(old.home + ".")) continue;
+      const bool is_own = each.home.starts_with(old.home + ".") || each.home.starts_with(module.home + ".");
+      if (each.kind == Definition::Kind::value || !is_own) continue;
       ++defined;
       if (has(removed_in, module.home + "." + name)) ++kept;
     }
@@ -46,7 +47,9 @@ struct Move {
     if (candidate.kind != old.kind) return false;
     if (old.kind == Definition::Kind::module) return keeps_most_names(candidate);
     const Strings parameters = parameter_names(old);
-    if (parameters.size() > 1 && parameters == parameter_names(candidate)) return true;
+    // Private helpers are copied from module to module.
+    const bool is_public = !last_part_of(old.home).starts_with('_');
+    if (is_public && parameters.size() > 1 && parameters == parameter_names(candidate)) return true;
     // What only came to be called so, such as one more `Model`, has other parameters.
     return !has(last, candidate.home) && parameters == parameter_names(candidate);
   }

@@ -20,6 +20,9 @@ struct NameSpan {
   std::string added_on;
   std::string removed_in;
   std::string removed_on;
+  // It may have come or gone in an earlier release, of which that is not known.
+  bool is_addition_exact = true;
+  bool is_removal_exact = true;
   std::string moved_to;
   std::vector<Change> changes;  // to its parameters, that can break a call
 };

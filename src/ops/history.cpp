@@ -71,7 +71,9 @@ void add_spans(const PackageName& named, const std::string& parameter, std::vect
                   .package = package.name(),
                   .title = package.title(),
                   .first = run.first->version.text(),
-                  .last = run.last->version.text()};
+                  .last = run.last->version.text(),
+                  .is_addition_exact = run.is_addition_exact,
+                  .is_removal_exact = run.is_removal_exact};
     if (run.is_addition) {
       span.added_in = span.first;
       span.added_on = run.first->date;

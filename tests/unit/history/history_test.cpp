@@ -45,6 +45,8 @@ TEST(History, OnlyANameThatAnotherReleaseHasIsMissing) {
   EXPECT_EQ(made.presence("lib.old", "Lib_CPU"), "+--?");
   EXPECT_EQ(made.presence("lib.never"), std::string(4, '?'));
   EXPECT_EQ(made.presence("lib.vague"), "+?-?");
+  EXPECT_FALSE(made.lib().lifetime_of("lib.vague").runs.at(0).is_removal_exact);
+  EXPECT_TRUE(made.lib().lifetime_of("lib.old").runs.at(0).is_removal_exact);
   EXPECT_EQ(made.presence("lib.open.old"), "+" + std::string(3, '?'));
   EXPECT_EQ(made.presence("lib.sub"), "-++?");
   EXPECT_EQ(made.in(0, "lib.sub.anything").home, "lib.sub");
