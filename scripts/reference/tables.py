@@ -11,7 +11,7 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 NOTICE = "Written by scripts/reference/make.py; do not edit."
 
 VARIABLES = {
-    "VIRTUAL_ENV, CONDA_PREFIX": "The default target, before `./.venv` and the Python on `PATH`",
+    "VIRTUAL_ENV, CONDA_PREFIX": "The default target, before `./.venv`, Poetry's or pixi's environment and the Python on `PATH`",
     "LD_LIBRARY_PATH, PYTHONPATH, CUDA_HOME": "These and their like count as they would for your program",
     "STACKMEND_TABLES": "Files for `--tables`, separated as in `PATH`",
     "STACKMEND_SHELL": "The shell that commands are quoted for: bash, zsh, fish, cmd or pwsh",

@@ -39,17 +39,13 @@ Remedy Advisor::upgrade(const Package& package, std::string summary) const {
   if (!package.editable_project.empty())
     return {
         compose("update the source of {} in {}, and build it again", package.name, package.editable_project)};
-  Remedy result = change(package, ">" + std::string(before(package.version, "+")), std::move(summary));
-  result.automatic = false;
-  return result;
+  return {.summary = std::move(summary), .needs_search = true};
 }
 
 Remedy Advisor::downgrade(const Package& package, const std::string& which) const {
-  const std::string version(before(package.version, "+"));
-  Remedy result = change(package, "<" + version,
-                         compose("install a version of {} older than {}: {}", package.name, version, which));
-  result.automatic = false;
-  return result;
+  return {.summary = compose("install a version of {} older than {}: {}", package.name,
+                             before(package.version, "+"), which),
+          .needs_search = true};
 }
 
 Remedy Advisor::reinstall(const Package& package) const {
@@ -70,6 +66,29 @@ Remedy Advisor::reinstall(const Package& package) const {
 Remedy Advisor::install(const Package* user, const std::string& requirement, std::string summary,
                         bool is_guess) const {
   return remedy(std::move(summary), !is_guess, {installer_for(user), {requirement}});
+}
+
+Remedy Advisor::install_together(const Package* user, const std::vector<Wanted>& wanted,
+                                 std::string summary) const {
+  InstallPackages by_conda, by_wheels;
+  bool has_local_build = false;
+  for (const Wanted& each : wanted) {
+    const Package* package = m_packages.find(each.key);
+    const Installer installer = installer_for(package != nullptr ? package : user);
+    const bool is_condas = installer.kind == Installer::Kind::conda;
+    // conda moves the rest by its own records.
+    if (is_condas && each.is_follower && !by_conda.requirements.empty()) continue;
+    InstallPackages& command = is_condas ? by_conda : by_wheels;
+    if (command.requirements.empty()) command.installer = installer;
+    command.requirements.push_back((package != nullptr ? name_for(installer, *package) : each.key) +
+                                   each.specifier);
+    has_local_build |= package != nullptr && !is_condas && contains(package->version, "+");
+  }
+  if (has_local_build) summary += "; add the --index-url that the installed build came from";
+  if (by_wheels.requirements.empty()) return remedy(std::move(summary), true, std::move(by_conda));
+  Remedy result = remedy(std::move(summary), !has_local_build, std::move(by_wheels));
+  if (!by_conda.requirements.empty()) result.actions.insert(result.actions.begin(), std::move(by_conda));
+  return result;
 }
 
 Remedy Advisor::keep_only(const Package& kept, const std::vector<const Package*>& removed) const {

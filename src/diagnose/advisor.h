@@ -13,13 +13,22 @@ class Advisor {
 
   // Changes an installed package to a release within `bound`, such as "<2".
   Remedy change(const Package& package, const std::string& bound, std::string summary) const;
-  // These know only the direction, not which release will do, and so are never automatic.
+  // These know only the direction, not which release will do, and so have no command.
   Remedy upgrade(const Package& package, std::string summary) const;
   Remedy downgrade(const Package& package, const std::string& which) const;
   Remedy reinstall(const Package& package) const;
   // Installs what `user` lacks. A name that was only guessed from an import is never automatic.
   Remedy install(const Package* user, const std::string& requirement, std::string summary,
                  bool is_guess = false) const;
+
+  struct Wanted {
+    std::string key;
+    std::string specifier;
+    bool is_follower = false;  // it only has to go with the others
+  };
+  // One command for each tool that owns some of them. What is new gets the tool of `user`.
+  Remedy install_together(const Package* user, const std::vector<Wanted>& wanted, std::string summary) const;
+
   // Removing the others takes the shared files with them. Automatic only if no import name is lost by it.
   Remedy keep_only(const Package& kept, const std::vector<const Package*>& removed) const;
 

@@ -13,6 +13,9 @@ void merge(Cause& kept, const Cause& other, Strings& shown) {
   Fault symptom = fault_of(other);
   symptom.related.push_back(other.finding.subject);
   if (other.finding.severity > kept.finding.severity) symptom.failing_imports.clear();
+  // Another release is no answer to damage, to a file that shadows, or to what only an optional part lacks.
+  if (other.finding.severity > kept.finding.severity || kept.finding.fault.needs.empty())
+    symptom.needs.clear();
   kept.finding.fault.absorb(symptom);
   if (other.finding.severity == Severity::error) {
     for (const std::string& name : other.failing_imports) add_once(kept.failing_imports, name);

@@ -24,7 +24,7 @@ std::string describe_target(const Target& target) {
                  target.chosen_by.empty() ? "" : ", from " + target.chosen_by);
 }
 
-std::string label_among(const std::vector<Target>& targets, const Target& target) {
+std::string label_among(std::span<const Target> targets, const Target& target) {
   if (targets.size() == 1) return "";
   const auto has_its_name = [&](const Target& each) {
     return file_name(each.path) == file_name(target.path);

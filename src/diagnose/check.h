@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <span>
 
 #include "diagnose/cause.h"
 #include "diagnose/gpu/gpu_context.h"
@@ -23,7 +24,7 @@ struct CheckOptions {
 std::string describe_target(const Target& target);
 
 // The Fault::target of its findings: nothing if it is the only one.
-std::string label_among(const std::vector<Target>& targets, const Target& target);
+std::string label_among(std::span<const Target> targets, const Target& target);
 // Sets that and starts the summary with it, unless the finding has its target already.
 void label_with_target(Finding& finding, const std::vector<Target>& targets, const Target& target);
 

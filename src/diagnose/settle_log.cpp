@@ -49,6 +49,15 @@ void replace_by(LogFinding& fault, Finding from_files) {
            .clues = std::move(fault.clues)};
 }
 
+// The log shows only the first of the faults on an import's way, and the fix should cover them all.
+Finding with_needs_of(const std::vector<Finding>& reached, Finding finding) {
+  for (const Finding& other : reached) {
+    if (other.severity == Severity::error && !finding.fault.needs.empty())
+      finding.fault.absorb({.needs = other.fault.needs});
+  }
+  return finding;
+}
+
 // A GPU's messages seldom name a package, so the kind of fault is what ties them to the files.
 std::optional<Finding> gpu_cause_in_files(const LogFinding& fault, const Machine& machine,
                                           const Target& target, const std::shared_future<GpuFacts>& gpu) {
@@ -69,14 +78,15 @@ std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& ma
   const std::string import = import_of(fault);
   const std::vector<Finding> reached = check_for(machine, target, import);
   for (const Finding& finding : reached) {
-    if (is_same_fault(finding, fault.finding)) return finding;
+    if (is_same_fault(finding, fault.finding))
+      return import.empty() ? finding : with_needs_of(reached, finding);
   }
   if (import.empty() || fault.finding.confidence == Confidence::proven) return std::nullopt;
   // The log could only guess. The files know if that very import fails, or if its package is damaged.
   const auto is_certain = [](const Finding& each) {
     return each.severity == Severity::error && each.confidence == Confidence::proven;
   };
-  if (!reached.empty() && is_certain(reached[0])) return reached[0];
+  if (!reached.empty() && is_certain(reached[0])) return with_needs_of(reached, reached[0]);
   for (const Finding& finding : check_for(machine, target, "")) {
     const bool is_damage = has_trait(finding.code, Trait::may_be_damage);
     if (is_certain(finding) && is_damage && finding.fault.involves(import)) return finding;

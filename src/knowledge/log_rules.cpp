@@ -57,6 +57,9 @@ RuleOutcome outcome_of(const Table& table) {
       .lasting = row.flag("lasting"),
       .look = row.one_of("look", {"header", "library", "link-library", "program", "gpu"}),
       .wanted = row.list("wanted"),
+      .needs_name = row.list("needs_name"),
+      .needs_version = row.list("needs_version"),
+      .looks_up = row.list("looks_up"),
       .tool = row.text("tool"),
       .file = row.list("file"),
       .named = row.flag("named"),
@@ -86,7 +89,7 @@ std::vector<RuleOutcome> outcomes_of(const Table& rule) {
     // Advice is inherited whole: a case that says something else must not get the rule's fix.
     const bool has_own_advice = special.has("summary");
     for (const auto& [key, values] : rule.values) {
-      const bool is_advice = is_one_of(key, {"fix", "command", "candidates", "settle"});
+      const bool is_advice = is_one_of(key, {"fix", "command", "candidates", "settle", "needs_version"});
       if (key != "sample" && !(is_advice && has_own_advice)) special.values.try_emplace(key, values);
     }
     outcomes.push_back(outcome_of(special));

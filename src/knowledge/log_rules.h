@@ -43,6 +43,9 @@ struct RuleOutcome {
   bool lasting = false;
   std::string look;
   Strings wanted;
+  Strings needs_name;
+  Strings needs_version;
+  Strings looks_up;
 
   std::string tool;
   Strings file;

@@ -3,6 +3,7 @@
 #include "logs/fatal_exception.h"
 #include "logs/fuller_logs.h"
 #include "logs/log_platform.h"
+#include "logs/needs.h"
 #include "logs/ranking.h"
 #include "logs/suspicious_lines.h"
 #include "logs/traceback.h"
@@ -36,6 +37,7 @@ LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine&
   std::vector<Sighting> sightings = follow_pointers(facts.sightings, machine, origin.directory, diagnosis);
   sightings.insert(sightings.end(), facts.sightings.begin(), facts.sightings.end());
   for (Sighting& sighting : sightings) sighting.audience = origin.audience;
+  look_up_changes(built_in_history(), sightings);
   const std::span<const LogLine> edges = facts.edges;
   choose_platform_cases(sightings, edges, origin.is_of_this_machine ? &machine : nullptr);
   diagnosis.entry = traceback_fields(edges.last(std::min(edges.size(), k_last_traceback_lines)))["entry"];

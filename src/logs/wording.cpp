@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/spelling.h"
 #include "knowledge/codes.h"
+#include "logs/needs.h"
 #include "logs/traceback.h"
 
 namespace stackmend {
@@ -120,6 +121,7 @@ Fault fault_in(const Sighting& sighting) {
     fault.missing.push_back(sighting.field(field));
   }
   if (!sighting.field("entry").empty()) fault.failing_imports = {sighting.field("entry")};
+  if (std::optional<ApiNeed> need = need_in(sighting)) fault.needs = {std::move(*need)};
   return fault;
 }
 

@@ -4,6 +4,7 @@
 #include "ops/check/wheel_check.h"
 #include "ops/common/examined_machine.h"
 #include "ops/common/gpu_facts.h"
+#include "ops/common/history_advice.h"
 #include "ops/common/live_imports.h"
 #include "ops/common/next_step.h"
 #include "ops/common/releases.h"
@@ -27,7 +28,9 @@ CheckResult check_installed(const ExaminedMachine& examined, const CheckRequest&
   for (const Target& target : targets) name_unfinished_repair(examined, target, result.report);
   if (request.is_for_others)
     mask_for_others(result.masked.emplace(summary_of(diagnoser, result.report)), machine);
-  if (targets.size() == 1) result.next_step = next_step_for_environment(result.report, machine, targets[0]);
+  if (targets.size() == 1 &&
+      !offer_search(machine, targets[0], request.imports, request.releases, result.report))
+    result.next_step = next_step_for_environment(result.report, machine, targets[0]);
   return result;
 }
 

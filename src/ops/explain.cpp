@@ -8,14 +8,17 @@
 #include "logs/explain_log.h"
 #include "logs/log_decoder.h"
 #include "logs/log_scanner.h"
+#include "logs/needs.h"
 #include "ops/common/examined_machine.h"
 #include "ops/common/gpu_facts.h"
+#include "ops/common/history_advice.h"
 #include "ops/common/log_report.h"
 #include "ops/common/next_step.h"
 #include "ops/common/releases.h"
 #include "ops/common/snapshots.h"
 #include "probe/target.h"
 #include "snapshot/recorded_verdict.h"
+#include "solve/history_remedies.h"
 
 namespace stackmend {
 namespace {
@@ -137,6 +140,7 @@ void settle_from_snapshot(LogDiagnosis& diagnosis, const std::string& name, cons
              recorded_gpu(snapshot, recorded, target, request.gpu));
   for (LogFinding& fault : settled.findings) {
     Report one{.findings = {std::move(fault.finding)}};
+    advise_offline(recorded.machine(), {&target, 1}, request.releases, one);
     follow_install_rules(recorded.machine(), {&target, 1}, request.releases, one);
     fault.finding = std::move(one.findings.front());
   }
@@ -175,14 +179,18 @@ ExplainResult ops::explain(const ExplainRequest& request, Ui& ui) {
   }
 
   const std::optional<Strings> imports = targets.empty() ? std::nullopt : checked_imports(diagnosis);
+  const Installation shown = installation_shown_by(diagnosis);
   ExplainResult result{report_of("explain", sources, std::move(diagnosis))};
   if (imports) {
     Diagnoser(machine, targets, {.gpu = gpu}, request.releases)
         .complete_remedies(result.report, [&](Report& report) {
           advise_from_releases(machine, targets, {*imports}, request.releases, ui, report);
         });
-    result.next_step = next_step_for_environment(result.report, machine, targets.front());
+    if (!offer_search(machine, targets.front(), *imports, request.releases, result.report))
+      result.next_step = next_step_for_environment(result.report, machine, targets.front());
   } else {
+    if (!request.environment) advise_from_history(built_in_history(), shown, result.report);
+    advise_offline(machine, targets, request.releases, result.report);
     follow_install_rules(machine, targets, request.releases, result.report);
     result.next_step = next_step_for_command(result.report);
   }

@@ -9,6 +9,7 @@
 #include "probe/plan_machine.h"
 #include "probe/target.h"
 #include "snapshot/snapshot_file.h"
+#include "solve/history_plan.h"
 #include "solve/published_releases.h"
 #include "solve/ruled_plan.h"
 
@@ -149,6 +150,8 @@ Plan choose_versions(const Knowledge& tables, Releases& releases, const ReleaseO
 
   Plan plan = make_pinned_plan(tables, releases.rules, described, packages);
   if (is_limited) judge_unlisted_requests(releases.client, releases.rules, packages, described, plan);
+  if (!options.names_a_source())
+    judge_by_history(built_in_history(), releases.rules, packages, described, plan);
   put_plan_under_rules(releases.rules, described, packages, plan);
   if (plan.feasible) plan.advice.insert(plan.advice.end(), requested.advice.begin(), requested.advice.end());
   plan.report.unknown.insert(plan.report.unknown.end(), requested.unknown.begin(), requested.unknown.end());

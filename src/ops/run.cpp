@@ -2,11 +2,11 @@
 
 #include "ops/common/examined_machine.h"
 #include "ops/common/gpu_facts.h"
+#include "ops/common/history_advice.h"
 #include "ops/common/log_report.h"
 #include "ops/common/next_step.h"
 #include "ops/common/releases.h"
 #include "ops/run/retries.h"
-#include "solve/planned_remedies.h"
 
 namespace stackmend {
 namespace {
@@ -16,9 +16,10 @@ RunResult result_of(ObservedRun run, const RunRequest& request, const Machine& m
       run.target && run.diagnosis.has_error() && run.diagnosis.findings.front().is_checked;
   RunResult result{.end = run.end, .last_end = run.end, .libraries = run.diagnosis.libraries};
   Report& report = result.report = report_of("run", {}, std::move(run.diagnosis));
-  if (is_seen_in_files && run.target->python)
-    narrow_drift_remedy(knowledge(), run.target->python->packages, report.findings.front());
-  if (run.target) follow_install_rules(machine, {&*run.target, 1}, {}, report);
+  if (run.target) {
+    advise_offline(machine, {&*run.target, 1}, {}, report);
+    follow_install_rules(machine, {&*run.target, 1}, {}, report);
+  }
   if (request.retries) return result;
   result.next_step = is_seen_in_files ? next_step_for_environment(report, machine, *run.target)
                                       : next_step_for_command(report);

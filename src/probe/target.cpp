@@ -17,6 +17,7 @@
 #include "probe/library_os.h"
 #include "probe/neighbours.h"
 #include "probe/packages.h"
+#include "probe/project_environment.h"
 #include "probe/registered_pythons.h"
 #include "probe/search_path.h"
 #include "probe/windows_python.h"
@@ -205,6 +206,10 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
   add_prefix("VIRTUAL_ENV", machine.variable("VIRTUAL_ENV"));
   add_prefix("CONDA_PREFIX", machine.variable("CONDA_PREFIX"));
   add_prefix("./.venv", join_path(machine.working_directory, ".venv"));
+  // A snapshot holds no tool's settings, so whoever takes one names such an environment.
+  if (const auto project =
+          answer_book_of(files) == nullptr ? find_project_environment(machine) : std::nullopt)
+    add_prefix(project->tool, project->prefix);
   const std::string path = machine.variable("PATH") + (machine.is_foreign ? ":/usr/local/bin:/usr/bin" : "");
   for (const std::string& directory : split_directory_list(path)) {
     for (const std::string_view command : {"python", "python3", "python.exe"}) {
@@ -232,7 +237,8 @@ Target probe_default_target(const Machine& machine, const std::string& own_execu
     }
   }
   throw InputError(
-      "found no Python to check. Looked at VIRTUAL_ENV, CONDA_PREFIX, ./.venv and PATH; name one, as in "
+      "found no Python to check. Looked at VIRTUAL_ENV, CONDA_PREFIX, ./.venv, Poetry, pixi and PATH; name "
+      "one, as in "
       "`stackmend check path/to/env`");
 }
 

@@ -26,14 +26,6 @@ std::vector<PackageRequest> requests_for(const Knowledge& tables, const PlanMach
   return requests;
 }
 
-const Package* installed_as(const std::vector<Package>& installed, std::string_view name) {
-  const std::string key = normal_package_name(name);
-  const auto found = std::ranges::find_if(installed, [&](const Package& each) {
-    return each.key == key && each.kind == Package::Kind::python && !each.superseded;
-  });
-  return found == installed.end() ? nullptr : &*found;
-}
-
 // Empty unless the tables have a bound, and the provider breaks it.
 std::string broken_bound(const Knowledge& tables, const Package& user, const Package& provider) {
   const PackageRow* package = package_named(tables, provider.key);
@@ -81,20 +73,16 @@ void add_planned_remedies(const Knowledge& tables, const PlanMachine& machine, F
   finding.remedies.insert(place, remedies.begin(), remedies.end());
 }
 
-void narrow_drift_remedy(const Knowledge& tables, const std::vector<Package>& installed, Finding& finding) {
-  if (finding.code != Code::api_drift || finding.remedies.empty() || finding.remedies[0].actions.size() != 1)
+void narrow_drift_remedy(const Knowledge& tables, const Advisor& advisor, Finding& finding) {
+  if (finding.code != Code::api_drift || finding.remedies.empty() || !finding.remedies[0].needs_search)
     return;
-  Remedy& remedy = finding.remedies.front();
-  auto* install = std::get_if<InstallPackages>(&remedy.actions.front());
-  if (install == nullptr || install->requirements.size() != 1) return;
-  const std::optional<Requirement> wanted = parse_requirement(install->requirements.front());
-  const Package* provider = wanted ? installed_as(installed, wanted->name) : nullptr;
-  const Package* user = installed_as(installed, finding.subject);
-  if (provider == nullptr || user == nullptr || wanted->specifier.starts_with("==")) return;
-  const std::string bound = broken_bound(tables, *user, *provider);
+  const Package* provider = advisor.packages().find(finding.fault.provider);
+  const Package* user = advisor.packages().find(finding.fault.user);
+  const std::string bound =
+      provider != nullptr && user != nullptr ? broken_bound(tables, *user, *provider) : "";
   if (bound.empty()) return;
-  install->requirements = {wanted->name + bound};
-  remedy.summary = compose("install the {} that {} is written for", wanted->name, user->label());
+  finding.remedies.front() = advisor.change(
+      *provider, bound, compose("install the {} that {} is written for", provider->name, user->label()));
 }
 
 }  // namespace stackmend

@@ -48,14 +48,14 @@ std::string clash_with(const Plan& plan, const CoreMetadata& metadata) {
   return "";
 }
 
-struct ReleaseChoice {
+struct FittingRelease {
   std::optional<PlannedPackage> package;
   std::string clash;
   bool is_known = true;
 };
 
-ReleaseChoice newest_fitting(const solve::AvailableReleases& available, const PackageRequest& request,
-                             const Plan& plan) {
+FittingRelease newest_fitting(const solve::AvailableReleases& available, const PackageRequest& request,
+                              const Plan& plan) {
   constexpr size_t k_most_looks = 40;
   const std::string key = request.requirement.key();
   const std::string& specifier = request.requirement.specifier;
@@ -67,7 +67,7 @@ ReleaseChoice newest_fitting(const solve::AvailableReleases& available, const Pa
   std::reverse(offers.begin(), offers.end());
   std::stable_partition(offers.begin(), offers.end(),
                         [](const auto& offer) { return !offer.version.is_prerelease(); });
-  ReleaseChoice verdict{.is_known = offers.size() <= k_most_looks};
+  FittingRelease verdict{.is_known = offers.size() <= k_most_looks};
   offers.resize(std::min(offers.size(), k_most_looks));
   for (const solve::Offer& offer : offers) {
     const CoreMetadata* metadata = nullptr;
@@ -153,7 +153,7 @@ void judge_unlisted_requests(const ReleaseSource& releases, const InstallRules& 
   for (const PackageRequest& request : requests) {
     const Strings names = request.package == nullptr ? published_names_of(request) : Strings();
     if (!plan.feasible || names.empty() || !machine.available.contains(names.front())) continue;
-    const ReleaseChoice verdict = newest_fitting(available, request, plan);
+    const FittingRelease verdict = newest_fitting(available, request, plan);
     if (verdict.package) {
       plan.packages.push_back(*verdict.package);
     } else if (!verdict.is_known) {

@@ -4,6 +4,7 @@
 #include "formats/conda_spec.h"
 #include "formats/requirement.h"
 #include "solve/objections.h"
+#include "solve/project_remedies.h"
 
 namespace stackmend {
 namespace {
@@ -254,15 +255,22 @@ void put_remedies_under_rules(const InstallRules& rules, const PythonEnvironment
         continue;
       }
       RuledSteps ruled = steps_under_rules(rules, installed, remedy.actions);
+      if (std::optional<Remedy> lasting = remedy_by_project_tool(rules, installed, remedy)) {
+        open.push_back(std::move(*lasting));
+        continue;
+      }
       if (ruled.objection) {
+        const bool is_in_file = ruled.objection->file == rules.project.requirements_file;
         forbidden.push_back(
-            {compose("{}; but {}, so settle that first", remedy.summary, ruled.objection->text())});
+            {compose("{}; but {}, so settle that first{}", remedy.summary, ruled.objection->text(),
+                     is_in_file ? advice_for_requirements_file(rules, installed, remedy.actions) : "")});
         continue;
       }
       remedy.actions = std::move(ruled.steps);
       remedy.automatic &= !ruled.takes_a_url;
-      if (ruled.is_reverted)
-        remedy.summary += compose("; change {} too, or the next sync reverts this", rules.lock_file);
+      remedy.summary += ruled.is_reverted
+                            ? compose("; change {} too, or the next sync reverts this", rules.lock_file)
+                            : advice_for_requirements_file(rules, installed, remedy.actions);
       open.push_back(std::move(remedy));
     }
     const auto last_command =

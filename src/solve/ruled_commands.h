@@ -24,6 +24,7 @@ RuledSteps steps_under_rules(const InstallRules& rules, const Strings& installed
 // Whether any remedy installs a package with pip, uv or conda into this environment.
 bool has_install_commands(const Report& report, const PythonEnvironment& environment);
 
+// In a project that has a tool of its own, the command is that tool's.
 // A remedy that a rule forbids loses its commands, names the rule, and goes behind those that still have one.
 void put_remedies_under_rules(const InstallRules& rules, const PythonEnvironment& environment,
                               Report& report);

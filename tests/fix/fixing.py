@@ -125,6 +125,11 @@ class Bench:
         self.install("app==1.0", "lib==2.1", installer=installer)
         return self
 
+    def declare_bound(self) -> None:
+        """Makes app say which lib it needs, so that a command can be printed without a search."""
+        self.wheel("app", "1.0.1", {"app/__init__.py": "from lib import helper\n"}, ("lib<2",))
+        self.install("app==1.0.1")
+
     def around_uv(self, before: str = ":", after: str = ":") -> None:
         """Another program, which runs these shell commands while a repair's installer is at work."""
         script = f'#!/bin/sh\ncd {self.env}\n{before}\n{UV} "$@"\nstatus=$?\n{after}\nexit $status\n'

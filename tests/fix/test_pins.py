@@ -47,11 +47,11 @@ def test_a_pin_is_named_or_another_route_is_taken(drifted: Bench, kind: str):
     write_files(drifted.root, files)
     stopped = dry_run(drifted, *drifted.from_wheels, **variables)
     assert not changes(stopped) and "install lib 1.1" in stopped["why"] and place in stopped["why"]
-    advice = remedies(drifted, **variables)
-    for command in (each for remedy in advice for each in remedy["commands"]):
-        assert command[-1].startswith("app") or ">=2" in command[-1] or "~=2" in command[-1]
     drifted.wheel("app", "2.0", {"app/__init__.py": "import lib\n"}, ("lib",))
     assert chosen(drifted, *drifted.from_wheels, **variables) == ["replace app 2.0"]
+    drifted.declare_bound()
+    (remedy,) = remedies(drifted, **variables)
+    assert place in remedy["summary"] and not remedy["commands"]
 
 
 def test_a_pin_is_not_blamed_where_no_release_would_mend_the_fault(drifted: Bench):
@@ -100,10 +100,13 @@ def test_a_variant_that_the_environment_does_not_follow_is_left_out(drifted: Ben
 
 @pytest.mark.parametrize("installer", ["uv", "pip"])
 def test_a_pasted_command_keeps_the_pins_of_what_it_pulls_in(bench: Bench, installer: str):
-    bench.with_drift(installer)
+    bench.wheel("app", "1.0", {"app/__init__.py": "import addon\n"}, ("addon",))
+    for version, requirement in (("1.0", "lib"), ("2.0", "lib<2")):
+        bench.wheel("addon", version, {"addon/__init__.py": "import lib\n"}, (requirement,))
+    for version in ("1.1", "2.1"):
+        bench.wheel("lib", version, {"lib/__init__.py": f"VERSION = '{version}'\n"})
+    bench.install("app", "lib==2.1", installer=installer)
     write_files(bench.root, {"requirements.txt": "app\nlib==2.1\n"})
-    bench.wheel("app", "2.0", {"app/__init__.py": "import lib\n"}, ("lib",))
-    bench.wheel("app", "3.0", {"app/__init__.py": "import lib\n"}, ("lib<2",))
     (command,) = remedies(bench)[0]["commands"]
     paste(bench, [*command, "--no-index", "--find-links", str(bench.wheels)])
     assert bench.imports("import app, lib; assert lib.VERSION == '2.1'")
@@ -155,13 +158,14 @@ def test_settings_that_choose_no_package_stop_nothing(drifted: Bench):
 
 
 def test_explain_and_run_print_no_command_against_a_pin(drifted: Bench):
+    drifted.declare_bound()
     write_files(drifted.root, {"requirements.txt": "lib==2.1\n"})
     write_files(drifted.root, {"log": drifted.run(drifted.python, "-B", "-c", "import app").stderr})
     explained = report_of(drifted, "explain", drifted.root / "log", "--env", drifted.env)
     run = json.loads(drifted.run(STACKMEND, "run", "--json", "--", drifted.python, "-c", "import app").stdout)
     for report in (explained, run):
-        text = json.dumps(report["findings"][0]["remedies"])
-        assert "requirements.txt:1 pins lib==2.1" in text and "lib<" not in text
+        (remedy,) = report["findings"][0]["remedies"]
+        assert "requirements.txt:1 pins lib==2.1" in remedy["summary"] and not remedy["commands"]
 
 
 def test_plan_keeps_to_the_project_unless_another_release_is_asked_for(drifted: Bench):

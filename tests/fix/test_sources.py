@@ -30,6 +30,7 @@ def test_a_package_that_sources_ties_to_an_index_comes_from_there_alone(drifted:
             assert chosen(drifted, *options, **login) == ["replace lib 1.0"]
         assert "401" in dry_run(drifted)["why"]
         assert "pyproject.toml:14" in dry_run(drifted, *drifted.from_wheels)["why"]
+        drifted.declare_bound()
         paste(drifted, remedies(drifted)[0]["commands"][0], **login)
         assert drifted.imports("import lib; assert lib.VERSION == '1.0'")
         assert not any("/lib" in path for path, _, _ in public.requests)

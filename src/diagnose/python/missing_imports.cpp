@@ -33,6 +33,13 @@ Cause cause_at(const Context& context, const ImportFault& fault, Code code, cons
   return cause;
 }
 
+// Another release of the provider may have it. Empty where the history has to tell who that is.
+void ask_releases(Cause& cause, const ImportFault& fault, std::string provider) {
+  cause.finding.fault.needs = {{.name = fault.dotted_name(),
+                                .user = cause.user != nullptr ? cause.user->key : "",
+                                .provider = std::move(provider)}};
+}
+
 // The recorded file that would have been the module.
 PackageIndex::Claim recorded_module(const Context& context, const ImportFault& fault) {
   const std::string_view last = std::string_view(fault.name).substr(fault.name.rfind('.') + 1);
@@ -102,6 +109,7 @@ Cause describe_left_standard_library(const Context& context, const ImportFault& 
     remedies.push_back(context.advisor.install(
         cause.user, package, compose("install {}, which provides {}", package, fault.name)));
   }
+  ask_releases(cause, fault, "python");
   if (cause.user != nullptr)
     remedies.push_back(context.advisor.upgrade(
         *cause.user, compose("upgrade {} to a version that does without it", cause.user->name)));
@@ -174,33 +182,16 @@ Cause describe_absent_package(const Context& context, const ImportFault& fault) 
         cause.user, guess,
         compose("install the package that provides {}; its name is probably {}", fault.name, guess), true));
   }
+  ask_releases(cause, fault, cause.provider != nullptr ? cause.provider->key : "");
   return cause;
-}
-
-// The series of the oldest release that the user accepts, which is the one that it was written against.
-std::optional<std::string> oldest_accepted_series(const Context& context, const Package& user,
-                                                  const Package& provider) {
-  for (const Requirement& requirement : context.packages().requirements_of(user)) {
-    const std::optional<Version> oldest = Version::parse(before(after(requirement.specifier, ">="), ","));
-    const std::optional<Version> installed = Version::parse(provider.version);
-    if (requirement.key() == provider.key && oldest && installed && oldest->part(0) > 0 &&
-        oldest->part(0) < installed->part(0)) {
-      return compose(">={},<{}", oldest->text(), oldest->part(0) + 1);
-    }
-  }
-  return std::nullopt;
 }
 
 void advise_on_drift(const Context& context, const ImportFault& fault, Cause& cause) {
   std::vector<Remedy>& remedies = cause.finding.remedies;
-  if (const Package* provider = cause.provider) {
-    if (const auto series =
-            cause.user != nullptr ? oldest_accepted_series(context, *cause.user, *provider) : std::nullopt) {
-      remedies.push_back(context.advisor.change(
-          *provider, *series,
-          compose("go back to the series of {} that {} was written for", provider->name, cause.user->name)));
-    }
-    remedies.push_back(context.advisor.downgrade(*provider, "the newest that has " + fault.dotted_name()));
+  if (cause.provider != nullptr) {
+    remedies.push_back(
+        {.summary = compose("install a version of {} that has {}", cause.provider->name, fault.dotted_name()),
+         .needs_search = true});
   }
   if (cause.user != nullptr)
     remedies.push_back(context.advisor.upgrade(
@@ -249,6 +240,8 @@ Cause describe_drift(const Context& context, const ImportFault& fault) {
       compose("{} {} {}, which {} lacks{}", user_of(context, fault), fault.is_attribute ? "uses" : "imports",
               fault.dotted_name(), provider, near.empty() ? "" : " (it has " + near + ")");
   advise_on_drift(context, fault, cause);
+  if (cause.provider != nullptr) ask_releases(cause, fault, cause.provider->key);
+  if (fault.provider->is_standard()) ask_releases(cause, fault, "python");
   return cause;
 }
 

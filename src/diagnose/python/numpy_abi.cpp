@@ -77,6 +77,8 @@ void check_numpy_abi(const Context& context, const Strings& older_builds, Causes
     if (includes(labels, label)) continue;
     if (labels.empty()) cause.finding.subject = user != nullptr ? user->name : label;
     cause.needs.push_back({Need::Kind::numpy_1, "NumPy 1", "", path, 0, user, provider});
+    cause.finding.fault.needs.push_back(
+        {.kind = ApiNeed::Kind::numpy_1, .user = user != nullptr ? user->key : ""});
     labels.push_back(label);
     cause.failing_imports.push_back(label);
     if (user != nullptr) users.push_back(user);

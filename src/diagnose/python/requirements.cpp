@@ -94,6 +94,17 @@ Remedy remedy_for(const Context& context, const std::vector<Unmet>& group) {
                                    : context.advisor.install(first.user, first.name + bound, summary);
 }
 
+// conda's bounds are on its own builds, which the history does not know.
+void add_needs(const std::vector<Unmet>& group, Fault& fault) {
+  for (const Unmet& each : group) {
+    if (each.record.ends_with(".json")) continue;
+    fault.needs.push_back({.kind = ApiNeed::Kind::version,
+                           .user = each.user->key,
+                           .provider = normal_package_name(each.name),
+                           .specifier = each.bound});
+  }
+}
+
 bool explains(const Unmet& unmet, const Cause& cause) {
   if (cause.is_damage || cause.finding.code == Code::overlapping_packages) return false;
   if (unmet.provider != nullptr) return cause.provider == unmet.provider;
@@ -144,6 +155,7 @@ Cause describe(const Context& context, const std::vector<Unmet>& group) {
   for (const Unmet& each : group)
     cause.finding.evidence.push_back(
         {.text = compose("requires {}{}", each.name, each.bound), .path = each.record});
+  add_needs(group, cause.finding.fault);
   return cause;
 }
 
@@ -163,9 +175,10 @@ void add_as_evidence(const Context& context, std::vector<Unmet>& group, Cause& c
         remedy.actions.empty() ? nullptr : std::get_if<InstallPackages>(&remedy.actions.front());
     const std::optional<Requirement> guess =
         parse_requirement(install != nullptr ? install->requirements.front() : "");
-    return guess && guess->key() == normal_package_name(group.front().name);
+    return remedy.needs_search || (guess && guess->key() == normal_package_name(group.front().name));
   };
   if (!is_shown) std::erase_if(finding.remedies, guesses);
+  if (!is_shown || !finding.fault.needs.empty()) add_needs(group, finding.fault);
   finding.remedies.insert(is_shown ? finding.remedies.end() : finding.remedies.begin(),
                           remedy_for(context, group));
 }

@@ -3,6 +3,7 @@
 #include "base/format.h"
 #include "base/identifier.h"
 #include "ops/common/gpu_facts.h"
+#include "ops/common/history_advice.h"
 #include "ops/common/releases.h"
 #include "probe/plan_machine.h"
 #include "solve/planned_remedies.h"
@@ -46,6 +47,7 @@ Report Diagnoser::find_faults() const { return check(m_machine, m_targets, m_opt
 
 void Diagnoser::complete_remedies(Report& report, const Refinement& refine) const {
   plan_gpu_remedies(report);
+  advise_offline(m_machine, m_targets, m_releases, report);
   if (refine) refine(report);
   follow_install_rules(m_machine, m_targets, m_releases, report);
 }
@@ -56,7 +58,6 @@ void Diagnoser::plan_gpu_remedies(Report& report) const {
   if (m_targets.size() != 1 || !m_targets[0].python) return;
   const PythonEnvironment& environment = *m_targets[0].python;
   for (Finding& finding : report.findings) {
-    narrow_drift_remedy(facts.tables, environment.packages, finding);
     if (!calls_for_a_plan(facts.tables, finding)) continue;
     PlanMachine described = probe_plan_machine(m_machine, &environment);
     described.gpu = facts.gpu;

@@ -12,7 +12,7 @@ namespace {
 bool may_be_fixed(const Finding& finding) {
   return finding.severity == Severity::error && !has_trait(finding.code, Trait::needs_other_build) &&
          std::any_of(finding.remedies.begin(), finding.remedies.end(), [](const Remedy& remedy) {
-           return remedy.automatic ||
+           return remedy.automatic || remedy.needs_search ||
                   (!remedy.actions.empty() && std::holds_alternative<InstallPackages>(remedy.actions.back()));
          });
 }

@@ -5,9 +5,22 @@
 #include "ops/common/examined_machine.h"
 #include "ops/common/gpu_facts.h"
 #include "probe/gpu/cuda_installs.h"
+#include "probe/project_environment.h"
+#include "probe/target.h"
 #include "snapshot/recording_view.h"
 
 namespace stackmend {
+namespace {
+
+// The default target, if that is the environment of a project's tool. A snapshot could not find it again.
+std::string project_default(const Machine& machine) {
+  const std::optional<ProjectEnvironment> project = find_project_environment(machine);
+  const bool is_default =
+      project && probe_default_target(machine, process_executable()).chosen_by == project->tool;
+  return is_default ? project->prefix : "";
+}
+
+}  // namespace
 
 Snapshot summary_of(const Diagnoser& diagnoser, Report report, const std::set<std::string>& mapped_files) {
   const Target& target = diagnoser.targets().front();
@@ -21,9 +34,9 @@ Snapshot take_snapshot(const SnapshotRequest& request, SnapshotParts parts) {
     throw InputError("the target is an empty word; is a shell variable unset?");
   require_module_names(request.imports);
   const std::future<void> tables = read_tables_ahead();
-  const RecordedCheck asked{request.target.value_or(""), request.target ? "" : process_executable(),
-                            request.imports};
   const ExaminedMachine examined(request.machine);
+  const std::string name = request.target ? *request.target : project_default(examined.machine());
+  const RecordedCheck asked{name, name.empty() ? process_executable() : "", request.imports};
   RecordingView recorder(examined.machine().files);
   const Machine machine = examined.machine().with_files(recorder);
   const Diagnoser diagnoser(machine, {asked.probe(machine)}, request.imports, request.gpu, {});

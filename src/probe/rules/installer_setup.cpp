@@ -9,6 +9,7 @@
 #include "formats/url.h"
 #include "probe/rules/lock_files.h"
 #include "probe/rules/pip_settings.h"
+#include "probe/rules/project_record.h"
 #include "probe/rules/uv_settings.h"
 
 namespace stackmend {
@@ -189,6 +190,7 @@ void read_settings(SetupDraft& draft) {
   const std::string public_index = pips_own_index(draft.machine.files, request.environment);
   if (project) {
     add_project(draft, *project, by_uv);
+    draft.rules.project = record_of(draft, *project);
     read_lock_files(draft, project->directory, public_index);
     if (!request.has_named_index) note_other_tools_indexes(draft, *project, public_index);
   }

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "probe/project_environment.h"
 
 namespace stackmend {
 namespace {
@@ -300,7 +301,8 @@ std::optional<Project> find_project(const SetupDraft& draft) {
         directories, [&](const auto& each) { return has_project_files(machine.files, each); });
     if (nearest == directories.end()) continue;
     const std::string chosen = machine.variable("UV_PROJECT_ENVIRONMENT");
-    const bool is_chosen = !chosen.empty() && absolute_location(machine, *nearest, chosen) == prefix;
+    const bool is_chosen = (!chosen.empty() && absolute_location(machine, *nearest, chosen) == prefix) ||
+                           is_poetry_environment_of(machine, prefix, *nearest);
     if (!is_chosen && has_another_environment(draft, *nearest)) continue;
     ProjectReader reader(draft, *nearest);
     if (is_chosen || reader.fits_environment()) return whole(reader, *nearest);

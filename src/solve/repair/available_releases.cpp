@@ -8,6 +8,11 @@
 
 namespace stackmend::solve {
 
+const PastRelease* past_release_of(const ReleaseFile& file) {
+  const PackageHistory* package = file.is_local() ? nullptr : built_in_history().package(file.name);
+  return package != nullptr ? package->find_release(file.version) : nullptr;
+}
+
 bool AvailableReleases::takes_this_python(const std::string& requires_python) const {
   // Where the micro version is not known, ">=3.9.1" must not turn 3.9 away.
   const std::optional<Version>& python = sources.wheels.python;

@@ -5,6 +5,7 @@
 #include "base/memo.h"
 #include "formats/sdist.h"
 #include "formats/wheel.h"
+#include "history/history.h"
 #include "solve/repair_choice.h"
 
 namespace stackmend::solve {
@@ -16,6 +17,9 @@ struct Offer {
 
   bool is_wheel() const { return file.kind == ReleaseFile::Kind::wheel; }
 };
+
+// Null if the history lacks it, and for a file at hand: that costs no request, and may be anyone's build.
+const PastRelease* past_release_of(const ReleaseFile& file);
 
 // What the sources have for one environment. Nothing is fetched twice, and threads may share it.
 class AvailableReleases {

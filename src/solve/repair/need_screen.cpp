@@ -102,6 +102,20 @@ std::string NeedScreen::describe() const {
          std::string(before(demangle(need.what), "("));
 }
 
+bool NeedScreen::is_ruled_out(const ReleaseFile& file) const {
+  const PastRelease* release = past_release_of(file);
+  if (release == nullptr) return false;
+  const PackageHistory& package = *built_in_history().package(file.name);
+  return std::ranges::any_of(m_questions, [&](const Question& question) {
+    const Need& need = question.need;
+    if (need.kind == Need::Kind::numpy_1)
+      return question.is_asker ? release->numpy_abi == 1 : release->version.part(0) > 1;
+    const std::string name = need.kind == Need::Kind::name ? need.source + "." + need.what : need.what;
+    return !question.is_asker && is_in_source(need) &&
+           package.look_up(*release, name).presence == Presence::missing;
+  });
+}
+
 bool NeedScreen::passes(const Changes& changes) const {
   const FileView& files = m_trial.machine().files;
   OverlayView overlay(&files);

@@ -18,6 +18,8 @@ class NeedScreen {
   // "has cupy.util", "does without imp"; empty if it asks nothing.
   std::string describe() const;
 
+  // Whether the history shows, with no request, that this release would not pass.
+  bool is_ruled_out(const ReleaseFile& file) const;
   // Throws FetchError or ArchiveError.
   bool passes(const Changes& changes) const;
 

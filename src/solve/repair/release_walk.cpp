@@ -49,12 +49,17 @@ bool ReleaseWalk::is_accepted(const std::string& version) const {
   });
 }
 
+bool ReleaseWalk::may_be_in_scope(const Offer& offer) const {
+  return m_scope == Scope::with_others ||
+         !is_known_to_move_others(change_to(offer, m_trial, m_fault.user, ""), m_trial);
+}
+
 void ReleaseWalk::list_wheels() {
   constexpr size_t k_dense = 64, k_most = 128, k_most_sources = 12, k_fewest = 4;
   constexpr uint64_t k_most_bytes = uint64_t{2} << 30;
   for (const Offer* offer : candidates_for(m_lead.key, m_lead.specifier, m_trial)) {
     if (offer->is_wheel() != (m_scope == Scope::sources_alone) && is_in_direction(offer->version) &&
-        is_accepted(offer->file.version))
+        is_accepted(offer->file.version) && !m_screen.is_ruled_out(offer->file) && may_be_in_scope(*offer))
       m_unseen.push_back(*offer);
   }
   const size_t most = m_scope == Scope::sources_alone
@@ -108,6 +113,7 @@ std::optional<Changes> ReleaseWalk::look_at_conda(const Offer& offer) const {
 std::optional<Changes> ReleaseWalk::look_at(const Offer& offer) const {
   const AvailableReleases& available = m_trial.available();
   std::optional<Changes> passed;
+  if (m_conda == nullptr && m_screen.is_ruled_out(offer.file)) return passed;
   available.attempt(m_lead.key, [&] {
     available.tell(offer.file.name + " " + offer.file.version);
     if (m_conda != nullptr) {

@@ -26,6 +26,7 @@ class ReleaseWalk {
  private:
   bool is_in_direction(const Version& version) const;
   bool is_accepted(const std::string& version) const;
+  bool may_be_in_scope(const Offer& offer) const;
   void list_wheels();
   void list_conda_versions();
   std::string reason() const;

@@ -248,7 +248,8 @@ void put_first(Finding& finding, Remedy remedy) {
   // For a variable, the diagnosis has the better words.
   if (same != finding.remedies.end() && names.empty()) remedy = *same;
   std::erase_if(finding.remedies, [&](const Remedy& each) {
-    return each.actions == remedy.actions || (!names.empty() && names_in(each) == names);
+    return each.actions == remedy.actions ||
+           (!names.empty() && (each.needs_search || names_in(each) == names));
   });
   finding.remedies.insert(finding.remedies.begin(), std::move(remedy));
 }

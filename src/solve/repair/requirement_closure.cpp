@@ -23,15 +23,18 @@ const PackageChange* change_of(const Changes& changes, const std::string& key) {
 
 class Closure {
  public:
-  Closure(const Trial& trial, Strings settled)
-      : m_trial(trial), m_packages(trial.packages()), m_settled(std::move(settled)) {}
+  // The history has one platform's requirements of a release, so it guides a search but does not end it.
+  enum class Source { history_first, index };
+
+  Closure(const Trial& trial, Strings settled, Source source)
+      : m_trial(trial), m_packages(trial.packages()), m_settled(std::move(settled)), m_source(source) {}
 
   std::vector<UnmetRequirement> unmet_requirements(const Changes& changes) const {
     std::vector<UnmetRequirement> found;
     std::map<std::string, Strings> extras;
     for (const PackageChange& change : changes) {
       const Package* old = m_packages.find(change.name);
-      const Strings& lines = m_trial.available().metadata_of(change.file).requirements;
+      const Strings& lines = requirement_lines(change.file);
       for (const Requirement& requirement : m_packages.applying_requirements(lines, extras[change.name])) {
         for (const std::string& extra : requirement.extras) add_once(extras[requirement.key()], extra);
         if (is_met(requirement, changes, old)) continue;
@@ -71,9 +74,8 @@ class Closure {
         bool is_done = false;
         m_trial.available().attempt(offer->file.name, [&] {
           m_trial.available().tell(offer->file.name + " " + offer->file.version);
-          is_done = m_trial.available().takes_this_python(
-                        m_trial.available().metadata_of(offer->file).requires_python) &&
-                    fits_in(changes, open) == must_fit_in && complete(changes);
+          is_done =
+              takes_this_python(offer->file) && fits_in(changes, open) == must_fit_in && complete(changes);
         });
         if (is_done) return true;
         changes.pop_back();
@@ -83,6 +85,23 @@ class Closure {
   }
 
  private:
+  const PastRelease* remembered(const ReleaseFile& file) const {
+    const PastRelease* release = m_source == Source::history_first ? past_release_of(file) : nullptr;
+    return release != nullptr && release->requirements != nullptr ? release : nullptr;
+  }
+
+  const Strings& requirement_lines(const ReleaseFile& file) const {
+    const PastRelease* release = remembered(file);
+    return release != nullptr ? *release->requirements : m_trial.available().metadata_of(file).requirements;
+  }
+
+  bool takes_this_python(const ReleaseFile& file) const {
+    const PastRelease* release = remembered(file);
+    return m_trial.available().takes_this_python(release != nullptr
+                                                     ? release->requires_python
+                                                     : m_trial.available().metadata_of(file).requires_python);
+  }
+
   bool is_met(const Requirement& requirement, const Changes& changes, const Package* old) const {
     const std::string key = requirement.key();
     if (const PackageChange* change = change_of(changes, key))
@@ -130,20 +149,31 @@ class Closure {
   const Trial& m_trial;
   const PackageIndex& m_packages;
   Strings m_settled;
+  Source m_source;
   size_t m_looks_left = 200;
 };
 
 }  // namespace
 
 bool keeps_all_content(const PackageChange& change, const Trial& trial) {
-  return Closure(trial, {}).unmet_requirements({change}).empty();
+  return !is_known_to_move_others(change, trial) &&
+         Closure(trial, {}, Closure::Source::index).unmet_requirements({change}).empty();
+}
+
+bool is_known_to_move_others(const PackageChange& change, const Trial& trial) {
+  const PastRelease* release = past_release_of(change.file);
+  return release != nullptr && release->requirements != nullptr &&
+         !Closure(trial, {}, Closure::Source::history_first).unmet_requirements({change}).empty();
 }
 
 std::optional<Changes> with_requirements(const PackageChange& change, const Trial& trial,
                                          const Strings& settled) {
   Changes changes = {change};
   bool is_done = false;
-  trial.available().attempt(change.name, [&] { is_done = Closure(trial, settled).complete(changes); });
+  trial.available().attempt(change.name, [&] {
+    is_done = Closure(trial, settled, Closure::Source::history_first).complete(changes) &&
+              Closure(trial, settled, Closure::Source::index).complete(changes);
+  });
   return is_done ? std::optional(std::move(changes)) : std::nullopt;
 }
 

@@ -7,6 +7,8 @@ namespace stackmend::solve {
 
 // Throws FetchError or ArchiveError.
 bool keeps_all_content(const PackageChange& change, const Trial& trial);
+// Whether the history shows, with no request, that it does not.
+bool is_known_to_move_others(const PackageChange& change, const Trial& trial);
 
 // The change, and as few more as were found to do. Nothing if there is no way, or it would change one of
 // the `settled` packages.

@@ -20,13 +20,14 @@ class Imports : public FakeEnvironment {
 
 const auto k_drift = ElementsAre(StartsWith("error api-drift"));
 
-TEST_F(Imports, ARemovedNameIsDriftWithItsLineAndABound) {
+TEST_F(Imports, ARemovedNameIsDriftWithItsLineAndItsNeed) {
   EXPECT_THAT(with("import lib\nfrom lib import (kept,\n  gone)\n"),
               ElementsAre("error api-drift: app 1.0 imports lib.gone, which lib 2.0 lacks"));
   const Evidence evidence = report().findings[0].evidence[0];
   EXPECT_EQ(evidence.path, site + "/app/__init__.py");
   EXPECT_EQ(evidence.line, 3U);
-  EXPECT_EQ(first_command(), "/env/bin/python -m pip install lib<2.0");
+  EXPECT_THAT(report().findings[0].fault.needs,
+              ElementsAre(ApiNeed{.name = "lib.gone", .user = "app", .provider = "lib"}));
 }
 
 TEST_F(Imports, AModuleThatBecamePrivateIsSuggested) {
