@@ -1,4 +1,4 @@
-"""Times `check` with a card to judge, beside `import torch`: check_gpu.py ENVIRONMENT (a venv with PyTorch)"""
+"""Times `check` with a GPU to judge, beside `import torch`: check_gpu.py ENVIRONMENT (a venv with PyTorch)"""
 
 import sys
 from pathlib import Path
@@ -11,8 +11,8 @@ if __name__ == "__main__":
     compare(
         {
             "python -c 'import torch'": [prefix / "bin/python", "-c", "import torch"],
-            "check, no card": [*plain, "--gpu", "none"],
-            "check, a card that fits": [*plain, "--gpu", "RTX 4090", "--driver", "580"],
-            "check, a card that does not": [*plain, "--gpu", "GTX 1080 Ti", "--driver", "580"],
+            "check, no GPU": [*plain, "--gpu", "none"],
+            "check, a GPU that fits": [*plain, "--gpu", "RTX 4090", "--driver", "580"],
+            "check, a GPU that does not": [*plain, "--gpu", "GTX 1080 Ti", "--driver", "580"],
         }
     )

@@ -8,7 +8,7 @@ import time
 
 ROUNDS = 20
 PLANS = {
-    "torch for an old card": [
+    "torch for an old GPU": [
         "torch",
         "torchvision",
         "torchaudio",

@@ -41,7 +41,7 @@ class Runner(object):
 
     def compile(self, architecture):
         # type: (str) -> bool
-        """Compiles its kernel for a card such as sm_80, which need not be there."""
+        """Compiles its kernel for a GPU such as sm_80, which need not be there."""
         return False
 
     def offers(self):

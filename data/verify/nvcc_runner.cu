@@ -40,9 +40,9 @@ struct ToolkitRunner {
   static std::string offers() { return ""; }
 
   static std::string open(const std::string&) {
-    cudaDeviceProp card;
-    require(cudaGetDeviceProperties(&card, 0));
-    return card.name;
+    cudaDeviceProp gpu;
+    require(cudaGetDeviceProperties(&gpu, 0));
+    return gpu.name;
   }
 
   static Value put(const char* bytes, const std::string& wire, const std::string& type,

@@ -46,7 +46,7 @@ class TorchRunner(Runner):
     def open(self, device):
         # type: (str) -> str
         self.device = device
-        # ROCm's builds call AMD's cards `cuda` too.
+        # ROCm's builds call AMD's GPUs `cuda` too.
         is_gpu_build = torch.version.cuda or getattr(torch.version, "hip", None)
         if device == "cuda" and not is_gpu_build and not torch.cuda.is_available():
             raise Unbuilt("this build has no CUDA")

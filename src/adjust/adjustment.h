@@ -20,7 +20,7 @@ class Inquiries {
   virtual std::optional<std::string> ask(const Strings& command, const Variables& variables) const = 0;
   // Of the disk on which the directory is, or would be. Nothing if it cannot be written.
   virtual std::optional<uint64_t> free_space(const std::string& directory) const = 0;
-  virtual std::vector<ComputeCapability> cards() const = 0;
+  virtual std::vector<ComputeCapability> gpus() const = 0;
   virtual size_t cores() const = 0;
 };
 

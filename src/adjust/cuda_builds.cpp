@@ -73,11 +73,11 @@ struct ArchitectureChoice {
 std::optional<ArchitectureChoice> choose_architecture(const FailureContext& failure,
                                                       const std::vector<int>& supported, int refused) {
   int wanted = refused;
-  const std::vector<ComputeCapability> cards = failure.inquiries.cards();
-  if (!cards.empty()) wanted = cards[0].major * 10 + cards[0].minor;
+  const std::vector<ComputeCapability> gpus = failure.inquiries.gpus();
+  if (!gpus.empty()) wanted = gpus[0].major * 10 + gpus[0].minor;
   const auto above = std::upper_bound(supported.begin(), supported.end(), wanted);
   if (above == supported.begin()) {
-    return cards.empty() ? std::optional(ArchitectureChoice{supported.front(), true}) : std::nullopt;
+    return gpus.empty() ? std::optional(ArchitectureChoice{supported.front(), true}) : std::nullopt;
   }
   return ArchitectureChoice{*std::prev(above), *std::prev(above) != wanted};
 }

@@ -40,6 +40,11 @@ struct MappedFile {
   std::shared_ptr<const void> owner;
 };
 
+// Why this process may not read and write a device.
+struct DeniedAccess {
+  std::string group;  // by name, or else by number; empty if its members may not either
+};
+
 class ByteSource;
 
 // The files of the examined machine, read-only and safe to share among threads. Paths are absolute.
@@ -72,6 +77,9 @@ class FileView {
 
   // An extended attribute, by the name that macOS gives it. A view that keeps none answers nothing.
   virtual std::optional<std::string> attribute(const std::string& path, const std::string& name) const;
+
+  // Nothing where it may, where the file is absent, and in a view that cannot tell.
+  virtual std::optional<DeniedAccess> denied_access(const std::string&) const { return std::nullopt; }
 
   bool is_file(const std::string& path) const { return status(path).kind == FileKind::file; }
   bool is_directory(const std::string& path) const { return status(path).kind == FileKind::directory; }

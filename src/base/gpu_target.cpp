@@ -43,17 +43,17 @@ std::string GpuTarget::text() const {
                  suffix);
 }
 
-bool GpuTarget::runs_on(ComputeCapability card) const {
-  if (card == capability) return true;
-  if (card < capability || scope == Scope::architecture) return false;
+bool GpuTarget::runs_on(ComputeCapability gpu) const {
+  if (gpu == capability) return true;
+  if (gpu < capability || scope == Scope::architecture) return false;
   if (kind == Kind::ptx && scope == Scope::plain) return true;
-  return card.major == capability.major;
+  return gpu.major == capability.major;
 }
 
-GpuFit best_fit(const std::vector<GpuTarget>& targets, ComputeCapability card) {
+GpuFit best_fit(const std::vector<GpuTarget>& targets, ComputeCapability gpu) {
   GpuFit best = GpuFit::none;
   for (const GpuTarget& target : targets) {
-    if (!target.runs_on(card)) continue;
+    if (!target.runs_on(gpu)) continue;
     best = std::max(best, target.kind == GpuTarget::Kind::cubin ? GpuFit::by_cubin : GpuFit::by_ptx);
   }
   return best;

@@ -34,7 +34,7 @@ struct GpuTarget {
   std::string text() const;
   // A cubin runs on its own major version from its minor version on, and PTX on every later GPU. A family
   // target never leaves its major version, and an architecture target runs on one capability only.
-  bool runs_on(ComputeCapability card) const;
+  bool runs_on(ComputeCapability gpu) const;
   auto operator<=>(const GpuTarget&) const = default;
 };
 
@@ -44,7 +44,7 @@ enum class GpuFit {
   by_cubin,
 };
 
-GpuFit best_fit(const std::vector<GpuTarget>& targets, ComputeCapability card);
+GpuFit best_fit(const std::vector<GpuTarget>& targets, ComputeCapability gpu);
 // "sm_75 sm_80 compute_80"
 std::string list_targets(std::vector<GpuTarget> targets);
 

@@ -26,6 +26,7 @@ class DiskView : public FileView {
   std::vector<FileStatus> statuses(const std::string& directory,
                                    const std::vector<std::string_view>& names) const override;
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override;
+  std::optional<DeniedAccess> denied_access(const std::string& path) const override;
 
  private:
   HostPlace place_of(const std::string& path) const;

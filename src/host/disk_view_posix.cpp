@@ -284,6 +284,22 @@ std::optional<std::string> DiskView::link_target(const std::string& path) const 
   return read_link(host_path_of_link(path));
 }
 
+// A static executable cannot ask the name service, so the group's name comes from /etc/group.
+std::optional<DeniedAccess> DiskView::denied_access(const std::string& path) const {
+  const std::string file = host_path(path);
+  struct stat info {};
+  if (::stat(file.c_str(), &info) != 0 || ::access(file.c_str(), R_OK | W_OK) == 0 || errno != EACCES)
+    return std::nullopt;
+  if ((info.st_mode & S_IRGRP) == 0 || (info.st_mode & S_IWGRP) == 0) return DeniedAccess{};
+  const std::string number = std::to_string(info.st_gid);
+  const std::string groups = read("/etc/group").value_or("");
+  for (const std::string_view line : split_lines(groups)) {
+    const std::vector<std::string_view> fields = split(line, ':');
+    if (fields.size() > 2 && fields[2] == number) return DeniedAccess{std::string(fields[0])};
+  }
+  return DeniedAccess{number};
+}
+
 std::optional<std::string> DiskView::attribute(const std::string& path, const std::string& name) const {
   std::array<char, 4096> value;
 #ifdef __APPLE__

@@ -106,4 +106,6 @@ std::optional<std::string> DiskView::attribute(const std::string& path, const st
   return read(path + ":" + name);
 }
 
+std::optional<DeniedAccess> DiskView::denied_access(const std::string&) const { return std::nullopt; }
+
 }  // namespace stackmend

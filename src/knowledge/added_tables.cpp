@@ -21,9 +21,9 @@ struct RowKinds {
     ((kind == Row::k_kind ? static_cast<void>(decode_row<Row>(row)) : void()), ...);
   }
 };
-using AllRowKinds =
-    RowKinds<ToolkitRow, AppleClangRow, GenerationRow, CardsRow, UsageRow, FrameworkRow, OptionalCudnnRow,
-             PackageRow, OthersRow, ReleaseRow, BuildRow, PackageRuleRow, AppleGpuRow, KnownBadRow>;
+using AllRowKinds = RowKinds<ToolkitRow, AppleClangRow, GenerationRow, NvidiaGpusRow, UsageRow, FrameworkRow,
+                             OptionalCudnnRow, PackageRow, OthersRow, ReleaseRow, BuildRow, PackageRuleRow,
+                             AppleGpuRow, KnownBadRow>;
 
 using FactCheck = void (*)(const Table&);
 

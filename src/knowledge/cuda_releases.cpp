@@ -51,18 +51,18 @@ const CudaRelease* CudaReleases::newest_for_driver(const Version& driver) const 
   return newest;
 }
 
-const CudaRelease* CudaReleases::last_for_card(ComputeCapability card) const {
+const CudaRelease* CudaReleases::last_for_gpu(ComputeCapability gpu) const {
   const CudaRelease* last = nullptr;
   for (const CudaRelease& release : m_releases) {
-    if (release.oldest_card <= card) last = &release;
+    if (release.oldest_gpu <= gpu) last = &release;
   }
   return last == &m_releases.back() ? nullptr : last;
 }
 
-std::optional<GpuGeneration> CudaReleases::generation_of(ComputeCapability card) const {
+std::optional<GpuGeneration> CudaReleases::generation_of(ComputeCapability gpu) const {
   for (const GenerationRow* row : m_generations) {
     const auto [oldest, newest] = capability_range(row->capabilities);
-    if (card < oldest || card > newest) continue;
+    if (gpu < oldest || gpu > newest) continue;
     return GpuGeneration{row->name, Version::parse(row->first_driver), Version::parse(row->last_driver)};
   }
   return std::nullopt;

@@ -3,7 +3,7 @@
 #include "base/gpu_target.h"
 #include "base/os.h"
 #include "base/version.h"
-#include "knowledge/knowledge.h"
+#include "knowledge/rows.h"
 
 namespace stackmend {
 
@@ -13,7 +13,7 @@ struct CudaRelease {
   Version driver;
   // The oldest driver on which its cubins run: lower than `driver` by minor-version compatibility.
   Version driver_floor;
-  ComputeCapability oldest_card;
+  ComputeCapability oldest_gpu;
   const ToolkitRow* row = nullptr;
 };
 
@@ -36,9 +36,9 @@ class CudaReleases {
   // The newest release that a driver knows in full, as nvidia-smi prints it.
   const CudaRelease* newest_for_driver(const Version& driver) const;
   // Null while the newest release still supports the GPU.
-  const CudaRelease* last_for_card(ComputeCapability card) const;
+  const CudaRelease* last_for_gpu(ComputeCapability gpu) const;
   // Nothing for a GPU that is newer than the tables.
-  std::optional<GpuGeneration> generation_of(ComputeCapability card) const;
+  std::optional<GpuGeneration> generation_of(ComputeCapability gpu) const;
 
  private:
   std::vector<CudaRelease> m_releases;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "knowledge/rows.h"
+#include "knowledge/row_reader.h"
 
 namespace stackmend {
 

@@ -1,5 +1,6 @@
 #include "knowledge/row_reader.h"
 
+#include "base/amd_target.h"
 #include "base/error.h"
 #include "base/format.h"
 #include "base/gpu_target.h"
@@ -18,6 +19,7 @@ const Strings& RowReader::list(std::string_view key, Form form) {
     if (form == Form::version) expect(Version::parse(value).has_value(), "a version");
     if (form == Form::target)
       expect(GpuTarget::parse(value).has_value(), "a target such as sm_86 or compute_90");
+    if (form == Form::amd_target) expect(AmdTarget::parse(value).has_value(), "a target such as gfx1100");
     if (form == Form::capability)
       expect(ComputeCapability::parse(value).has_value(), "a compute capability in quotes, such as \"8.6\"");
   }

@@ -7,7 +7,7 @@ namespace stackmend {
 // Decodes one row. The fields that are asked for are its schema: `finish` refuses any other.
 class RowReader {
  public:
-  enum class Form { any, version, capability, target };
+  enum class Form { any, version, capability, target, amd_target };
 
   explicit RowReader(const Table& row) : m_row(row) {}
 
@@ -35,6 +35,23 @@ class RowReader {
   Strings m_known;
   std::optional<std::string> m_fault;
 };
+
+struct SourcedRow {
+  std::string source;
+  bool confirmed = true;  // false for a second-hand fact
+};
+
+// Throws InputError for a field that does not exist, or a value of the wrong form.
+template <typename Row>
+Row decode_row(const Table& table) {
+  RowReader reader(table);
+  Row row;
+  row.source = reader.text("source");
+  row.confirmed = reader.flag("confirmed", /*otherwise=*/true);
+  row.read(reader);
+  reader.finish();
+  return row;
+}
 
 // "there is no field `nmae`; did you mean name?"
 std::string no_such(std::string_view what, const std::string& name, const Strings& known);

@@ -33,7 +33,7 @@ void GenerationRow::read(RowReader& row) {
   row.require({"name", "capabilities"});
 }
 
-void CardsRow::read(RowReader& row) {
+void NvidiaGpusRow::read(RowReader& row) {
   capability = row.text("capability", Form::capability);
   names = row.list("names");
   devices = row.list("devices");

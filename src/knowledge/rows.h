@@ -1,16 +1,11 @@
 #pragma once
 
-#include "knowledge/row_reader.h"
+#include "knowledge/knowledge.h"
 
 // The rows of data/gpu/ and data/packages/. docs/extending.md and the heads of those files explain the
 // fields. Versions, capabilities and targets keep their spelling, for messages; `read` has made sure that
 // they parse.
 namespace stackmend {
-
-struct SourcedRow {
-  std::string source;
-  bool confirmed = true;  // false for a second-hand fact
-};
 
 // What a release, a build or a rule can say about installing a version.
 struct ReleaseTerms : SourcedRow {
@@ -60,9 +55,9 @@ struct GenerationRow : SourcedRow {
   std::string last_driver;
 };
 
-struct CardsRow : SourcedRow {
+struct NvidiaGpusRow : SourcedRow {
   static constexpr std::string_view k_kind = "cards";
-  static constexpr std::string_view k_files = "gpu/generations gpu/cards";
+  static constexpr std::string_view k_files = "gpu/generations gpu/nvidia_gpus";
   void read(RowReader& row);
 
   std::string capability;
@@ -195,17 +190,5 @@ struct KnownBadRow : SourcedRow {
   std::string mended_in;
   Strings workarounds;
 };
-
-// Throws InputError for a field that does not exist, or a value of the wrong form.
-template <typename Row>
-Row decode_row(const Table& table) {
-  RowReader reader(table);
-  Row row;
-  row.source = reader.text("source");
-  row.confirmed = reader.flag("confirmed", /*otherwise=*/true);
-  row.read(reader);
-  reader.finish();
-  return row;
-}
 
 }  // namespace stackmend

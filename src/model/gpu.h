@@ -1,12 +1,16 @@
 #pragma once
 
+#include <map>
+
+#include "base/amd_target.h"
 #include "base/gpu_target.h"
 #include "base/version.h"
+#include "model/accelerator.h"
 #include "model/finding.h"
 
 namespace stackmend {
 
-struct GpuCard {
+struct NvidiaGpu {
   std::string name;
   std::optional<ComputeCapability> capability;
   // False where the capability comes from a second-hand row of the tables.
@@ -16,34 +20,102 @@ struct GpuCard {
   std::string kernel_driver;  // "nvidia", "nouveau"; empty if none holds the GPU
 
   // "GeForce GTX 1080 Ti (compute capability 6.1)"
-  std::string label() const {
-    if (!capability) return name;
-    const std::string number = "compute capability " + capability->text();
-    return name.empty() ? "a GPU of " + number : name + " (" + number + ")";
-  }
+  std::string label() const;
+};
+
+// A Jetson's driver and CUDA come with its operating system, Jetson Linux (L4T).
+struct Jetson {
+  std::optional<Version> l4t;
+};
+
+// A device file that a program must open to reach a GPU, and cannot.
+struct BlockedDevice {
+  std::string path;
+  bool is_absent = false;  // else this user may not read and write it
+  std::string group;       // whose members may
+};
+
+struct AmdGpu {
+  std::string name;
+  std::optional<AmdTarget> target;  // its own, whatever an override says
+  bool is_integrated = false;
+  // Graphics that came with the CPU, and that nobody asked about. Few compute on those.
+  bool is_incidental = false;
+  long long node = -1;  // in the topology of the kernel's compute driver (KFD)
+  std::string uuid;     // "GPU-..."
+  std::optional<BlockedDevice> blocked;
+
+  // "Radeon RX 7900 XTX (gfx1100)"
+  std::string label() const;
+};
+
+struct AmdGpus {
+  static constexpr std::string_view k_override = "HSA_OVERRIDE_GFX_VERSION";
+
+  enum class Driver {
+    unknown,  // the GPUs are given, or it is Windows'
+    absent,
+    loaded,
+  };
+
+  std::vector<AmdGpu> visible;  // in HIP's order
+  std::vector<AmdGpu> hidden;
+  std::string hidden_by;  // an environment variable
+  Driver driver = Driver::unknown;
+  std::map<std::string, std::string> overrides;  // the variables that are set
+
+  // The one that holds for this GPU, if any is set.
+  std::optional<std::string> override_variable_for(const AmdGpu& gpu) const;
+  // The first that is not incidental; null if there is none.
+  const AmdGpu* main_gpu() const;
+};
+
+struct IntelGpu {
+  std::string name;
+  bool is_supported = false;   // by the frameworks' XPU builds
+  bool is_incidental = false;  // as of an AMD GPU
+  bool is_given = false;
+  std::string kernel_driver;  // "i915", "xe"; empty if none holds the GPU
+  std::optional<BlockedDevice> blocked;
 };
 
 struct GpuMachine {
+  // NVIDIA's.
   enum class Driver {
     absent,
     loaded,
     given,       // by --driver, and with it its libraries
     unreadable,  // nvidia-smi is there and gave no usable answer, or the files are another machine's
+    jetpack,     // a Jetson's, whose number is not one of the desktop drivers'
   };
 
   // NVIDIA's GPUs that a program would see, its default device first.
-  std::vector<GpuCard> cards;
-  std::vector<GpuCard> hidden_cards;  // by CUDA_VISIBLE_DEVICES
-  bool cards_given = false;
-  Strings other_cards;  // AMD's and Intel's
+  std::vector<NvidiaGpu> nvidia;
+  std::vector<NvidiaGpu> hidden_nvidia;  // by CUDA_VISIBLE_DEVICES
+  bool is_given = false;                 // all GPUs are those of --gpu
+  Strings others;                        // those that nothing judges
 
   Driver driver = Driver::absent;
-  std::optional<Version> driver_version;
+  std::optional<Version> driver_version;  // of the libraries that a program would use
+  // The kernel module's, where NVIDIA's forward-compatibility package brings newer libraries.
+  std::optional<Version> older_module;
   std::string smi_complaint;  // the first line that a failing nvidia-smi wrote
+  bool smi_gave_no_answer = false;
   bool has_device_files = false;
   bool is_wsl = false;
   bool is_container = false;
   std::vector<Unknown> unknown;
+
+  std::optional<Jetson> jetson;
+  AmdGpus amd;
+  std::vector<IntelGpu> intel;
+
+  // Null if there is none that is supported and not incidental.
+  const IntelGpu* main_intel_gpu() const;
+  // What a user of this machine would compute with. Apple's GPU follows from the platform.
+  std::optional<Accelerator> main_accelerator() const;
+  // Of the GPUs that count for it, each once.
+  Strings labels_for(Accelerator accelerator) const;
 };
 
 struct CudaToolkit {

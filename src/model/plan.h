@@ -30,7 +30,9 @@ struct PlannedPackage {
   std::string name;
   std::string version;
   Source source = Source::wheel;
-  std::string cuda;  // what it was built for; empty for the CPU
+  std::string cuda;                        // the version that it was built for, if any
+  std::optional<Accelerator> accelerator;  // nothing for the CPU
+  std::string rocm;
 };
 
 struct Plan {
@@ -42,6 +44,7 @@ struct Plan {
   // Whether it can use Apple's GPU; nothing off Apple silicon.
   std::optional<bool> apple_gpu;
   Report report;
+  std::optional<Accelerator> accelerator;  // nothing for the CPU
 };
 
 }  // namespace stackmend

@@ -163,8 +163,8 @@ std::string title_of(const PlanMachine& plan) {
                    " " + plan.architecture_key()};
   if (plan.python) parts.push_back("Python " + plan.python->text());
   if (plan.ocaml) parts.push_back("OCaml " + plan.ocaml->text());
-  for (const GpuCard& card : plan.gpu.cards) add_once(parts, card.label());
-  if (plan.gpu.cards.empty()) parts.emplace_back("no NVIDIA GPU");
+  for (const NvidiaGpu& gpu : plan.gpu.nvidia) add_once(parts, gpu.label());
+  if (plan.gpu.nvidia.empty()) parts.emplace_back("no NVIDIA GPU");
   if (plan.gpu.driver_version) parts.push_back("driver " + plan.gpu.driver_version->text());
   return "plan for " + join(parts, ", ");
 }

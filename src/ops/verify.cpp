@@ -99,7 +99,7 @@ FoundFrameworks find_frameworks(const std::vector<const Table*>& asked, const Ma
   const CudaInstalls cuda =
       place.target ? facts.installs.at(place.target->path) : find_cuda_installs(machine, nullptr);
   const SearchScope scope{machine, python, place.path, cuda,
-                          facts.gpu.cards.empty() ? std::nullopt : facts.gpu.cards[0].capability};
+                          facts.gpu.nvidia.empty() ? std::nullopt : facts.gpu.nvidia[0].capability};
   FoundFrameworks found;
   for (const Table& runner : runner_rows()) {
     if (!asked.empty() && !includes(asked, &runner)) continue;

@@ -33,6 +33,9 @@ class RecordingView : public AnswerBook {
   std::optional<std::string> attribute(const std::string& path, const std::string& name) const override {
     return m_files.attribute(path, name);
   }
+  std::optional<DeniedAccess> denied_access(const std::string& path) const override {
+    return m_files.denied_access(path);
+  }
 
   bool is_recording() const override { return true; }
   const std::string& answer(const std::string& path, const Question& question,

@@ -35,14 +35,13 @@ class FactGatherer {
 
   void add_gpu(const GpuMachine& gpu, const CudaInstalls& installs) {
     std::map<std::string, size_t> counts;
-    for (const GpuCard& card : gpu.cards) ++counts[card.label()];
-    for (const GpuCard& card : gpu.hidden_cards) ++counts["hidden " + card.label()];
-    for (const std::string& card : gpu.other_cards) ++counts[card];
+    for (const NvidiaGpu& device : gpu.nvidia) ++counts[device.label()];
+    for (const NvidiaGpu& device : gpu.hidden_nvidia) ++counts["hidden " + device.label()];
+    for (const std::string& device : gpu.others) ++counts[device];
     for (const auto& [label, count] : counts) add("gpu", "cards", compose("{} x {}", count, label));
     add("gpu", "driver", gpu.driver_version);
     add("gpu", "nvidia-smi", gpu.smi_complaint);
-    if (!gpu.cards.empty() && !gpu.cards_given)
-      add("gpu", "device files", gpu.has_device_files ? "yes" : "no");
+    if (!gpu.nvidia.empty() && !gpu.is_given) add("gpu", "device files", gpu.has_device_files ? "yes" : "no");
     for (const CudaToolkit& toolkit : installs.toolkits)
       add("cuda", "toolkit", compose("{} in {}", toolkit.label(), toolkit.directory));
     for (const CudnnCopy& copy : installs.cudnn) {

@@ -19,18 +19,18 @@ constexpr int k_deepest_snapshot = 16;
 
 // The position of a name is the value of its enumerator.
 using Names = std::vector<std::string_view>;
-const Names k_driver_states = {"absent", "loaded", "given", "unreadable"};
+const Names k_driver_states = {"absent", "loaded", "given", "unreadable", "jetpack"};
 const Names k_installer_kinds = {"pip", "uv", "conda", "opam", "system"};
 
 std::string text_of(const std::optional<Version>& version) { return version ? version->text() : ""; }
 
-Document cards_document(const std::vector<GpuCard>& cards) {
+Document nvidia_document(const std::vector<NvidiaGpu>& gpus) {
   Document list = Document::array();
-  for (const GpuCard& card : cards) {
-    list.push_back({{"name", card.name},
-                    {"capability", card.capability ? card.capability->text() : ""},
-                    {"confirmed", card.capability_confirmed},
-                    {"kernel_driver", card.kernel_driver}});
+  for (const NvidiaGpu& gpu : gpus) {
+    list.push_back({{"name", gpu.name},
+                    {"capability", gpu.capability ? gpu.capability->text() : ""},
+                    {"confirmed", gpu.capability_confirmed},
+                    {"kernel_driver", gpu.kernel_driver}});
   }
   return list;
 }
@@ -48,10 +48,10 @@ Document machine_document(const PlanMachine& machine) {
                        {"installer_program", machine.installer.program},
                        {"installer_target", machine.installer.target},
                        {"working_folder", machine.working_directory},
-                       {"cards", cards_document(gpu.cards)},
-                       {"hidden_cards", cards_document(gpu.hidden_cards)},
-                       {"other_cards", gpu.other_cards},
-                       {"cards_given", gpu.cards_given},
+                       {"cards", nvidia_document(gpu.nvidia)},
+                       {"hidden_cards", nvidia_document(gpu.hidden_nvidia)},
+                       {"other_cards", gpu.others},
+                       {"cards_given", gpu.is_given},
                        {"driver", k_driver_states.at(static_cast<size_t>(gpu.driver))},
                        {"driver_version", text_of(gpu.driver_version)},
                        {"smi_complaint", gpu.smi_complaint},
@@ -176,15 +176,15 @@ std::vector<Unknown> unknown_in(const Parsed& object) {
   return unknown;
 }
 
-std::vector<GpuCard> cards_at(const Parsed& object, const char* key) {
-  std::vector<GpuCard> cards;
+std::vector<NvidiaGpu> nvidia_gpus_at(const Parsed& object, const char* key) {
+  std::vector<NvidiaGpu> gpus;
   for (const Parsed& each : list_at(object, key)) {
-    cards.push_back({.name = text_at(each, "name"),
-                     .capability = ComputeCapability::parse(text_at(each, "capability")),
-                     .capability_confirmed = flag_at(each, "confirmed"),
-                     .kernel_driver = text_at(each, "kernel_driver")});
+    gpus.push_back({.name = text_at(each, "name"),
+                    .capability = ComputeCapability::parse(text_at(each, "capability")),
+                    .capability_confirmed = flag_at(each, "confirmed"),
+                    .kernel_driver = text_at(each, "kernel_driver")});
   }
-  return cards;
+  return gpus;
 }
 
 Platform platform_in(const Parsed& object) {
@@ -196,10 +196,10 @@ PlanMachine machine_in(const Parsed& object) {
   PlanMachine machine{
       .python = version_at(object, "python"),
       .ocaml = version_at(object, "ocaml"),
-      .gpu = {.cards = cards_at(object, "cards"),
-              .hidden_cards = cards_at(object, "hidden_cards"),
-              .cards_given = flag_at(object, "cards_given"),
-              .other_cards = texts_at(object, "other_cards"),
+      .gpu = {.nvidia = nvidia_gpus_at(object, "cards"),
+              .hidden_nvidia = nvidia_gpus_at(object, "hidden_cards"),
+              .is_given = flag_at(object, "cards_given"),
+              .others = texts_at(object, "other_cards"),
               .driver = choice_at<GpuMachine::Driver>(object, "driver", k_driver_states),
               .driver_version = version_at(object, "driver_version"),
               .smi_complaint = text_at(object, "smi_complaint"),

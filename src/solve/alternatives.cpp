@@ -73,7 +73,7 @@ std::string language_of(const Selection& selection, const char* name) {
 
 std::optional<Remedy> other_machine(const Catalog& catalog, const std::vector<PackageRequest>& requests,
                                     MachineFact fact) {
-  if (fact == MachineFact::card || fact == MachineFact::platform) return std::nullopt;
+  if (fact == MachineFact::gpu || fact == MachineFact::platform) return std::nullopt;
   const std::optional<Selection> selection = select_candidates(catalog, requests, {fact});
   if (!selection) return std::nullopt;
   const std::string change = fact == MachineFact::driver   ? compose("install driver {} or newer, and then",

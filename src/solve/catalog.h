@@ -6,7 +6,7 @@
 namespace stackmend {
 
 // What of a machine can stand in a release's way, the hardest to change first.
-enum class MachineFact { card, platform, os_version, ocaml, python, driver };
+enum class MachineFact { gpu, platform, os_version, ocaml, python, driver };
 
 // One build of one release.
 struct ReleaseBuild {

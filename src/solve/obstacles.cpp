@@ -24,26 +24,26 @@ void need_driver(const PlanMachine& machine, const Version& floor, const std::st
       compose("{} needs driver {} or newer, and the driver is {}", who, floor.text(), driver->text());
 }
 
-void judge_range(const ReleaseTerms* row, ComputeCapability card, ReleaseBuild& candidate) {
+void judge_range(const ReleaseTerms* row, ComputeCapability gpu, ReleaseBuild& candidate) {
   if (row == nullptr || row->capabilities.empty()) return;
   const Strings& range = row->capabilities;
-  if (card < ComputeCapability::parse(range.front())) {
-    candidate.obstacles[MachineFact::card] =
+  if (gpu < ComputeCapability::parse(range.front())) {
+    candidate.obstacles[MachineFact::gpu] =
         compose("{} needs compute capability {} or newer", candidate.title(), range.front());
-  } else if (range.size() > 1 && card.major > ComputeCapability::parse(range.back())->major) {
-    candidate.obstacles[MachineFact::card] =
+  } else if (range.size() > 1 && gpu.major > ComputeCapability::parse(range.back())->major) {
+    candidate.obstacles[MachineFact::gpu] =
         compose("{} knows no GPU beyond compute capability {}", candidate.title(), range.back());
   }
 }
 
-void judge_targets(const Catalog& catalog, const CudaRelease* cuda, ComputeCapability card,
+void judge_targets(const Catalog& catalog, const CudaRelease* cuda, ComputeCapability gpu,
                    ReleaseBuild& candidate) {
   std::vector<GpuTarget> targets;
   for (const std::string& text : candidate.build_row().targets) targets.push_back(*GpuTarget::parse(text));
   if (targets.empty()) return;
-  const GpuFit fit = best_fit(targets, card);
+  const GpuFit fit = best_fit(targets, gpu);
   if (fit == GpuFit::none) {
-    candidate.obstacles[MachineFact::card] =
+    candidate.obstacles[MachineFact::gpu] =
         compose("{} holds code for {} only", candidate.title(), list_targets(targets));
   } else if (fit == GpuFit::by_ptx) {
     candidate.needs_ptx = true;
@@ -79,16 +79,16 @@ void find_obstacles(const Catalog& catalog, ReleaseBuild& candidate) {
       candidate.name() == "cuda" ? candidate.version : Version::parse(candidate.build_row().cuda);
   const CudaRelease* cuda = built_for ? catalog.cuda.find(*built_for) : nullptr;
   if (cuda != nullptr) need_driver(machine, cuda->driver_floor, candidate.title(), candidate);
-  for (const GpuCard& card : machine.gpu.cards) {
-    const auto generation = card.capability ? catalog.cuda.generation_of(*card.capability) : std::nullopt;
+  for (const NvidiaGpu& gpu : machine.gpu.nvidia) {
+    const auto generation = gpu.capability ? catalog.cuda.generation_of(*gpu.capability) : std::nullopt;
     if (!generation) continue;
     if (cuda != nullptr && generation->first_driver) {
-      need_driver(machine, *generation->first_driver, card.label(), candidate);
+      need_driver(machine, *generation->first_driver, gpu.label(), candidate);
     }
-    for (const PackageRuleRow* row : candidate.rules) judge_range(row, *card.capability, candidate);
-    judge_range(candidate.release, *card.capability, candidate);
-    judge_range(candidate.build, *card.capability, candidate);
-    judge_targets(catalog, cuda, *card.capability, candidate);
+    for (const PackageRuleRow* row : candidate.rules) judge_range(row, *gpu.capability, candidate);
+    judge_range(candidate.release, *gpu.capability, candidate);
+    judge_range(candidate.build, *gpu.capability, candidate);
+    judge_targets(catalog, cuda, *gpu.capability, candidate);
   }
 }
 

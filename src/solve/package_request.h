@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/requirement.h"
-#include "knowledge/knowledge.h"
+#include "knowledge/rows.h"
 #include "model/plan.h"
 
 namespace stackmend {

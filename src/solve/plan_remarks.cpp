@@ -1,7 +1,7 @@
 #include "solve/plan_remarks.h"
 
 #include "base/format.h"
-#include "diagnose/gpu/dropped_cards.h"
+#include "diagnose/gpu/dropped_gpus.h"
 #include "diagnose/gpu/known_bad.h"
 #include "solve/alternatives.h"
 
@@ -54,26 +54,27 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
   const GpuMachine& gpu = catalog.machine.gpu;
   const std::optional<Version> least = least_driver(selection);
   if (!least) return;
-  if (gpu.cards.empty())
+  if (gpu.nvidia.empty())
     plan.report.unknown.push_back({"whether the GPU can run it", "no GPU is there; give --gpu"});
-  if (std::optional<Finding> dropped = driver_dropped_card(catalog.cuda, gpu)) {
+  if (std::optional<Finding> dropped = driver_dropped_gpu(catalog.cuda, gpu)) {
     dropped->severity = Severity::warning;
     plan.report.findings.push_back(*dropped);
   }
   if (gpu.driver_version) return;
   std::string advice = compose("it needs driver {} or newer", least->text());
-  const std::optional<ComputeCapability> card = gpu.cards.empty() ? std::nullopt : gpu.cards[0].capability;
-  const std::optional<GpuGeneration> generation = card ? catalog.cuda.generation_of(*card) : std::nullopt;
+  const std::optional<ComputeCapability> device =
+      gpu.nvidia.empty() ? std::nullopt : gpu.nvidia[0].capability;
+  const std::optional<GpuGeneration> generation = device ? catalog.cuda.generation_of(*device) : std::nullopt;
   if (generation && generation->last_driver) {
     advice += compose("; the last branch for this GPU is {}", generation->last_driver->text());
   }
   plan.advice.push_back(advice);
-  if (gpu.cards_given || gpu.cards.empty() || gpu.driver != GpuMachine::Driver::absent) return;
+  if (gpu.is_given || gpu.nvidia.empty() || gpu.driver != GpuMachine::Driver::absent) return;
   plan.report.findings.push_back(
       {.code = Code::driver_missing,
        .severity = Severity::warning,
        .subject = "driver",
-       .summary = compose("no NVIDIA driver is loaded for {}", gpu.cards[0].name)});
+       .summary = compose("no NVIDIA driver is loaded for {}", gpu.nvidia[0].name)});
 }
 
 const AppleGpuRow* apple_row(const Knowledge& tables, const ReleaseBuild& candidate) {

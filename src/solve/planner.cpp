@@ -23,8 +23,8 @@ PlanDevice device_for(const PlanMachine& machine, const std::vector<PackageReque
     return PlanDevice::gpu_with_exact_toolkit;
   if (any(asks_for_gpu)) return PlanDevice::gpu;
   if (any([](const PackageRequest& request) { return request.label == "cpu"; })) return PlanDevice::cpu;
-  const bool has_driver = machine.gpu.driver == GpuMachine::Driver::given && !machine.gpu.cards_given;
-  return !machine.gpu.cards.empty() || has_driver ? PlanDevice::gpu : PlanDevice::cpu;
+  const bool has_driver = machine.gpu.driver == GpuMachine::Driver::given && !machine.gpu.is_given;
+  return !machine.gpu.nvidia.empty() || has_driver ? PlanDevice::gpu : PlanDevice::cpu;
 }
 
 // Releases that the tables lack go to the installer as they were written.
@@ -78,15 +78,15 @@ void forget_the_unknown(const Knowledge& tables, PlanMachine& machine, Report& r
     machine.python.reset();
   }
   const CudaReleases cuda(tables, machine.os);
-  for (const GpuCard& card : machine.gpu.cards) {
-    if (card.capability && !cuda.generation_of(*card.capability)) {
-      report.unknown.push_back({"which builds run on " + card.label(), "the tables know no such generation"});
+  for (const NvidiaGpu& gpu : machine.gpu.nvidia) {
+    if (gpu.capability && !cuda.generation_of(*gpu.capability)) {
+      report.unknown.push_back({"which builds run on " + gpu.label(), "the tables know no such generation"});
     }
     const auto lists_it = [&](const UsageRow* row) {
-      return includes(row->jetson_capabilities, card.capability->text());
+      return includes(row->jetson_capabilities, gpu.capability->text());
     };
-    if (card.capability && std::ranges::any_of(tables.rows<UsageRow>(), lists_it)) {
-      report.unknown.push_back({"whether these builds run on " + card.label(),
+    if (gpu.capability && std::ranges::any_of(tables.rows<UsageRow>(), lists_it)) {
+      report.unknown.push_back({"whether these builds run on " + gpu.label(),
                                 "Jetson modules take NVIDIA's JetPack builds, which the tables lack"});
     }
   }
@@ -168,10 +168,10 @@ std::optional<Plan> try_plan(const Catalog& catalog, std::vector<PackageRequest>
 }
 
 // No build serves an old and a new GPU at once, so the default GPU decides.
-std::optional<Plan> plan_for_first_card(const Knowledge& tables, PlanMachine machine,
-                                        const std::vector<PackageRequest>& requests, PlanDevice device) {
-  if (machine.gpu.cards.size() < 2) return std::nullopt;
-  machine.gpu.cards.resize(1);
+std::optional<Plan> plan_for_first_gpu(const Knowledge& tables, PlanMachine machine,
+                                       const std::vector<PackageRequest>& requests, PlanDevice device) {
+  if (machine.gpu.nvidia.size() < 2) return std::nullopt;
+  machine.gpu.nvidia.resize(1);
   std::optional<Plan> plan = try_plan(Catalog(tables, machine, device), requests);
   if (!plan) return std::nullopt;
   plan->report.findings.push_back(
@@ -179,7 +179,7 @@ std::optional<Plan> plan_for_first_card(const Knowledge& tables, PlanMachine mac
        .severity = Severity::warning,
        .confidence = Confidence::likely,
        .subject = requests.front().name(),
-       .summary = compose("no build serves all the GPUs; this plan is for {}", machine.gpu.cards[0].label()),
+       .summary = compose("no build serves all the GPUs; this plan is for {}", machine.gpu.nvidia[0].label()),
        .remedies = {{"hide the others with CUDA_VISIBLE_DEVICES"}}});
   return plan;
 }
@@ -199,7 +199,7 @@ Plan make_plan(const Knowledge& tables, const PlanMachine& described, std::vecto
   std::optional<Plan> plan;
   if (wanted != device) plan = try_plan(Catalog(tables, machine, wanted), requests);
   if (!plan) plan = try_plan(catalog, requests);
-  if (!plan) plan = plan_for_first_card(tables, machine, requests, device);
+  if (!plan) plan = plan_for_first_gpu(tables, machine, requests, device);
   if (!plan) plan = Plan{.report = {.findings = {explain_refusal(catalog, requests)}}};
   report.findings = std::move(plan->report.findings);
   report.unknown.insert(report.unknown.end(), plan->report.unknown.begin(), plan->report.unknown.end());

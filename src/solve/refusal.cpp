@@ -6,7 +6,7 @@
 namespace stackmend {
 namespace {
 
-const std::set<MachineFact> k_all_facts = {MachineFact::card,  MachineFact::platform, MachineFact::os_version,
+const std::set<MachineFact> k_all_facts = {MachineFact::gpu,   MachineFact::platform, MachineFact::os_version,
                                            MachineFact::ocaml, MachineFact::python,   MachineFact::driver};
 
 std::string list_requests(const std::vector<PackageRequest>& requests) {
@@ -133,14 +133,14 @@ class Chain {
   MachineFact m_fact;
 };
 
-void describe_cards(const Catalog& catalog, Finding& finding) {
-  for (const GpuCard& card : catalog.machine.gpu.cards) {
-    if (!card.capability) continue;
-    if (!card.capability_confirmed) finding.confidence = Confidence::likely;
-    if (const CudaRelease* last = catalog.cuda.last_for_card(*card.capability)) {
+void describe_gpus(const Catalog& catalog, Finding& finding) {
+  for (const NvidiaGpu& gpu : catalog.machine.gpu.nvidia) {
+    if (!gpu.capability) continue;
+    if (!gpu.capability_confirmed) finding.confidence = Confidence::likely;
+    if (const CudaRelease* last = catalog.cuda.last_for_gpu(*gpu.capability)) {
       finding.evidence.push_back(
           {compose("CUDA {} is the last toolkit for compute capability {}: CUDA {} dropped it",
-                   last->version.text(), card.capability->text(), (last + 1)->version.text())});
+                   last->version.text(), gpu.capability->text(), (last + 1)->version.text())});
     }
   }
 }
@@ -149,11 +149,11 @@ Finding blame(const Catalog& catalog, const std::vector<PackageRequest>& request
   const std::string requested = list_requests(requests) + (requests.size() > 1 ? " together" : "");
   const PlanMachine& machine = catalog.machine;
   switch (fact) {
-    case MachineFact::card: {
-      Strings cards;
-      for (const GpuCard& card : machine.gpu.cards) add_once(cards, card.label());
+    case MachineFact::gpu: {
+      Strings gpus;
+      for (const NvidiaGpu& gpu : machine.gpu.nvidia) add_once(gpus, gpu.label());
       return {.code = Code::gpu_arch_unsupported,
-              .summary = compose("no build of {} runs on {}", requested, list_some(cards))};
+              .summary = compose("no build of {} runs on {}", requested, list_some(gpus))};
     }
     case MachineFact::driver:
       return {
@@ -198,7 +198,7 @@ Finding explain_refusal(const Catalog& catalog, const std::vector<PackageRequest
   finding.subject = fewest.front().name();
   // With all the requests, the chain names the releases that the user would really get.
   Chain(catalog, fewest, *select_candidates(catalog, requests, ignored), fact).write(finding);
-  if (fact == MachineFact::card) describe_cards(catalog, finding);
+  if (fact == MachineFact::gpu) describe_gpus(catalog, finding);
   finding.remedies = find_alternatives(catalog, requests, fact);
   return finding;
 }

@@ -29,7 +29,7 @@ struct SearchScope {
   const PythonEnvironment* python = nullptr;
   std::string path;  // the target that the user named, if any
   const CudaInstalls& cuda;
-  std::optional<ComputeCapability> card;
+  std::optional<ComputeCapability> gpu;
 };
 
 // A framework that is asked for is also looked for outside the target, and a Python one is tried in any case.

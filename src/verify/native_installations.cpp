@@ -164,7 +164,7 @@ std::optional<Installation> find_toolkit(const SearchScope& scope, bool is_asked
   if (version) found.version = version->text();
   // From CUDA 11 on the default is newer than C++11.
   if (version && version->part(0) < 11) found.build.emplace_back("-std=c++11");
-  if (scope.card) found.build.push_back(compose("-arch=sm_{}{}", scope.card->major, scope.card->minor));
+  if (scope.gpu) found.build.push_back(compose("-arch=sm_{}{}", scope.gpu->major, scope.gpu->minor));
   return found;
 }
 

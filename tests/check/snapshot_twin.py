@@ -24,7 +24,7 @@ def is_sampled() -> bool:
 
 
 def diagnosis_in(done: subprocess.CompletedProcess[str]) -> dict:
-    """Without the names of homes and cards, which a snapshot masks."""
+    """Without the names of homes and GPUs, which a snapshot masks."""
     assert done.returncode in (0, 1, 3), done.stdout + done.stderr
     text = re.sub(r"(/home/|/Users/|\\\\Users\\\\)[-\w]+", r"\1", done.stdout)
     document = json.loads(re.sub(r"GPU-[-\w]+", "GPU", text))

@@ -109,14 +109,14 @@ def test_exclude_newer_is_kept_as_uv_keeps_it(drifted: Bench, setting: str, vers
 
 
 def test_plan_takes_the_build_of_the_index_that_torch_is_tied_to(bench: Bench):
-    card = ("--env", bench.env, "--gpu", "A100", "--driver", "570", "--offline")
-    (command,) = report_of(bench, "plan", "torch==2.7.1+cu118", *card)["commands"]
+    gpu = ("--env", bench.env, "--gpu", "A100", "--driver", "570", "--offline")
+    (command,) = report_of(bench, "plan", "torch==2.7.1+cu118", *gpu)["commands"]
     settings = index_entry(command[command.index("--index-url") + 1], 'name = "pt"', "explicit = true")
     write_files(bench.root, {"pyproject.toml": settings + '[tool.uv.sources]\ntorch = { index = "pt" }\n'})
     for wish in ("torch", "torchvision"):
-        packages = report_of(bench, "plan", wish, *card)["packages"]
+        packages = report_of(bench, "plan", wish, *gpu)["packages"]
         assert {"name": "torch", "version": "2.7.1+cu118", "from": "wheel", "cuda": "11.8"} in packages
-    refusal = report_of(bench, "plan", "torch==2.7.1+cu128", *card)
+    refusal = report_of(bench, "plan", "torch==2.7.1+cu128", *gpu)
     assert not refusal["feasible"] and "pyproject.toml:6" in refusal["findings"][0]["summary"]
 
 

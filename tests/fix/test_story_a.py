@@ -14,7 +14,7 @@ from programs import STACKMEND
 from real_copy import CASES, Copy, wheel_of
 from reports import parse_report
 
-CARD = ("--gpu", "RTX 2080", "--driver", "450.51")
+GPU = ("--gpu", "RTX 2080", "--driver", "450.51")
 CUDA_BACKEND = """available = False
 try:
     import cupy
@@ -55,7 +55,7 @@ def small(bench: Bench) -> Bench:
 
 @pytest.mark.story("A1", "A2")
 def test_check_blames_the_import_and_clears_cuda(small: Bench):
-    report = parse_report(small.run(STACKMEND, "check", small.env, "--json", *CARD).stdout)
+    report = parse_report(small.run(STACKMEND, "check", small.env, "--json", *GPU).stdout)
     (drift,) = report["findings"]
     assert (
         drift["code"] == "api-drift" and "(it has cupy._util); the failure is swallowed" in drift["summary"]
@@ -91,7 +91,7 @@ def test_each_printed_command_leads_to_the_next(small: Bench):
         done = small.run(STACKMEND, *shlex.split(text.splitlines()[-1].split("stackmend ")[-1]), *more)
         return done.stdout
 
-    plan = small.run(STACKMEND, "plan", "chainer==7.7.0", "--env", small.env, *CARD).stdout
+    plan = small.run(STACKMEND, "plan", "chainer==7.7.0", "--env", small.env, *GPU).stdout
     assert "cupy-cuda110==7.8.0" in plan
     fixed = follow(small.run(STACKMEND, "check", small.env, *small.from_wheels).stdout, "--yes")
     assert "7.8.0 in place of 8.5.0" in fixed and small.imports(HAS_GPU)

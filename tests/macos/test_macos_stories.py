@@ -125,7 +125,7 @@ def test_c10_a_sound_cudnn_that_came_after_the_build(macbook):
 
 
 @pytest.mark.story("C1")
-def test_c1_check_puts_a_card_that_the_toolkit_dropped_first(macbook):
+def test_c1_check_puts_a_gpu_that_the_toolkit_dropped_first(macbook):
     assert macbook.check("/usr/local", "--gpu", "3.0").codes == []
     (macbook / f"{SITE}/cupy/cuda/cudnn.so").unlink()
     report = macbook.check("/usr/local", "--gpu", "GeForce 9400M")

@@ -88,7 +88,7 @@ def test_the_sample_report_fits_the_schema():
 
 
 @pytest.mark.parametrize("step", [r"(?m)^RUN .*\\\n +(.*)", r"(?m)^  run: (.*)"], ids=["docker", "ci"])
-def test_a_build_step_fails_only_for_a_build_that_the_card_cannot_run(step: str, tmp_path: Path):
+def test_a_build_step_fails_only_for_a_build_that_the_gpu_cannot_run(step: str, tmp_path: Path):
     (command,) = re.findall(step, text_of(DOCS / "report.md"))
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/stackmend").symlink_to(STACKMEND)

@@ -151,11 +151,11 @@ def test_a_stored_snapshot_of_format_1_is_still_diagnosed(system):
     assert "snapshot" not in str(again["unknown"]) and "recorded" not in str(again["unknown"])
 
 
-def test_a_stored_snapshot_answers_for_another_card():
-    def codes_with(card: str) -> list[str]:
+def test_a_stored_snapshot_answers_for_another_gpu():
+    def codes_with(gpu: str) -> list[str]:
         return codes_in(
             document_of(
-                "check", WITH_ANSWERS["linux"], "--import", "kernels", "--gpu", card, "--driver", "570"
+                "check", WITH_ANSWERS["linux"], "--import", "kernels", "--gpu", gpu, "--driver", "570"
             )
         )
 

@@ -35,14 +35,14 @@ def test_check_says_the_same_of_the_snapshot_once_the_environment_is_gone(broken
 
 
 def test_plan_is_made_for_the_machine_in_the_snapshot(broken, tmp_path):
-    card = ("--gpu", "GTX 1080 Ti", "--driver", "535.104")
-    saved = save(broken.prefix, tmp_path / "saved.json", *card)
+    gpu = ("--gpu", "GTX 1080 Ti", "--driver", "535.104")
+    saved = save(broken.prefix, tmp_path / "saved.json", *gpu)
     assert document_of("plan", "torch", "--env", saved) == document_of(
-        "plan", "torch", "--env", broken.prefix, *card
+        "plan", "torch", "--env", broken.prefix, *gpu
     )
     other = ("--gpu", "RTX 4090")
     assert document_of("plan", "torch", "--env", saved, *other) == document_of(
-        "plan", "torch", "--env", broken.prefix, *other, *card[2:]
+        "plan", "torch", "--env", broken.prefix, *other, *gpu[2:]
     )
 
 

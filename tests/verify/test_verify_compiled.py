@@ -98,6 +98,6 @@ def test_the_cuda_program_compiles_and_links(toolkit: Stack):
     assert verdict.checks("nvcc", "cuda") == {} and verdict.why_untested("nvcc", "cuda")
 
 
-def test_a_toolkit_that_has_dropped_the_card_fails(toolkit: Stack):
+def test_a_toolkit_that_has_dropped_the_gpu_fails(toolkit: Stack):
     verdict = toolkit.verify("--gpu", "GTX 1080 Ti")
     assert verdict.failed == ["compile and link for sm_61"] and "61" in verdict.only_error["summary"]

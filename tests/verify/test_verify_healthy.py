@@ -51,7 +51,7 @@ def test_an_absent_device_is_not_passed(scientific: Stack):
     assert "nothing was tested" in text and "no error found" not in text
 
 
-def test_a_cpu_build_cannot_use_the_card_that_is_asked_for(scientific: Stack):
+def test_a_cpu_build_cannot_use_the_gpu_that_is_asked_for(scientific: Stack):
     verdict = scientific.verify("--framework", "onnxruntime", "--device", "cuda", "--gpu", "T4")
     assert verdict.only_error["code"] == "cpu-only-build"
 
@@ -132,7 +132,7 @@ def test_the_two_networks_come_near_the_reference(model: str, steps: int, refere
 
 
 @large
-def test_triton_runs_in_its_interpreter_and_compiles_for_a_named_card():
+def test_triton_runs_in_its_interpreter_and_compiles_for_a_named_gpu():
     verdict = stack_of("torch-cuda").verify("--framework", "triton", "--gpu", "H100")
     verdict.assert_healthy()
     assert {"matmul", "matmul large", "compile for sm_90"} <= verdict.checks("triton").keys()

@@ -68,7 +68,7 @@ class Stack:
         return self.with_variables(PYTHONPATH=folder)
 
     def command(self, *words: object) -> dict:
-        """One thread, and no card of the developer's, so that every machine sees the same."""
+        """One thread, and no GPU of the developer's, so that every machine sees the same."""
         variables = {"PATH": "/usr/bin:/bin", "OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
         arguments = [str(each) for each in (STACKMEND, "verify", self.target, *words)]
         return {"args": arguments, "env": variables | self.variables, "cwd": "/", "text": True}

@@ -1,4 +1,4 @@
-"""The card and the driver against packages for Windows."""
+"""The GPU and the driver against packages for Windows."""
 
 import pytest
 
@@ -21,7 +21,7 @@ def install_cuda_user(python: WindowsPython, runtime: str, *targets: str) -> Non
     python.install("app", {f"app/{name}": content for name, content in files.items()})
 
 
-def test_a_card_for_which_a_dll_has_no_code(python):
+def test_a_gpu_for_which_a_dll_has_no_code(python):
     install_cuda_user(python, "cudart64_12.dll", "sm_75", "sm_86")
     assert check(python.prefix, "--gpu", "8.9").codes == []
     assert check(python.prefix, "--gpu", "6.1").codes == ["error gpu-arch-unsupported"]
@@ -39,7 +39,7 @@ def test_the_driver_is_read_from_system32(drive, python, runtime, codes):
     assert report.codes == codes and (not codes or "560.94" in report.first)
 
 
-def test_pypis_torch_beside_a_card_is_replaced_by_a_build_for_windows(python):
+def test_pypis_torch_beside_a_gpu_is_replaced_by_a_build_for_windows(python):
     python.install("torch", {"torch/__init__.py": "", "torch/version.py": "cuda = None\n"}, "2.5.1")
     assert check(python.prefix).codes == []
     report = check(python.prefix, "--gpu", "8.6", "--driver", "560.94")

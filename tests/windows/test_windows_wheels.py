@@ -66,7 +66,7 @@ def test_the_stable_abi_tag_over_an_extension_for_one_python(check_triton):
     assert check_triton({CORE: Pe(python_dll="python3.dll")}, tags="cp38-abi3-win_amd64").codes == []
 
 
-def test_a_card_that_its_gpu_code_does_not_serve(check_triton):
+def test_a_gpu_that_its_gpu_code_does_not_serve(check_triton):
     kernels = {"triton/_C/LLVM.dll": Pe(["parse"], gpu_code=fat_binary("sm_75", "sm_86"))}
     assert check_triton(kernels, "--gpu", "8.9").codes == []
     report = check_triton(kernels, "--gpu", "6.1")

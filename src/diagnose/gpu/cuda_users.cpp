@@ -117,7 +117,7 @@ class UserFinder {
       cuda = std::max(cuda, cuda_of_soname(name));
       if (name.starts_with("libcudnn.so.")) cudnn = parse_number(after(name, ".so."));
     }
-    const bool gpu_code = m_context.has_card() && has_gpu_code(m_context.files(), file.path);
+    const bool gpu_code = m_context.has_nvidia_gpu() && has_gpu_code(m_context.files(), file.path);
     if (!cuda && !cudnn && !gpu_code) return;
     CudaUser& user = user_for(m_context.owner_of(file.path), file.path);
     user.files.push_back(&file);
@@ -192,7 +192,7 @@ class UserFinder {
   }
 
   void add_opened(CudaUser& user) const {
-    if (!m_context.has_card() || !user.cuda || m_context.system.os() != Os::linux) return;
+    if (!m_context.has_nvidia_gpu() || !user.cuda || m_context.system.os() != Os::linux) return;
     // Before CUDA 10.1 the soname had the minor version too.
     const bool with_minor = user.cuda < Version::parse("10.1");
     Strings names = {"libcublas.so." + (with_minor ? user.cuda->text() : std::to_string(user.cuda->part(0)))};

@@ -154,7 +154,7 @@ class CudnnJudge {
       if (part == nullptr || !disagree(version_of(*part), version)) continue;
       m_report.findings.push_back(
           {.code = Code::cudnn_mismatch,
-           .severity = m_context.has_card() ? Severity::error : Severity::warning,
+           .severity = m_context.has_nvidia_gpu() ? Severity::error : Severity::warning,
            .confidence = Confidence::likely,
            .subject = "cudnn",
            .summary = compose("{} loads cuDNN {}, which gets {} from cuDNN {}", user.label, version.text(),
@@ -182,7 +182,7 @@ class CudnnJudge {
     if (least && disagree(version, least) && version < least && !contains(library.path, "-packages/")) {
       m_report.findings.push_back(
           {.code = Code::cudnn_mismatch,
-           .severity = m_context.has_card() ? Severity::error : Severity::warning,
+           .severity = m_context.has_nvidia_gpu() ? Severity::error : Severity::warning,
            .confidence = Confidence::likely,
            .subject = "cudnn",
            .summary = compose("{} needs cuDNN {} or newer, and loads {}", user.label, least->text(),

@@ -3,7 +3,7 @@
 #include "base/answer_book.h"
 #include "base/format.h"
 #include "base/path.h"
-#include "diagnose/gpu/dropped_cards.h"
+#include "diagnose/gpu/dropped_gpus.h"
 
 namespace stackmend {
 namespace {
@@ -19,7 +19,7 @@ class DriverJudge {
         m_version(m_gpu.driver_version) {}
 
   void judge() {
-    if (!m_context.has_card()) return judge_without_card();
+    if (!m_context.has_nvidia_gpu()) return judge_without_gpu();
     if (m_gpu.driver == GpuMachine::Driver::absent) return report_no_driver();
     if (!(m_gpu.driver == GpuMachine::Driver::given ? is_clear_of_stubs() : is_sound())) return;
     if (!m_version) {
@@ -27,8 +27,8 @@ class DriverJudge {
           {"whether the driver is new enough", "its version could not be read; give it with --driver"});
       return;
     }
-    if (const std::optional<Finding> dropped = driver_dropped_card(m_cuda, m_gpu)) add(*dropped);
-    if (knows_the_card()) judge_age();
+    if (const std::optional<Finding> dropped = driver_dropped_gpu(m_cuda, m_gpu)) add(*dropped);
+    if (knows_the_gpu()) judge_age();
   }
 
  private:
@@ -45,16 +45,16 @@ class DriverJudge {
     m_report.findings.push_back(std::move(finding));
   }
 
-  void judge_without_card() {
+  void judge_without_gpu() {
     const std::string& who = m_users.front().label;
-    if (!m_gpu.hidden_cards.empty()) {
+    if (!m_gpu.hidden_nvidia.empty()) {
       add({.code = Code::driver_missing,
            .severity = Severity::warning,
            .summary = compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every GPU from {}",
                               m_context.system.machine().variable("CUDA_VISIBLE_DEVICES"), who),
            .remedies = {{.summary = "unset it, unless that is meant",
                          .actions = {SetVariable{"CUDA_VISIBLE_DEVICES"}}}}});
-    } else if (!m_gpu.smi_complaint.empty() && !m_gpu.cards_given) {
+    } else if (!m_gpu.smi_complaint.empty() && !m_gpu.is_given) {
       m_report.unknown.push_back({"the GPUs", "nvidia-smi says: " + m_gpu.smi_complaint});
     } else if (m_gpu.driver == GpuMachine::Driver::absent) {
       add({.code = Code::driver_missing,
@@ -70,16 +70,16 @@ class DriverJudge {
   }
 
   void report_no_driver() {
-    const GpuCard& card = m_gpu.cards.front();
+    const NvidiaGpu& gpu = m_gpu.nvidia.front();
     Finding finding{.code = Code::driver_missing,
-                    .summary = compose("no NVIDIA driver is loaded for {}", card.label()),
+                    .summary = compose("no NVIDIA driver is loaded for {}", gpu.label()),
                     .effect = compose("{} cannot use the GPU", m_users.front().label)};
     if (is_windows()) finding.evidence.push_back({"System32 has no nvcuda.dll"});
-    if (!card.kernel_driver.empty())
-      finding.evidence.push_back({compose("the {} driver holds the GPU", card.kernel_driver)});
+    if (!gpu.kernel_driver.empty())
+      finding.evidence.push_back({compose("the {} driver holds the GPU", gpu.kernel_driver)});
     if (!m_gpu.smi_complaint.empty()) finding.evidence.push_back({"nvidia-smi says: " + m_gpu.smi_complaint});
-    if (m_gpu.cards_given) finding.evidence.push_back({"--driver describes one, as --gpu does the GPU"});
-    const auto generation = card.capability ? m_cuda.generation_of(*card.capability) : std::nullopt;
+    if (m_gpu.is_given) finding.evidence.push_back({"--driver describes one, as --gpu does the GPU"});
+    const auto generation = gpu.capability ? m_cuda.generation_of(*gpu.capability) : std::nullopt;
     const std::string branch =
         generation && generation->last_driver
             ? compose(" ({} is the last branch for this GPU)", generation->last_driver->text())
@@ -107,7 +107,7 @@ class DriverJudge {
     if (m_gpu.is_container && loaded && (!m_gpu.has_device_files || library == nullptr)) {
       return fail(
           {.code = Code::driver_missing,
-           .summary = compose("this container was started without its GPU, {}", m_gpu.cards.front().name),
+           .summary = compose("this container was started without its GPU, {}", m_gpu.nvidia.front().name),
            .evidence = {{m_gpu.has_device_files ? "libcuda.so.1 was not mounted into it"
                                                 : "/dev/nvidiactl is absent"}},
            .remedies = {
@@ -172,7 +172,7 @@ class DriverJudge {
     }
     if (!m_version || version == m_version) return true;
     // NVIDIA's forward-compatibility package runs over an older module, on data-centre GPUs only.
-    if (contains(real, "/compat") && version > m_version && !contains(m_gpu.cards.front().name, "GeForce")) {
+    if (contains(real, "/compat") && version > m_version && !contains(m_gpu.nvidia.front().name, "GeForce")) {
       m_version = version;
       return true;
     }
@@ -186,16 +186,16 @@ class DriverJudge {
                                    : "reboot, so that the module of the installed driver is loaded"}}});
   }
 
-  bool knows_the_card() {
-    const GpuCard& card = m_gpu.cards.front();
-    const auto generation = card.capability ? m_cuda.generation_of(*card.capability) : std::nullopt;
-    const bool is_served = card.kernel_driver == "nvidia" && m_gpu.driver == GpuMachine::Driver::loaded;
+  bool knows_the_gpu() {
+    const NvidiaGpu& gpu = m_gpu.nvidia.front();
+    const auto generation = gpu.capability ? m_cuda.generation_of(*gpu.capability) : std::nullopt;
+    const bool is_served = gpu.kernel_driver == "nvidia" && m_gpu.driver == GpuMachine::Driver::loaded;
     if (is_served || !generation || !generation->first_driver ||
         driver_reaches(*m_version, *generation->first_driver))
       return true;
     return fail({.code = Code::driver_too_old,
                  .confidence = Confidence::likely,
-                 .summary = compose("driver {} is older than {}", m_version->text(), card.label()),
+                 .summary = compose("driver {} is older than {}", m_version->text(), gpu.label()),
                  .remedies = {{compose("install driver {} or newer", generation->first_driver->text())}}});
   }
 

@@ -45,7 +45,7 @@ void judge_on_macos(const GpuContext& context, Causes& causes, Report& report) {
   const Machine& machine = context.system.machine();
   if (machine.os == Os::macos || machine.is_foreign) {
     const std::vector<CudaUser> users = find_cuda_users(context);
-    judge_compiler_for_card(context, !users.empty() || !context.nvcc_callers().empty(), found);
+    judge_compiler_for_gpu(context, !users.empty() || !context.nvcc_callers().empty(), found);
     judge_cudnn(context, users, found);
     judge_host_compiler(context, found);
   }
@@ -55,7 +55,7 @@ void judge_on_macos(const GpuContext& context, Causes& causes, Report& report) {
 }
 
 bool is_nvcc_of_interest(const GpuContext& context, const std::vector<CudaUser>& users) {
-  return !users.empty() || context.has_card() || !context.nvcc_callers().empty() ||
+  return !users.empty() || context.has_nvidia_gpu() || !context.nvcc_callers().empty() ||
          context.system.machine().is_foreign;
 }
 
@@ -63,7 +63,7 @@ void judge_on_linux(const GpuContext& context, Report& found) {
   std::vector<CudaUser> users = find_cuda_users(context);
   judge_gpu_code(context, users, found);
   if (found.count(Severity::error) == 0 && !context.nvcc_callers().empty())
-    judge_compiler_for_card(context, /*is_used=*/true, found);
+    judge_compiler_for_gpu(context, /*is_used=*/true, found);
   judge_driver(context, users, found);
   judge_toolkits(context, users, found);
   judge_cudnn(context, users, found);
@@ -76,7 +76,7 @@ void judge_on_linux(const GpuContext& context, Report& found) {
 void judge_on_windows(const GpuContext& given, Report& found) {
   GpuMachine gpu = given.gpu;
   if (given.system.machine().os != Os::windows) {
-    gpu = {.cards = gpu.cards_given ? gpu.cards : std::vector<GpuCard>(), .cards_given = gpu.cards_given};
+    gpu = {.nvidia = gpu.is_given ? gpu.nvidia : std::vector<NvidiaGpu>(), .is_given = gpu.is_given};
     const bool has_driver = given.gpu.driver == GpuMachine::Driver::given;
     gpu.driver = has_driver ? GpuMachine::Driver::given : GpuMachine::Driver::unreadable;
     if (has_driver) gpu.driver_version = given.gpu.driver_version;
@@ -131,16 +131,16 @@ void read_gpu_code_ahead(const GpuContext& context) {
 void record_what_ifs(const GpuContext& real) {
   if (!is_being_recorded(real.files())) return;
   read_gpu_code_ahead(real);
-  const GpuMachine with_card = {.cards = {{.capability = ComputeCapability{8, 0}}},
-                                .cards_given = true,
-                                .driver = GpuMachine::Driver::given,
-                                .driver_version = Version::parse("999")};
+  const GpuMachine with_gpu = {.nvidia = {{.capability = ComputeCapability{8, 0}}},
+                               .is_given = true,
+                               .driver = GpuMachine::Driver::given,
+                               .driver_version = Version::parse("999")};
   GpuMachine with_own_driver = real.gpu;
-  with_own_driver.cards = with_card.cards;
-  with_own_driver.cards_given = true;
-  GpuMachine with_old_driver = with_card;
+  with_own_driver.nvidia = with_gpu.nvidia;
+  with_own_driver.is_given = true;
+  GpuMachine with_old_driver = with_gpu;
   with_old_driver.driver_version = Version::parse("100");
-  for (const GpuMachine& gpu : {with_card, with_own_driver, with_old_driver, GpuMachine()}) {
+  for (const GpuMachine& gpu : {with_gpu, with_own_driver, with_old_driver, GpuMachine()}) {
     Causes causes;
     Report report;
     judge({real.target, real.tables, gpu, real.installs, real.system, real.packages, real.processes,

@@ -50,24 +50,24 @@ class CodeJudge {
     }
   }
 
-  void judge(const GpuCard& card) {
+  void judge(const NvidiaGpu& gpu) {
     std::map<Severity, std::vector<const CodeGroup*>> unfit;
     Strings fitting;
     for (const CodeGroup& group : m_groups) {
-      const GpuFit fit = best_fit(group.targets, *card.capability);
+      const GpuFit fit = best_fit(group.targets, *gpu.capability);
       if (fit == GpuFit::by_cubin) add_once(fitting, group.label);
-      if (fit == GpuFit::by_ptx) judge_ptx(group, card);
-      if (fit == GpuFit::none && !group.is_incomplete) unfit[severity_of(group, card)].push_back(&group);
+      if (fit == GpuFit::by_ptx) judge_ptx(group, gpu);
+      if (fit == GpuFit::none && !group.is_incomplete) unfit[severity_of(group, gpu)].push_back(&group);
     }
     for (const auto& [severity, groups] : unfit)
-      m_report.findings.push_back(unsupported(groups, card, severity));
+      m_report.findings.push_back(unsupported(groups, gpu, severity));
     if (!fitting.empty())
-      m_report.fits.push_back(compose("GPU code for {} is in {}", card.label(), list_some(fitting)));
+      m_report.fits.push_back(compose("GPU code for {} is in {}", gpu.label(), list_some(fitting)));
   }
 
  private:
   FatBinaryWalk read_into(CodeGroup& group, const std::string& path) {
-    FatBinaryWalk walk = read_gpu_code(m_context.files(), path, m_context.gpu.cards);
+    FatBinaryWalk walk = read_gpu_code(m_context.files(), path, m_context.gpu.nvidia);
     if (walk.state == FatBinaryWalk::State::damaged) {
       group.is_incomplete = true;
       m_report.unknown.push_back(
@@ -120,9 +120,9 @@ class CodeJudge {
 
   // An error where the user surely counts on the code: what another package merely brought along, or a
   // second GPU, may never be used.
-  Severity severity_of(const CodeGroup& group, const GpuCard& card) const {
+  Severity severity_of(const CodeGroup& group, const NvidiaGpu& gpu) const {
     const CudaUser& user = *group.user;
-    if (card.capability != m_context.gpu.cards.front().capability) return Severity::warning;
+    if (gpu.capability != m_context.gpu.nvidia.front().capability) return Severity::warning;
     if (user.framework != nullptr || user.package == nullptr || !m_context.covers_everything)
       return Severity::error;
     const bool optional = m_context.is_listed(&UsageRow::optional_gpu_code, user.package->key) ||
@@ -130,7 +130,7 @@ class CodeJudge {
     return optional ? Severity::warning : Severity::error;
   }
 
-  Finding unsupported(const std::vector<const CodeGroup*>& groups, const GpuCard& card,
+  Finding unsupported(const std::vector<const CodeGroup*>& groups, const NvidiaGpu& gpu,
                       Severity severity) const {
     const CodeGroup& first = *groups.front();
     const std::string who = first.label == first.user->label
@@ -140,9 +140,9 @@ class CodeJudge {
         .code = Code::gpu_arch_unsupported,
         .severity = severity,
         .confidence =
-            card.capability_confirmed && !first.from_tables ? Confidence::proven : Confidence::likely,
+            gpu.capability_confirmed && !first.from_tables ? Confidence::proven : Confidence::likely,
         .subject = first.user->subject(),
-        .summary = compose("{} has no code that {} can run", who, card.label()),
+        .summary = compose("{} has no code that {} can run", who, gpu.label()),
         .effect = "the first kernel fails with \"no kernel image is available for execution on the device\""};
     for (const CodeGroup* group : groups) {
       finding.evidence.push_back(
@@ -151,27 +151,27 @@ class CodeJudge {
                            list_targets(group->targets)),
            .path = group->path});
     }
-    if (const CudaRelease* last = m_cuda.last_for_card(*card.capability)) {
+    if (const CudaRelease* last = m_cuda.last_for_gpu(*gpu.capability)) {
       finding.evidence.push_back({compose("CUDA {} is the last toolkit for this GPU", last->version.text())});
     }
-    if (card.capability != m_context.gpu.cards.front().capability) {
+    if (gpu.capability != m_context.gpu.nvidia.front().capability) {
       finding.remedies.push_back({"hide this GPU with CUDA_VISIBLE_DEVICES"});
     } else if (first.user->framework == nullptr) {
       finding.remedies.push_back(
           {compose("install a build for sm_{0}{1}, or compile it with -arch=sm_{0}{1} (for a torch "
                    "extension: TORCH_CUDA_ARCH_LIST={0}.{1})",
-                   card.capability->major, card.capability->minor)});
+                   gpu.capability->major, gpu.capability->minor)});
     }
     return finding;
   }
 
   // Minor-version compatibility does not cover PTX: the driver must know the toolkit that wrote it.
-  void judge_ptx(const CodeGroup& group, const GpuCard& card) {
+  void judge_ptx(const CodeGroup& group, const NvidiaGpu& gpu) {
     const CudaRelease* release = group.ptx ? m_cuda.with_ptx(*group.ptx) : nullptr;
     const std::optional<Version>& driver = m_context.gpu.driver_version;
     if (release == nullptr || !driver || driver->part(0) >= release->driver.part(0)) {
       m_report.fits.push_back(compose("{} runs on {} through PTX, which the driver compiles on first use",
-                                      group.label, card.label()));
+                                      group.label, gpu.label()));
       if (group.ptx && release == nullptr && driver) {
         m_report.unknown.push_back(
             {"whether the driver can compile the PTX of " + group.label, "the tables lack its version"});
@@ -184,12 +184,12 @@ class CodeJudge {
       return;
     m_report.findings.push_back(
         {.code = Code::driver_too_old,
-         .severity = severity_of(group, card),
+         .severity = severity_of(group, gpu),
          .confidence =
-             card.capability_confirmed && release->row->confirmed ? Confidence::proven : Confidence::likely,
+             gpu.capability_confirmed && release->row->confirmed ? Confidence::proven : Confidence::likely,
          .subject = group.user->subject(),
          .summary = compose("driver {} cannot compile the PTX that {} needs for {}", driver->text(),
-                            group.label, card.label()),
+                            group.label, gpu.label()),
          .effect =
              "the first kernel fails with \"the provided PTX was compiled with an unsupported toolchain\"",
          .evidence = {{.text = compose("holds {}, from CUDA {}", list_targets(group.targets),
@@ -208,12 +208,12 @@ class CodeJudge {
 }  // namespace
 
 void judge_gpu_code(const GpuContext& context, std::vector<CudaUser>& users, Report& report) {
-  if (!context.has_card()) return;
+  if (!context.has_nvidia_gpu()) return;
   CodeJudge judge(context, report);
   for (CudaUser& user : users) judge.add(user);
   std::set<ComputeCapability> judged;
-  for (const GpuCard& card : context.gpu.cards) {
-    if (card.capability && judged.insert(*card.capability).second) judge.judge(card);
+  for (const NvidiaGpu& gpu : context.gpu.nvidia) {
+    if (gpu.capability && judged.insert(*gpu.capability).second) judge.judge(gpu);
   }
 }
 

@@ -71,10 +71,10 @@ bool has_gpu_code(const FileView& files, const std::string& path) {
 }
 
 FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
-                            const std::vector<GpuCard>& cards) {
+                            const std::vector<NvidiaGpu>& gpus) {
   const auto serves_all = [&](const FatBinaryWalk& walk) {
-    return std::ranges::all_of(cards, [&](const GpuCard& card) {
-      return !card.capability || best_fit(walk.targets, *card.capability) == GpuFit::by_cubin;
+    return std::ranges::all_of(gpus, [&](const NvidiaGpu& gpu) {
+      return !gpu.capability || best_fit(walk.targets, *gpu.capability) == GpuFit::by_cubin;
     });
   };
   // A snapshot has to answer for any GPU.

@@ -10,6 +10,6 @@ bool has_gpu_code(const FileView& files, const std::string& path);
 
 // Reads on only until there is a cubin for each GPU.
 FatBinaryWalk read_gpu_code(const FileView& files, const std::string& path,
-                            const std::vector<GpuCard>& cards);
+                            const std::vector<NvidiaGpu>& gpus);
 
 }  // namespace stackmend

@@ -33,7 +33,7 @@ struct GpuContext {
   bool covers_everything = true;
 
   const FileView& files() const { return system.machine().files; }
-  bool has_card() const { return !gpu.cards.empty(); }
+  bool has_nvidia_gpu() const { return !gpu.nvidia.empty(); }
   // Whose driver numbers hold.
   Os driver_system() const { return gpu.is_wsl || system.os() == Os::windows ? Os::windows : Os::linux; }
   // As Python's metadata knows the package, where it does.

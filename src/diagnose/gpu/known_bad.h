@@ -1,6 +1,6 @@
 #pragma once
 
-#include "knowledge/knowledge.h"
+#include "knowledge/rows.h"
 #include "model/finding.h"
 
 namespace stackmend {

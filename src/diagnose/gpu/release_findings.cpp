@@ -8,10 +8,10 @@
 namespace stackmend {
 namespace {
 
-bool has_useful_card(const GpuContext& context) {
-  if (!context.has_card() || !context.gpu.cards.front().capability) return false;
+bool has_useful_gpu(const GpuContext& context) {
+  if (!context.has_nvidia_gpu() || !context.gpu.nvidia.front().capability) return false;
   const CudaReleases releases(context.tables, Os::linux);
-  const CudaRelease* last = releases.last_for_card(*context.gpu.cards.front().capability);
+  const CudaRelease* last = releases.last_for_gpu(*context.gpu.nvidia.front().capability);
   return last == nullptr || last->version.part(0) + 1 >= releases.all().back().version.part(0);
 }
 
@@ -50,7 +50,7 @@ std::string ocaml_bar(const GpuContext& context, const KnownBadRow& bad) {
 }  // namespace
 
 void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& users, Report& report) {
-  if (!has_useful_card(context)) return;
+  if (!has_useful_gpu(context)) return;
   for (const FrameworkRow* framework : context.tables.rows<FrameworkRow>()) {
     if (std::any_of(users.begin(), users.end(),
                     [&](const CudaUser& user) { return user.framework == framework; }))
@@ -71,7 +71,7 @@ void judge_cpu_builds(const GpuContext& context, const std::vector<CudaUser>& us
                       .confidence = !framework->build_file.empty() ? Confidence::proven : Confidence::likely,
                       .subject = framework->name,
                       .summary = compose("{} is built for the CPU only, and cannot use {}", package->label(),
-                                         context.gpu.cards.front().label())};
+                                         context.gpu.nvidia.front().label())};
       if (!framework->build_file.empty())
         finding.evidence.push_back(
             {.text = "names no CUDA", .path = join_path(package->directory, framework->build_file)});

@@ -83,7 +83,7 @@ bool report_split_cublas(const GpuContext& context, const CudaUser& user, Report
   if (!context.files().is_file(own) || context.files().status(own).size == half->size) return false;
   report.findings.push_back(
       {.code = Code::toolkit_mismatch,
-       .severity = context.has_card() ? Severity::error : Severity::warning,
+       .severity = context.has_nvidia_gpu() ? Severity::error : Severity::warning,
        .confidence = Confidence::likely,
        .subject = "cublas",
        .summary = compose("{} loads {} and {} from two CUDA installations", user.label,
@@ -122,7 +122,8 @@ void report_other_lines(const GpuContext& context, const CudaUser& framework,
              {compose("install a build of {} for CUDA {}", user.subject(), framework.cuda->part(0))}}});
   }
   const CudaToolkit* compiler = context.installs.compiler();
-  if (!context.has_card() || framework.build == nullptr || framework.build->runtime != "bundled") return;
+  if (!context.has_nvidia_gpu() || framework.build == nullptr || framework.build->runtime != "bundled")
+    return;
   if (compiler == nullptr || !compiler->version || compiler->version->part(0) == framework.cuda->part(0))
     return;
   report.findings.push_back(
@@ -147,23 +148,23 @@ void judge_toolkits(const GpuContext& context, const std::vector<CudaUser>& user
   say_what_fits(context, users, report);
 }
 
-void judge_compiler_for_card(const GpuContext& context, bool is_used, Report& report) {
+void judge_compiler_for_gpu(const GpuContext& context, bool is_used, Report& report) {
   const CudaToolkit* toolkit = context.installs.compiler();
-  if (toolkit == nullptr || !toolkit->version || !context.has_card()) return;
-  const GpuCard& card = context.gpu.cards.front();
+  if (toolkit == nullptr || !toolkit->version || !context.has_nvidia_gpu()) return;
+  const NvidiaGpu& gpu = context.gpu.nvidia.front();
   const CudaReleases cuda(context.tables, context.driver_system());
   const CudaRelease* release = cuda.find(*toolkit->version);
-  if (release == nullptr || !card.capability || release->oldest_card <= *card.capability) return;
+  if (release == nullptr || !gpu.capability || release->oldest_gpu <= *gpu.capability) return;
   Finding finding{
       .code = Code::gpu_arch_unsupported,
       .severity = is_used ? Severity::error : Severity::warning,
       .confidence = Confidence::likely,
       .subject = "nvcc",
-      .summary = compose("{} in {} makes no code for {}", toolkit->label(), toolkit->directory, card.label()),
+      .summary = compose("{} in {} makes no code for {}", toolkit->label(), toolkit->directory, gpu.label()),
       .effect = "nothing that it compiles runs on this GPU, whatever else is fixed",
-      .evidence = {{compose("it needs compute capability {} or newer", release->oldest_card.text())}},
+      .evidence = {{compose("it needs compute capability {} or newer", release->oldest_gpu.text())}},
       .remedies = {{"use the CPU"}}};
-  if (const CudaRelease* last = cuda.last_for_card(*card.capability)) {
+  if (const CudaRelease* last = cuda.last_for_gpu(*gpu.capability)) {
     finding.remedies.front().summary += compose(
         ", or CUDA {}, the last toolkit for this GPU; `stackmend plan` says whether your packages run on "
         "that",

@@ -8,6 +8,6 @@ namespace stackmend {
 void judge_toolkits(const GpuContext& context, const std::vector<CudaUser>& users, Report& report);
 
 // For GPU code that no file shows: it is, or will be, made by the toolkit's nvcc, which may lack the GPU.
-void judge_compiler_for_card(const GpuContext& context, bool is_used, Report& report);
+void judge_compiler_for_gpu(const GpuContext& context, bool is_used, Report& report);
 
 }  // namespace stackmend

@@ -196,7 +196,7 @@ void check_wheel(const Context& context, const CheckOptions& options, Causes& ca
     if (!own.empty()) remedies.push_back({own});
   }
   check_wheel_tags(context, *options.wheel, causes);
-  check_wheel_gpu_code(context, options.gpu.valid() ? options.gpu.get().gpu.cards : std::vector<GpuCard>(),
+  check_wheel_gpu_code(context, options.gpu.valid() ? options.gpu.get().gpu.nvidia : std::vector<NvidiaGpu>(),
                        causes);
   note_toolkits(context, dependencies);
   if (!dependencies.empty()) {

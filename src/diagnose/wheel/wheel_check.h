@@ -15,7 +15,7 @@ void check_wheel(const Context& context, const CheckOptions& options, Causes& ca
 
 // Its parts.
 void check_wheel_tags(const Context& context, const WheelName& name, Causes& causes);
-void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& cards, Causes& causes);
+void check_wheel_gpu_code(const Context& context, const std::vector<NvidiaGpu>& gpus, Causes& causes);
 
 // The sound libraries that the simulation loaded or tried, by path.
 std::vector<const LibraryFile*> libraries_in_wheel(const Context& context);

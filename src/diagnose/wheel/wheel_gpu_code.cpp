@@ -6,7 +6,7 @@
 
 namespace stackmend::python {
 
-void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& cards, Causes& causes) {
+void check_wheel_gpu_code(const Context& context, const std::vector<NvidiaGpu>& gpus, Causes& causes) {
   const Package& wheel = context.packages().packages().front();
   std::vector<GpuTarget> targets;
   std::vector<Evidence> holders;
@@ -29,16 +29,16 @@ void check_wheel_gpu_code(const Context& context, const std::vector<GpuCard>& ca
   }
   if (targets.empty()) return;
   context.report.fits.push_back(compose("{} has GPU code for {}", wheel.label(), list_targets(targets)));
-  for (const GpuCard& card : cards) {
-    if (!card.capability || best_fit(targets, *card.capability) != GpuFit::none) continue;
-    const std::string summary = compose("{} has no code that {} can run", wheel.label(), card.label());
+  for (const NvidiaGpu& gpu : gpus) {
+    if (!gpu.capability || best_fit(targets, *gpu.capability) != GpuFit::none) continue;
+    const std::string summary = compose("{} has no code that {} can run", wheel.label(), gpu.label());
     causes.push_back(
         {.finding = {.code = Code::gpu_arch_unsupported,
                      .subject = wheel.name,
                      .summary = summary,
                      .evidence = holders,
                      .remedies = {{compose("add sm_{}{} to the architectures that it is compiled for",
-                                           card.capability->major, card.capability->minor)}}},
+                                           gpu.capability->major, gpu.capability->minor)}}},
          .key = summary,
          .rank = Rank::partial});
   }

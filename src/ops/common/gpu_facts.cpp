@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "diagnose/gpu/gpu_check.h"
-#include "knowledge/cards.h"
+#include "knowledge/gpu_names.h"
 #include "probe/gpu/cuda_installs.h"
 #include "probe/gpu/gpu_machine.h"
 
@@ -33,12 +33,12 @@ Version driver_version(const std::string& text) {
 
 GpuWhatIf read_gpu_what_if(const Knowledge& tables, const GpuOptions& options) {
   GpuWhatIf what_if;
-  if (!options.gpus.empty()) what_if.cards.emplace();
+  if (!options.gpus.empty()) what_if.nvidia.emplace();
   for (const std::string& text : options.gpus) {
     if (is_of_another_maker(text)) {
-      what_if.other_cards.push_back(text);
+      what_if.others.push_back(text);
     } else if (!means_no_nvidia_gpu(text)) {
-      what_if.cards->push_back(described_card(tables, text));
+      what_if.nvidia->push_back(described_nvidia_gpu(tables, text));
     }
   }
   if (options.driver) what_if.driver = driver_version(*options.driver);

@@ -25,10 +25,10 @@ std::optional<uint64_t> BuildInquiries::free_space(const std::string& directory)
   return free_bytes(existing);
 }
 
-std::vector<ComputeCapability> BuildInquiries::cards() const {
+std::vector<ComputeCapability> BuildInquiries::gpus() const {
   std::vector<ComputeCapability> capabilities;
-  for (const GpuCard& card : read_gpu(m_machine, knowledge(), m_gpu).cards) {
-    if (card.capability) capabilities.push_back(*card.capability);
+  for (const NvidiaGpu& gpu : read_gpu(m_machine, knowledge(), m_gpu).nvidia) {
+    if (gpu.capability) capabilities.push_back(*gpu.capability);
   }
   return capabilities;
 }

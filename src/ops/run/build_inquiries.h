@@ -12,7 +12,7 @@ class BuildInquiries : public adjust::Inquiries {
 
   std::optional<std::string> ask(const Strings& command, const adjust::Variables& variables) const override;
   std::optional<uint64_t> free_space(const std::string& directory) const override;
-  std::vector<ComputeCapability> cards() const override;
+  std::vector<ComputeCapability> gpus() const override;
   size_t cores() const override;
 
   // Where shims stay: the user's data directory, or the working directory where that cannot be used.

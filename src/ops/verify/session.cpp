@@ -206,12 +206,12 @@ bool Session::should_have(const Installation& installation, const std::string& d
   const GpuMachine& gpu = m_tested.facts.gpu;
   if (device != "cuda") return device == "cpu" || m_is_apple_silicon;
   // To a compiler, --gpu only names what to compile for.
-  return !gpu.cards.empty() && !(gpu.cards_given && installation.runner->flag("compiles"));
+  return !gpu.nvidia.empty() && !(gpu.is_given && installation.runner->flag("compiles"));
 }
 
 std::optional<ComputeCapability> Session::gpu_capability() const {
-  const std::vector<GpuCard>& cards = m_tested.facts.gpu.cards;
-  return cards.empty() ? std::nullopt : cards.front().capability;
+  const std::vector<NvidiaGpu>& gpus = m_tested.facts.gpu.nvidia;
+  return gpus.empty() ? std::nullopt : gpus.front().capability;
 }
 
 Arithmetic Session::arithmetic_on(const std::string& device) const {
@@ -222,8 +222,8 @@ Arithmetic Session::arithmetic_on(const std::string& device) const {
 
 std::string Session::absence_of(const std::string& device) const {
   if (device == "mps") return "this machine has no Apple GPU (MPS), which needs macOS on Apple silicon";
-  return m_tested.facts.gpu.hidden_cards.empty() ? "no NVIDIA GPU was found"
-                                                 : "CUDA_VISIBLE_DEVICES hides every GPU";
+  return m_tested.facts.gpu.hidden_nvidia.empty() ? "no NVIDIA GPU was found"
+                                                  : "CUDA_VISIBLE_DEVICES hides every GPU";
 }
 
 std::string Session::apple_remark(const Installation& installation, const std::string& version) const {

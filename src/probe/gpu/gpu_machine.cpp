@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/windows_path.h"
 #include "formats/pe.h"
-#include "knowledge/cards.h"
+#include "knowledge/gpu_names.h"
 
 namespace stackmend {
 namespace {
@@ -37,16 +37,16 @@ void read_pci_bus(const FileView& files, const Knowledge& tables, GpuMachine& gp
     const std::string driver(file_name(files.link_target(directory + "/driver").value_or("")));
     if (vendor == "1002" || vendor == "8086") {
       const std::string name = read_trimmed(files, directory + "/product_name");
-      gpu.other_cards.push_back(compose("{} {} [{}:{}]", vendor == "1002" ? "AMD" : "Intel",
-                                        name.empty() ? "GPU" : name, vendor, device));
+      gpu.others.push_back(compose("{} {} [{}:{}]", vendor == "1002" ? "AMD" : "Intel",
+                                   name.empty() ? "GPU" : name, vendor, device));
     }
     // A GPU that vfio-pci holds belongs to a virtual machine.
     if (vendor != "10de" || driver == "vfio-pci") continue;
-    GpuCard card = card_with_device_id(tables, device)
-                       .value_or(GpuCard{.name = compose("NVIDIA GPU [10de:{}]", device)});
-    card.pci_address = entry.name;
-    card.kernel_driver = driver;
-    gpu.cards.push_back(card);
+    NvidiaGpu found = nvidia_gpu_with_id(tables, device)
+                           .value_or(NvidiaGpu{.name = compose("NVIDIA GPU [10de:{}]", device)});
+    found.pci_address = entry.name;
+    found.kernel_driver = driver;
+    gpu.nvidia.push_back(found);
   }
 }
 
@@ -60,40 +60,41 @@ std::optional<Version> nvidia_version_in(const std::string& windows_version) {
 
 void read_adapters(const std::vector<DisplayAdapter>& adapters, const Knowledge& tables, GpuMachine& gpu) {
   for (const DisplayAdapter& adapter : adapters) {
-    if (is_one_of(adapter.vendor, {"1002", "8086", "106b"})) gpu.other_cards.push_back(adapter.name);
+    if (is_one_of(adapter.vendor, {"1002", "8086", "106b"})) gpu.others.push_back(adapter.name);
     if (adapter.vendor != "10de") continue;
-    gpu.cards.push_back(card_with_device_id(tables, adapter.device).value_or(GpuCard{.name = adapter.name}));
+    gpu.nvidia.push_back(
+        nvidia_gpu_with_id(tables, adapter.device).value_or(NvidiaGpu{.name = adapter.name}));
     gpu.driver_version = std::max(gpu.driver_version, nvidia_version_in(adapter.driver_version));
   }
 }
 
 // The GPUs that the kernel module serves; in a container, those that it was given.
-std::vector<GpuCard> cards_of_kernel_module(const FileView& files) {
-  std::vector<GpuCard> cards;
+std::vector<NvidiaGpu> gpus_of_kernel_module(const FileView& files) {
+  std::vector<NvidiaGpu> gpus;
   for (const std::string& path : files.glob("/proc/driver/nvidia/gpus/*/information")) {
     const std::string text = files.read(path).value_or("");
-    cards.push_back({.name = field_of(text, "Model"),
-                     .pci_address = std::string(file_name(parent_path(path))),
-                     .uuid = field_of(text, "GPU UUID"),
-                     .kernel_driver = "nvidia"});
+    gpus.push_back({.name = field_of(text, "Model"),
+                    .pci_address = std::string(file_name(parent_path(path))),
+                    .uuid = field_of(text, "GPU UUID"),
+                    .kernel_driver = "nvidia"});
   }
-  return cards;
+  return gpus;
 }
 
 // What the driver lists outranks the bus, which may know a capability that the driver did not give.
-std::vector<GpuCard> completed(std::vector<GpuCard> listed, const std::vector<GpuCard>& on_bus,
-                               const Knowledge& tables) {
-  for (GpuCard& card : listed) {
-    if (card.capability) continue;
-    std::vector<GpuCard> known;
-    std::copy_if(on_bus.begin(), on_bus.end(), std::back_inserter(known), [&](const GpuCard& each) {
-      return each.pci_address == card.pci_address && each.capability;
+std::vector<NvidiaGpu> completed(std::vector<NvidiaGpu> listed, const std::vector<NvidiaGpu>& on_bus,
+                                 const Knowledge& tables) {
+  for (NvidiaGpu& device : listed) {
+    if (device.capability) continue;
+    std::vector<NvidiaGpu> known;
+    std::copy_if(on_bus.begin(), on_bus.end(), std::back_inserter(known), [&](const NvidiaGpu& each) {
+      return each.pci_address == device.pci_address && each.capability;
     });
-    if (known.empty()) known = cards_named(tables, card.name);
+    if (known.empty()) known = nvidia_gpus_named(tables, device.name);
     if (known.size() != 1) continue;
-    card.capability = known[0].capability;
-    card.capability_confirmed = known[0].capability_confirmed;
-    if (card.name.empty()) card.name = known[0].name;
+    device.capability = known[0].capability;
+    device.capability_confirmed = known[0].capability_confirmed;
+    if (device.name.empty()) device.name = known[0].name;
   }
   return listed;
 }
@@ -110,31 +111,31 @@ std::optional<Version> kernel_module_version(const FileView& files) {
 // The list in CUDA_VISIBLE_DEVICES ends at its first entry that names no GPU.
 void apply_visibility(const Machine& machine, GpuMachine& gpu) {
   if (machine.variable("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
-    std::stable_sort(gpu.cards.begin(), gpu.cards.end(), [](const GpuCard& left, const GpuCard& right) {
+    std::stable_sort(gpu.nvidia.begin(), gpu.nvidia.end(), [](const NvidiaGpu& left, const NvidiaGpu& right) {
       return left.capability > right.capability;
     });
   }
   if (!machine.variables.contains("CUDA_VISIBLE_DEVICES")) return;
   const std::string list = machine.variable("CUDA_VISIBLE_DEVICES");
-  const bool has_uuids = !gpu.cards.empty() && gpu.cards[0].uuid.starts_with("GPU-");
+  const bool has_uuids = !gpu.nvidia.empty() && gpu.nvidia[0].uuid.starts_with("GPU-");
   // Which GPU a slice or an unread UUID belongs to cannot be told.
   if (contains(list, "MIG-") || (contains(list, "GPU-") && !has_uuids)) return;
   std::vector<size_t> chosen;
   for (const std::string_view entry : split(list, ',')) {
     size_t index = 0;
-    const auto is_named = [&](const GpuCard& card) {
+    const auto is_named = [&](const NvidiaGpu& device) {
       return trim(entry) == std::to_string(index) ||
-             (contains(entry, "GPU-") && card.uuid.starts_with(trim(entry)));
+             (contains(entry, "GPU-") && device.uuid.starts_with(trim(entry)));
     };
-    while (index < gpu.cards.size() && !is_named(gpu.cards[index])) ++index;
-    if (index == gpu.cards.size()) break;
+    while (index < gpu.nvidia.size() && !is_named(gpu.nvidia[index])) ++index;
+    if (index == gpu.nvidia.size()) break;
     add_once(chosen, index);
   }
-  const std::vector<GpuCard> all = std::move(gpu.cards);
-  gpu.cards = {};
-  for (const size_t index : chosen) gpu.cards.push_back(all[index]);
+  const std::vector<NvidiaGpu> all = std::move(gpu.nvidia);
+  gpu.nvidia = {};
+  for (const size_t index : chosen) gpu.nvidia.push_back(all[index]);
   for (size_t index = 0; index < all.size(); ++index) {
-    if (!includes(chosen, index)) gpu.hidden_cards.push_back(all[index]);
+    if (!includes(chosen, index)) gpu.hidden_nvidia.push_back(all[index]);
   }
 }
 
@@ -175,39 +176,42 @@ void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) 
   }
 }
 
-void note_unjudged_cards(GpuMachine& gpu) {
-  for (const GpuCard& card : gpu.cards) {
-    if (card.capability) continue;
+void note_unjudged_gpus(GpuMachine& gpu) {
+  for (const NvidiaGpu& device : gpu.nvidia) {
+    if (device.capability) continue;
     gpu.unknown.push_back(
-        {"the compute capability of " + card.name, "the tables lack the GPU; give it with --gpu"});
+        {"the compute capability of " + device.name, "the tables lack the GPU; give it with --gpu"});
   }
-  for (const std::string& card : gpu.other_cards) {
-    gpu.unknown.push_back({card, "only NVIDIA's GPUs are judged so far"});
+  for (const std::string& device : gpu.others) {
+    gpu.unknown.push_back({device, "only NVIDIA's GPUs are judged so far"});
   }
 }
 
 }  // namespace
 
 bool is_fully_known(const GpuMachine& gpu) {
-  const auto is_known = [](const GpuCard& card) { return card.capability && card.capability_confirmed; };
+  const auto is_known = [](const NvidiaGpu& device) {
+    return device.capability && device.capability_confirmed;
+  };
   // A container may see more GPUs than it may use.
-  return gpu.driver_version && gpu.has_device_files && !gpu.is_container && !gpu.cards.empty() &&
-         std::all_of(gpu.cards.begin(), gpu.cards.end(), is_known);
+  return gpu.driver_version && gpu.has_device_files && !gpu.is_container && !gpu.nvidia.empty() &&
+         std::all_of(gpu.nvidia.begin(), gpu.nvidia.end(), is_known);
 }
 
 GpuMachine probe_gpu_machine(const Machine& machine, const Knowledge& tables, const SmiAnswer& smi,
                              const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters) {
   GpuMachine gpu;
   read_surroundings(machine, gpu);
-  if (what_if.cards) {
-    gpu.cards = *what_if.cards;
-    gpu.cards_given = true;
-    gpu.other_cards = what_if.other_cards;
+  if (what_if.nvidia) {
+    gpu.nvidia = *what_if.nvidia;
+    gpu.is_given = true;
+    gpu.others = what_if.others;
   } else {
     read_pci_bus(machine.files, tables, gpu);
     read_adapters(adapters, tables, gpu);
-    const std::vector<GpuCard> listed = smi.cards.empty() ? cards_of_kernel_module(machine.files) : smi.cards;
-    if (!listed.empty()) gpu.cards = completed(listed, gpu.cards, tables);
+    const std::vector<NvidiaGpu> listed =
+        smi.nvidia.empty() ? gpus_of_kernel_module(machine.files) : smi.nvidia;
+    if (!listed.empty()) gpu.nvidia = completed(listed, gpu.nvidia, tables);
     apply_visibility(machine, gpu);
   }
   if (what_if.driver) {
@@ -216,7 +220,7 @@ GpuMachine probe_gpu_machine(const Machine& machine, const Knowledge& tables, co
   } else if (!what_if.is_complete()) {
     read_driver(machine, smi, gpu);
   }
-  note_unjudged_cards(gpu);
+  note_unjudged_gpus(gpu);
   return gpu;
 }
 
@@ -224,18 +228,18 @@ GpuMachine with_what_if(GpuMachine gpu, const GpuWhatIf& what_if) {
   const bool replaces_driver = what_if.driver || what_if.is_complete();
   std::erase_if(gpu.unknown,
                 [&](const Unknown& each) { return replaces_driver || each.what != k_driver_state; });
-  if (what_if.cards) {
-    gpu.cards = *what_if.cards;
-    gpu.cards_given = true;
-    gpu.hidden_cards.clear();
-    gpu.other_cards = what_if.other_cards;
+  if (what_if.nvidia) {
+    gpu.nvidia = *what_if.nvidia;
+    gpu.is_given = true;
+    gpu.hidden_nvidia.clear();
+    gpu.others = what_if.others;
   }
   if (replaces_driver) {
     gpu.driver = what_if.driver ? GpuMachine::Driver::given : GpuMachine::Driver::absent;
     gpu.driver_version = what_if.driver;
     gpu.smi_complaint.clear();
   }
-  note_unjudged_cards(gpu);
+  note_unjudged_gpus(gpu);
   return gpu;
 }
 

@@ -8,12 +8,12 @@ namespace stackmend {
 
 // --gpu and --driver.
 struct GpuWhatIf {
-  std::optional<std::vector<GpuCard>> cards;
-  Strings other_cards;
+  std::optional<std::vector<NvidiaGpu>> nvidia;
+  Strings others;
   std::optional<Version> driver;
 
   // Nothing of the real machine would be left to ask about.
-  bool is_complete() const { return cards && (driver || cards->empty()); }
+  bool is_complete() const { return nvidia && (driver || nvidia->empty()); }
 };
 
 // The GPUs and the driver, from /sys, /proc and nvidia-smi's answer. The driver is never loaded.

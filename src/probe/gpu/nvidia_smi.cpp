@@ -31,13 +31,14 @@ SmiAnswer parse_smi_output(std::string_view output) {
     const std::optional<Version> driver = Version::parse(fields[1]);
     if (!driver || driver->part(0) < 100 || driver->release().size() < 2) continue;
     answer.driver = driver;
-    answer.cards.push_back({.name = first_line(fields[0]),
-                            .capability = ComputeCapability::parse(fields.size() == 5 ? trim(fields[4]) : ""),
-                            .pci_address = kernel_address(trim(fields[2])),
-                            .uuid = first_line(fields[3]),
-                            .kernel_driver = "nvidia"});
+    answer.nvidia.push_back(
+        {.name = first_line(fields[0]),
+         .capability = ComputeCapability::parse(fields.size() == 5 ? trim(fields[4]) : ""),
+         .pci_address = kernel_address(trim(fields[2])),
+         .uuid = first_line(fields[3]),
+         .kernel_driver = "nvidia"});
   }
-  if (!answer.cards.empty()) return answer;
+  if (!answer.nvidia.empty()) return answer;
   return {.kind = SmiAnswer::Kind::unusable,
           .problem = compose("nvidia-smi listed no GPU, and wrote \"{}\"", first_line(output))};
 }

@@ -14,7 +14,7 @@ struct SmiAnswer {
   };
 
   Kind kind = Kind::not_installed;
-  std::vector<GpuCard> cards;
+  std::vector<NvidiaGpu> nvidia;
   std::optional<Version> driver;
   std::string problem;
 };

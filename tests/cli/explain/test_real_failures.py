@@ -243,7 +243,7 @@ FAILURES = [
         "host-compiler-unsupported",
         "gcc",
     ),
-    failure("nvcc-old-card", "nvcc", {"a.cu": ""}, "nvcc -arch=compute_20 -c a.cu", "gpu-arch-unsupported"),
+    failure("nvcc-old-gpu", "nvcc", {"a.cu": ""}, "nvcc -arch=compute_20 -c a.cu", "gpu-arch-unsupported"),
 ]
 
 

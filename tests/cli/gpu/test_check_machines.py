@@ -1,4 +1,4 @@
-"""`check` on the drivers, cards and toolkits of made-up machines."""
+"""`check` on the drivers, GPUs and toolkits of made-up machines."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ LIBRARIES = "usr/lib"
 HOST_CONFIG = "#if defined(__GNUC__)\n#if __GNUC__ > {}\n#error -- unsupported GNU version!\n#endif\n#endif\n"
 
 
-def card(device: str, slot: int = 1) -> dict[str, str]:
+def gpu(device: str, slot: int = 1) -> dict[str, str]:
     folder = f"sys/bus/pci/devices/0000:0{slot}:00.0"
     return {
         f"{folder}/class": "0x030000\n",
@@ -31,7 +31,7 @@ def root(tmp_path: Path) -> Path:
     """An RTX 3090, and a library for it that is built with CUDA 12."""
     runtime = library(tmp_path / LIBRARIES / "libcudart.so.12")
     library(tmp_path / PROGRAM[1:], runtime, code=fat_binary("sm_80"))
-    return write(tmp_path, card("2204"))
+    return write(tmp_path, gpu("2204"))
 
 
 def check(root: Path, *options: str, **variables: object) -> Document:
@@ -46,7 +46,7 @@ def test_a_sound_machine_is_said_to_fit(root: Path) -> None:
     assert "GPU code for GeForce RTX 3090 (compute capability 8.6) is in libkernels.so" in result["examined"]
 
 
-def test_no_driver_is_an_error_only_beside_a_card(root: Path) -> None:
+def test_no_driver_is_an_error_only_beside_a_gpu(root: Path) -> None:
     assert errors(check(root)) == ["driver-missing"]
     assert finding(check(root, "--gpu", "none"), "driver-missing")["severity"] == "note"
     assert check(root, "--driver", "550.54")["findings"] == []
@@ -73,12 +73,12 @@ def test_a_stub_also_hides_a_described_driver(root: Path) -> None:
     assert errors(check(root, "--driver", "550", LD_LIBRARY_PATH="/cuda/lib64/stubs")) == ["driver-mismatch"]
 
 
-def test_forward_compatibility_serves_data_centre_cards_only(root: Path) -> None:
+def test_forward_compatibility_serves_data_centre_gpus_only(root: Path) -> None:
     driver(root, "470.82.01", "470.82.01")
     library(root / "cuda/compat/libcuda.so.550.54.14", soname="libcuda.so.1")
     write(root, {"cuda/compat/libcuda.so.1": "-> libcuda.so.550.54.14"})
     assert errors(check(root, LD_LIBRARY_PATH="/cuda/compat")) == ["driver-mismatch"]
-    write(root, card("20b0"))
+    write(root, gpu("20b0"))
     assert errors(check(root, LD_LIBRARY_PATH="/cuda/compat")) == []
 
 
@@ -93,9 +93,9 @@ def test_a_linux_driver_inside_wsl_is_a_mismatch(root: Path) -> None:
     assert "WSL" in finding(check(root), "driver-mismatch")["summary"]
 
 
-def test_only_the_default_card_makes_an_error(root: Path) -> None:
+def test_only_the_default_gpu_makes_an_error(root: Path) -> None:
     driver(root, "550.54.14", "550.54.14")
-    write(root, card("1b06", slot=2))
+    write(root, gpu("1b06", slot=2))
     assert finding(check(root), "gpu-arch-unsupported")["severity"] == "warning"
     assert check(root, CUDA_VISIBLE_DEVICES="0")["findings"] == []
     assert errors(check(root, CUDA_VISIBLE_DEVICES="1")) == ["gpu-arch-unsupported"]

@@ -48,7 +48,7 @@ def install_cudnn(prefix: Path, version: str, *targets: str) -> Path:
     return library(prefix / "lib/libcudnn.so.9", runpath="$ORIGIN")
 
 
-def test_an_unsupported_card_gets_the_commands_for_a_build_that_fits(site: Path) -> None:
+def test_an_unsupported_gpu_gets_the_commands_for_a_build_that_fits(site: Path) -> None:
     install_torch(site)
     unsupported = finding(check(site, "GTX 1080 Ti"), "gpu-arch-unsupported")
     assert (unsupported["severity"], unsupported["confidence"]) == ("error", "proven")
@@ -168,7 +168,7 @@ def test_explain_settles_a_message_of_the_gpu_from_the_environment(site: Path, t
     assert pasted.startswith("### stackmend explain") and "torch 2.8.0 has no code" in pasted
 
 
-def test_a_package_that_calls_nvcc_needs_a_toolkit_that_knows_the_card(site: Path, tmp_path: Path) -> None:
+def test_a_package_that_calls_nvcc_needs_a_toolkit_that_knows_the_gpu(site: Path, tmp_path: Path) -> None:
     toolkit = write(tmp_path / "cuda", {"bin/nvcc": "", "version.txt": "CUDA Version 13.0.1\n"})
     assert errors(check(site, "GTX 1080 Ti", CUDA_HOME=toolkit)) == []
     install(site, "pycuda", "2025.1", {})

@@ -14,7 +14,7 @@ from gpu_support import Document, errors, finding, install, report, run, venv, v
 
 REPORTS = tomllib.loads((Path(__file__).parent / "public_reports.toml").read_text())["report"]
 APPLE_SILICON = ("--os", "macos", "--arch", "arm64")
-OLD_CARD = ("--gpu", "GTX 1080 Ti", "--driver", "570.86", "--python", "3.11")
+OLD_GPU = ("--gpu", "GTX 1080 Ti", "--driver", "570.86", "--python", "3.11")
 
 
 def plan(*arguments: object, **variables: object) -> Document:
@@ -94,7 +94,7 @@ def test_the_plan_says_whether_apples_gpu_can_be_used(wish: str, macos: str, usa
 
 @pytest.mark.parametrize("machine", [(), ("--os", "macos", "--os-version", "10.11.4", "--python", "2.7.11")])
 @pytest.mark.story("C1")
-def test_a_card_that_could_never_work_is_refused_with_the_cpu_route(machine: tuple[str, ...]) -> None:
+def test_a_gpu_that_could_never_work_is_refused_with_the_cpu_route(machine: tuple[str, ...]) -> None:
     result = plan("chainer==1.8.0", "cudnn", "--gpu", "GeForce 9400M", *machine)
     assert not result["feasible"] and errors(result) == ["gpu-arch-unsupported"]
     refusal = result["findings"][0]
@@ -160,12 +160,12 @@ def test_a_requirements_file_is_read_as_people_save_it(encoding: str, tmp_path: 
     ]
     (tmp_path / "all.txt").write_bytes("\r\n".join(lines).encode(encoding))
     write(tmp_path, {"base.txt": "torchvision\n-r all.txt\n"})
-    result = plan("-r", tmp_path / "all.txt", *OLD_CARD)
+    result = plan("-r", tmp_path / "all.txt", *OLD_GPU)
     assert versions(result) == {"torch": "2.8.0+cu126", "torchvision": "0.23.0+cu126"}
     assert result["commands"][-1][-1] == "einops>=0.7" and "cu128" not in str(result["commands"])
 
 
-def test_a_users_table_adds_a_card(tmp_path: Path) -> None:
+def test_a_users_table_adds_a_gpu(tmp_path: Path) -> None:
     table = tmp_path / "mine.toml"
     table.write_text('[[cards]]\r\ncapability = "6.1"\r\nnames = ["Lab Board"]\r\n', encoding="utf-16")
     result = plan("torch==2.8.0", "--gpu", "lab board", "--python", "3.11", STACKMEND_TABLES=table)
@@ -182,9 +182,9 @@ def test_a_folder_or_an_index_limits_the_choice(tmp_path: Path) -> None:
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=str(tmp_path))
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        from_index = report("plan", "jax", *OLD_CARD, "--index-url", f"http://127.0.0.1:{server.server_port}")
+        from_index = report("plan", "jax", *OLD_GPU, "--index-url", f"http://127.0.0.1:{server.server_port}")
         server.shutdown()
-    for result in (from_index, plan("jax", *OLD_CARD, "--find-links", tmp_path)):
+    for result in (from_index, plan("jax", *OLD_GPU, "--find-links", tmp_path)):
         assert versions(result)["jax"] == "0.6.1"
         assert "jaxlib 99.0" in str(result["unknown"])
 

@@ -9,12 +9,12 @@ import pytest
 from gpu_support import errors, report, run, versions, write
 from programs import STACKMEND
 
-NEW_CARD = ("--python", "3.11", "--gpu", "A100", "--driver", "570", "--os", "linux", "--arch", "x86_64")
+NEW_GPU = ("--python", "3.11", "--gpu", "A100", "--driver", "570", "--os", "linux", "--arch", "x86_64")
 HASH = " --hash=sha256:" + "a" * 64
 
 
 def plan(folder: Path, files: dict[str, str], *more: str, **variables: object) -> dict:
-    return report("plan", "-r", write(folder, files) / "r.txt", *(more or NEW_CARD), **variables)
+    return report("plan", "-r", write(folder, files) / "r.txt", *(more or NEW_GPU), **variables)
 
 
 @pytest.mark.parametrize("wish", ["torch", "torchvision"])
@@ -39,7 +39,7 @@ def test_a_file_with_hashes_is_installed_whole_or_not_at_all(tmp_path: Path) -> 
     files = {"r.txt": f"torch==2.8.0{HASH}\neinops==0.8.0{HASH}\n"}
     (command,) = plan(tmp_path, files)["commands"]
     assert command[-3:] == ["--requirement", str(tmp_path / "r.txt"), "--require-hashes"]
-    refusal = plan(tmp_path, files, *NEW_CARD[:2], "--gpu", "GTX 1080 Ti", *NEW_CARD[4:])
+    refusal = plan(tmp_path, files, *NEW_GPU[:2], "--gpu", "GTX 1080 Ti", *NEW_GPU[4:])
     assert not refusal["commands"] and "r.txt:1" in refusal["findings"][0]["summary"]
 
 
@@ -53,7 +53,7 @@ def test_urls_and_editables_stay_as_they_are_and_secrets_stay_in_the_file(tmp_pa
 
 @pytest.mark.parametrize("name", ["-", "/dev/stdin"])
 def test_standard_input_is_read(name: str) -> None:
-    command = [STACKMEND, "plan", "-r", name, *NEW_CARD, "--json"]
+    command = [STACKMEND, "plan", "-r", name, *NEW_GPU, "--json"]
     done = subprocess.run(command, input="torch==2.4.0\r\n".encode("utf-16"), capture_output=True, env={})
     assert versions(json.loads(done.stdout))["torch"] == "2.4.0"
 

@@ -16,7 +16,7 @@ from gpu_support import REPOSITORY, errors, finding, report
 
 pytestmark = pytest.mark.full
 
-CARDS = (
+GPUS = (
     "GTX 1080 Ti",
     "V100",
     "T4",
@@ -34,7 +34,7 @@ RUNS_ON = {
     "arch=compute_75,code=sm_75": {"T4"},
     "arch=compute_80,code=sm_80": {"A100", "RTX 3090", "RTX 4090"},
     "arch=compute_86,code=sm_86": {"RTX 3090", "RTX 4090"},
-    "arch=compute_86,code=compute_86": set(CARDS[4:]),
+    "arch=compute_86,code=compute_86": set(GPUS[4:]),
     "arch=compute_90a,code=[sm_90a,compute_90a]": {"H100"},
     "arch=compute_100a,code=sm_100a": {"B200"},
     "arch=compute_100f,code=[sm_100f,compute_100f]": {"B200", "B300"},
@@ -76,7 +76,7 @@ def nvcc() -> Path:
 
 
 def targets_by_stackmend(path: Path) -> set[str]:
-    """Nothing runs on the first CUDA card, so the finding lists every target."""
+    """Nothing runs on the first CUDA GPU, so the finding lists every target."""
     unsupported = finding(report("check", path, "--gpu", "1.0", "--driver", "340"), "gpu-arch-unsupported")
     (own,) = [each for each in unsupported["evidence"] if each.get("path") == str(path)]
     return set(re.findall(r"(?:sm|compute)_\w+", own["text"]))
@@ -105,7 +105,7 @@ def environment(tmp_path: Path) -> Iterator[Path]:
 
 
 @pytest.mark.parametrize("targets", RUNS_ON)
-def test_a_library_built_by_nvcc_gets_the_right_verdict_for_each_card(
+def test_a_library_built_by_nvcc_gets_the_right_verdict_for_each_gpu(
     targets: str, nvcc: Path, tmp_path: Path
 ) -> None:
     source, built = tmp_path / "kernel.cu", tmp_path / "libkernel.so"
@@ -119,8 +119,8 @@ def test_a_library_built_by_nvcc_gets_the_right_verdict_for_each_card(
         "-o",
         built,
     )
-    verdicts = {card: errors(report("check", built, "--gpu", card, "--driver", "580.95")) for card in CARDS}
-    assert verdicts == {card: [] if card in RUNS_ON[targets] else ["gpu-arch-unsupported"] for card in CARDS}
+    verdicts = {gpu: errors(report("check", built, "--gpu", gpu, "--driver", "580.95")) for gpu in GPUS}
+    assert verdicts == {gpu: [] if gpu in RUNS_ON[targets] else ["gpu-arch-unsupported"] for gpu in GPUS}
     assert "driver-too-old" in errors(
         report("check", built, "--gpu", min(RUNS_ON[targets]), "--driver", "575.51")
     )
@@ -157,9 +157,9 @@ def test_wheels_agree_with_cuobjdump(wheel: str, file: str, environment: Path) -
     assert_agrees_with_cuobjdump(next((environment / "x").rglob(file)))
 
 
-@pytest.mark.parametrize(("wishes", "card", "driver"), PLANS, ids=lambda value: value.split()[0])
-def test_an_installed_plan_passes_check(wishes: str, card: str, driver: str, environment: Path) -> None:
-    machine = ("--gpu", card, "--driver", driver)
+@pytest.mark.parametrize(("wishes", "gpu", "driver"), PLANS, ids=lambda value: value.split()[0])
+def test_an_installed_plan_passes_check(wishes: str, gpu: str, driver: str, environment: Path) -> None:
+    machine = ("--gpu", gpu, "--driver", driver)
     for command in report("plan", *wishes.split(), "--env", environment, *machine)["commands"]:
         output_of(*command)
     result = report("check", environment, *machine)

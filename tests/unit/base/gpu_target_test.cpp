@@ -5,8 +5,8 @@
 namespace stackmend {
 namespace {
 
-bool runs(std::string_view target, std::string_view card) {
-  return GpuTarget::parse(target).value().runs_on(ComputeCapability::parse(card).value());
+bool runs(std::string_view target, std::string_view gpu) {
+  return GpuTarget::parse(target).value().runs_on(ComputeCapability::parse(gpu).value());
 }
 
 TEST(GpuTarget, ACubinStaysInItsMajorVersionAndNeverRunsOnAnOlderMinor) {
@@ -17,7 +17,7 @@ TEST(GpuTarget, ACubinStaysInItsMajorVersionAndNeverRunsOnAnOlderMinor) {
   EXPECT_FALSE(runs("sm_100", "12.0"));
 }
 
-TEST(GpuTarget, PtxRunsOnEveryLaterCard) {
+TEST(GpuTarget, PtxRunsOnEveryLaterGpu) {
   EXPECT_TRUE(runs("compute_37", "12.0"));
   EXPECT_FALSE(runs("compute_120", "10.0"));
 }

@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "knowledge/adjustment_facts.h"
-#include "knowledge/cards.h"
 #include "knowledge/cuda_releases.h"
 #include "knowledge/embedded.h"
+#include "knowledge/gpu_names.h"
 #include "knowledge/locations.h"
 #include "knowledge/log_rules.h"
 #include "knowledge/macos_facts.h"
@@ -164,29 +164,29 @@ TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
       {"NVIDIA RTX PRO 6000 Blackwell Server Edition", "12.0"},
       {"DGX Spark", "12.1"}};
   for (const auto& [name, capability] : cases) {
-    EXPECT_EQ(described_card(tables, name).capability, ComputeCapability::parse(capability)) << name;
+    EXPECT_EQ(described_nvidia_gpu(tables, name).capability, ComputeCapability::parse(capability)) << name;
   }
-  EXPECT_EQ(card_with_device_id(tables, "1b06")->name, "GeForce GTX 1080 Ti");
+  EXPECT_EQ(nvidia_gpu_with_id(tables, "1b06")->name, "GeForce GTX 1080 Ti");
 }
 
 TEST(Cards, AreNeverGuessed) {
   const Knowledge tables;
-  EXPECT_THAT([&] { described_card(tables, "GT 730"); },
+  EXPECT_THAT([&] { described_nvidia_gpu(tables, "GT 730"); },
               ThrowsMessage<InputError>(HasSubstr("names several GPUs")));
-  EXPECT_THAT([&] { described_card(tables, "GTX 1080 Tii"); },
+  EXPECT_THAT([&] { described_nvidia_gpu(tables, "GTX 1080 Tii"); },
               ThrowsMessage<InputError>(HasSubstr("did you mean GeForce GTX 1080 Ti")));
-  EXPECT_THROW(described_card(tables, "NVIDIA"), InputError);
+  EXPECT_THROW(described_nvidia_gpu(tables, "NVIDIA"), InputError);
 }
 
-TEST(CudaReleases, KnowDriversCardsAndPtx) {
+TEST(CudaReleases, KnowDriversGpusAndPtx) {
   const Knowledge tables;
   const CudaReleases cuda(tables, Os::linux);
   EXPECT_EQ(cuda.find(*Version::parse("12.6.3"))->driver_floor.text(), "525.60.13");
   EXPECT_EQ(cuda.newest_for_driver(*Version::parse("535.104.05"))->version.text(), "12.2");
   EXPECT_EQ(cuda.with_ptx(*Version::parse("8.7"))->version.text(), "12.8");
-  EXPECT_EQ(cuda.last_for_card({1, 1})->version.text(), "6.5");
-  EXPECT_EQ(cuda.last_for_card({6, 1})->version.text(), "12.9");
-  EXPECT_EQ(cuda.last_for_card({7, 5}), nullptr);
+  EXPECT_EQ(cuda.last_for_gpu({1, 1})->version.text(), "6.5");
+  EXPECT_EQ(cuda.last_for_gpu({6, 1})->version.text(), "12.9");
+  EXPECT_EQ(cuda.last_for_gpu({7, 5}), nullptr);
   EXPECT_EQ(cuda.find(*Version::parse("99.0")), nullptr);
   EXPECT_TRUE(driver_reaches(*Version::parse("525"), *Version::parse("525.60.13")));
   EXPECT_FALSE(driver_reaches(*Version::parse("525.53"), *Version::parse("525.60.13")));

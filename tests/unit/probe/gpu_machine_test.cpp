@@ -27,7 +27,7 @@ class GpuProbe : public testing::Test {
   Strings visible_with(const std::string& list) {
     machine.variables["CUDA_VISIBLE_DEVICES"] = list;
     Strings capabilities;
-    for (const GpuCard& card : probe().cards) capabilities.push_back(card.capability->text());
+    for (const NvidiaGpu& gpu : probe().nvidia) capabilities.push_back(gpu.capability->text());
     return capabilities;
   }
 
@@ -36,23 +36,23 @@ class GpuProbe : public testing::Test {
   Knowledge tables;
 };
 
-TEST_F(GpuProbe, TakesTheCardAndTheDriverFromWindowsDisplayAdapters) {
+TEST_F(GpuProbe, TakesTheGpuAndTheDriverFromWindowsDisplayAdapters) {
   const auto with_driver = [&](const char* version) {
     return probe_gpu_machine(machine, tables, {}, {}, {{"a GPU", "10de", "1b06", version}});
   };
-  EXPECT_EQ(with_driver("32.0.15.6094").cards.at(0).capability->text(), "6.1");
+  EXPECT_EQ(with_driver("32.0.15.6094").nvidia.at(0).capability->text(), "6.1");
   EXPECT_EQ(with_driver("32.0.15.6094").driver_version, Version::parse("560.94"));
   EXPECT_EQ(with_driver("10.0.19041.1").driver, GpuMachine::Driver::absent);
 }
 
-TEST_F(GpuProbe, KnowsACardWithoutAnyDriverAndNamesOtherMakers) {
+TEST_F(GpuProbe, KnowsAGpuWithoutAnyDriverAndNamesOtherMakers) {
   add_device("01", "10de", "1b06", "nouveau");
   add_device("02", "10de", "10ef", "snd_hda_intel", "040300");
   add_device("03", "10de", "2684", "vfio-pci");
   add_device("04", "1002", "744c", "amdgpu");
   const GpuMachine gpu = probe();
-  ASSERT_EQ(gpu.cards.size(), 1U);
-  EXPECT_EQ(gpu.cards[0].label(), "GeForce GTX 1080 Ti (compute capability 6.1)");
+  ASSERT_EQ(gpu.nvidia.size(), 1U);
+  EXPECT_EQ(gpu.nvidia[0].label(), "GeForce GTX 1080 Ti (compute capability 6.1)");
   EXPECT_EQ(gpu.driver, GpuMachine::Driver::absent);
   ASSERT_EQ(gpu.unknown.size(), 1U);
   EXPECT_EQ(gpu.unknown[0].what, "AMD GPU [1002:744c]");
@@ -67,7 +67,7 @@ TEST_F(GpuProbe, ReadsBothKindsOfKernelModule) {
   EXPECT_EQ(probe().driver_version->text(), "570.26");
 }
 
-TEST_F(GpuProbe, AContainerHasOnlyTheCardsThatTheModuleLists) {
+TEST_F(GpuProbe, AContainerHasOnlyTheGpusThatTheModuleLists) {
   add_device("01", "10de", "1b06");
   add_device("02", "10de", "2330");
   files.add("/proc/driver/nvidia/gpus/0000:01:00.0/information",
@@ -93,10 +93,10 @@ TEST_F(GpuProbe, WslAndOldDriversAreKnownThroughNvidiaSmi) {
       parse_smi_output("WARNING: infoROM is corrupted\r\nTesla K80, 470.82.01, 00000000:00:1E.0, GPU-1\r\n"));
   EXPECT_TRUE(gpu.is_wsl);
   EXPECT_EQ(gpu.driver_version->text(), "470.82.01");
-  EXPECT_EQ(gpu.cards.at(0).capability->text(), "3.7");
+  EXPECT_EQ(gpu.nvidia.at(0).capability->text(), "3.7");
 }
 
-TEST_F(GpuProbe, ACardNewerThanTheTablesIsUnknown) {
+TEST_F(GpuProbe, AGpuNewerThanTheTablesIsUnknown) {
   add_device("01", "10de", "7fff");
   EXPECT_THAT(probe().unknown.at(0).what, HasSubstr("compute capability of NVIDIA GPU [10de:7fff]"));
 }

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "knowledge/cards.h"
+#include "knowledge/gpu_names.h"
 #include "solve/plan_steps.h"
 #include "solve/search.h"
 
@@ -13,9 +13,9 @@ using testing::HasSubstr;
 
 class Planner : public testing::Test {
  protected:
-  void has(const Strings& cards, const char* driver) {
+  void has(const Strings& gpus, const char* driver) {
     machine.gpu = {.driver = GpuMachine::Driver::given, .driver_version = Version::parse(driver)};
-    for (const std::string& name : cards) machine.gpu.cards.push_back(described_card(tables, name));
+    for (const std::string& name : gpus) machine.gpu.nvidia.push_back(described_nvidia_gpu(tables, name));
   }
 
   Plan plan(const Strings& texts) const {
@@ -37,7 +37,7 @@ class Planner : public testing::Test {
   PlanMachine machine{.python = Version::parse("3.11")};
 };
 
-TEST_F(Planner, TheCardDecidesAsMuchAsTheDriver) {
+TEST_F(Planner, TheGpuDecidesAsMuchAsTheDriver) {
   has({"GTX 1080 Ti"}, "580");
   EXPECT_EQ(chosen({"torch==2.11.0"}), "torch 2.11.0+cu126");
   has({"RTX 5090"}, "580");
@@ -48,7 +48,7 @@ TEST_F(Planner, TheCardDecidesAsMuchAsTheDriver) {
   EXPECT_EQ(chosen({"torch"}), "torch 2.7.1+cu118");
 }
 
-TEST_F(Planner, SeveralCardsGetABuildForAllOrAWarning) {
+TEST_F(Planner, SeveralGpusGetABuildForAllOrAWarning) {
   has({"RTX 5090", "V100"}, "580");
   EXPECT_EQ(chosen({"torch"}), "torch 2.10.0");
   has({"RTX 5090", "GTX 1080"}, "580");
@@ -123,7 +123,7 @@ TEST_F(Planner, AUsersRowsAddARelease) {
     build = [{name = "torch", versions = "==9.*", label = "cu190", cuda = "19.0", runtime = "bundled", targets = ["sm_190"]}]
     toolkit = [{version = "19.0", driver_linux = "900", floor_linux = "900", capabilities = ["19.0", "19.0"]}]
     generation = [{name = "Next", capabilities = ["19.0", "19.0"]}]
-    cards = [{capability = "19.0", names = ["RTX 9090"]}])",
+    gpus = [{capability = "19.0", names = ["RTX 9090"]}])",
                 "my.toml");
   has({"RTX 9090"}, "900");
   EXPECT_EQ(chosen({"torch"}), "torch 9.0.0+cu190");

@@ -63,7 +63,7 @@ TEST(KnownAnswers, EachHasItsOwnNameAndCanFail) {
 }
 
 // TF32 cuts each factor to the 10 bits that float16 has.
-TEST(KnownAnswers, Tf32PassesOnlyOnACardThatHasIt) {
+TEST(KnownAnswers, Tf32PassesOnlyOnAGpuThatHasIt) {
   size_t too_coarse_for_a_cpu = 0;
   for (Task task : known_answers()) {
     const Strings operations = task.operations();

@@ -1,4 +1,4 @@
-"""Writes data/gpu/cards.toml from the PCI ID database: cards.py /usr/share/misc/pci.ids"""
+"""Writes data/gpu/nvidia_gpus.toml from the PCI ID database: gpus.py /usr/share/misc/pci.ids"""
 
 import re
 import sys
@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 GPU_LIST = "NixOS/nixpkgs:pkgs/development/cuda-modules/_cuda/db/bootstrap/cuda.nix"
-# The chips of each compute capability, and whether GPU_LIST names a card with one of them.
+# The chips of each compute capability, and whether GPU_LIST names a GPU with one of them.
 CHIPS = (
     ("1.0", "G80", False),
     ("1.1", "G84 G86 G92 G94 G96 G98 C77 C78 C79 MCP79", False),
@@ -31,32 +31,32 @@ CHIPS = (
     ("10.3", "GB110", True),
     ("12.0", "GB202 GB203 GB205 GB206 GB207", True),
 )
-NOT_A_CARD = re.compile("Audio|NVSwitch|Reserved|Engineering|Sample|USB|nForce|Graphics Device|Chipset")
+NOT_A_GPU = re.compile("Audio|NVSwitch|Reserved|Engineering|Sample|USB|nForce|Graphics Device|Chipset")
 
 
 def nvidia_devices(database: str) -> dict[str, dict[str, str]]:
-    """For each chip, its cards by device id."""
+    """For each chip, its GPUs by device id."""
     devices: dict[str, dict[str, str]] = defaultdict(dict)
     vendor = ""
     for line in database.splitlines():
         if re.match(r"[0-9a-f]{4}  ", line):
             vendor = line[:4]
         found = re.match(r"\t([0-9a-f]{4})  ([A-Z]+\d+)[^\[]*\[([^\"\\]*)\]$", line)
-        if vendor == "10de" and found and not NOT_A_CARD.search(found[3]):
+        if vendor == "10de" and found and not NOT_A_GPU.search(found[3]):
             devices[found[2]][found[1]] = found[3]
     return devices
 
 
 def main() -> None:
     devices = nvidia_devices(Path(sys.argv[1]).read_text(encoding="utf-8"))
-    text = "# Written by scripts/tables/cards.py. Each entry is a PCI device id and a name.\n"
+    text = "# Written by scripts/tables/gpus.py. Each entry is a PCI device id and a name.\n"
     for capability, chips, confirmed in CHIPS:
-        cards = sorted(card for chip in chips.split() for card in devices[chip].items())
+        gpus = sorted(gpu for chip in chips.split() for gpu in devices[chip].items())
         source = f"pci.ids, chips {chips}" + (f"; {GPU_LIST}" if confirmed else "")
         text += f'\n[[cards]]\ncapability = "{capability}"\nsource = "{source}"\n'
         text += "" if confirmed else "confirmed = false\n"
-        text += "devices = [\n" + "".join(f'  "{device} {name}",\n' for device, name in cards) + "]\n"
-    (Path(__file__).parents[2] / "data/gpu/cards.toml").write_text(text, encoding="utf-8")
+        text += "devices = [\n" + "".join(f'  "{device} {name}",\n' for device, name in gpus) + "]\n"
+    (Path(__file__).parents[2] / "data/gpu/nvidia_gpus.toml").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

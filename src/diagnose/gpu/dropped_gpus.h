@@ -6,6 +6,6 @@
 namespace stackmend {
 
 // The driver is of a branch that no longer serves the default GPU.
-std::optional<Finding> driver_dropped_card(const CudaReleases& cuda, const GpuMachine& gpu);
+std::optional<Finding> driver_dropped_gpu(const CudaReleases& cuda, const GpuMachine& gpu);
 
 }  // namespace stackmend

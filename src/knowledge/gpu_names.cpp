@@ -1,8 +1,9 @@
-#include "knowledge/cards.h"
+#include "knowledge/gpu_names.h"
 
 #include "base/error.h"
 #include "base/format.h"
 #include "base/spelling.h"
+#include "knowledge/rows.h"
 
 namespace stackmend {
 namespace {
@@ -19,7 +20,7 @@ bool is_filler(std::string_view word) {
 }
 
 // The name in lower case without fillers and blanks: "gtx1080ti".
-std::string card_key(std::string_view name) {
+std::string gpu_key(std::string_view name) {
   std::string spaced = lower(name);
   std::replace_if(
       spaced.begin(), spaced.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, ' ');
@@ -36,32 +37,32 @@ std::string_view without_series(std::string_view key) {
   return key;
 }
 
-GpuCard card_of(const CardsRow& row, std::string_view name) {
+NvidiaGpu nvidia_gpu_of(const NvidiaGpusRow& row, std::string_view name) {
   return {.name = std::string(name),
           .capability = ComputeCapability::parse(row.capability),
           .capability_confirmed = row.confirmed};
 }
 
 // The PCI database joins the names of one device with slashes.
-std::vector<GpuCard> every_card(const Knowledge& tables) {
-  std::vector<GpuCard> cards;
-  for (const CardsRow* row : tables.rows<CardsRow>()) {
-    for (const std::string& name : row->names) cards.push_back(card_of(*row, name));
+std::vector<NvidiaGpu> every_nvidia_gpu(const Knowledge& tables) {
+  std::vector<NvidiaGpu> gpus;
+  for (const NvidiaGpusRow* row : tables.rows<NvidiaGpusRow>()) {
+    for (const std::string& name : row->names) gpus.push_back(nvidia_gpu_of(*row, name));
     for (const std::string& device : row->devices) {
       for (const std::string_view name : split(after(device, " "), '/')) {
-        cards.push_back(card_of(*row, trim(name)));
+        gpus.push_back(nvidia_gpu_of(*row, trim(name)));
       }
     }
   }
-  return cards;
+  return gpus;
 }
 
-Strings near_cards(const Knowledge& tables, const std::string& key) {
+Strings near_gpus(const Knowledge& tables, const std::string& key) {
   std::vector<std::pair<size_t, std::string>> scored;
-  for (const GpuCard& card : every_card(tables)) {
-    const std::string known = card_key(card.name);
+  for (const NvidiaGpu& gpu : every_nvidia_gpu(tables)) {
+    const std::string known = gpu_key(gpu.name);
     const size_t distance = std::min(edit_distance(key, known), edit_distance(key, without_series(known)));
-    if (!known.empty() && distance <= key.size() / 3) scored.emplace_back(distance, card.name);
+    if (!known.empty() && distance <= key.size() / 3) scored.emplace_back(distance, gpu.name);
   }
   std::stable_sort(scored.begin(), scored.end(), [](const auto& left, const auto& right) {
     return std::pair(left.first, left.second.size()) < std::pair(right.first, right.second.size());
@@ -69,8 +70,8 @@ Strings near_cards(const Knowledge& tables, const std::string& key) {
   Strings keys;
   Strings names;
   for (const auto& [distance, name] : scored) {
-    if (names.size() == 5 || includes(keys, card_key(name))) continue;
-    keys.push_back(card_key(name));
+    if (names.size() == 5 || includes(keys, gpu_key(name))) continue;
+    keys.push_back(gpu_key(name));
     names.push_back(name);
   }
   return names;
@@ -78,46 +79,46 @@ Strings near_cards(const Knowledge& tables, const std::string& key) {
 
 }  // namespace
 
-std::optional<GpuCard> card_with_device_id(const Knowledge& tables, std::string_view id) {
-  for (const CardsRow* row : tables.rows<CardsRow>()) {
+std::optional<NvidiaGpu> nvidia_gpu_with_id(const Knowledge& tables, std::string_view id) {
+  for (const NvidiaGpusRow* row : tables.rows<NvidiaGpusRow>()) {
     for (const std::string& device : row->devices) {
-      if (lower(device.substr(0, k_device_id_length)) == id) return card_of(*row, after(device, " "));
+      if (lower(device.substr(0, k_device_id_length)) == id) return nvidia_gpu_of(*row, after(device, " "));
     }
   }
   return std::nullopt;
 }
 
-std::vector<GpuCard> cards_named(const Knowledge& tables, std::string_view name) {
-  const std::string key = card_key(name);
+std::vector<NvidiaGpu> nvidia_gpus_named(const Knowledge& tables, std::string_view name) {
+  const std::string key = gpu_key(name);
   if (key.empty()) return {};
-  std::map<ComputeCapability, GpuCard> exact;
-  std::map<ComputeCapability, GpuCard> shortened;
-  for (const GpuCard& card : every_card(tables)) {
-    const std::string known = card_key(card.name);
+  std::map<ComputeCapability, NvidiaGpu> exact;
+  std::map<ComputeCapability, NvidiaGpu> shortened;
+  for (const NvidiaGpu& gpu : every_nvidia_gpu(tables)) {
+    const std::string known = gpu_key(gpu.name);
     if (known != key && without_series(known) != key) continue;
-    GpuCard& kept = (known == key ? exact : shortened).try_emplace(*card.capability, card).first->second;
-    if (card.name.size() < kept.name.size()) kept.name = card.name;
+    NvidiaGpu& kept = (known == key ? exact : shortened).try_emplace(*gpu.capability, gpu).first->second;
+    if (gpu.name.size() < kept.name.size()) kept.name = gpu.name;
   }
-  std::vector<GpuCard> cards;
-  for (const auto& [capability, card] : exact.empty() ? shortened : exact) cards.push_back(card);
-  return cards;
+  std::vector<NvidiaGpu> gpus;
+  for (const auto& [capability, gpu] : exact.empty() ? shortened : exact) gpus.push_back(gpu);
+  return gpus;
 }
 
-GpuCard described_card(const Knowledge& tables, std::string_view description) {
+NvidiaGpu described_nvidia_gpu(const Knowledge& tables, std::string_view description) {
   if (const auto capability = ComputeCapability::parse(trim(description))) return {.capability = capability};
-  std::vector<GpuCard> cards = cards_named(tables, description);
-  if (cards.size() == 1) {
+  std::vector<NvidiaGpu> gpus = nvidia_gpus_named(tables, description);
+  if (gpus.size() == 1) {
     // The tables' own name may be that of another form of the GPU.
-    if (contains(trim(description), " ") || contains(cards[0].name, "GB")) cards[0].name = trim(description);
-    return cards[0];
+    if (contains(trim(description), " ") || contains(gpus[0].name, "GB")) gpus[0].name = trim(description);
+    return gpus[0];
   }
   Strings choices;
-  for (const GpuCard& card : cards) choices.push_back(card.label());
-  if (!cards.empty()) {
+  for (const NvidiaGpu& gpu : gpus) choices.push_back(gpu.label());
+  if (!gpus.empty()) {
     throw InputError(compose("`{}` names several GPUs: {}; give --gpu the compute capability", description,
                              join(choices, ", ")));
   }
-  const Strings near = near_cards(tables, card_key(description));
+  const Strings near = near_gpus(tables, gpu_key(description));
   throw InputError(
       compose("no NVIDIA GPU is known as `{}`; {}--gpu also takes a compute capability, such as 8.6",
               description, near.empty() ? "" : "did you mean " + join(near, ", ") + "? "));
