@@ -9,6 +9,10 @@ if MYPY:
 class CupyRunner(Runner):
     operations = array_operations(cupy)
 
+    def is_for_rocm(self):
+        # type: () -> bool
+        return bool(getattr(cupy.cuda.runtime, "is_hip", False))
+
     def open(self, device):
         # type: (str) -> str
         cupy.cuda.Device().synchronize()

@@ -44,6 +44,11 @@ class Runner(object):
         """Compiles its kernel for a GPU such as sm_80, which need not be there."""
         return False
 
+    def is_for_rocm(self):
+        # type: () -> bool
+        """Such a build calls AMD's GPU `cuda`, and so does its runner."""
+        return False
+
     def offers(self):
         # type: () -> list[str]
         """The GPUs that the framework itself sees."""
@@ -95,6 +100,18 @@ def host_array(data, wire, shape):
     return numpy.frombuffer(data, wire).reshape(shape)
 
 
+def open_device(runner, device):
+    # type: (Runner, str) -> str
+    if device == "rocm" and not runner.is_for_rocm():
+        raise Unbuilt("this build has no ROCm")
+    return runner.open("cuda" if device == "rocm" else device)
+
+
+def device_name(runners_name, is_rocm):
+    # type: (str, bool) -> str
+    return "rocm" if is_rocm and runners_name == "cuda" else runners_name
+
+
 def merged(values, names, replacements):
     # type: (Values, list[str], Any) -> Values
     return dict(values, **{name: replacements[index] for index, name in enumerate(names)})
@@ -123,9 +140,10 @@ class Records(object):
 class Task(object):
     """One method for each command of a job."""
 
-    def __init__(self, runner, records, data_path):
-        # type: (Runner, Records, str) -> None
+    def __init__(self, runner, records, data_path, device):
+        # type: (Runner, Records, str, str) -> None
         self.runner = runner
+        self.is_on_rocm = device == "rocm"
         self.records = records
         self.data_path = data_path
         self.values = {}  # type: Values
@@ -181,7 +199,7 @@ class Task(object):
 
     def on_show(self, name):
         # type: (str) -> None
-        place = self.runner.place(self.values[name])
+        place = device_name(self.runner.place(self.values[name]), self.is_on_rocm)
         kind, shape, numbers = self.runner.get(self.values[name])
         self.records.say("value", place, kind, len(shape), *(shape + [repr(each) for each in numbers]))
 
@@ -208,12 +226,12 @@ class Task(object):
                 break
 
 
-def run_job(runner, records, job_path, data_path):
-    # type: (Runner, Records, str, str) -> None
+def run_job(runner, records, job_path, data_path, device):
+    # type: (Runner, Records, str, str, str) -> None
     with open(job_path) as job:
         texts = job.read().split("done\n")[:-1]
     for text in texts:
-        task = Task(runner, records, data_path)
+        task = Task(runner, records, data_path, device)
         try:
             for line in text.splitlines():
                 words = line.split()
@@ -237,13 +255,13 @@ def main():
     if device == "cuda" and runner.compile(architecture):
         records.say("compiled", architecture)
     try:
-        records.say("device", runner.open(device))
+        records.say("device", open_device(runner, device))
     except Unbuilt as reason:
         records.say("unbuilt", reason)
     except Exception:
         records.say_error("unreachable")
     else:
-        run_job(runner, records, job_path, data_path)
+        run_job(runner, records, job_path, data_path, device)
         if device == "cpu":
-            records.say("offers", *runner.offers())
+            records.say("offers", *[device_name(each, runner.is_for_rocm()) for each in runner.offers()])
     records.say("end")

@@ -1,3 +1,4 @@
+import importlib.util
 import pkgutil
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +9,18 @@ from arrays import array_operations
 from harness import Lacks, Runner, Unbuilt, host_array, merged
 
 PLATFORMS = {"cpu": "cpu", "cuda": "gpu", "mps": "METAL"}
-PLUGINS = {"cuda": ("jax_cuda", "jax_rocm"), "mps": ("jax_plugins",)}
+PLUGINS = {"cuda": ("jax_cuda", "jax_rocm", "jax_plugins.xla_"), "mps": ("jax_plugins.metal",)}
+
+
+def has_module(prefixes: "tuple[str, ...]") -> bool:
+    """jax_plugins is a namespace package, which pkgutil does not list."""
+    names = [each.name for each in pkgutil.iter_modules()]
+    plugins = importlib.util.find_spec("jax_plugins")
+    if plugins and plugins.submodule_search_locations:
+        names += [
+            each.name for each in pkgutil.iter_modules(plugins.submodule_search_locations, "jax_plugins.")
+        ]
+    return any(name.startswith(prefixes) for name in names)
 
 
 def pool(x: Any, size: int, start: float, combine: Any) -> Any:
@@ -31,6 +43,9 @@ class JaxRunner(Runner):
         "avg_pool": lambda x, size: pool(x, size, 0.0, jax.lax.add) / size**2,
     }
 
+    def is_for_rocm(self) -> bool:
+        return has_module(("jax_rocm", "jax_plugins.xla_rocm"))
+
     def offers(self) -> "list[str]":
         return [name for name in PLUGINS if PLATFORMS[name] == jax.default_backend()]
 
@@ -41,8 +56,7 @@ class JaxRunner(Runner):
         try:
             self.device = jax.devices(PLATFORMS[device])[0]
         except RuntimeError as error:
-            has_plugin = any(each.name.startswith(PLUGINS.get(device, "")) for each in pkgutil.iter_modules())
-            if has_plugin or "failed to initialize" in str(error):
+            if has_module(PLUGINS.get(device, ("",))) or "failed to initialize" in str(error):
                 raise
             raise Unbuilt("its plug-in for this device is not installed") from error
         jax.config.update("jax_default_device", self.device)

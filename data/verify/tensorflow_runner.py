@@ -60,6 +60,10 @@ class TensorflowRunner(Runner):
         "avg_pool": lambda x, size: channels_last(tf.nn.avg_pool2d, x, size, size, "VALID"),
     }
 
+    def is_for_rocm(self):
+        # type: () -> bool
+        return bool(tf.test.is_built_with_rocm())
+
     def offers(self):
         # type: () -> list[str]
         return [GPU] if tf.config.list_physical_devices("GPU") else []
@@ -70,7 +74,7 @@ class TensorflowRunner(Runner):
         if device != "cpu" and device not in self.offers():
             if device == "mps":
                 raise Unbuilt("it needs Apple's tensorflow-metal plug-in")
-            if not tf.test.is_built_with_cuda():
+            if not tf.test.is_built_with_cuda() and not self.is_for_rocm():
                 raise Unbuilt("this build has no CUDA")
             raise RuntimeError("TensorFlow lists no GPU, and runs every operation on the CPU")
         self.scope = tf.device("/CPU:0" if device == "cpu" else "/GPU:0")

@@ -37,22 +37,30 @@ class TorchRunner(Runner):
         "avg_pool": layers.avg_pool2d,
     }
     mps = getattr(torch.backends, "mps", None)
+    xpu = getattr(torch, "xpu", None)
+
+    def is_for_rocm(self):
+        # type: () -> bool
+        return bool(getattr(torch.version, "hip", None))
 
     def offers(self):
         # type: () -> list[str]
-        backends = {"cuda": torch.cuda, "mps": self.mps}
+        backends = {"cuda": torch.cuda, "xpu": self.xpu, "mps": self.mps}
         return [name for name, backend in backends.items() if backend and backend.is_available()]
 
     def open(self, device):
         # type: (str) -> str
         self.device = device
-        # ROCm's builds call AMD's GPUs `cuda` too.
-        is_gpu_build = torch.version.cuda or getattr(torch.version, "hip", None)
+        is_gpu_build = torch.version.cuda or self.is_for_rocm()
+        if device == "xpu" and not getattr(torch._C, "_has_xpu", False):
+            raise Unbuilt("this build has no XPU backend")
         if device == "cuda" and not is_gpu_build and not torch.cuda.is_available():
             raise Unbuilt("this build has no CUDA")
         if device == "mps" and not (self.mps and self.mps.is_built()):
             raise Unbuilt("this build has no MPS backend")
         trial = torch.empty(1).to(device)
+        if self.xpu and device == "xpu":
+            return str(self.xpu.get_device_name(trial.device))
         return str(torch.cuda.get_device_name(trial.device)) if trial.is_cuda else ""
 
     def put(self, data, wire, kind, shape):

@@ -49,7 +49,7 @@ TEXTS = many(TEXT)
 CODE = named("code")
 COMMAND = named("command_line")
 FINDINGS = many(named("finding"))
-DEVICE = choice("cpu", "cuda", "mps")
+DEVICE = choice("cpu", "cuda", "rocm", "xpu", "mps")
 UNKNOWN = record(
     {"what": TEXT, "why": TEXT, "decisive?": about("Without an error, it makes the exit status 3", FLAG)}
 )
@@ -161,11 +161,15 @@ PLAN = {
                 "version": TEXT,
                 "from": choice("wheel", "source", "toolkit", "installed"),
                 "cuda?": TEXT,
+                "rocm?": TEXT,
             }
         )
     ),
     "commands": many(COMMAND),
     "advice": TEXTS,
+    "accelerator?": about(
+        "What the plan computes with; absent for the CPU", choice("cuda", "rocm", "xpu", "mps")
+    ),
     "apple_gpu?": about("On Apple silicon: whether this build and OS can use the GPU", FLAG),
 }
 

@@ -1,4 +1,4 @@
-"""Writes data/packages/wheels.toml from a package index: wheels.py INDEX_URL"""
+"""Writes wheels.toml and sdists.toml of data/packages from a package index: wheels.py INDEX_URL"""
 
 import json
 import re
@@ -7,19 +7,41 @@ import urllib.request
 from collections import defaultdict
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
+
 # Each distribution, and its oldest release that data/packages/ has builds or rules for.
 OLDEST = {
     "torch": "1.4",
     "torchvision": "0.5",
     "torchaudio": "0.4",
+    "torchcodec": "0.1",
+    "xformers": "0.0.20",
+    "vllm": "0.2.6",
+    "bitsandbytes": "0.41",
+    "sageattention": "1.0.6",
+    "cupy-rocm-7-0": "14",
     "triton": "2.0",
     "triton-windows": "3.1",
-    "tensorflow": "1.15",
-    "tensorflow-gpu": "1.15",
+    "tensorflow": "1.0",
+    "tensorflow-gpu": "1.0",
     "jaxlib": "0.4.23",
     "onnxruntime": "1.11",
     "onnxruntime-gpu": "1.11",
 } | {f"cupy-cuda{line}": "4" for line in "80 90 92 100 101 102 110 111 112 11x 12x 13x".split()}
+# The same for those that publish only their source there.
+OLDEST_SDIST = {
+    "flash-attn": "2.0",
+    "deepspeed": "0.9",
+    "torch-scatter": "2.0.7",
+    "torch-sparse": "0.6.9",
+    "torch-cluster": "1.5.9",
+    "torch-spline-conv": "1.2.1",
+    "mmcv": "2.0",
+    "mmcv-full": "1.3",
+    "llama-cpp-python": "0.2.80",
+}
+KNOWN_PYTHONS = [(3, minor) for minor in range(6, 16)]
+EVERY_PLATFORM = ["linux-arm64", "linux-x86_64", "macos-arm64", "macos-x86_64", "windows-x86_64"]
 
 PLATFORMS = (
     (r"manylinux(\w+?)_(x86_64|aarch64)", "linux"),
@@ -40,15 +62,20 @@ def dotted(version: Numbers) -> str:
     return ".".join(map(str, version))
 
 
-def file_names(index: str, name: str) -> list[str]:
+def files_of(index: str, name: str) -> dict[str, str]:
+    """Each file's Requires-Python, by its name."""
     accept = {"Accept": "application/vnd.pypi.simple.v1+json"}
     with urllib.request.urlopen(urllib.request.Request(f"{index}/{name}/", headers=accept)) as reply:
-        return [file["filename"] for file in json.load(reply)["files"] if not file.get("yanked")]
+        return {
+            file["filename"]: file.get("requires-python") or ""
+            for file in json.load(reply)["files"]
+            if not file.get("yanked")
+        }
 
 
 def platforms_of(tags: str) -> list[tuple[str, Numbers]]:
     """Each platform of a wheel, with the oldest glibc or macOS that it runs on."""
-    found = []
+    found: list[tuple[str, Numbers]] = [(each, ()) for each in EVERY_PLATFORM if tags == "any"]
     for pattern, system in PLATFORMS:
         for floor, architecture in re.findall(pattern, tags):
             oldest = numbers(OLD_MANYLINUX.get(floor, floor))
@@ -64,15 +91,25 @@ def python_runs(pythons: set[Numbers]) -> list[str]:
     return [f"{dotted(run[0])}-{dotted(run[-1])}" for run in majors if run]
 
 
-def releases(files: list[str], oldest: str) -> dict[str, tuple[str, ...]]:
+def pythons_of(python: str, abi: str, requires_python: str) -> set[Numbers]:
+    """Of a wheel's tags, such as cp39 and abi3."""
+    oldest = (int(python[2]), int(python[3:] or 0))
+    if python.startswith("cp") and abi != "abi3":
+        return {oldest}
+    return {
+        each for each in KNOWN_PYTHONS if each >= oldest and dotted(each) in SpecifierSet(requires_python)
+    }
+
+
+def releases(files: dict[str, str], oldest: str) -> dict[str, tuple[str, ...]]:
     pythons: dict[str, dict[str, set[Numbers]]] = defaultdict(lambda: defaultdict(set))
     floors: dict[tuple[str, str], Numbers] = {}
-    for file in files:
-        wheel = re.fullmatch(r"[^-]+-([\d.]+(?:\.post\d+)?)(?:-\d\w*)?-cp(\d)(\d+)-\w+-(.+)\.whl", file)
+    for file, requires_python in files.items():
+        wheel = re.fullmatch(r"[^-]+-([\d.]+(?:\.post\d+)?)(?:-\d\w*)?-(cp\d+|py3\d*)-(\w+)-(.+)\.whl", file)
         if not wheel or numbers(wheel[1]) < numbers(oldest):
             continue
         for platform, floor in platforms_of(wheel[4]):
-            pythons[wheel[1]][platform].add((int(wheel[2]), int(wheel[3])))
+            pythons[wheel[1]][platform].update(pythons_of(wheel[2], wheel[3], requires_python))
             floors[wheel[1], platform] = min(floor, floors.get((wheel[1], platform), floor))
     return {
         version: tuple(
@@ -84,20 +121,38 @@ def releases(files: list[str], oldest: str) -> dict[str, tuple[str, ...]]:
     }
 
 
-def main() -> None:
+def wheels_table(index: str) -> str:
     text = (
         "# Written by scripts/tables/wheels.py from the names of the published wheels.\n"
         "# An entry of `on` is a platform, its Pythons, and the oldest glibc or macOS.\n"
     )
     for name, oldest in OLDEST.items():
         versions = defaultdict(list)
-        for version, platforms in releases(file_names(sys.argv[1].rstrip("/"), name), oldest).items():
+        for version, platforms in releases(files_of(index, name), oldest).items():
             versions[platforms].append(version)
         for platforms, alike in versions.items():
             text += f'\n[[release]]\nname = "{name}"\nversions = {json.dumps(alike)}\n'
             text += f"on = {json.dumps(platforms)}\n"
             text += 'source = "observed: wheel names"\n'
-    (Path(__file__).parents[2] / "data/packages/wheels.toml").write_text(text, encoding="utf-8")
+    return text
+
+
+def sdists_table(index: str) -> str:
+    text = "# Written by scripts/tables/wheels.py from the names of the published source archives.\n"
+    for name, oldest in OLDEST_SDIST.items():
+        found = (re.search(r"-([\d.]+(?:\.post\d+)?)\.tar\.gz$", file) for file in files_of(index, name))
+        versions = sorted(
+            {each[1] for each in found if each and numbers(each[1]) >= numbers(oldest)}, key=numbers
+        )
+        text += f'\n[[release]]\nname = "{name}"\nversions = {json.dumps(versions)}\n'
+        text += 'source = "observed: names of source archives"\n'
+    return text
+
+
+def main() -> None:
+    for name, table in (("wheels", wheels_table), ("sdists", sdists_table)):
+        path = Path(__file__).parents[2] / f"data/packages/{name}.toml"
+        path.write_text(table(sys.argv[1].rstrip("/")), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ _stackmend() {
         --gpu) offer='none' ;;
         --driver) offer='' ;;
         --tables) offer='<files>' ;;
-        *) offer='torch torchvision torchaudio triton tensorflow jax onnxruntime cupy chainer pycuda cuda cudnn libtorch ocaml-torch tch-rs python ocaml' ;;
+        *) offer='torch torchvision torchaudio torchcodec xformers flash-attn sageattention vllm bitsandbytes deepspeed torch-scatter torch-sparse torch-cluster torch-spline-conv pytorch3d mmcv llama-cpp-python triton tensorflow jax onnxruntime cupy chainer pycuda cuda cudnn libtorch ocaml-torch tch-rs python ocaml' ;;
       esac
       ;;
     fix)
@@ -99,7 +99,7 @@ _stackmend() {
       options='--framework --device --mnist --model --time-limit --gpu --driver --tables --json -v --verbose -h --help'
       case $previous in
         --framework) offer='numpy torch tensorflow jax cupy chainer onnxruntime triton pycuda libtorch ocaml-torch nvcc' ;;
-        --device) offer='cpu cuda mps' ;;
+        --device) offer='cpu cuda rocm xpu mps' ;;
         --mnist) offer='<files>' ;;
         --model) offer='linear mlp conv' ;;
         --time-limit) offer='' ;;

@@ -56,7 +56,7 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
             '--gpu' = 'none'
             '--driver' = ''
             '--tables' = ''
-            '' = 'torch torchvision torchaudio triton tensorflow jax onnxruntime cupy chainer pycuda cuda cudnn libtorch ocaml-torch tch-rs python ocaml'
+            '' = 'torch torchvision torchaudio torchcodec xformers flash-attn sageattention vllm bitsandbytes deepspeed torch-scatter torch-sparse torch-cluster torch-spline-conv pytorch3d mmcv llama-cpp-python triton tensorflow jax onnxruntime cupy chainer pycuda cuda cudnn libtorch ocaml-torch tch-rs python ocaml'
         }
         'fix' = '--dry-run -y --yes --import --time-limit --trust --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help', @{
             '--import' = ''
@@ -79,7 +79,7 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
         }
         'verify' = '--framework --device --mnist --model --time-limit --gpu --driver --tables --json -v --verbose -h --help', @{
             '--framework' = 'numpy torch tensorflow jax cupy chainer onnxruntime triton pycuda libtorch ocaml-torch nvcc'
-            '--device' = 'cpu cuda mps'
+            '--device' = 'cpu cuda rocm xpu mps'
             '--mnist' = ''
             '--model' = 'linear mlp conv'
             '--time-limit' = ''

@@ -36,7 +36,8 @@ Command check_command() {
       .summary = "Find what is broken, without running any installed package's code (the default command)",
       .operands = "[TARGET...]",
       .operand_help =
-          "A venv, conda prefix, Python, executable, library, libtorch directory, opam switch, wheel or "
+          "A venv, conda prefix, Python, executable, library, libtorch directory, opam switch, wheel, "
+          "Dockerfile or "
           "snapshot; the "
           "default is the active environment",
       .options = with_gpu_options(with_platform_options(with_release_options(

@@ -54,10 +54,12 @@ Command plan_command() {
       .examples =
           "  stackmend plan torch torchvision\n"
           "  stackmend plan torch --gpu \"GTX 1080 Ti\" --driver 570.86\n"
+          "  stackmend plan torch flash-attn --gpu H100 --python 3.12\n"
+          "  stackmend plan torch --gpu \"RX 7900 XTX\"\n"
           "  stackmend plan -r requirements.txt --os windows --python 3.12 --gpu 8.9\n"
           "  stackmend plan ocaml-torch --os macos --arch arm64 --ocaml 4.14.1",
       .run = run_plan,
-      .exit_status = "0 a plan, 1 nothing fits, 2 wrong usage or unreadable input"};
+      .exit_status = "0 a plan, 1 nothing fits, 2 wrong usage or unreadable input, 3 the tables cannot tell"};
 }
 
 }  // namespace stackmend

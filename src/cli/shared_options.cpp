@@ -76,9 +76,11 @@ Option tables_option() {
 
 std::vector<Option> with_gpu_options(std::vector<Option> options) {
   options.push_back({"--gpu", "NAME|CC|none",
-                     "Another GPU than the one detected: \"GTX 1080 Ti\" or 6.1; may be repeated"});
+                     "Another GPU than the one detected: \"GTX 1080 Ti\", 6.1, \"RX 7900 XTX\", gfx1100 or "
+                     "\"Arc A770\"; may be repeated"});
   options.push_back(
-      {"--driver", "VERSION", "Another NVIDIA driver than the one detected, with its libraries"});
+      {"--driver", "VERSION",
+       "Another NVIDIA driver than the one detected, with its libraries; of a Jetson, its L4T"});
   options.push_back(tables_option());
   return options;
 }

@@ -48,7 +48,7 @@ Command verify_command() {
           {{"--framework", "NAME",
             "Only this one: numpy, torch, tensorflow, jax, cupy, chainer, onnxruntime, triton, "
             "pycuda, libtorch, ocaml-torch or nvcc; may be repeated"},
-           {"--device", "cpu|cuda|mps", "Only this device; may be repeated"},
+           {"--device", "cpu|cuda|rocm|xpu|mps", "Only this device; may be repeated"},
            {"--mnist", "DIR",
             "Train on the MNIST files in this directory or zip, in place of generated data"},
            {"--model", "linear|mlp|conv", "What to train on MNIST (default: linear)"},

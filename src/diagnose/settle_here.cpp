@@ -12,15 +12,15 @@ struct UnseenGpu {
 
 // Nothing if the machine has a GPU and a driver, or cannot tell.
 std::optional<UnseenGpu> why_no_gpu_is_seen(const GpuMachine& gpu, const Machine& machine) {
-  if (gpu.cards.empty() && !gpu.hidden_cards.empty()) {
+  if (gpu.nvidia.empty() && !gpu.hidden_nvidia.empty()) {
     return UnseenGpu{
         compose("CUDA_VISIBLE_DEVICES=\"{}\" hides every GPU", machine.variable("CUDA_VISIBLE_DEVICES")),
         {.summary = "unset it", .actions = {SetVariable{"CUDA_VISIBLE_DEVICES"}}}};
   }
   if (gpu.driver != GpuMachine::Driver::absent) return std::nullopt;
-  if (!gpu.cards.empty()) {
+  if (!gpu.nvidia.empty()) {
     return UnseenGpu{
-        compose("no NVIDIA driver is loaded for {}", gpu.cards.front().label()),
+        compose("no NVIDIA driver is loaded for {}", gpu.nvidia.front().label()),
         {gpu.is_container ? "install the driver on the host, and start the container with --gpus all"
                           : "install NVIDIA's driver, and reboot"}};
   }

@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "formats/elf.h"
 #include "formats/pe.h"
+#include "formats/zstd_frames.h"
 
 namespace stackmend {
 namespace {
@@ -18,7 +19,9 @@ enum : uint16_t { k_ptx = 1, k_cubin = 2 };
 enum : uint64_t { k_architecture_flag = 1 << 20, k_family_flag = 1 << 21 };
 
 std::optional<Version> toolkit_named_in(std::string_view cubin) {
-  const std::string_view rest = after(cubin, "compilation tools, release ");
+  // nvcc's -compress-all hides the note.
+  const std::string unpacked = is_zstd(cubin) ? unpack_zstd_start(cubin, k_toolkit_note_within) : "";
+  const std::string_view rest = after(unpacked.empty() ? cubin : unpacked, "compilation tools, release ");
   return Version::parse(before(rest.substr(0, 8), ","));
 }
 

@@ -34,7 +34,7 @@ struct FatBinaryWalk {
   State state = State::unfinished;
   std::vector<GpuTarget> targets;  // each once
   std::optional<Version> newest_ptx;
-  // The toolkit that compiled the first cubin, which says so unless it is compressed.
+  // The toolkit that compiled the first cubin, which says so unless it is compressed with LZ4.
   std::optional<Version> toolkit;
   uint64_t offset = 0;
   uint64_t container_end = 0;

@@ -32,4 +32,14 @@ std::optional<std::string> unpack_zstd(std::string_view packed, uint64_t most) {
   return text;
 }
 
+std::string unpack_zstd_start(std::string_view packed, size_t most) {
+  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  std::string text(most, '\0');
+  ZSTD_inBuffer input{packed.data(), packed.size(), 0};
+  ZSTD_outBuffer output{text.data(), text.size(), 0};
+  ZSTD_decompressStream(context.get(), &output, &input);
+  text.resize(output.pos);
+  return text;
+}
+
 }  // namespace stackmend

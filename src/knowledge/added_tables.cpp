@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/format.h"
+#include "knowledge/accelerator_rows.h"
 #include "knowledge/adjustment_facts.h"
+#include "knowledge/image_rows.h"
 #include "knowledge/locations.h"
 #include "knowledge/macos_facts.h"
 #include "knowledge/native_facts.h"
@@ -23,7 +25,8 @@ struct RowKinds {
 };
 using AllRowKinds = RowKinds<ToolkitRow, AppleClangRow, GenerationRow, NvidiaGpusRow, UsageRow, FrameworkRow,
                              OptionalCudnnRow, PackageRow, OthersRow, ReleaseRow, BuildRow, PackageRuleRow,
-                             AppleGpuRow, KnownBadRow>;
+                             AppleGpuRow, KnownBadRow, CompanionRow, AmdGpusRow, AmdFamilyRow, RocmRow,
+                             IntelGpusRow, JetPackRow, JetsonChipRow, ImageRow, ImageFactsRow>;
 
 using FactCheck = void (*)(const Table&);
 

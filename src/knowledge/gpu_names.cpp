@@ -3,6 +3,9 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/spelling.h"
+#include "knowledge/amd_targets.h"
+#include "knowledge/jetpacks.h"
+#include "knowledge/patterns.h"
 #include "knowledge/rows.h"
 
 namespace stackmend {
@@ -14,9 +17,11 @@ constexpr size_t k_device_id_length = 4;
 bool is_filler(std::string_view word) {
   if (word.size() > 2 && is_digit(word[0]) && word.ends_with("gb")) return true;
   return word.starts_with("sxm") || word.starts_with("hbm") ||
-         is_one_of(word, {"nvidia",    "geforce", "tesla",  "gpu",        "laptop",  "mobile",      "max",
-                          "q",         "with",    "design", "generation", "edition", "workstation", "server",
-                          "blackwell", "oem",     "lhr",    "pcie",       "nvl",     "dgxs",        "hgx"});
+         is_one_of(word, {"nvidia",      "geforce",  "tesla",     "gpu",    "laptop",     "mobile",
+                          "max",         "q",        "with",      "design", "generation", "edition",
+                          "workstation", "server",   "blackwell", "oem",    "lhr",        "pcie",
+                          "nvl",         "dgxs",     "hgx",       "amd",    "radeon",     "instinct",
+                          "intel",       "graphics", "tm",        "r",      "oam",        "nvgpu"});
 }
 
 // The name in lower case without fillers and blanks: "gtx1080ti".
@@ -31,7 +36,8 @@ std::string gpu_key(std::string_view name) {
 
 // People leave the series out: "1080ti" for "gtx1080ti".
 std::string_view without_series(std::string_view key) {
-  for (const std::string_view series : {"quadro", "rtx", "gtx", "gts", "gt"}) {
+  for (const std::string_view series :
+       {"quadro", "rtx", "gtx", "gts", "gt", "rx", "arc", "ai", "pro", "datacenter"}) {
     if (key.starts_with(series)) key.remove_prefix(series.size());
   }
   return key;
@@ -57,13 +63,57 @@ std::vector<NvidiaGpu> every_nvidia_gpu(const Knowledge& tables) {
   return gpus;
 }
 
+std::vector<AmdGpu> every_amd_gpu(const Knowledge& tables) {
+  std::vector<AmdGpu> gpus;
+  for (const AmdGpusRow* row : tables.rows<AmdGpusRow>()) {
+    for (const std::string& name : row->names)
+      gpus.push_back(amd_gpu_of(tables, name, *AmdTarget::parse(row->target)));
+  }
+  return gpus;
+}
+
+std::vector<IntelGpu> every_intel_gpu(const Knowledge& tables) {
+  std::vector<IntelGpu> gpus;
+  for (const IntelGpusRow* row : tables.rows<IntelGpusRow>()) {
+    for (const std::string& device : row->devices) {
+      for (const std::string_view name : split(after(device, " "), '/'))
+        gpus.push_back({.name = std::string(trim(name)), .is_supported = true, .is_given = true});
+    }
+  }
+  return gpus;
+}
+
+template <typename Gpu>
+std::optional<Gpu> first_named(const std::vector<Gpu>& gpus, const std::string& key) {
+  const auto found = std::ranges::find_if(gpus, [&](const Gpu& gpu) {
+    const std::string known = gpu_key(gpu.name);
+    return !key.empty() && (known == key || without_series(known) == without_series(key));
+  });
+  return found == gpus.end() ? std::nullopt : std::optional(*found);
+}
+
+// The name in the entry for this id; nothing if there is none.
+std::optional<std::string_view> device_name(const Strings& devices, std::string_view id) {
+  for (const std::string& device : devices) {
+    if (lower(device.substr(0, k_device_id_length)) == id) return after(device, " ");
+  }
+  return std::nullopt;
+}
+
+bool has_any_word(const std::string& text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view word) { return contains_word(text, word); });
+}
+
 Strings near_gpus(const Knowledge& tables, const std::string& key) {
   std::vector<std::pair<size_t, std::string>> scored;
-  for (const NvidiaGpu& gpu : every_nvidia_gpu(tables)) {
-    const std::string known = gpu_key(gpu.name);
+  const auto score = [&](const std::string& name) {
+    const std::string known = gpu_key(name);
     const size_t distance = std::min(edit_distance(key, known), edit_distance(key, without_series(known)));
-    if (!known.empty() && distance <= key.size() / 3) scored.emplace_back(distance, gpu.name);
-  }
+    if (!known.empty() && distance <= key.size() / 3) scored.emplace_back(distance, name);
+  };
+  for (const NvidiaGpu& gpu : every_nvidia_gpu(tables)) score(gpu.name);
+  for (const AmdGpu& gpu : every_amd_gpu(tables)) score(gpu.name);
+  for (const IntelGpu& gpu : every_intel_gpu(tables)) score(gpu.name);
   std::stable_sort(scored.begin(), scored.end(), [](const auto& left, const auto& right) {
     return std::pair(left.first, left.second.size()) < std::pair(right.first, right.second.size());
   });
@@ -81,11 +131,45 @@ Strings near_gpus(const Knowledge& tables, const std::string& key) {
 
 std::optional<NvidiaGpu> nvidia_gpu_with_id(const Knowledge& tables, std::string_view id) {
   for (const NvidiaGpusRow* row : tables.rows<NvidiaGpusRow>()) {
-    for (const std::string& device : row->devices) {
-      if (lower(device.substr(0, k_device_id_length)) == id) return nvidia_gpu_of(*row, after(device, " "));
-    }
+    if (const auto name = device_name(row->devices, id)) return nvidia_gpu_of(*row, *name);
   }
   return std::nullopt;
+}
+
+std::optional<AmdGpu> amd_gpu_with_id(const Knowledge& tables, std::string_view id) {
+  for (const AmdGpusRow* row : tables.rows<AmdGpusRow>()) {
+    if (const auto name = device_name(row->devices, id))
+      return amd_gpu_of(tables, *name, *AmdTarget::parse(row->target));
+  }
+  return std::nullopt;
+}
+
+std::optional<IntelGpu> intel_gpu_with_id(const Knowledge& tables, std::string_view id) {
+  for (const IntelGpusRow* row : tables.rows<IntelGpusRow>()) {
+    if (const auto name = device_name(row->devices, id))
+      return IntelGpu{
+          .name = compose("Intel {}", *name), .is_supported = true, .is_incidental = row->integrated};
+  }
+  return std::nullopt;
+}
+
+AmdGpu amd_gpu_of(const Knowledge& tables, std::string_view name, const AmdTarget& target) {
+  const auto is_listed = [&](Strings RocmRow::*list) {
+    return is_listed_for_rocm(tables, list, target.processor);
+  };
+  const bool is_integrated = is_listed(&RocmRow::integrated);
+  return {.name = std::string(name),
+          .target = target,
+          .is_integrated = is_integrated,
+          .is_incidental =
+              (is_integrated && !is_listed(&RocmRow::made_for_compute)) || is_listed(&RocmRow::too_old)};
+}
+
+bool comes_with_arm_cpu(const Knowledge& tables, const NvidiaGpu& gpu) {
+  const auto lists_it = [&](const UsageRow* row) {
+    return matches_any(row->gpus_with_arm_cpu, lower(gpu.name));
+  };
+  return jetson_chip_of(tables, gpu) != nullptr || std::ranges::any_of(tables.rows<UsageRow>(), lists_it);
 }
 
 std::vector<NvidiaGpu> nvidia_gpus_named(const Knowledge& tables, std::string_view name) {
@@ -104,9 +188,16 @@ std::vector<NvidiaGpu> nvidia_gpus_named(const Knowledge& tables, std::string_vi
   return gpus;
 }
 
-NvidiaGpu described_nvidia_gpu(const Knowledge& tables, std::string_view description) {
-  if (const auto capability = ComputeCapability::parse(trim(description))) return {.capability = capability};
-  std::vector<NvidiaGpu> gpus = nvidia_gpus_named(tables, description);
+AnyGpu described_gpu(const Knowledge& tables, std::string_view description) {
+  const std::string name(trim(description));
+  const std::string words = lower(name);
+  if (const auto capability = ComputeCapability::parse(name)) return NvidiaGpu{.capability = capability};
+  if (const auto target = AmdTarget::parse(words); target && !target->processor.ends_with("-generic"))
+    return amd_gpu_of(tables, "", *target);
+  const bool says_amd = has_any_word(words, {"amd", "radeon", "instinct", "ryzen", "rx"});
+  const bool says_intel = has_any_word(words, {"intel", "arc", "iris", "xpu"});
+  std::vector<NvidiaGpu> gpus;
+  if (!says_amd && !says_intel) gpus = nvidia_gpus_named(tables, name);
   if (gpus.size() == 1) {
     // The tables' own name may be that of another form of the GPU.
     if (contains(trim(description), " ") || contains(gpus[0].name, "GB")) gpus[0].name = trim(description);
@@ -118,9 +209,16 @@ NvidiaGpu described_nvidia_gpu(const Knowledge& tables, std::string_view descrip
     throw InputError(compose("`{}` names several GPUs: {}; give --gpu the compute capability", description,
                              join(choices, ", ")));
   }
-  const Strings near = near_gpus(tables, gpu_key(description));
+  if (const auto amd = first_named(every_amd_gpu(tables), gpu_key(name)); amd && !says_intel) return *amd;
+  if (const auto intel = first_named(every_intel_gpu(tables), gpu_key(name)); intel && !says_amd)
+    return *intel;
+  if (says_amd) return AmdGpu{.name = name};
+  if (says_intel)
+    return IntelGpu{.name = name, .is_supported = has_any_word(words, {"arc", "xpu"}), .is_given = true};
+  const Strings near = near_gpus(tables, gpu_key(name));
   throw InputError(
-      compose("no NVIDIA GPU is known as `{}`; {}--gpu also takes a compute capability, such as 8.6",
+      compose("no GPU is known as `{}`; {}--gpu also takes a compute capability such as 8.6, or a target "
+              "such as gfx1100",
               description, near.empty() ? "" : "did you mean " + join(near, ", ") + "? "));
 }
 

@@ -45,7 +45,9 @@ void UsageRow::read(RowReader& row) {
   nvidia_libraries = row.list("nvidia_libraries");
   optional_gpu_code = row.list("optional_gpu_code");
   calls_nvcc = row.list("calls_nvcc");
-  jetson_capabilities = row.list("jetson_capabilities");
+  consumer_gpus = row.list("consumer_gpus");
+  workstation_gpus = row.list("workstation_gpus");
+  gpus_with_arm_cpu = row.list("gpus_with_arm_cpu");
 }
 
 void FrameworkRow::read(RowReader& row) {
@@ -54,6 +56,7 @@ void FrameworkRow::read(RowReader& row) {
   gpu_packages = row.list("gpu_packages");
   build_file = row.text("build_file");
   opens_cuda = row.flag("opens_cuda");
+  rocm_packages = row.list("rocm_packages");
   row.require({"name"});
 }
 
@@ -76,6 +79,7 @@ void PackageRow::read(RowReader& row) {
   command = row.text("command");
   opam_name = row.text("opam_name");
   in_listed_order = row.flag("in_listed_order");
+  instead = row.text("instead");
   row.require({"name"});
 }
 
@@ -111,7 +115,30 @@ void BuildRow::read(RowReader& row) {
   runtime = row.one_of("runtime", {"bundled", "wheels", "system"});
   extra = row.text("extra");
   advice = row.list("advice");
+  on = row.list("on");
+  needs = row.list("needs");
+  also = row.list("also");
+  accelerator = row.choice<Accelerator>("accelerator", {"cuda", "rocm", "xpu"});
+  if (!runtime.empty()) accelerator = Accelerator::cuda;
+  rocm = row.text("rocm", Form::version);
+  if (!rocm.empty()) accelerator = Accelerator::rocm;
+  amd_targets = row.list("amd_targets", Form::amd_target);
+  l4t = row.text("l4t");
+  with_builds = row.list("with_builds");
+  default_with = row.list("default_with");
+  index = row.text("index");
+  unlabelled = row.flag("unlabelled");
+  url = row.text("url");
+  options = row.list("options");
+  variables = row.list("variables");
+  build_needs = row.list("build_needs");
+  from_source = row.flag("from_source");
+  needs_nvcc = row.flag("needs_nvcc");
   row.require({"name"});
+}
+
+std::optional<long long> BuildRow::cudnn_major() const {
+  return cudnn.size() > 2 ? parse_number(before(before(cudnn.substr(2), ","), ".")) : std::nullopt;
 }
 
 void PackageRuleRow::read(RowReader& row) {
@@ -121,12 +148,25 @@ void PackageRuleRow::read(RowReader& row) {
   except_label = row.text("except_label");
   unlabelled = row.flag("unlabelled");
   library_variables = row.list("library_variables");
+  because = row.text("because");
+  doubted_on = row.list("doubted_on", Form::capability);
   needs = row.list("needs");
   gpu_needs = row.list("gpu_needs");
   limits = row.list("limits");
   also = row.list("also");
   capabilities = row.list("capabilities", Form::capability);
   row.require({"name"});
+}
+
+void CompanionRow::read(RowReader& row) {
+  packages = row.list("packages");
+  version_file = row.text("version_file");
+  same_cuda = row.choice<Agreement>("same_cuda", {"major", "minor"});
+  cuda_library = row.text("cuda_library");
+  forced_by = row.text("forced_by");
+  needs_nvcc = row.flag("needs_nvcc");
+  gpu_libraries = row.list("gpu_libraries");
+  row.require({"packages"});
 }
 
 void AppleGpuRow::read(RowReader& row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "knowledge/knowledge.h"
+#include "model/accelerator.h"
 
 // The rows of data/gpu/ and data/packages/. docs/extending.md and the heads of those files explain the
 // fields. Versions, capabilities and targets keep their spelling, for messages; `read` has made sure that
@@ -16,6 +17,7 @@ struct ReleaseTerms : SourcedRow {
   Strings also;
   Strings capabilities;
   Strings library_variables;
+  std::string because;  // why it needs those capabilities
 };
 
 struct ToolkitRow : ReleaseTerms {
@@ -74,7 +76,9 @@ struct UsageRow : SourcedRow {
   Strings nvidia_libraries;
   Strings optional_gpu_code;
   Strings calls_nvcc;
-  Strings jetson_capabilities;
+  Strings consumer_gpus;
+  Strings workstation_gpus;
+  Strings gpus_with_arm_cpu;
 };
 
 struct FrameworkRow : SourcedRow {
@@ -87,6 +91,7 @@ struct FrameworkRow : SourcedRow {
   Strings gpu_packages;
   std::string build_file;
   bool opens_cuda = false;
+  Strings rocm_packages;
 };
 
 struct OptionalCudnnRow : SourcedRow {
@@ -115,6 +120,7 @@ struct PackageRow : SourcedRow {
   std::string command;
   std::string opam_name;
   bool in_listed_order = false;
+  std::string instead;
 };
 
 struct OthersRow : SourcedRow {
@@ -127,7 +133,8 @@ struct OthersRow : SourcedRow {
 
 struct ReleaseRow : ReleaseTerms {
   static constexpr std::string_view k_kind = "release";
-  static constexpr std::string_view k_files = "packages/wheels packages/source_releases gpu/cudnn";
+  static constexpr std::string_view k_files =
+      "packages/wheels packages/sdists packages/source_releases gpu/cudnn";
   void read(RowReader& row);
 
   std::string name;
@@ -136,8 +143,11 @@ struct ReleaseRow : ReleaseTerms {
 
 struct BuildRow : ReleaseTerms {
   static constexpr std::string_view k_kind = "build";
-  static constexpr std::string_view k_files = "packages/builds";
+  static constexpr std::string_view k_files =
+      "packages/builds packages/accelerator_builds packages/companion_builds";
   void read(RowReader& row);
+  // The least that `cudnn` admits.
+  std::optional<long long> cudnn_major() const;
 
   std::string name;
   std::string versions;
@@ -152,6 +162,23 @@ struct BuildRow : ReleaseTerms {
   std::string runtime;
   std::string extra;
   Strings advice;
+
+  std::optional<Accelerator> accelerator;  // nothing for the CPU, and where it is that of its leader
+  std::string rocm;
+  Strings amd_targets;
+  std::string l4t;
+
+  Strings with_builds;
+  Strings default_with;
+
+  std::string index;
+  bool unlabelled = false;
+  std::string url;
+  Strings options;
+  Strings variables;
+  Strings build_needs;
+  bool from_source = false;
+  bool needs_nvcc = false;
 };
 
 struct PackageRuleRow : ReleaseTerms {
@@ -165,6 +192,23 @@ struct PackageRuleRow : ReleaseTerms {
   Strings platforms;
   std::string except_label;
   bool unlabelled = false;
+  Strings doubted_on;
+};
+
+struct CompanionRow : SourcedRow {
+  static constexpr std::string_view k_kind = "companion";
+  static constexpr std::string_view k_files = "gpu/companions";
+  void read(RowReader& row);
+
+  enum class Agreement { major, minor };
+
+  Strings packages;
+  std::string version_file;
+  std::optional<Agreement> same_cuda;
+  std::string cuda_library;
+  std::string forced_by;
+  bool needs_nvcc = false;
+  Strings gpu_libraries;
 };
 
 struct AppleGpuRow : SourcedRow {

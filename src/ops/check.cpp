@@ -1,5 +1,6 @@
 #include "ops/check.h"
 
+#include "ops/check/dockerfile_check.h"
 #include "ops/check/snapshot_check.h"
 #include "ops/check/wheel_check.h"
 #include "ops/common/examined_machine.h"
@@ -41,6 +42,8 @@ CheckResult ops::check(const CheckRequest& request, Ui& ui) {
   require_module_names(request.imports);
   if (std::optional<CheckResult> result = check_snapshot(request)) return std::move(*result);
   const ExaminedMachine examined(request.machine);
+  if (std::optional<CheckResult> result = check_dockerfile(examined.machine(), request))
+    return std::move(*result);
   if (names_wheels(examined.machine(), request.targets)) return check_wheels(examined.machine(), request);
   return check_installed(examined, request, ui);
 }

@@ -57,8 +57,9 @@ DetectedMachine detect_machine(Machine& machine, const std::optional<std::string
 PlanMachine on_given_platform(const DetectedMachine& detected, const PlanRequest& request) {
   const GivenPlatform& given = request.machine.platform;
   const PlanMachine& here = detected.machine;
-  PlanMachine other{
-      {given.os.value_or(here.os), given.architecture.empty() ? here.architecture : given.architecture}};
+  PlanMachine other{{given.os.value_or(here.os), given.architecture}};
+  if (given.architecture.empty())
+    other.architecture = gives_gpu_with_arm_cpu(knowledge(), request.gpu) ? "aarch64" : here.architecture;
   if (detected.has_platform_of(other)) return here;
   // Builds run in other directories, so paths must be absolute. Every user may write to these.
   other.working_directory = here.working_directory;
@@ -163,8 +164,9 @@ std::string title_of(const PlanMachine& plan) {
                    " " + plan.architecture_key()};
   if (plan.python) parts.push_back("Python " + plan.python->text());
   if (plan.ocaml) parts.push_back("OCaml " + plan.ocaml->text());
-  for (const NvidiaGpu& gpu : plan.gpu.nvidia) add_once(parts, gpu.label());
-  if (plan.gpu.nvidia.empty()) parts.emplace_back("no NVIDIA GPU");
+  const std::optional<Accelerator> accelerator = plan.gpu.main_accelerator();
+  parts.push_back(accelerator ? join(plan.gpu.labels_for(*accelerator), ", ") : "no GPU");
+  if (plan.gpu.jetson && plan.gpu.jetson->l4t) parts.push_back("L4T " + plan.gpu.jetson->l4t->text());
   if (plan.gpu.driver_version) parts.push_back("driver " + plan.gpu.driver_version->text());
   return "plan for " + join(parts, ", ");
 }

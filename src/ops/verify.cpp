@@ -17,9 +17,9 @@ namespace {
 
 void require_known_devices(const Strings& devices) {
   for (const std::string& device : devices) {
-    if (is_one_of(device, {"cpu", "cuda", "mps"})) continue;
+    if (is_one_of(device, {"cpu", "cuda", "rocm", "xpu", "mps"})) continue;
     throw FieldError({RequestField::devices},
-                     compose(" takes cpu, cuda or mps, not `{}`{}", device,
+                     compose(" takes cpu, cuda, rocm, xpu or mps, not `{}`{}", device,
                              device.starts_with("cuda:") ? "; CUDA_VISIBLE_DEVICES chooses among GPUs" : ""));
   }
 }

@@ -29,6 +29,8 @@ void render_packages(const Plan& plan, Page& page) {
   for (const PlannedPackage& package : plan.packages) {
     page.write(compose("  {:<{}}  {}", package.name, width, package.version), Ink::strong);
     if (!package.cuda.empty()) page.write("  for CUDA " + package.cuda, Ink::faint);
+    if (!package.rocm.empty()) page.write("  for ROCm " + package.rocm, Ink::faint);
+    if (package.accelerator == Accelerator::xpu) page.write("  for XPU", Ink::faint);
     if (package.source == PlannedPackage::Source::installed) page.write("  already installed", Ink::faint);
     page.end_line();
   }
@@ -44,9 +46,11 @@ std::string render_plan_json(const Plan& plan) {
     json["packages"].push_back(
         {{"name", package.name}, {"version", package.version}, {"from", name_of(package.source)}});
     if (!package.cuda.empty()) json["packages"].back()["cuda"] = package.cuda;
+    if (!package.rocm.empty()) json["packages"].back()["rocm"] = package.rocm;
   }
   for (const Action& step : plan.steps) json["commands"].push_back(command_for(step));
   json["advice"] = plan.advice;
+  if (plan.accelerator) json["accelerator"] = key_of(*plan.accelerator);
   if (plan.apple_gpu) json["apple_gpu"] = *plan.apple_gpu;
   return json_text(json);
 }

@@ -165,6 +165,7 @@ void for_each_text(Snapshot& snapshot, const std::function<void(std::string&)>& 
   for (std::string* text : {&machine.installer.target, &machine.working_directory, &machine.gpu.smi_complaint,
                             &report.base_directory})
     visit(*text);
+  for (auto& setting : machine.gpu.amd.overrides) visit(setting.second);
   if (machine.toolkit) {
     visit(machine.toolkit->directory);
     visit(machine.toolkit->nvcc);

@@ -37,9 +37,14 @@ class FactGatherer {
     std::map<std::string, size_t> counts;
     for (const NvidiaGpu& device : gpu.nvidia) ++counts[device.label()];
     for (const NvidiaGpu& device : gpu.hidden_nvidia) ++counts["hidden " + device.label()];
+    for (const AmdGpu& device : gpu.amd.visible) ++counts[device.label()];
+    for (const AmdGpu& device : gpu.amd.hidden) ++counts["hidden " + device.label()];
+    for (const IntelGpu& device : gpu.intel) ++counts[device.name];
     for (const std::string& device : gpu.others) ++counts[device];
     for (const auto& [label, count] : counts) add("gpu", "cards", compose("{} x {}", count, label));
     add("gpu", "driver", gpu.driver_version);
+    add("gpu", "kernel module", gpu.older_module);
+    if (gpu.jetson) add("gpu", "L4T", gpu.jetson->l4t);
     add("gpu", "nvidia-smi", gpu.smi_complaint);
     if (!gpu.nvidia.empty() && !gpu.is_given) add("gpu", "device files", gpu.has_device_files ? "yes" : "no");
     for (const CudaToolkit& toolkit : installs.toolkits)

@@ -20,6 +20,7 @@ constexpr int k_deepest_snapshot = 16;
 // The position of a name is the value of its enumerator.
 using Names = std::vector<std::string_view>;
 const Names k_driver_states = {"absent", "loaded", "given", "unreadable", "jetpack"};
+const Names k_amd_driver_states = {"unknown", "absent", "loaded"};
 const Names k_installer_kinds = {"pip", "uv", "conda", "opam", "system"};
 
 std::string text_of(const std::optional<Version>& version) { return version ? version->text() : ""; }
@@ -33,6 +34,48 @@ Document nvidia_document(const std::vector<NvidiaGpu>& gpus) {
                     {"kernel_driver", gpu.kernel_driver}});
   }
   return list;
+}
+
+void add_blocked(const std::optional<BlockedDevice>& blocked, Document& gpu) {
+  if (blocked)
+    gpu["blocked"] = {{"path", blocked->path}, {"absent", blocked->is_absent}, {"group", blocked->group}};
+}
+
+Document amd_document(const std::vector<AmdGpu>& gpus) {
+  Document list = Document::array();
+  for (const AmdGpu& gpu : gpus) {
+    list.push_back({{"name", gpu.name},
+                    {"target", gpu.target ? gpu.target->text() : ""},
+                    {"integrated", gpu.is_integrated},
+                    {"incidental", gpu.is_incidental},
+                    {"node", std::to_string(gpu.node)}});
+    add_blocked(gpu.blocked, list.back());
+  }
+  return list;
+}
+
+// Only what the machine has, so that a reader of any version finds the keys that it knows.
+void add_accelerators(const GpuMachine& gpu, Document& document) {
+  if (gpu.older_module) document["older_module"] = gpu.older_module->text();
+  if (gpu.smi_gave_no_answer) document["smi_gave_no_answer"] = true;
+  if (gpu.jetson) document["jetson"] = {{"l4t", text_of(gpu.jetson->l4t)}};
+  if (const AmdGpus& amd = gpu.amd; !amd.visible.empty() || !amd.hidden.empty() || !amd.overrides.empty()) {
+    Strings overrides;
+    for (const auto& [name, value] : amd.overrides) overrides.push_back(compose("{}={}", name, value));
+    document["amd"] = {{"visible", amd_document(amd.visible)},
+                       {"hidden", amd_document(amd.hidden)},
+                       {"hidden_by", amd.hidden_by},
+                       {"driver", k_amd_driver_states.at(static_cast<size_t>(amd.driver))},
+                       {"overrides", overrides}};
+  }
+  for (const IntelGpu& each : gpu.intel) {
+    document["intel"].push_back({{"name", each.name},
+                                 {"supported", each.is_supported},
+                                 {"incidental", each.is_incidental},
+                                 {"given", each.is_given},
+                                 {"kernel_driver", each.kernel_driver}});
+    add_blocked(each.blocked, document["intel"].back());
+  }
 }
 
 Document machine_document(const PlanMachine& machine) {
@@ -59,6 +102,7 @@ Document machine_document(const PlanMachine& machine) {
                        {"is_wsl", gpu.is_wsl},
                        {"is_container", gpu.is_container},
                        {"unknown", report_json({.unknown = gpu.unknown})["unknown"]}};
+  add_accelerators(gpu, document);
   if (machine.toolkit) {
     document["toolkit"] = {{"folder", machine.toolkit->directory},
                            {"version", text_of(machine.toolkit->version)},
@@ -187,6 +231,44 @@ std::vector<NvidiaGpu> nvidia_gpus_at(const Parsed& object, const char* key) {
   return gpus;
 }
 
+std::optional<BlockedDevice> blocked_in(const Parsed& gpu) {
+  if (!gpu.contains("blocked")) return std::nullopt;
+  const Parsed& blocked = field(gpu, "blocked", Parsed::value_t::object);
+  return BlockedDevice{text_at(blocked, "path"), flag_at(blocked, "absent"), text_at(blocked, "group")};
+}
+
+std::vector<AmdGpu> amd_gpus_at(const Parsed& object, const char* key) {
+  std::vector<AmdGpu> gpus;
+  for (const Parsed& each : list_at(object, key)) {
+    gpus.push_back({.name = text_at(each, "name"),
+                    .target = AmdTarget::parse(text_at(each, "target")),
+                    .is_integrated = flag_at(each, "integrated"),
+                    .is_incidental = flag_at(each, "incidental"),
+                    .node = parse_number(text_at(each, "node")).value_or(-1),
+                    .blocked = blocked_in(each)});
+  }
+  return gpus;
+}
+
+void read_accelerators(const Parsed& object, GpuMachine& gpu) {
+  gpu.older_module = version_at(object, "older_module");
+  gpu.smi_gave_no_answer = object.contains("smi_gave_no_answer") && flag_at(object, "smi_gave_no_answer");
+  if (object.contains("jetson"))
+    gpu.jetson = Jetson{version_at(field(object, "jetson", Parsed::value_t::object), "l4t")};
+  if (object.contains("amd")) {
+    const Parsed& amd = field(object, "amd", Parsed::value_t::object);
+    gpu.amd = {amd_gpus_at(amd, "visible"), amd_gpus_at(amd, "hidden"), text_at(amd, "hidden_by"),
+               choice_at<AmdGpus::Driver>(amd, "driver", k_amd_driver_states)};
+    for (const std::string& each : texts_at(amd, "overrides"))
+      gpu.amd.overrides.emplace(before(each, "="), after(each, "="));
+  }
+  if (!object.contains("intel")) return;
+  for (const Parsed& each : list_at(object, "intel")) {
+    gpu.intel.push_back({text_at(each, "name"), flag_at(each, "supported"), flag_at(each, "incidental"),
+                         flag_at(each, "given"), text_at(each, "kernel_driver"), blocked_in(each)});
+  }
+}
+
 Platform platform_in(const Parsed& object) {
   return {os_at(object), normal_architecture(text_at(object, "architecture")),
           version_at(object, "os_version"), version_at(object, "glibc")};
@@ -212,6 +294,7 @@ PlanMachine machine_in(const Parsed& object) {
                     text_at(object, "installer_program"), text_at(object, "installer_target")},
       .working_directory = text_at(object, "working_folder")};
   static_cast<Platform&>(machine) = platform_in(object);
+  read_accelerators(object, machine.gpu);
   const bool has_driver =
       machine.gpu.driver == GpuMachine::Driver::loaded || machine.gpu.driver == GpuMachine::Driver::given;
   if (has_driver && !machine.gpu.driver_version) refuse_field("driver_version");

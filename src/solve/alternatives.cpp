@@ -84,6 +84,21 @@ std::optional<Remedy> other_machine(const Catalog& catalog, const std::vector<Pa
   return remedy_for(catalog, requests, *selection, change);
 }
 
+// A companion that the GPU cannot run need not cost the GPU.
+std::optional<Remedy> without_companions(const Catalog& catalog, std::vector<PackageRequest> requests) {
+  Strings dropped;
+  std::erase_if(requests, [&](const PackageRequest& request) {
+    const bool is_unfit = request.package != nullptr && !request.package->follows.empty() &&
+                          !select_candidates(catalog, {unpinned(request)});
+    if (is_unfit) dropped.push_back(request.name());
+    return is_unfit;
+  });
+  const std::optional<Selection> selection =
+      dropped.empty() ? std::nullopt : select_candidates(catalog, requests);
+  if (!selection || selection->chosen.empty()) return std::nullopt;
+  return remedy_for(catalog, requests, *selection, "leave out " + list_some(dropped));
+}
+
 std::optional<Remedy> on_the_cpu(const Catalog& catalog, std::vector<PackageRequest> requests) {
   if (catalog.device == PlanDevice::cpu) return std::nullopt;
   const Catalog cpu(catalog.tables, catalog.machine, PlanDevice::cpu);
@@ -116,6 +131,7 @@ std::vector<Remedy> find_alternatives(const Catalog& catalog, const std::vector<
   std::vector<Remedy> remedies;
   for (const std::optional<Remedy>& remedy :
        {other_releases(catalog, requests), blamed ? other_machine(catalog, requests, *blamed) : std::nullopt,
+        blamed ? without_companions(catalog, requests) : std::nullopt,
         blamed ? on_the_cpu(catalog, requests) : std::nullopt}) {
     if (remedy) remedies.push_back(*remedy);
   }

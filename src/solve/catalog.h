@@ -8,6 +8,14 @@ namespace stackmend {
 // What of a machine can stand in a release's way, the hardest to change first.
 enum class MachineFact { gpu, platform, os_version, ocaml, python, driver };
 
+// A requirement that may also say which builds of that package will do.
+struct PlanNeed : Requirement {
+  Strings builds;  // patterns, as `is_among` takes them
+
+  // "torch==2.1.0, built for cu118 or cu121"
+  std::string description() const;
+};
+
 // One build of one release.
 struct ReleaseBuild {
   const PackageRow* package = nullptr;
@@ -18,17 +26,24 @@ struct ReleaseBuild {
   Rows<PackageRuleRow> rules;
   std::string label;  // empty for the build that a plain install gets
 
-  std::vector<Requirement> needs;   // these come into the plan with it
-  std::vector<Requirement> limits;  // these hold for what is in the plan anyway
+  std::vector<PlanNeed> needs;   // these come into the plan with it
+  std::vector<PlanNeed> limits;  // these hold for what is in the plan anyway
   std::map<MachineFact, std::string> obstacles;
   std::optional<Version> least_driver;
-  bool needs_ptx = false;  // it has no cubin for one of the GPUs
+  bool needs_ptx = false;              // it has no cubin for one of the GPUs
+  std::vector<SetVariable> overrides;  // under which AMD's GPUs can run its code
 
   const std::string& name() const { return package->name; }
   const std::string& kind() const { return package->kind; }
   // An empty one where `build` is null.
   const BuildRow& build_row() const;
   bool uses_cuda() const { return !build_row().runtime.empty(); }
+  // Its label, even where a plain install gets it: "cu128", "cpu".
+  std::string build_name() const;
+  // Patterns of such names. "default" is the build that a plain install gets, and "!" excludes.
+  bool is_among(const Strings& builds) const;
+  // The directory on its makers' index.
+  std::string index_url() const;
   // A field's values in its release, its build and its rules.
   Strings all(Strings ReleaseTerms::*field) const;
   bool is_confirmed() const;
@@ -42,10 +57,14 @@ struct ReleaseBuild {
 
 enum class PlanDevice {
   cpu,
-  gpu,
-  // As gpu, with the toolkit in the very version that bundled frameworks were built with.
-  gpu_with_exact_toolkit,
+  cuda,
+  // As cuda, with the toolkit in the very version that bundled frameworks were built with.
+  cuda_with_exact_toolkit,
+  rocm,
+  xpu,
 };
+
+std::optional<Accelerator> accelerator_of(PlanDevice device);
 
 // The candidates of each package for one machine, the most wanted first.
 class Catalog {
@@ -54,6 +73,8 @@ class Catalog {
       : tables(known), machine(target), cuda(known, target.os), device(wanted) {}
 
   const std::vector<ReleaseBuild>& candidates(const std::string& package) const;
+  // The tables have only some of the builds for AMD, Intel and Arm, so the lack of one there proves nothing.
+  bool has_every_build() const;
 
   const Knowledge& tables;
   const PlanMachine& machine;

@@ -12,7 +12,7 @@ struct PackageRequest {
   Requirement requirement;
   const PackageRow* package = nullptr;  // null for a name that the tables lack
   std::string distribution;             // where the name picks one of the package's several
-  std::string label;                    // "cu118", from torch==2.1.0+cu118
+  std::string label;                    // "cu118", from torch==2.1.0+cu118; or "default"
   bool is_installed = false;            // not asked for, but there, and best left as it is
   std::vector<Rule> rules;              // the lines that bound its version
   bool is_left_to_its_file = false;     // the installer's options name it, so the command need not

@@ -1,6 +1,7 @@
 #include "solve/plan_remarks.h"
 
 #include "base/format.h"
+#include "diagnose/gpu/capability_limits.h"
 #include "diagnose/gpu/dropped_gpus.h"
 #include "diagnose/gpu/known_bad.h"
 #include "solve/alternatives.h"
@@ -12,7 +13,7 @@ namespace {
 std::string what_bars(const Catalog& catalog, const ReleaseBuild& bad, const std::string& mended) {
   for (const ReleaseBuild& other : catalog.candidates(bad.name())) {
     if (other.version.text() != mended) continue;
-    for (const Requirement& need : other.needs) {
+    for (const PlanNeed& need : other.needs) {
       const std::vector<ReleaseBuild>& all = catalog.candidates(need.name);
       const auto fits = [&](const ReleaseBuild& each) { return each.obstacles.empty() && meets(each, need); };
       if (std::none_of(all.begin(), all.end(), fits)) return need.name + need.specifier;
@@ -27,6 +28,10 @@ void warn_of_releases(const Catalog& catalog, const Selection& selection, Report
             known_bad_row(catalog.tables, candidate->distribution, candidate->version.text())) {
       report.findings.push_back(
           known_bad_finding(*row, candidate->version.text(), what_bars(catalog, *candidate, row->mended_in)));
+    }
+    for (const PackageRuleRow* rule : candidate->rules) {
+      if (const auto doubt = doubt_about(*rule, candidate->title(), catalog.machine.gpu))
+        report.unknown.push_back(*doubt);
     }
     if (!candidate->needs_ptx) continue;
     report.findings.push_back(
@@ -54,8 +59,8 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
   const GpuMachine& gpu = catalog.machine.gpu;
   const std::optional<Version> least = least_driver(selection);
   if (!least) return;
-  if (gpu.nvidia.empty())
-    plan.report.unknown.push_back({"whether the GPU can run it", "no GPU is there; give --gpu"});
+  if (gpu.nvidia.empty() && !gpu.main_accelerator())
+    plan.report.unknown.push_back({"whether the GPU can run it", "no GPU was found; give --gpu"});
   if (std::optional<Finding> dropped = driver_dropped_gpu(catalog.cuda, gpu)) {
     dropped->severity = Severity::warning;
     plan.report.findings.push_back(*dropped);
@@ -77,6 +82,63 @@ void remark_on_driver(const Catalog& catalog, const Selection& selection, Plan& 
        .summary = compose("no NVIDIA driver is loaded for {}", gpu.nvidia[0].name)});
 }
 
+// The plan brings another toolkit, but whoever skips that step must know why it is there.
+void remark_on_toolkit(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  const std::optional<CudaToolkit>& present = catalog.machine.toolkit;
+  const ReleaseBuild* cuda = selection.find("cuda");
+  if (cuda == nullptr || !present || cuda->is_installed_on(catalog.machine)) return;
+  for (const ReleaseBuild* candidate : selection.chosen) {
+    if (candidate->build_row().runtime != "system") continue;
+    plan.report.findings.push_back(
+        {.code = Code::toolkit_mismatch,
+         .severity = Severity::warning,
+         .confidence = Confidence::likely,
+         .subject = candidate->name(),
+         .summary = compose("{} cannot use the installed {}, so the plan brings CUDA {}", candidate->title(),
+                            present->label(), cuda->version.text())});
+  }
+}
+
+void remark_on_unused_gpus(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  const GpuMachine& gpu = catalog.machine.gpu;
+  const std::optional<Accelerator> main = gpu.main_accelerator();
+  const std::optional<Accelerator> planned = accelerator_of(catalog.device);
+  if (main && planned && planned != main) {
+    plan.report.findings.push_back(
+        {.code = Code::cpu_only_build,
+         .severity = Severity::warning,
+         .subject = std::string(key_of(*planned)),
+         .summary = compose("what was asked for is built for {}, and cannot use {}", label_of(*planned),
+                            list_some(gpu.labels_for(*main))),
+         .remedies = {{"ask for the packages without naming a build"}}});
+  }
+  if (main || planned || catalog.machine.os == Os::macos || selection.find("torch") == nullptr) return;
+  for (const AmdGpu& each : gpu.amd.visible) {
+    if (each.target && each.is_integrated)
+      plan.advice.push_back(
+          compose("--gpu {} plans for the integrated {}", each.target->processor, each.name));
+  }
+  for (const IntelGpu& each : gpu.intel) {
+    if (each.is_supported) plan.advice.push_back(compose("--gpu xpu plans for the integrated {}", each.name));
+  }
+}
+
+void remark_on_other_makers(const Catalog& catalog, const Selection& selection, Plan& plan) {
+  if (catalog.device != PlanDevice::rocm && catalog.device != PlanDevice::xpu) return;
+  const Accelerator accelerator = *accelerator_of(catalog.device);
+  for (const ReleaseBuild* candidate : selection.chosen) {
+    const bool is_framework = !catalog.tables.rows_named<FrameworkRow>(candidate->name()).empty();
+    if (!is_framework || candidate->build_row().accelerator) continue;
+    plan.report.unknown.push_back({compose("a build of {} for {}", candidate->name(), label_of(accelerator)),
+                                   "the tables have none, so this one is for the CPU"});
+  }
+  if (catalog.machine.os != Os::linux) return;
+  plan.advice.emplace_back(
+      accelerator == Accelerator::rocm
+          ? "it needs the kernel's amdgpu driver, and a user who may open /dev/kfd"
+          : "it needs Intel's compute driver from the system (libze1 and libze-intel-gpu1 on Ubuntu)");
+}
+
 const AppleGpuRow* apple_row(const Knowledge& tables, const ReleaseBuild& candidate) {
   for (const AppleGpuRow* row : tables.rows_named<AppleGpuRow>(candidate.distribution)) {
     if (is_in_range(row->versions, candidate.version)) return row;
@@ -95,6 +157,7 @@ void remark_on_apple_gpu(const Catalog& catalog, const Selection& selection, Pla
     const bool too_old = least && machine.os_version && machine.os_version < least;
     const bool usable = row->lacks.empty() && !too_old;
     plan.apple_gpu = plan.apple_gpu.value_or(true) && usable;
+    plan.accelerator = *plan.apple_gpu ? std::optional(Accelerator::apple) : std::nullopt;
     if (usable && binding_lacks_it) {
       plan.advice.push_back(
           compose("{} itself has the MPS backend, from macOS {} on", candidate->title(), row->macos));
@@ -121,6 +184,9 @@ void add_remarks(const Catalog& catalog, const Selection& selection, Plan& plan)
   warn_of_releases(catalog, selection, plan.report);
   mention_partners(catalog, selection, plan);
   remark_on_driver(catalog, selection, plan);
+  remark_on_toolkit(catalog, selection, plan);
+  remark_on_unused_gpus(catalog, selection, plan);
+  remark_on_other_makers(catalog, selection, plan);
   remark_on_apple_gpu(catalog, selection, plan);
 }
 

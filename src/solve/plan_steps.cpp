@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "solve/build_recipe.h"
 
 namespace stackmend {
 namespace {
@@ -29,7 +30,12 @@ class StepWriter {
         add_once(m_plain, request.text);
     }
     install_with_conda();
+    if (!m_replaced.empty() && !m_new_environment)
+      m_plan.steps.emplace_back(RemovePackages{m_installer, m_replaced});
+    follow_recipes(/*of_companions=*/false);
     install_wheels();
+    follow_recipes(/*of_companions=*/true);
+    set_amd_overrides();
     for (const ReleaseBuild* candidate : m_selection.chosen) {
       if (candidate->kind() == "library") add_library(*candidate);
     }
@@ -60,48 +66,154 @@ class StepWriter {
   std::string extras_of(const ReleaseBuild& candidate) const {
     Strings extras;
     if (const PackageRequest* request = request_for(candidate)) extras = request->requirement.extras;
-    std::erase_if(extras, [](const std::string& extra) { return contains(extra, "cud"); });
+    std::erase_if(extras,
+                  [](const std::string& extra) { return contains(extra, "cud") || contains(extra, "rocm"); });
     // With the toolkit installed, a package that takes it from either place needs no wheels of it.
     const ReleaseBuild* cuda = m_selection.find("cuda");
     const bool has_toolkit =
         candidate.package->gpu_only && cuda != nullptr && cuda->is_installed_on(m_machine);
-    if (!candidate.build_row().extra.empty() && !has_toolkit) add_once(extras, candidate.build_row().extra);
+    if (!candidate.build_row().extra.empty() && !has_toolkit)
+      add_once(extras, fill_in(candidate.build_row().extra, m_machine, candidate, leader_of(candidate)));
     return extras.empty() ? "" : "[" + join(extras, ",") + "]";
   }
 
-  static std::string version_with(const ReleaseBuild& candidate, const std::string& label) {
-    const bool labelled =
-        !label.empty() && std::ranges::none_of(candidate.rules, &PackageRuleRow::unlabelled);
+  const ReleaseBuild& leader_of(const ReleaseBuild& candidate) const {
+    const ReleaseBuild* leader = m_selection.find(candidate.package->follows);
+    return leader != nullptr ? *leader : candidate;
+  }
+
+  bool is_installed(const ReleaseBuild& candidate) const {
+    const PackageRequest* request = request_for(candidate);
+    return request != nullptr && request->is_installed;
+  }
+
+  // Whether the default index has this companion only for other builds of its leader.
+  bool needs_leaders_index(const ReleaseBuild& candidate) const {
+    const Strings& builds = candidate.build_row().default_with;
+    return !builds.empty() && !leader_of(candidate).is_among(builds);
+  }
+
+  // The label under which it is fetched from its makers' index; empty if it comes from elsewhere.
+  std::string label_for(const ReleaseBuild& candidate) const {
+    const ReleaseBuild& leader = leader_of(candidate);
+    if (has_own_recipe(candidate)) return "";
+    if (!candidate.build_row().default_with.empty())
+      return needs_leaders_index(candidate) ? leader.build_row().label : "";
+    // The installer would take whichever leader is newest on that index, unless it is named there too.
+    const bool is_drawn_there =
+        !is_installed(leader) && std::ranges::any_of(m_selection.chosen, [&](const ReleaseBuild* each) {
+          return &leader_of(*each) == &leader && needs_leaders_index(*each);
+        });
+    return is_drawn_there ? leader.build_row().label : leader.label;
+  }
+
+  std::string version_with(const ReleaseBuild& candidate, const std::string& label) const {
+    const bool labelled = !label.empty() && !leader_of(candidate).build_row().unlabelled &&
+                          std::ranges::none_of(candidate.rules, &PackageRuleRow::unlabelled);
     return candidate.version.text() + (labelled ? "+" + label : "");
   }
 
+  PlannedPackage::Source source_of(const ReleaseBuild& candidate) const {
+    if (is_installed(candidate)) return PlannedPackage::Source::installed;
+    const bool is_wheel =
+        has_own_recipe(candidate) ? !candidate.build_row().from_source : !candidate.release->on.empty();
+    return is_wheel ? PlannedPackage::Source::wheel : PlannedPackage::Source::source;
+  }
+
   void add_wheel(const ReleaseBuild& candidate) {
-    const ReleaseBuild* leader = m_selection.find(candidate.package->follows);
-    if (leader == nullptr) leader = &candidate;
-    PlannedPackage package{
-        candidate.install_name(), version_with(candidate, leader->label),
-        !candidate.release->on.empty() ? PlannedPackage::Source::wheel : PlannedPackage::Source::source,
-        leader->build_row().cuda};
-    const PackageRequest* request = request_for(candidate);
-    if (request != nullptr && request->is_installed) package.source = PlannedPackage::Source::installed;
+    const BuildRow& device = leader_of(candidate).build_row();
+    const std::string label = label_for(candidate);
+    const PlannedPackage package{candidate.install_name(), version_with(candidate, label),
+                                 source_of(candidate),     device.cuda,
+                                 device.accelerator,       device.rocm};
     m_plan.packages.push_back(package);
-    if (package.source == PlannedPackage::Source::installed) return;
-    note_replaced(candidate, package);
-    (leader->label.empty() ? m_plain : m_from_index)
-        .push_back(compose("{}{}=={}", package.name, extras_of(candidate), package.version));
-    if (!leader->label.empty()) m_index = leader->package->index + leader->label;
+    if (is_installed(candidate)) return;
+    note_replaced(candidate, package, !label.empty() || has_own_recipe(candidate));
+    const std::string requirement = compose("{}{}=={}", package.name, extras_of(candidate), package.version);
+    if (has_own_recipe(candidate)) {
+      m_with_recipes.push_back(&candidate);
+    } else if (label.empty()) {
+      m_plain.push_back(requirement);
+    } else {
+      m_from_index.push_back(requirement);
+      m_index = leader_of(candidate).index_url();
+    }
     for (const std::string& bound : candidate.all(&ReleaseTerms::also)) add_once(m_plain, bound);
-    for (const std::string& advice : candidate.build_row().advice) m_plan.advice.push_back(advice);
+    for (const std::string& tool : candidate.build_row().build_needs) add_once(m_plain, tool);
+    for (const std::string& advice : candidate.build_row().advice) add_once(m_plan.advice, advice);
   }
 
   // An installer keeps torch 2.7.1+cpu when it is asked for 2.7.1, and onnxruntime beside onnxruntime-gpu.
-  void note_replaced(const ReleaseBuild& candidate, const PlannedPackage& package) {
+  void note_replaced(const ReleaseBuild& candidate, const PlannedPackage& package, bool is_special_build) {
     Strings siblings = distributions_of(*candidate.package);
-    siblings.insert(siblings.end(), {candidate.name(), candidate.name() + "-cpu"});
+    siblings.insert(siblings.end(),
+                    {candidate.name(), candidate.name() + "-cpu", candidate.name() + "-lite"});
+    const bool names_its_build = contains(package.version, "+");
     for (const auto& [name, version] : m_machine.installed) {
       const bool is_same = name == candidate.distribution || name == package.name;
-      const bool other_build = before(version, "+") == package.version && version != package.version;
+      const bool may_differ = version != package.version || (is_special_build && !names_its_build);
+      const bool other_build = before(version, "+") == package.version && may_differ;
       if (includes(siblings, name) && (!is_same || other_build)) m_replaced.push_back(name);
+    }
+  }
+
+  // Companions with the same options share a command.
+  void follow_recipes(bool of_companions) {
+    const ReleaseBuild* python = m_selection.find("python");
+    const size_t first = m_plan.steps.size();
+    for (const ReleaseBuild* candidate : m_with_recipes) {
+      if (candidate->package->follows.empty() == of_companions) continue;
+      for (Action& step :
+           recipe_steps(m_machine, m_installer, *candidate, leader_of(*candidate), extras_of(*candidate),
+                        python != nullptr ? python->version : Version())) {
+        auto* last =
+            m_plan.steps.size() > first ? std::get_if<InstallPackages>(&m_plan.steps.back()) : nullptr;
+        const auto* next = std::get_if<InstallPackages>(&step);
+        if (last != nullptr && next != nullptr && !last->options.empty() && last->options == next->options) {
+          last->requirements.push_back(next->requirements.front());
+        } else {
+          m_plan.steps.push_back(std::move(step));
+        }
+      }
+    }
+  }
+
+  void set_amd_overrides() {
+    const auto is_for_rocm = [](const ReleaseBuild* each) {
+      return each->build_row().accelerator == Accelerator::rocm;
+    };
+    if (std::ranges::none_of(m_selection.chosen, is_for_rocm)) return;
+    std::vector<SetVariable> settings;
+    for (const ReleaseBuild* candidate : m_selection.chosen) {
+      for (const SetVariable& setting : candidate->overrides) add_once(settings, setting);
+    }
+    if (!settings.empty())
+      m_plan.advice.push_back(
+          compose("the build has no code for this GPU's own target, but has for one with the same "
+                  "instructions; keep {} set wherever it runs",
+                  settings.front().name));
+    for (const auto& [name, value] : m_machine.gpu.amd.overrides) {
+      if (std::ranges::find(settings, name, &SetVariable::name) == settings.end())
+        m_plan.steps.emplace_back(SetVariable{name});
+    }
+    m_plan.steps.insert(m_plan.steps.end(), settings.begin(), settings.end());
+  }
+
+  // A build with nvcc wants one of the major version that its framework was built with.
+  void add_compiler(const ReleaseBuild& cuda) {
+    const auto needs_it = [](const ReleaseBuild* each) { return each->build_row().needs_nvcc; };
+    if (std::ranges::none_of(m_selection.chosen, needs_it)) return;
+    const std::optional<CudaToolkit>& present = m_machine.toolkit;
+    if (present && !present->nvcc.empty() && present->version &&
+        present->version->part(0) == cuda.version.part(0))
+      return;
+    m_plan.packages.push_back({cuda.name(), cuda.version.text(), PlannedPackage::Source::toolkit});
+    if (cuda.version.part(0) < 12) {
+      m_plan.advice.push_back(
+          compose("install {} from NVIDIA's archive first, and set CUDA_HOME to it", cuda.title()));
+    } else {
+      m_from_conda.push_back("cuda-toolkit=" + cuda.version.text());
+      m_wants_only_nvcc = true;
     }
   }
 
@@ -131,7 +243,10 @@ class StepWriter {
       }
     }
     const bool for_cudnn = part.name() == "cuda" && m_selection.chosen.front()->name() == "cudnn";
-    if (request == nullptr && !for_cudnn && !is_needed_from(part, "system")) return;
+    if (request == nullptr && !for_cudnn && !is_needed_from(part, "system")) {
+      if (part.name() == "cuda") add_compiler(part);
+      return;
+    }
     const bool installed = part.is_installed_on(m_machine);
     m_plan.packages.push_back(
         {part.name(), part.version.text(),
@@ -181,6 +296,11 @@ class StepWriter {
                                          [](const std::string& name) { return name.starts_with("cud"); });
     if (!brings_cuda) return;
     if (!in_conda) m_plan.advice.emplace_back("NVIDIA's own installers will do in place of conda");
+    // The framework brings its own libraries, which must not be mixed with these.
+    if (m_wants_only_nvcc) {
+      if (!prefix.empty()) m_plan.steps.emplace_back(SetVariable{"CUDA_HOME", prefix});
+      return;
+    }
     if (!in_conda && contains(join(m_from_conda, " "), "cuda-toolkit"))
       m_plan.advice.push_back(compose("a build needs {}/bin on PATH, for nvcc", prefix));
     if (m_machine.os == Os::linux && !prefix.empty()) {
@@ -191,8 +311,6 @@ class StepWriter {
   }
 
   void install_wheels() {
-    if (!m_replaced.empty() && !m_new_environment)
-      m_plan.steps.emplace_back(RemovePackages{m_installer, m_replaced});
     if (!m_from_index.empty()) {
       m_plan.steps.emplace_back(InstallPackages{m_installer, m_from_index, false, {"--index-url", m_index}});
     }
@@ -238,7 +356,7 @@ class StepWriter {
     // On Linux, the CUDA runtime comes in the wheel's dependencies.
     if (!library.uses_cuda()) options.emplace_back("--no-deps");
     if (!library.label.empty()) {
-      options.insert(options.end(), {"--index-url", library.package->index + library.label});
+      options.insert(options.end(), {"--index-url", library.index_url()});
     }
     m_plan.steps.emplace_back(
         InstallPackages{m_installer, {library.distribution + "==" + version}, false, options});
@@ -269,6 +387,8 @@ class StepWriter {
   Installer m_installer;
   Plan m_plan;
   bool m_new_environment = false;
+  bool m_wants_only_nvcc = false;
+  std::vector<const ReleaseBuild*> m_with_recipes;
   Strings m_replaced;
   Strings m_from_conda;
   Strings m_from_index;

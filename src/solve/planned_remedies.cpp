@@ -8,22 +8,62 @@
 namespace stackmend {
 namespace {
 
-// The framework in its installed version, and its companions in any.
-std::vector<PackageRequest> requests_for(const Knowledge& tables, const PlanMachine& machine,
-                                         const PackageRow& framework) {
-  std::string text = framework.name;
+// In the version that is installed, whatever its build.
+PackageRequest as_installed(const Knowledge& tables, const PlanMachine& machine, const PackageRow& package) {
+  std::string text = package.name;
   for (const auto& [name, version] : machine.installed) {
-    if (!includes(distributions_of(framework), name) || !Version::parse(version)) continue;
-    text = compose("{}=={}", framework.name, before(version, "+"));
+    const std::optional<Version> parsed = Version::parse(version);
+    if (!includes(distributions_of(package), name) || !parsed || parsed->is_prerelease()) continue;
+    text = compose("{}=={}", package.name, before(version, "+"));
   }
-  std::vector<PackageRequest> requests = {*parse_request(tables, machine, text)};
+  return *parse_request(tables, machine, text);
+}
+
+// With its installed companions in any version, or failing that without those that need a GPU.
+Plan plan_for_framework(const Knowledge& tables, const PlanMachine& machine, const PackageRow& framework) {
+  std::vector<PackageRequest> requests = {as_installed(tables, machine, framework)};
   for (const PackageRow* package : tables.rows<PackageRow>()) {
-    const std::string& name = package->name;
-    if (package->follows == framework.name && machine.installed.contains(name)) {
-      requests.push_back(*parse_request(tables, machine, name));
-    }
+    if (package->follows == framework.name && machine.installed.contains(package->name))
+      requests.push_back(*parse_request(tables, machine, package->name));
   }
-  return requests;
+  Plan plan = make_plan(tables, machine, requests);
+  const auto needs_a_gpu = [](const PackageRequest& each) {
+    return !each.package->follows.empty() && each.package->gpu_only;
+  };
+  if (plan.feasible || std::erase_if(requests, needs_a_gpu) == 0) return plan;
+  return make_plan(tables, machine, requests);
+}
+
+// Its leader stays if it can, and then the companion's own version.
+Plan plan_for_companion(const Knowledge& tables, const PlanMachine& machine, const PackageRow& companion) {
+  const auto keeps_the_leader = [&](const Plan& plan) {
+    return std::ranges::any_of(plan.packages, [&](const PlannedPackage& each) {
+      return each.name == companion.follows && each.source == PlannedPackage::Source::installed;
+    });
+  };
+  Plan plan = make_plan(tables, machine, {as_installed(tables, machine, companion)});
+  if (keeps_the_leader(plan)) return plan;
+  return make_plan(tables, machine, {*parse_request(tables, machine, companion.name)});
+}
+
+// A companion without wheels on the default index is compiled for one framework, and only `plan` knows where
+// the one for another is.
+const PackageRow* package_to_plan(const Knowledge& tables, const Finding& finding) {
+  if (is_one_of(finding.code, {Code::symbol_not_found, Code::cxx_abi_mismatch})) {
+    const PackageRow* user = package_named(tables, finding.fault.user);
+    if (user == nullptr || user->follows.empty()) return nullptr;
+    const auto has_no_wheel = [](const ReleaseRow* release) { return release->on.empty(); };
+    return std::ranges::all_of(tables.rows_named<ReleaseRow>(user->name), has_no_wheel) ? user : nullptr;
+  }
+  const bool is_about_a_build = has_trait(finding.code, Trait::calls_for_plan) ||
+                                finding.code == Code::toolkit_mismatch ||
+                                (finding.code == Code::requirement_conflict && finding.remedies.empty());
+  const PackageRow* subject = is_about_a_build ? package_named(tables, finding.subject) : nullptr;
+  if (subject == nullptr || !subject->kind.empty()) return nullptr;
+  return tables.rows_named<BuildRow>(subject->name).empty() &&
+                 tables.rows_named<FrameworkRow>(subject->name).empty()
+             ? nullptr
+             : subject;
 }
 
 // Empty unless the tables have a bound, and the provider breaks it.
@@ -44,20 +84,20 @@ std::string broken_bound(const Knowledge& tables, const Package& user, const Pac
 }  // namespace
 
 bool calls_for_a_plan(const Knowledge& tables, const Finding& finding) {
-  return has_trait(finding.code, Trait::calls_for_plan) &&
-         !tables.rows_named<FrameworkRow>(finding.subject).empty();
+  return package_to_plan(tables, finding) != nullptr;
 }
 
 void add_planned_remedies(const Knowledge& tables, const PlanMachine& machine, Finding& finding) {
-  const PackageRow* framework = package_named(tables, finding.subject);
+  const PackageRow* framework = package_to_plan(tables, finding);
   if (framework == nullptr) return;
   if (machine.installer.kind == Installer::Kind::conda) {
     // The tables describe wheels, and conda's builds differ.
     finding.remedies.push_back({.summary = "see which wheels fit",
-                                .actions = {ManualCommand{{"stackmend", "plan", finding.subject}}}});
+                                .actions = {ManualCommand{{"stackmend", "plan", framework->name}}}});
     return;
   }
-  const Plan plan = make_plan(tables, machine, requests_for(tables, machine, *framework));
+  const Plan plan = framework->follows.empty() ? plan_for_framework(tables, machine, *framework)
+                                               : plan_for_companion(tables, machine, *framework);
   std::vector<Remedy> remedies =
       plan.feasible ? std::vector<Remedy>() : plan.report.findings.front().remedies;
   const auto is_framework = [&](const PlannedPackage& each) {

@@ -1,6 +1,7 @@
 #include "solve/planner.h"
 
 #include "base/format.h"
+#include "knowledge/jetpacks.h"
 #include "solve/plan_remarks.h"
 #include "solve/plan_steps.h"
 #include "solve/refusal.h"
@@ -8,23 +9,38 @@
 namespace stackmend {
 namespace {
 
-bool asks_for_gpu(const PackageRequest& request) {
-  if (request.package == nullptr) return false;
-  const Strings& extras = request.requirement.extras;
-  return request.package->gpu_only || request.label.starts_with("cu") ||
-         request.distribution.ends_with("-gpu") ||
-         std::any_of(extras.begin(), extras.end(),
-                     [](const std::string& extra) { return contains(extra, "cuda"); });
+// The device that a request names by its label, its distribution or an extra.
+std::optional<PlanDevice> device_named_by(const PackageRequest& request) {
+  if (request.package == nullptr) return std::nullopt;
+  const std::string words = compose("{} {}", request.distribution, join(request.requirement.extras, " "));
+  if (request.label.starts_with("rocm") || contains(words, "rocm")) return PlanDevice::rocm;
+  if (request.label == "xpu") return PlanDevice::xpu;
+  if (request.label.starts_with("cu") || contains(words, "cuda") || request.distribution.ends_with("-gpu") ||
+      request.package->kind == "toolkit")
+    return PlanDevice::cuda;
+  return request.label == "cpu" ? std::optional(PlanDevice::cpu) : std::nullopt;
+}
+
+PlanDevice device_of(const PlanMachine& machine) {
+  const GpuMachine& gpu = machine.gpu;
+  const std::optional<Accelerator> main = gpu.main_accelerator();
+  if (main == Accelerator::cuda) return PlanDevice::cuda;
+  if (main && machine.os != Os::macos) return main == Accelerator::rocm ? PlanDevice::rocm : PlanDevice::xpu;
+  // A driver shows that there is a GPU, even where nothing names it.
+  const bool has_driver = gpu.driver == GpuMachine::Driver::given || gpu.smi_gave_no_answer;
+  return has_driver && !gpu.is_given && gpu.hidden_nvidia.empty() ? PlanDevice::cuda : PlanDevice::cpu;
 }
 
 PlanDevice device_for(const PlanMachine& machine, const std::vector<PackageRequest>& requests) {
-  const auto any = [&](const auto& test) { return std::any_of(requests.begin(), requests.end(), test); };
-  if (any([](const PackageRequest& request) { return request.name() == "cuda"; }))
-    return PlanDevice::gpu_with_exact_toolkit;
-  if (any(asks_for_gpu)) return PlanDevice::gpu;
-  if (any([](const PackageRequest& request) { return request.label == "cpu"; })) return PlanDevice::cpu;
-  const bool has_driver = machine.gpu.driver == GpuMachine::Driver::given && !machine.gpu.is_given;
-  return !machine.gpu.nvidia.empty() || has_driver ? PlanDevice::gpu : PlanDevice::cpu;
+  std::optional<PlanDevice> named;
+  bool needs_a_gpu = false;
+  for (const PackageRequest& request : requests) {
+    if (request.name() == "cuda") return PlanDevice::cuda_with_exact_toolkit;
+    named = std::max(named, device_named_by(request));
+    needs_a_gpu |= request.package != nullptr && request.package->gpu_only;
+  }
+  const PlanDevice device = named.value_or(device_of(machine));
+  return device == PlanDevice::cpu && needs_a_gpu ? PlanDevice::cuda : device;
 }
 
 // Releases that the tables lack go to the installer as they were written.
@@ -82,14 +98,33 @@ void forget_the_unknown(const Knowledge& tables, PlanMachine& machine, Report& r
     if (gpu.capability && !cuda.generation_of(*gpu.capability)) {
       report.unknown.push_back({"which builds run on " + gpu.label(), "the tables know no such generation"});
     }
-    const auto lists_it = [&](const UsageRow* row) {
-      return includes(row->jetson_capabilities, gpu.capability->text());
-    };
-    if (gpu.capability && std::ranges::any_of(tables.rows<UsageRow>(), lists_it)) {
-      report.unknown.push_back({"whether these builds run on " + gpu.label(),
-                                "Jetson modules take NVIDIA's JetPack builds, which the tables lack"});
-    }
   }
+  for (AmdGpu& gpu : machine.gpu.amd.visible) {
+    const auto lists_it = [&](const AmdGpusRow* row) { return row->target == gpu.target->processor; };
+    if (!gpu.target || gpu.is_incidental || std::ranges::any_of(tables.rows<AmdGpusRow>(), lists_it))
+      continue;
+    report.unknown.push_back({"which builds run on " + gpu.label(), "the tables know no such target"});
+    gpu.target.reset();
+  }
+}
+
+// A Jetson has the CUDA of its JetPack. Returns what was assumed.
+Strings complete_jetson(const Knowledge& tables, PlanMachine& machine, Report& report) {
+  GpuMachine& gpu = machine.gpu;
+  if (!gpu.jetson || gpu.nvidia.empty()) return {};
+  const bool is_assumed = !gpu.jetson->l4t;
+  const JetPackRow* jetpack =
+      is_assumed ? likely_jetpack(tables, gpu.nvidia.front(), machine.python) : jetpack_of(tables, gpu);
+  if (jetpack == nullptr) {
+    report.unknown.push_back(
+        {"whether these builds run on " + gpu.nvidia.front().label(), "the tables lack its JetPack"});
+    return {};
+  }
+  gpu.jetson->l4t = Version::parse(jetpack->l4t);
+  machine.toolkit = CudaToolkit{.version = Version::parse(jetpack->cuda), .nvcc = "nvcc"};
+  if (!is_assumed) return {};
+  return {compose("this is for JetPack {} (L4T {}); --driver takes another version of L4T", jetpack->name,
+                  jetpack->l4t)};
 }
 
 // The installed packages that a requested one has to agree with.
@@ -119,7 +154,7 @@ std::vector<PackageRequest> installed_partners(const Catalog& catalog,
 
 bool is_as_installed(const Selection& selection, const PackageRequest& partner) {
   const ReleaseBuild* chosen = selection.find(partner.name());
-  return !partner.label.empty() || chosen->label.empty() || !chosen->uses_cuda();
+  return !partner.label.empty() || chosen->label.empty() || !chosen->build_row().accelerator;
 }
 
 // Keeps what is installed if it can; else its version in another build; else replaces it.
@@ -148,9 +183,10 @@ Selection prefer_installed_toolkit(const Catalog& catalog, std::vector<PackageRe
                                    const Selection& selection) {
   const std::optional<CudaToolkit>& toolkit = catalog.machine.toolkit;
   const auto uses_toolkit = [](const ReleaseBuild* each) {
-    return each->build_row().runtime == "system" || (each->uses_cuda() && each->package->gpu_only);
+    const BuildRow& row = each->build_row();
+    return row.runtime == "system" || row.needs_nvcc || (each->uses_cuda() && each->package->gpu_only);
   };
-  if (!toolkit || !toolkit->version ||
+  if (accelerator_of(catalog.device) != Accelerator::cuda || !toolkit || !toolkit->version ||
       std::none_of(selection.chosen.begin(), selection.chosen.end(), uses_toolkit)) {
     return selection;
   }
@@ -163,6 +199,7 @@ std::optional<Plan> try_plan(const Catalog& catalog, std::vector<PackageRequest>
   if (!found) return std::nullopt;
   const Selection selection = prefer_installed_toolkit(catalog, requests, *found);
   Plan plan = plan_steps(catalog.machine, requests, selection);
+  plan.accelerator = accelerator_of(catalog.device);
   add_remarks(catalog, selection, plan);
   return plan;
 }
@@ -190,9 +227,10 @@ Plan make_plan(const Knowledge& tables, const PlanMachine& described, std::vecto
   Report report{.command = "plan", .unknown = described.gpu.unknown};
   PlanMachine machine = described;
   forget_the_unknown(tables, machine, report);
+  const Strings assumed = complete_jetson(tables, machine, report);
   mention_newer_releases(tables, machine, report);
   const PlanDevice wanted = device_for(machine, requests);
-  const PlanDevice device = wanted == PlanDevice::cpu ? wanted : PlanDevice::gpu;
+  const PlanDevice device = wanted == PlanDevice::cuda_with_exact_toolkit ? PlanDevice::cuda : wanted;
   const Catalog catalog(tables, machine, device);
   release_unknown_requests(catalog, requests, report);
 
@@ -200,7 +238,8 @@ Plan make_plan(const Knowledge& tables, const PlanMachine& described, std::vecto
   if (wanted != device) plan = try_plan(Catalog(tables, machine, wanted), requests);
   if (!plan) plan = try_plan(catalog, requests);
   if (!plan) plan = plan_for_first_gpu(tables, machine, requests, device);
-  if (!plan) plan = Plan{.report = {.findings = {explain_refusal(catalog, requests)}}};
+  if (!plan) plan = Plan{.report = explain_refusal(catalog, requests)};
+  plan->advice.insert(plan->advice.begin(), assumed.begin(), assumed.end());
   report.findings = std::move(plan->report.findings);
   report.unknown.insert(report.unknown.end(), plan->report.unknown.begin(), plan->report.unknown.end());
   plan->report = std::move(report);

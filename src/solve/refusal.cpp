@@ -34,8 +34,7 @@ const ReleaseBuild* newest_requested(const Catalog& catalog, const PackageReques
   return nullptr;
 }
 
-Finding conflict(const Catalog& catalog, const std::vector<PackageRequest>& all) {
-  const std::vector<PackageRequest> requests = fewest_requests(catalog, all, k_all_facts);
+Finding conflict(const Catalog& catalog, const std::vector<PackageRequest>& requests) {
   Finding finding{.code = Code::requirement_conflict,
                   .subject = requests.front().name(),
                   .summary = compose("{} cannot be installed together", list_requests(requests))};
@@ -44,7 +43,7 @@ Finding conflict(const Catalog& catalog, const std::vector<PackageRequest>& all)
     if (candidate == nullptr) continue;
     Strings bounds = candidate->all(&ReleaseTerms::also);
     for (const auto* requirements : {&candidate->needs, &candidate->limits}) {
-      for (const Requirement& each : *requirements) bounds.push_back(each.name + each.specifier);
+      for (const PlanNeed& each : *requirements) bounds.push_back(each.description());
     }
     if (!bounds.empty())
       finding.evidence.push_back({compose("{} needs {}", candidate->title(), list_some(bounds, 5))});
@@ -72,17 +71,16 @@ class Chain {
       if (i + 1 == shortest.size()) {
         finding.evidence.push_back({shortest[i]->obstacles.at(m_fact)});
       } else {
-        const Requirement& need = *need_of(*shortest[i], *shortest[i + 1]);
-        finding.evidence.push_back(
-            {compose("{} needs {}{}", shortest[i]->title(), need.name, need.specifier)});
+        const PlanNeed& need = *need_of(*shortest[i], *shortest[i + 1]);
+        finding.evidence.push_back({compose("{} needs {}", shortest[i]->title(), need.description())});
       }
     }
     if (!shortest.empty()) say_why_no_newer(*shortest.front(), finding);
   }
 
  private:
-  static const Requirement* need_of(const ReleaseBuild& needer, const ReleaseBuild& needed) {
-    for (const Requirement& need : needer.needs) {
+  static const PlanNeed* need_of(const ReleaseBuild& needer, const ReleaseBuild& needed) {
+    for (const PlanNeed& need : needer.needs) {
       if (need.name == needed.name()) return &need;
     }
     return nullptr;
@@ -95,7 +93,7 @@ class Chain {
     return nullptr;
   }
 
-  bool forces_the_obstacle(const Requirement& need) const {
+  bool forces_the_obstacle(const PlanNeed& need) const {
     const std::vector<ReleaseBuild>& all = m_catalog.candidates(need.name);
     return std::none_of(all.begin(), all.end(), [&](const ReleaseBuild& each) {
       return meets(each, need) && !each.obstacles.contains(m_fact);
@@ -107,7 +105,7 @@ class Chain {
     while (request_for(*path.front()) == nullptr) {
       const ReleaseBuild* needer = nullptr;
       for (const ReleaseBuild* each : m_selection.chosen) {
-        const Requirement* need = includes(path, each) ? nullptr : need_of(*each, *path.front());
+        const PlanNeed* need = includes(path, each) ? nullptr : need_of(*each, *path.front());
         if (need != nullptr && (needer == nullptr || forces_the_obstacle(*need))) needer = each;
       }
       if (needer == nullptr) break;
@@ -150,8 +148,7 @@ Finding blame(const Catalog& catalog, const std::vector<PackageRequest>& request
   const PlanMachine& machine = catalog.machine;
   switch (fact) {
     case MachineFact::gpu: {
-      Strings gpus;
-      for (const NvidiaGpu& gpu : machine.gpu.nvidia) add_once(gpus, gpu.label());
+      const Strings gpus = machine.gpu.labels_for(*accelerator_of(catalog.device));
       return {.code = Code::gpu_arch_unsupported,
               .summary = compose("no build of {} runs on {}", requested, list_some(gpus))};
     }
@@ -177,14 +174,42 @@ Finding blame(const Catalog& catalog, const std::vector<PackageRequest>& request
                              machine.platform_key())};
 }
 
+// What the makers of these packages advise where none of their builds will do.
+void add_ways_round(const std::vector<PackageRequest>& requests, Finding& finding) {
+  for (const PackageRequest& request : requests) {
+    if (request.package != nullptr && !request.package->instead.empty())
+      finding.remedies.push_back({request.package->instead});
+  }
+}
+
+Report undecided(const Catalog& catalog, const std::vector<PackageRequest>& all,
+                 const std::vector<PackageRequest>& fewest) {
+  const Accelerator accelerator = *accelerator_of(catalog.device);
+  const std::string machine = catalog.machine.gpu.jetson ? "this Jetson" : catalog.machine.platform_key();
+  const std::string build =
+      compose("{} build of {} for {}", label_of(accelerator), list_requests(fewest), machine);
+  Finding finding{.code = Code::no_wheel,
+                  .severity = Severity::warning,
+                  .confidence = Confidence::possible,
+                  .subject = fewest.front().name(),
+                  .summary = "the tables have no " + build,
+                  .remedies = find_alternatives(catalog, all, MachineFact::gpu)};
+  add_ways_round(fewest, finding);
+  return {.findings = {std::move(finding)},
+          .unknown = {{"whether there is a " + build, "the tables have only some of those builds",
+                       /*is_decisive=*/true}}};
+}
+
 }  // namespace
 
-Finding explain_refusal(const Catalog& catalog, const std::vector<PackageRequest>& requests) {
+Report explain_refusal(const Catalog& catalog, const std::vector<PackageRequest>& requests) {
   std::set<MachineFact> ignored = k_all_facts;
   if (!select_candidates(catalog, requests, ignored)) {
-    Finding finding = conflict(catalog, requests);
+    const std::vector<PackageRequest> fewest = fewest_requests(catalog, requests, ignored);
+    if (fewest.size() == 1 && !catalog.has_every_build()) return undecided(catalog, requests, fewest);
+    Finding finding = conflict(catalog, fewest);
     finding.remedies = find_alternatives(catalog, requests, std::nullopt);
-    return finding;
+    return {.findings = {std::move(finding)}};
   }
   // The facts come back one by one, so the blame falls on the easiest change that would do.
   MachineFact fact = MachineFact::driver;
@@ -192,7 +217,15 @@ Finding explain_refusal(const Catalog& catalog, const std::vector<PackageRequest
     ignored.erase(fact = each);
     if (!select_candidates(catalog, requests, ignored)) break;
   }
+  // That the tables lack some builds is no hope for a GPU that none of the known ones has code for.
+  if (fact == MachineFact::platform && catalog.device == PlanDevice::rocm &&
+      select_candidates(catalog, requests, {MachineFact::gpu})) {
+    fact = MachineFact::gpu;
+    ignored.clear();
+  }
   const std::vector<PackageRequest> fewest = fewest_requests(catalog, requests, ignored);
+  if (fact == MachineFact::platform && !catalog.has_every_build())
+    return undecided(catalog, requests, fewest);
   ignored.insert(fact);
   Finding finding = blame(catalog, fewest, fact);
   finding.subject = fewest.front().name();
@@ -200,7 +233,8 @@ Finding explain_refusal(const Catalog& catalog, const std::vector<PackageRequest
   Chain(catalog, fewest, *select_candidates(catalog, requests, ignored), fact).write(finding);
   if (fact == MachineFact::gpu) describe_gpus(catalog, finding);
   finding.remedies = find_alternatives(catalog, requests, fact);
-  return finding;
+  if (fact == MachineFact::gpu) add_ways_round(fewest, finding);
+  return {.findings = {std::move(finding)}};
 }
 
 }  // namespace stackmend

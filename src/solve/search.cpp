@@ -16,12 +16,12 @@ struct State {
   Selection selection;
 };
 
-// Frameworks get their newest release; what serves them follows.
+// A companion gets its newest release, and holds its framework to that. What serves them both follows.
 int turn_of(const PackageRow& package) {
   const std::string& kind = package.kind;
   if (kind == "language") return 4;
   if (kind == "toolkit") return package.name == "cuda" ? 2 : 3;
-  return !package.follows.empty() ? 1 : 0;
+  return package.follows.empty() ? 1 : 0;
 }
 
 class Search {
@@ -85,8 +85,9 @@ class Search {
   }
 
   // The candidates that meet a requirement, worked out once.
-  const std::set<const ReleaseBuild*>& meeting(const Requirement& requirement) {
-    const auto [entry, is_new] = m_meeting.try_emplace(requirement.name + requirement.specifier);
+  const std::set<const ReleaseBuild*>& meeting(const PlanNeed& requirement) {
+    const auto [entry, is_new] =
+        m_meeting.try_emplace(requirement.name + requirement.specifier + join(requirement.builds, " "));
     if (!is_new) return entry->second;
     for (const ReleaseBuild& candidate : m_catalog.candidates(requirement.name)) {
       if (meets(candidate, requirement)) entry->second.insert(&candidate);
@@ -94,7 +95,7 @@ class Search {
     return entry->second;
   }
 
-  bool can_be_met(State& state, const Requirement& requirement) {
+  bool can_be_met(State& state, const PlanNeed& requirement) {
     const std::set<const ReleaseBuild*>& good = meeting(requirement);
     const std::vector<const ReleaseBuild*>& left = choice_of(state, requirement.name).left;
     return std::any_of(left.begin(), left.end(),
@@ -102,10 +103,10 @@ class Search {
   }
 
   bool is_possible(State& state, const ReleaseBuild& candidate) {
-    for (const Requirement& need : candidate.needs) {
+    for (const PlanNeed& need : candidate.needs) {
       if (!can_be_met(state, need)) return false;
     }
-    return std::all_of(candidate.limits.begin(), candidate.limits.end(), [&](const Requirement& limit) {
+    return std::all_of(candidate.limits.begin(), candidate.limits.end(), [&](const PlanNeed& limit) {
       const auto other = state.choices.find(limit.name);
       return other == state.choices.end() || !other->second.required || can_be_met(state, limit);
     });
@@ -134,7 +135,7 @@ class Search {
     state.choices[candidate.name()] = {{&candidate}, true, true};
     state.selection.chosen.push_back(&candidate);
     for (const auto* requirements : {&candidate.needs, &candidate.limits}) {
-      for (const Requirement& requirement : *requirements) {
+      for (const PlanNeed& requirement : *requirements) {
         Choice& other = choice_of(state, requirement.name);
         other.required |= requirements == &candidate.needs;
         const std::set<const ReleaseBuild*>& good = meeting(requirement);
@@ -155,7 +156,7 @@ class Search {
       tested |= is_cuda && each->build_row().cuda == candidate.version.text();
       for (const std::string& text : each->build_row().prefers) {
         const std::optional<Requirement> preferred = parse_requirement(text);
-        tested |= preferred && preferred->name == candidate.name() && meets(candidate, *preferred);
+        tested |= preferred && preferred->name == candidate.name() && meets(candidate, {*preferred});
       }
     }
     const std::optional<Version>& driver = machine.gpu.driver_version;
@@ -169,7 +170,10 @@ class Search {
       const PackageRow& package = *choice.left.front()->package;
       const auto request = std::find_if(m_requests.begin(), m_requests.end(),
                                         [&](const PackageRequest& each) { return each.package == &package; });
-      return std::pair(turn_of(package), request - m_requests.begin());
+      // Those that exist for few frameworks, as vllm and flash-attn do, choose first.
+      const bool is_particular =
+          !package.follows.empty() && (package.gpu_only || choice.left.front()->release->on.empty());
+      return std::tuple(turn_of(package), !is_particular, request - m_requests.begin());
     };
     const Choice* next = nullptr;
     for (const auto& [name, choice] : state.choices) {
@@ -182,7 +186,11 @@ class Search {
   std::optional<Selection> complete(State state) {
     if (!strike_out(state)) return std::nullopt;
     const Choice* next = next_choice(state);
-    if (next == nullptr) return state.selection;
+    if (next == nullptr) {
+      const auto is_framework = [](const ReleaseBuild* each) { return turn_of(*each->package) == 1; };
+      std::stable_partition(state.selection.chosen.begin(), state.selection.chosen.end(), is_framework);
+      return state.selection;
+    }
     std::vector<const ReleaseBuild*> order = next->left;
     if (order.front()->kind() == "toolkit") {
       std::stable_sort(order.begin(), order.end(), [&](const ReleaseBuild* left, const ReleaseBuild* right) {
@@ -205,8 +213,9 @@ class Search {
 
 }  // namespace
 
-bool meets(const ReleaseBuild& candidate, const Requirement& requirement) {
-  return meets_specifier(candidate.version.text(), requirement.specifier) == true;
+bool meets(const ReleaseBuild& candidate, const PlanNeed& requirement) {
+  return meets_specifier(candidate.version.text(), requirement.specifier) == true &&
+         candidate.is_among(requirement.builds);
 }
 
 const ReleaseBuild* Selection::find(std::string_view package) const {

@@ -6,7 +6,7 @@
 
 namespace stackmend {
 
-// One candidate for each package, in the order in which they were chosen.
+// One candidate for each package, the frameworks first.
 struct Selection {
   std::vector<const ReleaseBuild*> chosen;
 
@@ -18,6 +18,6 @@ std::optional<Selection> select_candidates(const Catalog& catalog,
                                            const std::vector<PackageRequest>& requests,
                                            const std::set<MachineFact>& ignored = {});
 
-bool meets(const ReleaseBuild& candidate, const Requirement& requirement);
+bool meets(const ReleaseBuild& candidate, const PlanNeed& requirement);
 
 }  // namespace stackmend

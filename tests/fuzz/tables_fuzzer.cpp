@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   } catch (const InputError&) {
     return 0;
   }
-  for (const Os os : {Os::linux, Os::macos, Os::windows}) CudaReleases(tables, os).last_for_card({6, 1});
+  for (const Os os : {Os::linux, Os::macos, Os::windows}) CudaReleases(tables, os).last_for_gpu({6, 1});
   for (const LogRule* rule : tables.log_rules()) rule->outcomes();
   Fields::decode<LocationFacts>(tables.facts("locations"));
   Fields::decode<PythonFacts>(tables.facts("python"));

@@ -40,7 +40,7 @@ class UserFinder {
 
   std::vector<CudaUser> find() {
     for (const Package* package : m_context.examined) {
-      if (const FrameworkRow* framework = framework_of(package)) add_framework(*framework);
+      if (const FrameworkRow* framework = m_context.framework_of(package)) add_framework(*framework);
     }
     for (const ProcessLibraries& process : m_context.processes) {
       for (const LibraryFile* file : process.libraries) {
@@ -62,18 +62,9 @@ class UserFinder {
     return m_context.is_listed(&UsageRow::nvidia_libraries, as_soname(file_name(file.path)));
   }
 
-  const FrameworkRow* framework_of(const Package* package) const {
-    for (const FrameworkRow* row : m_context.tables.rows<FrameworkRow>()) {
-      if (package == nullptr) break;
-      if (matches_any(row->packages, package->key) || matches_any(row->gpu_packages, package->key))
-        return row;
-    }
-    return nullptr;
-  }
-
   // The packages of one framework are one user, and so are the unowned files of one directory.
   CudaUser& user_for(const Package* package, const std::string& path) {
-    const FrameworkRow* framework = framework_of(package);
+    const FrameworkRow* framework = m_context.framework_of(package);
     const std::string label = package != nullptr ? package->label() : std::string(file_name(path));
     for (CudaUser& user : m_users) {
       const bool beside = package == nullptr && user.package == nullptr &&
@@ -88,7 +79,7 @@ class UserFinder {
   void add_framework(const FrameworkRow& framework) {
     for (const Package& package : m_context.packages->packages()) {
       if (package.kind == Package::Kind::python && !package.superseded &&
-          framework_of(&package) == &framework) {
+          m_context.framework_of(&package) == &framework) {
         add_framework_package(&framework, package);
       }
     }
@@ -139,15 +130,14 @@ class UserFinder {
       rows = m_context.tables.rows_named<BuildRow>(user.framework->packages.front());
     for (const BuildRow* row : rows) {
       const std::optional<Version> cuda = Version::parse(row->cuda);
-      if (!cuda || meets_specifier(user.package->version, row->versions) != true) continue;
+      if (!cuda || !row->l4t.empty() || meets_specifier(user.package->version, row->versions) != true)
+        continue;
       if (is_plugin && !contains(user.package->key, row->extra)) continue;
       const bool exact = user.cuda && user.cuda->release().size() > 1 && cuda->release().size() > 1;
       if (user.cuda && (exact ? user.cuda != cuda : user.cuda->part(0) != cuda->part(0))) continue;
       user.build = row;
       if (!user.cuda) user.cuda = cuda;
-      if (const std::string& cudnn = row->cudnn; !user.cudnn_major && cudnn.size() > 2) {
-        user.cudnn_major = parse_number(before(before(cudnn.substr(2), ","), "."));
-      }
+      if (!user.cudnn_major) user.cudnn_major = row->cudnn_major();
       return;
     }
   }

@@ -4,6 +4,8 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/gpu/dropped_gpus.h"
+#include "diagnose/gpu/forward_compatibility.h"
+#include "knowledge/jetpacks.h"
 
 namespace stackmend {
 namespace {
@@ -20,6 +22,7 @@ class DriverJudge {
 
   void judge() {
     if (!m_context.has_nvidia_gpu()) return judge_without_gpu();
+    if (m_gpu.jetson) return judge_jetpack();
     if (m_gpu.driver == GpuMachine::Driver::absent) return report_no_driver();
     if (!(m_gpu.driver == GpuMachine::Driver::given ? is_clear_of_stubs() : is_sound())) return;
     if (!m_version) {
@@ -47,6 +50,8 @@ class DriverJudge {
 
   void judge_without_gpu() {
     const std::string& who = m_users.front().label;
+    // judge_unused_gpu says what cannot use another maker's GPU.
+    if (m_gpu.main_accelerator()) return;
     if (!m_gpu.hidden_nvidia.empty()) {
       add({.code = Code::driver_missing,
            .severity = Severity::warning,
@@ -66,6 +71,39 @@ class DriverJudge {
       m_report.unknown.push_back(
           {"whether a GPU can run " + who, "no NVIDIA GPU was found; give one with --gpu"});
       if (m_version) judge_age();
+    }
+  }
+
+  // A Jetson's driver cannot be changed apart from its system.
+  void judge_jetpack() {
+    const JetPackRow* jetpack = jetpack_of(m_context.tables, m_gpu);
+    const LibraryFile* library = m_context.locate("libcuda.so.1", nullptr);
+    const bool is_upgraded =
+        library != nullptr && contains(m_context.files().real_path(library->path), "/compat");
+    if (jetpack == nullptr || is_upgraded) {
+      m_report.unknown.push_back(
+          {"which CUDA this Jetson runs",
+           is_upgraded ? "its libcuda.so.1 is not JetPack's own"
+                       : "its version of L4T is not known; give it with --driver, as in 36.4"});
+      return;
+    }
+    const Version own = *Version::parse(jetpack->cuda);
+    for (const CudaUser& user : m_users) {
+      if (!user.cuda) continue;
+      if (user.cuda->part(0) <= own.part(0)) {
+        add_once(m_report.fits, compose("JetPack {} runs CUDA {}", jetpack->name, user.cuda->text()));
+      } else if (counts(user)) {
+        return add(
+            {.code = Code::driver_too_old,
+             .confidence = Confidence::likely,
+             .subject = user.subject(),
+             .summary = compose("JetPack {} has CUDA {}, and {} is built with CUDA {}", jetpack->name,
+                                own.text(), user.label, user.cuda->text()),
+             .effect =
+                 "CUDA does not start: \"CUDA driver version is insufficient for CUDA runtime version\"",
+             .remedies = {{"install a build for this JetPack, or a newer JetPack; no desktop driver runs on "
+                           "a Jetson"}}});
+      }
     }
   }
 
@@ -153,8 +191,8 @@ class DriverJudge {
 
   bool is_fit_library(const LibraryFile& library) {
     const std::string real = m_context.files().real_path(library.path);
-    const std::optional<Version> version = Version::parse(after(file_name(real), ".so."));
-    const bool is_numbered = version && version->part(0) >= 100;
+    const std::optional<Version> version = driver_version_in(real);
+    const bool is_numbered = version.has_value();
     // The real library has tens of megabytes. WSL's is a small shim.
     const bool is_tiny = library.size < (1 << 20) && !is_numbered && !contains(real, "/wsl/");
     const auto says_stub = [&] { return contains(library.library->bytes(), "stub"); };
@@ -170,20 +208,37 @@ class DriverJudge {
            .summary = compose("{} is a Linux driver's library, which cannot work under WSL", real),
            .remedies = {{"remove the Linux driver packages, so that the one in /usr/lib/wsl/lib is found"}}});
     }
-    if (!m_version || version == m_version) return true;
-    // NVIDIA's forward-compatibility package runs over an older module, on data-centre GPUs only.
-    if (contains(real, "/compat") && version > m_version && !contains(m_gpu.nvidia.front().name, "GeForce")) {
-      m_version = version;
-      return true;
+    const std::optional<Version> module = m_gpu.older_module ? m_gpu.older_module : m_version;
+    if (!module) return true;
+    m_version = version;
+    if (version == module) return true;
+    const bool is_compat = is_forward_compatibility_library(m_context.files(), real, *module);
+    if (is_compat && takes_forward_compatibility()) return true;
+    Finding finding{.code = Code::driver_mismatch,
+                    .summary = compose("the kernel module is driver {}, and libcuda.so.1 is {}",
+                                       module->text(), version->text()),
+                    .effect = "CUDA does not start: error 803 or 804",
+                    .evidence = {{.text = "the copy that the loader takes", .path = real}},
+                    .remedies = {{"reboot, so that the module of the installed driver is loaded"}}};
+    if (is_compat)
+      finding.evidence.push_back(
+          {compose("NVIDIA's forward compatibility does not serve {}", m_gpu.nvidia.front().name)});
+    if (contains(real, "/compat")) {
+      finding.remedies = {{compose("take {} off the library search path", parent_path(real))}};
+    } else if (is_compat) {
+      finding.remedies = {{"use an image without the cuda-compat package, or upgrade the host's driver"}};
     }
-    return fail({.code = Code::driver_mismatch,
-                 .summary = compose("the kernel module is driver {}, and libcuda.so.1 is {}",
-                                    m_version->text(), version->text()),
-                 .effect = "CUDA does not start: error 803 or 804",
-                 .evidence = {{.text = "the copy that the loader takes", .path = real}},
-                 .remedies = {{contains(real, "/compat")
-                                   ? compose("take {} off the library search path", parent_path(real))
-                                   : "reboot, so that the module of the installed driver is loaded"}}});
+    return fail(std::move(finding));
+  }
+
+  bool takes_forward_compatibility() {
+    const NvidiaGpu& gpu = m_gpu.nvidia.front();
+    const ForwardCompatibility support = forward_compatibility_of(m_context.tables, gpu);
+    if (support == ForwardCompatibility::on_some_models) {
+      m_report.unknown.push_back({compose("whether NVIDIA's forward compatibility serves {}", gpu.name),
+                                  "it serves GPUs for data centres, and only some for workstations"});
+    }
+    return support != ForwardCompatibility::unsupported;
   }
 
   bool knows_the_gpu() {

@@ -3,13 +3,18 @@
 #include "base/answer_book.h"
 #include "base/path.h"
 #include "base/task_queue.h"
+#include "diagnose/gpu/amd_findings.h"
+#include "diagnose/gpu/companion_findings.h"
 #include "diagnose/gpu/cudnn_findings.h"
 #include "diagnose/gpu/driver_findings.h"
 #include "diagnose/gpu/gpu_code.h"
 #include "diagnose/gpu/gpu_code_reading.h"
 #include "diagnose/gpu/host_compiler.h"
+#include "diagnose/gpu/intel_findings.h"
 #include "diagnose/gpu/release_findings.h"
 #include "diagnose/gpu/toolkit_findings.h"
+#include "diagnose/gpu/unused_gpu.h"
+#include "knowledge/accelerator_rows.h"
 #include "knowledge/codes.h"
 #include "simulate/python/simulation.h"
 
@@ -59,7 +64,18 @@ bool is_nvcc_of_interest(const GpuContext& context, const std::vector<CudaUser>&
          context.system.machine().is_foreign;
 }
 
-void judge_on_linux(const GpuContext& context, Report& found) {
+// What is the same on Linux and Windows, once CUDA's own parts are judged.
+void judge_beyond_cuda(const GpuContext& context, const std::vector<CudaUser>& cuda_users, Causes& causes,
+                       Report& found) {
+  const GpuUsers users{cuda_users, find_accelerator_users(context, Accelerator::rocm, cuda_users),
+                       find_accelerator_users(context, Accelerator::xpu, cuda_users)};
+  judge_rocm(context, users.rocm, found);
+  judge_xpu(context, users.xpu, found);
+  judge_unused_gpu(context, users, found);
+  judge_companions(context, users.cuda, causes, found);
+}
+
+void judge_on_linux(const GpuContext& context, Causes& causes, Report& found) {
   std::vector<CudaUser> users = find_cuda_users(context);
   judge_gpu_code(context, users, found);
   if (found.count(Severity::error) == 0 && !context.nvcc_callers().empty())
@@ -67,16 +83,21 @@ void judge_on_linux(const GpuContext& context, Report& found) {
   judge_driver(context, users, found);
   judge_toolkits(context, users, found);
   judge_cudnn(context, users, found);
-  judge_cpu_builds(context, users, found);
+  judge_beyond_cuda(context, users, causes, found);
   if (is_nvcc_of_interest(context, users)) judge_host_compiler(context, found);
   found.unknown.insert(found.unknown.begin(), context.gpu.unknown.begin(), context.gpu.unknown.end());
 }
 
 // Another system's GPU and driver say nothing about the Windows on which the files will run.
-void judge_on_windows(const GpuContext& given, Report& found) {
+void judge_on_windows(const GpuContext& given, Causes& causes, Report& found) {
   GpuMachine gpu = given.gpu;
   if (given.system.machine().os != Os::windows) {
-    gpu = {.nvidia = gpu.is_given ? gpu.nvidia : std::vector<NvidiaGpu>(), .is_given = gpu.is_given};
+    gpu = {.is_given = given.gpu.is_given};
+    if (gpu.is_given) {
+      gpu.nvidia = given.gpu.nvidia;
+      gpu.amd.visible = given.gpu.amd.visible;
+      gpu.intel = given.gpu.intel;
+    }
     const bool has_driver = given.gpu.driver == GpuMachine::Driver::given;
     gpu.driver = has_driver ? GpuMachine::Driver::given : GpuMachine::Driver::unreadable;
     if (has_driver) gpu.driver_version = given.gpu.driver_version;
@@ -90,7 +111,7 @@ void judge_on_windows(const GpuContext& given, Report& found) {
   judge_gpu_code(context, users, found);
   judge_driver(context, users, found);
   judge_toolkits(context, users, found);
-  judge_cpu_builds(context, users, found);
+  judge_beyond_cuda(context, users, causes, found);
   if (given.system.machine().os == Os::windows && is_nvcc_of_interest(context, users))
     judge_host_compiler(given, found);
 }
@@ -98,7 +119,8 @@ void judge_on_windows(const GpuContext& given, Report& found) {
 void judge(const GpuContext& context, Causes& causes, Report& report) {
   if (context.system.os() == Os::macos) return judge_on_macos(context, causes, report);
   Report found;
-  context.system.os() == Os::windows ? judge_on_windows(context, found) : judge_on_linux(context, found);
+  context.system.os() == Os::windows ? judge_on_windows(context, causes, found)
+                                     : judge_on_linux(context, causes, found);
   judge_releases(context, found);
 
   if (context.gpu.driver == GpuMachine::Driver::given) std::erase_if(causes, lacks_driver);
@@ -140,7 +162,11 @@ void record_what_ifs(const GpuContext& real) {
   with_own_driver.is_given = true;
   GpuMachine with_old_driver = with_gpu;
   with_old_driver.driver_version = Version::parse("100");
-  for (const GpuMachine& gpu : {with_gpu, with_own_driver, with_old_driver, GpuMachine()}) {
+  const GpuMachine with_other_makers = {.is_given = true,
+                                        .amd = {.visible = {{.target = AmdTarget{"gfx1100"}}}},
+                                        .intel = {{.is_supported = true, .is_given = true}}};
+  for (const GpuMachine& gpu :
+       {with_gpu, with_own_driver, with_old_driver, with_other_makers, GpuMachine()}) {
     Causes causes;
     Report report;
     judge({real.target, real.tables, gpu, real.installs, real.system, real.packages, real.processes,
@@ -170,6 +196,9 @@ void prepare_gpu_check(const Knowledge& tables) {
   tables.rows<ToolkitRow>();
   tables.rows<GenerationRow>();
   tables.rows<KnownBadRow>();
+  tables.rows<CompanionRow>();
+  tables.rows<PackageRuleRow>();
+  tables.rows<RocmRow>();
 }
 
 void check_gpu(const GpuFacts& facts, const Target& target, const python::Simulation& simulation,

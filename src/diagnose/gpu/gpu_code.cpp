@@ -1,10 +1,12 @@
 #include "diagnose/gpu/gpu_code.h"
 
 #include <set>
+#include <utility>
 
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/gpu/gpu_code_reading.h"
+#include "knowledge/jetpacks.h"
 
 namespace stackmend {
 namespace {
@@ -53,8 +55,17 @@ class CodeJudge {
   void judge(const NvidiaGpu& gpu) {
     std::map<Severity, std::vector<const CodeGroup*>> unfit;
     Strings fitting;
+    bool has_server_code = false;
     for (const CodeGroup& group : m_groups) {
-      const GpuFit fit = best_fit(group.targets, *gpu.capability);
+      GpuFit fit = best_fit(group.targets, *gpu.capability);
+      if (fit == GpuFit::by_cubin && !runs_server_cubins(m_context.tables, gpu, group.user->cuda)) {
+        fit = fit_without_server_cubins(group.targets, *gpu.capability);
+        if (fit == GpuFit::none) {
+          if (!group.is_incomplete && !std::exchange(has_server_code, true))
+            m_report.findings.push_back(built_for_servers(group, gpu));
+          continue;
+        }
+      }
       if (fit == GpuFit::by_cubin) add_once(fitting, group.label);
       if (fit == GpuFit::by_ptx) judge_ptx(group, gpu);
       if (fit == GpuFit::none && !group.is_incomplete) unfit[severity_of(group, gpu)].push_back(&group);
@@ -118,16 +129,13 @@ class CodeJudge {
     return paths;
   }
 
-  // An error where the user surely counts on the code: what another package merely brought along, or a
-  // second GPU, may never be used.
+  // A second GPU may never be used.
   Severity severity_of(const CodeGroup& group, const NvidiaGpu& gpu) const {
     const CudaUser& user = *group.user;
-    if (gpu.capability != m_context.gpu.nvidia.front().capability) return Severity::warning;
-    if (user.framework != nullptr || user.package == nullptr || !m_context.covers_everything)
-      return Severity::error;
-    const bool optional = m_context.is_listed(&UsageRow::optional_gpu_code, user.package->key) ||
-                          m_context.packages->is_required_by_another(*user.package);
-    return optional ? Severity::warning : Severity::error;
+    const bool is_default = gpu.capability == m_context.gpu.nvidia.front().capability;
+    return is_default && (user.framework != nullptr || m_context.is_relied_on(user.package))
+               ? Severity::error
+               : Severity::warning;
   }
 
   Finding unsupported(const std::vector<const CodeGroup*>& groups, const NvidiaGpu& gpu,
@@ -162,6 +170,22 @@ class CodeJudge {
                    "extension: TORCH_CUDA_ARCH_LIST={0}.{1})",
                    gpu.capability->major, gpu.capability->minor)});
     }
+    return finding;
+  }
+
+  // CUDA 12's wheels for Arm servers fail on a Jetson. CUDA 13's have been seen to work, and so has what was
+  // compiled on the Jetson itself.
+  Finding built_for_servers(const CodeGroup& group, const NvidiaGpu& gpu) const {
+    const CudaUser& user = *group.user;
+    const bool is_known_to_fail = user.package != nullptr && user.cuda && user.cuda->part(0) < 13;
+    Finding finding =
+        unsupported({&group}, gpu, is_known_to_fail ? severity_of(group, gpu) : Severity::warning);
+    finding.confidence = is_known_to_fail ? Confidence::likely : Confidence::possible;
+    finding.summary = compose("{} has code for servers, and none for {}", group.label, gpu.label());
+    finding.effect = compose("kernels {} with \"no kernel image is available\" or \"named symbol not found\"",
+                             is_known_to_fail ? "fail" : "may fail");
+    finding.evidence.push_back({compose("cubins for other GPUs are meant for a Jetson only from CUDA {} on",
+                                        jetson_chip_of(m_context.tables, gpu)->server_cubins_from)});
     return finding;
   }
 

@@ -9,6 +9,29 @@ const Package* GpuContext::owner_of(const std::string& path) const {
   return packages != nullptr && !path.empty() ? packages->python_side(packages->owner_of(path)) : nullptr;
 }
 
+bool GpuContext::has_useful_nvidia_gpu() const {
+  if (!has_nvidia_gpu() || !gpu.nvidia.front().capability) return false;
+  const CudaReleases releases(tables, Os::linux);
+  const CudaRelease* last = releases.last_for_gpu(*gpu.nvidia.front().capability);
+  return last == nullptr || last->version.part(0) + 1 >= releases.all().back().version.part(0);
+}
+
+const FrameworkRow* GpuContext::framework_of(const Package* package) const {
+  if (package == nullptr) return nullptr;
+  for (const FrameworkRow* row : tables.rows<FrameworkRow>()) {
+    for (const Strings* patterns : {&row->packages, &row->gpu_packages, &row->rocm_packages}) {
+      if (matches_any(*patterns, package->key)) return row;
+    }
+  }
+  return nullptr;
+}
+
+bool GpuContext::is_relied_on(const Package* package) const {
+  return package == nullptr || !covers_everything ||
+         (!is_listed(&UsageRow::optional_gpu_code, package->key) &&
+          !packages->is_required_by_another(*package));
+}
+
 std::vector<const Package*> GpuContext::nvcc_callers() const {
   std::vector<const Package*> callers;
   for (const UsageRow* row : tables.rows<UsageRow>()) {

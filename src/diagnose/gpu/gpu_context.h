@@ -34,10 +34,17 @@ struct GpuContext {
 
   const FileView& files() const { return system.machine().files; }
   bool has_nvidia_gpu() const { return !gpu.nvidia.empty(); }
+  // One that one of the last two lines of CUDA supports.
+  bool has_useful_nvidia_gpu() const;
   // Whose driver numbers hold.
   Os driver_system() const { return gpu.is_wsl || system.os() == Os::windows ? Os::windows : Os::linux; }
   // As Python's metadata knows the package, where it does.
   const Package* owner_of(const std::string& path) const;
+  // Null for null, and for a package that is no framework's.
+  const FrameworkRow* framework_of(const Package* package) const;
+  // Whether the user surely counts on its GPU code: what another package merely brought along may never be
+  // used. Null stands for a file of no package.
+  bool is_relied_on(const Package* package) const;
   std::vector<const Package*> nvcc_callers() const;
   // The examined packages that meet a requirement such as "chainer<2".
   std::vector<const Package*> packages_meeting(const Strings& requirements) const;

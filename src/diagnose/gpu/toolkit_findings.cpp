@@ -40,8 +40,9 @@ void report_missing(const GpuContext& context, const CudaUser& user, Report& rep
   const std::string& name = user.missing.front();
   const bool only_cudnn = name.starts_with("libcudnn");
 
-  // The same wheel serves those who want only the CPU; the right toolkit shows that more was meant.
-  const bool is_meant = user.is_gpu_only || only_cudnn;
+  // The same wheel serves those who want only the CPU. A good GPU, or the right toolkit, shows that more was
+  // meant.
+  const bool is_meant = user.is_gpu_only || only_cudnn || context.has_useful_nvidia_gpu();
   Finding finding{
       .code = only_cudnn ? Code::cudnn_mismatch : Code::toolkit_not_found,
       .severity = is_meant ? Severity::error : Severity::warning,

@@ -11,6 +11,9 @@ GpuMachine read_gpu(const Machine& machine, const Knowledge& tables, const GpuOp
 // A snapshot's GPUs and driver, but for what the options say.
 GpuMachine with_given_gpu(GpuMachine saved, const Knowledge& tables, const GpuOptions& options);
 
+// Whether --gpu names one that tells the CPU too, as a GH200 does.
+bool gives_gpu_with_arm_cpu(const Knowledge& tables, const GpuOptions& options);
+
 GpuFacts gather_gpu_facts(const Machine& machine, const std::vector<Target>& targets,
                           const GpuOptions& options);
 

@@ -166,7 +166,7 @@ Findings RunnerDiagnosis::of_device(const RunRequest& request, const RunnerOutco
   const std::string_view reason = before(outcome.transcript.device_text, "\n").substr(0, k_longest_quote);
   const bool is_cuda = request.device == "cuda";
   Findings found = explain_under_probe(request, outcome);
-  if (found.empty() && is_cuda) found = gpu_errors_in_files();
+  if (found.empty() && !is_one_of(request.device, {"cpu", "mps"})) found = gpu_errors_in_files();
   for (Finding& each : found)
     each.effect = compose("{} cannot use {}: {}", m_installation.name(), request.device, reason);
   if (!found.empty()) return found;

@@ -28,6 +28,13 @@ std::string too_old_text(const Installation& installation, const std::string& ve
                  installation.runner->text("oldest"));
 }
 
+std::string_view maker_of_device(std::string_view device) {
+  for (const Accelerator each : {Accelerator::rocm, Accelerator::xpu}) {
+    if (key_of(each) == device) return maker_of(each);
+  }
+  return maker_of(Accelerator::cuda);
+}
+
 // Colours and progress bars are text.
 std::string_view binary_line_of(std::string_view printed) {
   for (const std::string_view line : split_lines(printed)) {
@@ -56,12 +63,14 @@ void Session::verify(const Installation& installation) {
   for (const std::string& device : wanted) {
     const bool is_offered = includes(offers, device);
     // One that has no other device must at least load, and one that compiles can do that anywhere.
-    if (!m_asked.empty() || is_offered || should_have(installation, device) || devices.size() == 1 ||
+    const bool is_its_only_chance =
+        device == "cuda" && !includes(devices, "cpu") && !has_other_makers_gpu(devices);
+    if (!m_asked.empty() || is_offered || should_have(installation, device) || is_its_only_chance ||
         runner.flag("compiles")) {
       const std::optional<Strings> seen = run_on(installation, device, is_offered);
       if (!seen) return;
       offers.insert(offers.end(), seen->begin(), seen->end());
-    } else if (device == "cuda") {
+    } else if (device == "cuda" && !has_other_makers_gpu(devices)) {
       not_tested(installation.name(), device, absence_of(device));
     }
   }
@@ -195,18 +204,27 @@ void Session::judge_absence(const Installation& installation, const RunRequest& 
     return;
   }
   // Many choose the CPU build on purpose. Asking for the device shows that this user did not.
-  add_finding({.code = Code::cpu_only_build,
-               .severity = m_asked.empty() ? Severity::warning : Severity::error,
-               .subject = installation.name(),
-               .summary = compose("{} runs on the CPU only, and cannot use {}: {}", installation.name(),
-                                  device == "mps" ? "Apple's GPU" : "the NVIDIA GPU", said.device_text)});
+  add_finding(
+      {.code = Code::cpu_only_build,
+       .severity = m_asked.empty() ? Severity::warning : Severity::error,
+       .subject = installation.name(),
+       .summary = compose("{} runs on the CPU only, and cannot use {}: {}", installation.name(),
+                          device == "mps" ? "Apple's GPU" : compose("the {} GPU", maker_of_device(device)),
+                          said.device_text)});
 }
 
 bool Session::should_have(const Installation& installation, const std::string& device) const {
   const GpuMachine& gpu = m_tested.facts.gpu;
+  if (device == "rocm") return gpu.main_accelerator() == Accelerator::rocm;
+  if (device == "xpu") return gpu.main_accelerator() == Accelerator::xpu;
   if (device != "cuda") return device == "cpu" || m_is_apple_silicon;
   // To a compiler, --gpu only names what to compile for.
   return !gpu.nvidia.empty() && !(gpu.is_given && installation.runner->flag("compiles"));
+}
+
+bool Session::has_other_makers_gpu(const Strings& devices) const {
+  const std::optional<Accelerator> accelerator = m_tested.facts.gpu.main_accelerator();
+  return accelerator && accelerator != Accelerator::cuda && includes(devices, key_of(*accelerator));
 }
 
 std::optional<ComputeCapability> Session::gpu_capability() const {
@@ -216,12 +234,19 @@ std::optional<ComputeCapability> Session::gpu_capability() const {
 
 Arithmetic Session::arithmetic_on(const std::string& device) const {
   if (device == "cpu") return Arithmetic::cpu;
-  const bool has_tf32 = device == "cuda" && gpu_capability().value_or(k_first_with_tf32) >= k_first_with_tf32;
+  // AMD's and Intel's GPUs for data centres have such a format too.
+  const bool has_tf32 =
+      is_one_of(device, {"rocm", "xpu"}) ||
+      (device == "cuda" && gpu_capability().value_or(k_first_with_tf32) >= k_first_with_tf32);
   return has_tf32 ? Arithmetic::tf32 : Arithmetic::gpu;
 }
 
 std::string Session::absence_of(const std::string& device) const {
   if (device == "mps") return "this machine has no Apple GPU (MPS), which needs macOS on Apple silicon";
+  const AmdGpus& amd = m_tested.facts.gpu.amd;
+  if (device == "rocm" && amd.visible.empty() && !amd.hidden.empty())
+    return amd.hidden_by + " hides every GPU";
+  if (device != "cuda") return compose("no {} GPU was found", maker_of_device(device));
   return m_tested.facts.gpu.hidden_nvidia.empty() ? "no NVIDIA GPU was found"
                                                   : "CUDA_VISIBLE_DEVICES hides every GPU";
 }

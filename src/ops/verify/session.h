@@ -31,6 +31,8 @@ class Session {
                      const RunnerOutcome& outcome, bool is_offered);
 
   bool should_have(const Installation& installation, const std::string& device) const;
+  // Whether the machine's GPU is AMD's or Intel's, and is among a runner's devices.
+  bool has_other_makers_gpu(const Strings& devices) const;
   std::optional<ComputeCapability> gpu_capability() const;
   Arithmetic arithmetic_on(const std::string& device) const;
   // Why this machine lacks the device.

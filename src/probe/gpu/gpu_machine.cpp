@@ -4,16 +4,14 @@
 #include "base/path.h"
 #include "base/windows_path.h"
 #include "formats/pe.h"
-#include "knowledge/gpu_names.h"
+#include "knowledge/jetpacks.h"
+#include "probe/gpu/amd_gpus.h"
+#include "probe/gpu/jetson.h"
 
 namespace stackmend {
 namespace {
 
 constexpr const char* k_driver_state = "the state of the driver";
-
-std::string read_trimmed(const FileView& files, const std::string& path) {
-  return std::string(trim(files.read(path).value_or("")));
-}
 
 // The value of a "Name: value" line.
 std::string field_of(std::string_view text, std::string_view name) {
@@ -23,31 +21,31 @@ std::string field_of(std::string_view text, std::string_view name) {
   return "";
 }
 
-void read_pci_bus(const FileView& files, const Knowledge& tables, GpuMachine& gpu) {
-  const std::string bus = "/sys/bus/pci/devices";
-  for (const DirectoryEntry& entry : files.list(bus).value_or(Listing())) {
-    const std::string directory = join_path(bus, entry.name);
-    const auto number = [&](const char* name) {
-      return std::string(after(read_trimmed(files, join_path(directory, name)), "0x"));
-    };
-    // Class 03 is a display controller, and 12 an accelerator such as AMD's Instinct.
-    if (!is_one_of(number("class").substr(0, 2), {"03", "12"})) continue;
-    const std::string vendor = number("vendor");
-    const std::string device = number("device");
-    const std::string driver(file_name(files.link_target(directory + "/driver").value_or("")));
-    if (vendor == "1002" || vendor == "8086") {
-      const std::string name = read_trimmed(files, directory + "/product_name");
-      gpu.others.push_back(compose("{} {} [{}:{}]", vendor == "1002" ? "AMD" : "Intel",
-                                   name.empty() ? "GPU" : name, vendor, device));
-    }
-    // A GPU that vfio-pci holds belongs to a virtual machine.
-    if (vendor != "10de" || driver == "vfio-pci") continue;
-    NvidiaGpu found = nvidia_gpu_with_id(tables, device)
-                           .value_or(NvidiaGpu{.name = compose("NVIDIA GPU [10de:{}]", device)});
-    found.pci_address = entry.name;
-    found.kernel_driver = driver;
-    gpu.nvidia.push_back(found);
+std::vector<NvidiaGpu> nvidia_gpus_on(const std::vector<PciGpu>& bus, const Knowledge& tables) {
+  std::vector<NvidiaGpu> gpus;
+  for (const PciGpu& each : bus) {
+    if (each.vendor != k_nvidia_vendor) continue;
+    const std::string name = each.name.empty() ? compose("NVIDIA GPU [10de:{}]", each.device) : each.name;
+    NvidiaGpu& gpu =
+        gpus.emplace_back(nvidia_gpu_with_id(tables, each.device).value_or(NvidiaGpu{.name = name}));
+    gpu.pci_address = each.address;
+    gpu.kernel_driver = each.kernel_driver;
   }
+  return gpus;
+}
+
+std::vector<IntelGpu> intel_gpus_on(const std::vector<PciGpu>& bus, const Knowledge& tables,
+                                    const FileView& files) {
+  std::vector<IntelGpu> gpus;
+  for (const PciGpu& each : bus) {
+    if (each.vendor != k_intel_vendor) continue;
+    const std::string name = each.name.empty() ? compose("Intel GPU [8086:{}]", each.device) : each.name;
+    IntelGpu& gpu = gpus.emplace_back(
+        intel_gpu_with_id(tables, each.device).value_or(IntelGpu{.name = name, .is_incidental = true}));
+    gpu.kernel_driver = each.kernel_driver;
+    if (!each.render_node.empty()) gpu.blocked = blocked_device(files, each.render_node);
+  }
+  return gpus;
 }
 
 // NVIDIA's 560.94 is Windows' 32.0.15.6094. Microsoft's stand-in driver has the number of Windows itself.
@@ -58,13 +56,12 @@ std::optional<Version> nvidia_version_in(const std::string& windows_version) {
   return Version::parse(compose("{}.{:02}", number / 100, number % 100));
 }
 
-void read_adapters(const std::vector<DisplayAdapter>& adapters, const Knowledge& tables, GpuMachine& gpu) {
+void read_adapters(const std::vector<DisplayAdapter>& adapters, std::vector<PciGpu>& bus, GpuMachine& gpu) {
   for (const DisplayAdapter& adapter : adapters) {
-    if (is_one_of(adapter.vendor, {"1002", "8086", "106b"})) gpu.others.push_back(adapter.name);
-    if (adapter.vendor != "10de") continue;
-    gpu.nvidia.push_back(
-        nvidia_gpu_with_id(tables, adapter.device).value_or(NvidiaGpu{.name = adapter.name}));
-    gpu.driver_version = std::max(gpu.driver_version, nvidia_version_in(adapter.driver_version));
+    bus.push_back({.vendor = adapter.vendor, .device = adapter.device, .name = adapter.name});
+    if (adapter.vendor == "106b") gpu.others.push_back(adapter.name);
+    if (adapter.vendor == k_nvidia_vendor)
+      gpu.driver_version = std::max(gpu.driver_version, nvidia_version_in(adapter.driver_version));
   }
 }
 
@@ -73,9 +70,11 @@ std::vector<NvidiaGpu> gpus_of_kernel_module(const FileView& files) {
   std::vector<NvidiaGpu> gpus;
   for (const std::string& path : files.glob("/proc/driver/nvidia/gpus/*/information")) {
     const std::string text = files.read(path).value_or("");
+    // It shows question marks until the GPU has been initialised.
+    const std::string uuid = field_of(text, "GPU UUID");
     gpus.push_back({.name = field_of(text, "Model"),
                     .pci_address = std::string(file_name(parent_path(path))),
-                    .uuid = field_of(text, "GPU UUID"),
+                    .uuid = contains(uuid, "?") ? "" : uuid,
                     .kernel_driver = "nvidia"});
   }
   return gpus;
@@ -117,7 +116,8 @@ void apply_visibility(const Machine& machine, GpuMachine& gpu) {
   }
   if (!machine.variables.contains("CUDA_VISIBLE_DEVICES")) return;
   const std::string list = machine.variable("CUDA_VISIBLE_DEVICES");
-  const bool has_uuids = !gpu.nvidia.empty() && gpu.nvidia[0].uuid.starts_with("GPU-");
+  const bool has_uuids =
+      std::ranges::all_of(gpu.nvidia, [](const NvidiaGpu& each) { return each.uuid.starts_with("GPU-"); });
   // Which GPU a slice or an unread UUID belongs to cannot be told.
   if (contains(list, "MIG-") || (contains(list, "GPU-") && !has_uuids)) return;
   std::vector<size_t> chosen;
@@ -158,6 +158,8 @@ void read_windows_driver(const FileView& files, GpuMachine& gpu) {
 }
 
 void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) {
+  if (gpu.jetson) return;
+  gpu.smi_gave_no_answer = smi.kind == SmiAnswer::Kind::unusable;
   if (!gpu.driver_version) gpu.driver_version = kernel_module_version(machine.files);
   if (!gpu.driver_version) gpu.driver_version = smi.driver;
   if (smi.kind == SmiAnswer::Kind::complained) gpu.smi_complaint = smi.problem;
@@ -170,7 +172,7 @@ void read_driver(const Machine& machine, const SmiAnswer& smi, GpuMachine& gpu) 
   const bool hidden_by_wsl = gpu.is_wsl && machine.files.is_file("/usr/lib/wsl/lib/libcuda.so.1");
   if (gpu.driver_version) {
     gpu.driver = GpuMachine::Driver::loaded;
-  } else if (smi.kind == SmiAnswer::Kind::unusable || has_no_proc || hidden_by_wsl ||
+  } else if (gpu.smi_gave_no_answer || !smi.nvidia.empty() || has_no_proc || hidden_by_wsl ||
              contains(gpu.smi_complaint, "version mismatch")) {
     gpu.driver = GpuMachine::Driver::unreadable;
   }
@@ -182,17 +184,80 @@ void note_unjudged_gpus(GpuMachine& gpu) {
     gpu.unknown.push_back(
         {"the compute capability of " + device.name, "the tables lack the GPU; give it with --gpu"});
   }
-  for (const std::string& device : gpu.others) {
-    gpu.unknown.push_back({device, "only NVIDIA's GPUs are judged so far"});
+  for (const AmdGpu& device : gpu.amd.visible) {
+    if (device.target || device.is_incidental) continue;
+    gpu.unknown.push_back(
+        {"the target of " + device.name, "the tables lack the GPU; give it as in --gpu gfx1100"});
   }
 }
 
+void detect_gpus(const Machine& machine, const Knowledge& tables, const SmiAnswer& smi,
+                 const std::vector<DisplayAdapter>& adapters, GpuMachine& gpu) {
+  std::vector<PciGpu> bus = read_pci_gpus(machine.files);
+  read_adapters(adapters, bus, gpu);
+  gpu.amd = probe_amd_gpus(machine, tables, bus);
+  gpu.intel = intel_gpus_on(bus, tables, machine.files);
+  gpu.nvidia = nvidia_gpus_on(bus, tables);
+  const std::vector<NvidiaGpu> listed =
+      smi.nvidia.empty() ? gpus_of_kernel_module(machine.files) : smi.nvidia;
+  if (!listed.empty()) gpu.nvidia = completed(listed, gpu.nvidia, tables);
+  if (gpu.jetson) {
+    if (const std::optional<NvidiaGpu> chip = probe_jetson_gpu(machine.files, tables)) gpu.nvidia = {*chip};
+    if (gpu.nvidia.empty()) gpu.nvidia = {{.name = "this Jetson"}};
+  } else if (!gpu.nvidia.empty() && jetson_chip_of(tables, gpu.nvidia.front()) != nullptr) {
+    gpu.jetson.emplace();
+  }
+  apply_visibility(machine, gpu);
+}
+
+void take_given_gpus(const std::vector<AnyGpu>& given, const Knowledge& tables, GpuMachine& gpu) {
+  gpu.is_given = true;
+  gpu.nvidia = gpu.hidden_nvidia = {};
+  gpu.others = {};
+  gpu.amd = {.overrides = gpu.amd.overrides};
+  gpu.intel = {};
+  for (const AnyGpu& each : given) {
+    if (const auto* nvidia = std::get_if<NvidiaGpu>(&each)) gpu.nvidia.push_back(*nvidia);
+    if (const auto* amd = std::get_if<AmdGpu>(&each)) gpu.amd.visible.push_back(*amd);
+    if (const auto* intel = std::get_if<IntelGpu>(&each)) gpu.intel.push_back(*intel);
+  }
+  // One that is named alone is meant for computing.
+  if (gpu.amd.main_gpu() == nullptr && !gpu.amd.visible.empty())
+    gpu.amd.visible.front().is_incidental = false;
+  const bool is_jetson = !gpu.nvidia.empty() && jetson_chip_of(tables, gpu.nvidia.front()) != nullptr;
+  if (!is_jetson) gpu.jetson.reset();
+  if (is_jetson && !gpu.jetson) gpu.jetson.emplace();
+}
+
+void take_given_driver(const GpuWhatIf& what_if, GpuMachine& gpu) {
+  gpu.driver = what_if.driver ? GpuMachine::Driver::given : GpuMachine::Driver::absent;
+  gpu.driver_version = what_if.driver;
+  gpu.older_module.reset();
+  gpu.smi_complaint.clear();
+  gpu.smi_gave_no_answer = false;
+  if (what_if.l4t) gpu.jetson = Jetson{what_if.l4t};
+}
+
+// Whatever number a Jetson's driver shows, JetPack decides what runs on it.
+void settle_jetsons_driver(GpuMachine& gpu) {
+  if (!gpu.jetson && gpu.driver == GpuMachine::Driver::jetpack) gpu.driver = GpuMachine::Driver::absent;
+  if (!gpu.jetson) return;
+  gpu.driver = GpuMachine::Driver::jetpack;
+  gpu.driver_version.reset();
+}
+
 }  // namespace
+
+bool GpuWhatIf::has_nvidia_gpu() const {
+  return gpus &&
+         std::ranges::any_of(*gpus, [](const AnyGpu& gpu) { return std::holds_alternative<NvidiaGpu>(gpu); });
+}
 
 bool is_fully_known(const GpuMachine& gpu) {
   const auto is_known = [](const NvidiaGpu& device) {
     return device.capability && device.capability_confirmed;
   };
+  if (gpu.jetson) return !gpu.nvidia.empty() && gpu.nvidia.front().capability;
   // A container may see more GPUs than it may use.
   return gpu.driver_version && gpu.has_device_files && !gpu.is_container && !gpu.nvidia.empty() &&
          std::all_of(gpu.nvidia.begin(), gpu.nvidia.end(), is_known);
@@ -202,43 +267,30 @@ GpuMachine probe_gpu_machine(const Machine& machine, const Knowledge& tables, co
                              const GpuWhatIf& what_if, const std::vector<DisplayAdapter>& adapters) {
   GpuMachine gpu;
   read_surroundings(machine, gpu);
-  if (what_if.nvidia) {
-    gpu.nvidia = *what_if.nvidia;
-    gpu.is_given = true;
-    gpu.others = what_if.others;
+  gpu.jetson = probe_jetson(machine.files);
+  if (what_if.gpus) {
+    take_given_gpus(*what_if.gpus, tables, gpu);
   } else {
-    read_pci_bus(machine.files, tables, gpu);
-    read_adapters(adapters, tables, gpu);
-    const std::vector<NvidiaGpu> listed =
-        smi.nvidia.empty() ? gpus_of_kernel_module(machine.files) : smi.nvidia;
-    if (!listed.empty()) gpu.nvidia = completed(listed, gpu.nvidia, tables);
-    apply_visibility(machine, gpu);
+    detect_gpus(machine, tables, smi, adapters, gpu);
   }
-  if (what_if.driver) {
-    gpu.driver = GpuMachine::Driver::given;
-    gpu.driver_version = what_if.driver;
+  gpu.amd.overrides = amd_overrides(machine);
+  if (what_if.driver || what_if.l4t) {
+    take_given_driver(what_if, gpu);
   } else if (!what_if.is_complete()) {
     read_driver(machine, smi, gpu);
   }
+  settle_jetsons_driver(gpu);
   note_unjudged_gpus(gpu);
   return gpu;
 }
 
-GpuMachine with_what_if(GpuMachine gpu, const GpuWhatIf& what_if) {
-  const bool replaces_driver = what_if.driver || what_if.is_complete();
+GpuMachine with_what_if(GpuMachine gpu, const Knowledge& tables, const GpuWhatIf& what_if) {
+  const bool replaces_driver = what_if.driver || what_if.l4t || what_if.is_complete();
   std::erase_if(gpu.unknown,
                 [&](const Unknown& each) { return replaces_driver || each.what != k_driver_state; });
-  if (what_if.nvidia) {
-    gpu.nvidia = *what_if.nvidia;
-    gpu.is_given = true;
-    gpu.hidden_nvidia.clear();
-    gpu.others = what_if.others;
-  }
-  if (replaces_driver) {
-    gpu.driver = what_if.driver ? GpuMachine::Driver::given : GpuMachine::Driver::absent;
-    gpu.driver_version = what_if.driver;
-    gpu.smi_complaint.clear();
-  }
+  if (what_if.gpus) take_given_gpus(*what_if.gpus, tables, gpu);
+  if (replaces_driver) take_given_driver(what_if, gpu);
+  settle_jetsons_driver(gpu);
   note_unjudged_gpus(gpu);
   return gpu;
 }

@@ -20,7 +20,7 @@ struct SmiAnswer {
 };
 
 // Asks in a child process, under a time limit: the driver may hang whoever loads it.
-SmiAnswer ask_nvidia_smi(const Machine& machine);
+SmiAnswer ask_nvidia_smi(const Machine& machine, size_t expected_gpus);
 
 // Lines of name, driver, PCI address, UUID and, from driver 510 on, compute capability.
 SmiAnswer parse_smi_output(std::string_view output);

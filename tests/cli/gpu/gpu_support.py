@@ -66,12 +66,28 @@ def fat_binary(*targets: str, ptx: tuple[int, int] = (8, 0)) -> bytes:
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entries)) + entries
 
 
-def library(path: Path, *needed: Path, code: bytes = b"", soname: str = "", runpath: str = "") -> Path:
-    """A shared library that needs nothing but `needed`, with `code` as its fat binary."""
+def bundle(*targets: str) -> bytes:
+    """An offload bundle whose entries hold no code."""
+    names = [b"host-x86_64-unknown-linux-gnu-"] + [
+        f"hipv4-amdgcn-amd-amdhsa--{each}".encode() for each in targets
+    ]
+    entries = b"".join(struct.pack("<QQQ", 0, 0, len(name)) + name for name in names)
+    return b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(names)) + entries
+
+
+def library(
+    path: Path,
+    *needed: Path,
+    code: bytes = b"",
+    soname: str = "",
+    runpath: str = "",
+    section: str = ".nv_fatbin",
+) -> Path:
+    """A shared library that needs nothing but `needed`, with `code` as its GPU code."""
     path.parent.mkdir(parents=True, exist_ok=True)
     source = '.section .note.GNU-stack,"",@progbits\n.data\n.globl marker\nmarker: .byte 1\n'
     if code:
-        source += f'.section .nv_fatbin,"a"\n.byte {",".join(map(str, code))}\n'
+        source += f'.section {section},"a"\n.byte {",".join(map(str, code))}\n'
     command = ["gcc", "-shared", "-nostdlib", "-Wl,--no-as-needed", f"-Wl,-soname,{soname or path.name}"]
     command += [f"-Wl,--enable-new-dtags,-rpath,{runpath}"] if runpath else []
     command += ["-o", str(path), *map(str, needed), "-x", "assembler", "-"]

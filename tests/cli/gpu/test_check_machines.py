@@ -4,7 +4,19 @@ from pathlib import Path
 
 import pytest
 
-from gpu_support import Document, cudnn_header, errors, fat_binary, finding, install, library, report, write
+from gpu_support import (
+    Document,
+    cudnn_header,
+    errors,
+    fat_binary,
+    finding,
+    install,
+    library,
+    report,
+    run,
+    write,
+)
+from reports import parse_report
 
 PROGRAM = "/opt/app/libkernels.so"
 LIBRARIES = "usr/lib"
@@ -80,6 +92,45 @@ def test_forward_compatibility_serves_data_centre_gpus_only(root: Path) -> None:
     assert errors(check(root, LD_LIBRARY_PATH="/cuda/compat")) == ["driver-mismatch"]
     write(root, gpu("20b0"))
     assert errors(check(root, LD_LIBRARY_PATH="/cuda/compat")) == []
+
+
+def test_a_forward_compatibility_library_that_is_mounted_beside_the_hosts_is_the_driver(root: Path) -> None:
+    driver(root, "535.104.05", "580.95.05")
+    library(root / LIBRARIES / "libcuda.so.535.104.05", soname="libcuda.so.1")
+    library(root / PROGRAM[1:], code=fat_binary("compute_75", ptx=(9, 0)))
+    write(root, gpu("20b0"))
+    assert check(root)["findings"] == []
+    assert "+" not in report("plan", "torch", "--python", "3.12", "--root", root)["packages"][0]["version"]
+    write(root, gpu("1e02"))
+    mismatch = finding(check(root), "driver-mismatch")
+    assert "does not serve TITAN RTX" in str(mismatch["evidence"]) and "reboot" not in str(mismatch)
+
+
+def test_a_uuid_of_question_marks_hides_nothing(root: Path) -> None:
+    driver(root, "550.54.14", "550.54.14")
+    write(
+        root,
+        {
+            "proc/driver/nvidia/gpus/0000:01:00.0/information": "Model: RTX 3090\nGPU UUID: GPU-????????-????\n"
+        },
+    )
+    assert check(root, CUDA_VISIBLE_DEVICES="GPU-5e3a")["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("script", "seen"),
+    [
+        ("echo 'Tesla T4, 570.86, 00000000:00:1E.0, GPU-1, 7.5'; exit 14", "Tesla T4"),
+        ("echo 'Orin (nvgpu), [N/A], [N/A], [N/A], 8.7'", "Orin"),
+        ("kill -SEGV $$", '"cuda"'),
+    ],
+    ids=["fails-after-its-rows", "shows-no-driver", "gives-no-answer"],
+)
+def test_an_imperfect_nvidia_smi_does_not_lead_to_the_cpu(root: Path, script: str, seen: str) -> None:
+    write(root, {"bin/nvidia-smi": f"#!/bin/sh\n{script}\n"})
+    result = run("plan", "torch", "--json", PATH=f"{root}/bin:/usr/bin:/bin")
+    assert seen in result.stdout
+    assert not any("+cpu" in package["version"] for package in parse_report(result.stdout)["packages"])
 
 
 def test_a_container_without_its_gpu_is_told_how_to_start(root: Path) -> None:

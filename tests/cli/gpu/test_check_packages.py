@@ -126,7 +126,7 @@ def test_halves_of_two_cublases_in_one_process_are_found(site: Path, tmp_path: P
 def test_libraries_that_tensorflow_opens_late_are_looked_for(site: Path, tmp_path: Path) -> None:
     settings = "build_info = OrderedDict([('cuda_version', '11.2'), ('cudnn_version', '8'), ('is_cuda_build', True)])"
     install(site, "tensorflow", "2.10.1", {"tensorflow/python/platform/build_info.py": settings})
-    assert finding(check(site, "T4"), "toolkit-not-found")["severity"] == "warning"
+    assert errors(check(site, "T4")) == ["toolkit-not-found"]
     folder = library(tmp_path / "cuda/lib64/libcublas.so.11").parent
     assert errors(check(site, "T4", LD_LIBRARY_PATH=folder)) == ["cudnn-mismatch"]
     library(folder / "libcudnn.so.8")

@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import re
 import threading
 import tomllib
 from pathlib import Path
@@ -13,6 +14,9 @@ from packaging.version import Version
 from gpu_support import Document, errors, finding, install, report, run, venv, versions, write
 
 REPORTS = tomllib.loads((Path(__file__).parent / "public_reports.toml").read_text())["report"]
+ACCELERATOR_REPORTS = tomllib.loads((Path(__file__).parent / "accelerator_reports.toml").read_text())[
+    "report"
+]
 APPLE_SILICON = ("--os", "macos", "--arch", "arm64")
 OLD_GPU = ("--gpu", "GTX 1080 Ti", "--driver", "570.86", "--python", "3.11")
 
@@ -41,6 +45,20 @@ def test_a_public_report_gets_the_plan_that_it_ended_with(case: Document, tmp_pa
         assert package["version"].startswith(version)
     if "failed" in case:
         assert not plan_for(case["machine"], case["failed"], tmp_path)["feasible"]
+
+
+@pytest.mark.parametrize(
+    "case", ACCELERATOR_REPORTS, ids=lambda case: "-".join(case["source"].split("/")[4::2])
+)
+def test_a_report_of_another_gpu_or_a_companion_gets_its_fix(case: Document, tmp_path: Path) -> None:
+    result = plan_for(case["machine"], case["wishes"], tmp_path)
+    assert errors(result) == ([case["refused"]] if "refused" in case else [])
+    lines = [f"{each['name']} {each['version']} for {each.get('cuda')}" for each in result["packages"]]
+    text = "\n".join(lines + [" ".join(command) + " " for command in result["commands"]] + result["advice"])
+    assert [pattern for pattern in case.get("ended", []) if not re.search(pattern, text)] == [], text
+    if "failed" in case:
+        options = [word for name, value in case["machine"].items() for word in (f"--{name}", value)]
+        assert run("plan", "--offline", *case["failed"], *options, "--root", tmp_path).returncode in (1, 3)
 
 
 @pytest.mark.story("A4")

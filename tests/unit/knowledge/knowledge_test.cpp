@@ -134,7 +134,7 @@ TEST(Tables, BuiltInFactsDecodeAndNoMisspeltKeyDoes) {
   expect_strict<WindowsFacts>("windows.toml");
 }
 
-TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
+TEST(GpuNames, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
   const Knowledge tables;
   const std::vector<std::pair<const char*, const char*>> cases = {
       {"GeForce 9400M", "1.1"},
@@ -164,18 +164,20 @@ TEST(Cards, AreKnownByTheNamesThatPeopleAndNvidiaSmiUse) {
       {"NVIDIA RTX PRO 6000 Blackwell Server Edition", "12.0"},
       {"DGX Spark", "12.1"}};
   for (const auto& [name, capability] : cases) {
-    EXPECT_EQ(described_nvidia_gpu(tables, name).capability, ComputeCapability::parse(capability)) << name;
+    EXPECT_EQ(std::get<NvidiaGpu>(described_gpu(tables, name)).capability,
+              ComputeCapability::parse(capability))
+        << name;
   }
   EXPECT_EQ(nvidia_gpu_with_id(tables, "1b06")->name, "GeForce GTX 1080 Ti");
 }
 
-TEST(Cards, AreNeverGuessed) {
+TEST(GpuNames, AreNeverGuessed) {
   const Knowledge tables;
-  EXPECT_THAT([&] { described_nvidia_gpu(tables, "GT 730"); },
+  EXPECT_THAT([&] { described_gpu(tables, "GT 730"); },
               ThrowsMessage<InputError>(HasSubstr("names several GPUs")));
-  EXPECT_THAT([&] { described_nvidia_gpu(tables, "GTX 1080 Tii"); },
+  EXPECT_THAT([&] { described_gpu(tables, "GTX 1080 Tii"); },
               ThrowsMessage<InputError>(HasSubstr("did you mean GeForce GTX 1080 Ti")));
-  EXPECT_THROW(described_nvidia_gpu(tables, "NVIDIA"), InputError);
+  EXPECT_THROW(described_gpu(tables, "NVIDIA"), InputError);
 }
 
 TEST(CudaReleases, KnowDriversGpusAndPtx) {

@@ -189,11 +189,12 @@ Finding settled_here(std::string_view log, GpuMachine gpu) {
 
 TEST(LogOfThisMachine, TheMachineSaysWhyNoGpuIsSeen) {
   const std::string log = "RuntimeError: No CUDA GPUs are available";
-  const Finding hidden = settled_here(log, {.hidden_cards = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
+  const Finding hidden = settled_here(log, {.hidden_nvidia = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
   EXPECT_THAT(command_for(hidden.remedies.at(0).actions.at(0)), ElementsAre("unset", "CUDA_VISIBLE_DEVICES"));
-  EXPECT_THAT(settled_here(log, {.cards = {{"T4"}}}).summary, HasSubstr("no NVIDIA driver is loaded for T4"));
+  EXPECT_THAT(settled_here(log, {.nvidia = {{"T4"}}}).summary,
+              HasSubstr("no NVIDIA driver is loaded for T4"));
   EXPECT_THAT(settled_here(log, {}).summary, HasSubstr("has none"));
-  const Finding open = settled_here(log, {.cards = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
+  const Finding open = settled_here(log, {.nvidia = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
   EXPECT_THAT(open.remedies.at(0).summary, Not(HasSubstr("that machine")));
   EXPECT_THAT(command_for(open.remedies.at(0).actions.at(0)), ElementsAre("nvidia-smi"));
 }

@@ -54,8 +54,8 @@ TEST_F(GpuProbe, KnowsAGpuWithoutAnyDriverAndNamesOtherMakers) {
   ASSERT_EQ(gpu.nvidia.size(), 1U);
   EXPECT_EQ(gpu.nvidia[0].label(), "GeForce GTX 1080 Ti (compute capability 6.1)");
   EXPECT_EQ(gpu.driver, GpuMachine::Driver::absent);
-  ASSERT_EQ(gpu.unknown.size(), 1U);
-  EXPECT_EQ(gpu.unknown[0].what, "AMD GPU [1002:744c]");
+  EXPECT_TRUE(gpu.unknown.empty());
+  EXPECT_EQ(gpu.amd.visible.at(0).target->processor, "gfx1100");
 }
 
 TEST_F(GpuProbe, ReadsBothKindsOfKernelModule) {

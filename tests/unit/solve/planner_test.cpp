@@ -15,7 +15,8 @@ class Planner : public testing::Test {
  protected:
   void has(const Strings& gpus, const char* driver) {
     machine.gpu = {.driver = GpuMachine::Driver::given, .driver_version = Version::parse(driver)};
-    for (const std::string& name : gpus) machine.gpu.nvidia.push_back(described_nvidia_gpu(tables, name));
+    for (const std::string& name : gpus)
+      machine.gpu.nvidia.push_back(std::get<NvidiaGpu>(described_gpu(tables, name)));
   }
 
   Plan plan(const Strings& texts) const {
@@ -100,7 +101,7 @@ TEST_F(Planner, TheBlameFallsOnTheEasiestChange) {
 
 TEST_F(Planner, PtxNeedsTheToolkitsOwnDriver) {
   has({"RTX 5090"}, "570");
-  EXPECT_THAT(refusal({"tensorflow==2.20.0"}).summary, HasSubstr("only PTX"));
+  EXPECT_THAT(refusal({"tensorflow==2.22.0"}).summary, HasSubstr("only PTX"));
 }
 
 TEST_F(Planner, APinThatTheInstallerCannotKnowToBeWrongIsRefused) {
@@ -131,12 +132,14 @@ TEST_F(Planner, AUsersRowsAddARelease) {
 
 TEST_F(Planner, EveryBuildInTheTablesCanBeReached) {
   machine.python.reset();
-  const Catalog catalog(tables, machine, PlanDevice::gpu_with_exact_toolkit);
+  const Catalog catalog(tables, machine, PlanDevice::cuda_with_exact_toolkit);
   for (const char* name :
        {"torch", "torchvision", "torchaudio", "tensorflow", "jax", "onnxruntime", "cudnn", "libtorch"}) {
     ASSERT_FALSE(catalog.candidates(name).empty()) << name;
     for (const ReleaseBuild& build : catalog.candidates(name)) {
-      for (const Requirement& need : build.needs) {
+      for (const PlanNeed& need : build.needs) {
+        // A build that goes with another machine's framework.
+        if (!need.builds.empty()) continue;
         const std::vector<ReleaseBuild>& others = catalog.candidates(need.name);
         EXPECT_TRUE(std::any_of(others.begin(), others.end(),
                                 [&](const ReleaseBuild& other) { return meets(other, need); }))

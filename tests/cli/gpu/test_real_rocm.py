@@ -1,0 +1,127 @@
+"""Real libraries for AMD's GPUs, and the real installer on plans."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gpu_support import Document, errors, finding, report
+
+UV = Path(sys.executable).parent / "uv"
+ROCRAND = Path("/usr/lib/x86_64-linux-gnu/librocrand.so.1")
+GPUS = {
+    "Radeon VII": "gfx906",
+    "MI100": "gfx908",
+    "MI250X": "gfx90a",
+    "MI300X": "gfx942",
+    "RX 5700 XT": "gfx1010",
+    "RX 6800 XT": "gfx1030",
+    "RX 6700 XT": "gfx1031",
+    "RX 7900 XTX": "gfx1100",
+    "Radeon 8060S": "gfx1151",
+    "RX 9070 XT": "gfx1201",
+}
+LIBRARIES = {
+    "bitsandbytes==0.51.0": "bitsandbytes/libbitsandbytes_rocm*.so",
+    "jax-rocm7-plugin==0.12.1": "jax_rocm7_plugin/_linalg.so",
+    "cupy-rocm-7-0==14.2.0": "cupy/random/_generator_api*.so",
+}
+AMPERE = "--gpu A100 --driver 580.95 --python"
+PLANS = [
+    f"torch torchvision torchaudio torchcodec {AMPERE} 3.12",
+    f"torch xformers==0.0.22 {AMPERE} 3.10",
+    f"torch==2.5.1 xformers bitsandbytes {AMPERE} 3.11",
+    f"torch xformers {AMPERE} 3.12",
+    f"torch==2.8.0 torchcodec sageattention flash-attn {AMPERE} 3.12",
+    f"vllm {AMPERE} 3.12",
+    f"vllm==0.6.3.post1 xformers {AMPERE} 3.11",
+    f"vllm==0.8.5 {AMPERE} 3.11",
+    "vllm --gpu H100 --driver 570 --python 3.12",
+    "tensorflow-gpu==1.15.5 --gpu V100 --python 3.7",
+    "jax --gpu MI300X --python 3.12",
+    "cupy --gpu MI300X --python 3.12",
+    "torch torchvision --gpu GH200 --driver 580 --python 3.12",
+]
+
+pytestmark = pytest.mark.full
+
+
+def targets_by_clang(path: Path, scratch: Path) -> set[str]:
+    """Its tool takes one bundle at a time, and each starts on a page."""
+    section = scratch / "section"
+    subprocess.run(["objcopy", "-O", "binary", "--only-section=.hip_fatbin", path, section], check=True)
+    data = section.read_bytes()
+    starts = [
+        at for at in range(0, len(data), 4096) if data.startswith((b"CCOB", b"__CLANG_OFFLOAD_BUNDLE__"), at)
+    ]
+    found: set[str] = set()
+    for start, end in zip(starts, [*starts[1:], len(data)], strict=True):
+        section.write_bytes(data[start:end])
+        listing = subprocess.check_output(
+            ["clang-offload-bundler-22", "--list", "--type=o", f"--input={section}"], text=True
+        )
+        found |= set(re.findall(r"gfx[0-9a-z-]+", listing))
+    return found
+
+
+def verdict(path: Path, gpu: str) -> Document | None:
+    """ROCm's own libraries need not be there for the code to be judged."""
+    found = report("check", path, "--gpu", gpu)["findings"]
+    return next((each for each in found if each["code"] == "gpu-arch-unsupported"), None)
+
+
+def assert_agrees_with_clang(path: Path, scratch: Path) -> None:
+    expected = targets_by_clang(path, scratch)
+    # Nothing is built for so old a GPU, so the finding lists every target.
+    listed = verdict(path, "gfx600")
+    assert listed and set(re.findall(r"gfx[0-9a-z-]+", listed["evidence"][0]["text"])) == expected
+    assert {gpu for gpu in GPUS if verdict(path, gpu) is None} == {
+        gpu for gpu in GPUS if GPUS[gpu] in expected
+    }
+
+
+@pytest.mark.parametrize("package", LIBRARIES)
+def test_the_targets_of_a_wheel_are_those_that_clang_lists(package: str, tmp_path: Path) -> None:
+    subprocess.run(
+        [UV, "pip", "install", "-q", "--no-deps", "--python-version=3.12", f"--target={tmp_path}", package],
+        check=True,
+    )
+    paths = list(tmp_path.glob(LIBRARIES[package]))
+    assert paths
+    for path in paths:
+        assert_agrees_with_clang(path, tmp_path)
+
+
+def test_debians_rocrand_is_healthy_on_the_gpus_that_it_has_code_for(tmp_path: Path) -> None:
+    assert_agrees_with_clang(ROCRAND, tmp_path)
+    assert report("check", ROCRAND, "--gpu", "RX 6800 XT")["findings"] == []
+
+
+@pytest.mark.skipif(Path("/dev/kfd").exists(), reason="this machine has an AMD GPU")
+def test_the_real_runtime_without_a_device_gets_a_note() -> None:
+    said = subprocess.run(["rocminfo"], capture_output=True, text=True, check=False)
+    assert "NOT loaded" in said.stdout
+    result = report("check", "/usr/bin/rocminfo")
+    assert errors(result) == [] and "no AMD GPU or driver" in finding(result, "driver-missing")["summary"]
+
+
+@pytest.mark.parametrize("words", PLANS)
+def test_uv_resolves_what_a_plan_takes_from_the_default_index(words: str, tmp_path: Path) -> None:
+    plan = report("plan", *words.split(), "--root", tmp_path)
+    installs = [command[4:] for command in plan["commands"] if command[1:4] == ["-m", "pip", "install"]]
+    assert "--index-url" not in installs[0]
+    platform = "aarch64-manylinux_2_36" if "GH200" in words else "x86_64-manylinux_2_36"
+    command = [
+        str(UV),
+        "pip",
+        "compile",
+        "-q",
+        "-",
+        "--python-version",
+        words.split()[-1],
+        "--python-platform",
+        platform,
+    ]
+    subprocess.run(command, input="\n".join(installs[0]), text=True, check=True, stdout=subprocess.DEVNULL)
