@@ -124,7 +124,7 @@ TEST_F(Planner, AUsersRowsAddARelease) {
     build = [{name = "torch", versions = "==9.*", label = "cu190", cuda = "19.0", runtime = "bundled", targets = ["sm_190"]}]
     toolkit = [{version = "19.0", driver_linux = "900", floor_linux = "900", capabilities = ["19.0", "19.0"]}]
     generation = [{name = "Next", capabilities = ["19.0", "19.0"]}]
-    gpus = [{capability = "19.0", names = ["RTX 9090"]}])",
+    cards = [{capability = "19.0", names = ["RTX 9090"]}])",
                 "my.toml");
   has({"RTX 9090"}, "900");
   EXPECT_EQ(chosen({"torch"}), "torch 9.0.0+cu190");
