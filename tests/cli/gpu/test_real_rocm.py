@@ -58,7 +58,11 @@ def targets_by_clang(path: Path, scratch: Path) -> set[str]:
     ]
     found: set[str] = set()
     for start, end in zip(starts, [*starts[1:], len(data)], strict=True):
-        section.write_bytes(data[start:end])
+        bundle = data[start:end]
+        if bundle.startswith(b"CCOB"):
+            # The tool takes padding for compressed data. The header gives the size.
+            bundle = bundle[: int.from_bytes(bundle[8:12], "little")]
+        section.write_bytes(bundle)
         listing = subprocess.check_output(
             ["clang-offload-bundler-22", "--list", "--type=o", f"--input={section}"], text=True
         )
