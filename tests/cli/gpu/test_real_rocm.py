@@ -71,9 +71,10 @@ def targets_by_clang(path: Path, scratch: Path) -> set[str]:
 
 
 def verdict(path: Path, gpu: str) -> Document | None:
-    """ROCm's own libraries need not be there for the code to be judged."""
+    """Of this file alone: ROCm's own libraries may be absent, or built for other GPUs."""
     found = report("check", path, "--gpu", gpu)["findings"]
-    return next((each for each in found if each["code"] == "gpu-arch-unsupported"), None)
+    own = [each for each in found if each["summary"].startswith(path.name)]
+    return next((each for each in own if each["code"] == "gpu-arch-unsupported"), None)
 
 
 def assert_agrees_with_clang(path: Path, scratch: Path) -> None:
