@@ -44,10 +44,11 @@ bool repeats_our_own_work(const Remedy& question) {
 
 void settle_here(LogDiagnosis& diagnosis, const Machine& machine, const std::shared_future<GpuFacts>& gpu) {
   for (LogFinding& fault : diagnosis.findings) {
-    if (fault.candidates.empty()) continue;
     Finding& finding = fault.finding;
+    const bool is_open = !fault.candidates.empty();
+    const bool lacks_driver = finding.code == Code::driver_missing && finding.severity == Severity::error;
     std::optional<UnseenGpu> unseen;
-    if (fault.look == "gpu") unseen = why_no_gpu_is_seen(gpu.get().gpu, machine);
+    if (fault.look == "gpu" && (is_open || lacks_driver)) unseen = why_no_gpu_is_seen(gpu.get().gpu, machine);
     if (unseen) {
       fault.drop_candidates();
       finding.code = Code::driver_missing;
@@ -56,10 +57,10 @@ void settle_here(LogDiagnosis& diagnosis, const Machine& machine, const std::sha
       finding.remedies = {std::move(unseen->remedy)};
       // What the files lack is beside the point now.
       std::erase_if(diagnosis.unknown, [&](const Unknown& each) { return each.what == finding.subject; });
-    } else if (repeats_our_own_work(finding.remedies.front())) {
+    } else if (is_open && repeats_our_own_work(finding.remedies.front())) {
       finding.remedies.erase(finding.remedies.begin());
       fault.candidates.clear();
-    } else {
+    } else if (is_open) {
       finding.remedies.front().summary = "the output leaves the cause open; this command settles it";
     }
   }

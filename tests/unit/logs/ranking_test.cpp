@@ -194,6 +194,9 @@ TEST(LogOfThisMachine, TheMachineSaysWhyNoGpuIsSeen) {
   EXPECT_THAT(settled_here(log, {.nvidia = {{"T4"}}}).summary,
               HasSubstr("no NVIDIA driver is loaded for T4"));
   EXPECT_THAT(settled_here(log, {}).summary, HasSubstr("has none"));
+  EXPECT_THAT(
+      settled_here("$ docker run a\nRuntimeError: Found no NVIDIA driver", {.nvidia = {{"T4"}}}).summary,
+      HasSubstr("for T4"));
   const Finding open = settled_here(log, {.nvidia = {{"T4"}}, .driver = GpuMachine::Driver::loaded});
   EXPECT_THAT(open.remedies.at(0).summary, Not(HasSubstr("that machine")));
   EXPECT_THAT(command_for(open.remedies.at(0).actions.at(0)), ElementsAre("nvidia-smi"));
