@@ -96,6 +96,18 @@ JOURNAL_ENTRY = record(
     }
 )
 
+ATTEMPTS = many(
+    record(
+        {
+            "code": about("The finding that the remedy was tried for", TEXT),
+            "remedy": TEXT,
+            "result": choice("worked", "helped", "taken back", "stopped"),
+            "caution?": TEXT,
+            "ending?": about("How the command failed with it", TEXT),
+        }
+    )
+)
+
 REPAIR = record(
     {
         "outcome": choice(
@@ -123,22 +135,25 @@ REPAIR = record(
         "imports": about("The real imports that work afterwards", TEXTS),
         "failing_imports": about("Those that were tried, and do not", TEXTS),
         "activate?": about("Brings the variables into a shell", COMMAND),
+        "run?": about(
+            "With a command",
+            record(
+                {
+                    "count": about("How often it was run", COUNT),
+                    "passed": FLAG,
+                    "attempts": ATTEMPTS,
+                    "shell": about("The command with the variables that it needs", TEXT),
+                    "progress": about("What got it further and was rolled back, by hand", many(COMMAND)),
+                }
+            ),
+        ),
     }
 )
 
 RUN_FIX = record(
     {
         "fixed": FLAG,
-        "attempts": many(
-            record(
-                {
-                    "code": about("The finding that the remedy was tried for", TEXT),
-                    "remedy": TEXT,
-                    "result": choice("worked", "helped", "taken back", "stopped"),
-                    "caution?": TEXT,
-                }
-            )
-        ),
+        "attempts": ATTEMPTS,
         "untried?": TEXT,
         "why?": TEXT,
         "next?": about("Repairs a fault in the installed packages", COMMAND),

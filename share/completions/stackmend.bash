@@ -71,10 +71,12 @@ _stackmend() {
       esac
       ;;
     fix)
-      options='--dry-run -y --yes --import --time-limit --trust --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help'
+      options='--dry-run -y --yes --import --time-limit --pass-after --tries --keep-progress --trust --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help'
       case $previous in
         --import) offer='' ;;
         --time-limit) offer='' ;;
+        --pass-after) offer='' ;;
+        --tries) offer='' ;;
         --root) offer='<folders>' ;;
         --index-url) offer='' ;;
         --find-links) offer='<folders>' ;;
@@ -85,7 +87,7 @@ _stackmend() {
         --gpu) offer='none' ;;
         --driver) offer='' ;;
         --tables) offer='<files>' ;;
-        *) offer='<files>' ;;
+        *) offer='<commands>' ;;
       esac
       ;;
     undo)

@@ -58,9 +58,11 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
             '--tables' = ''
             '' = 'torch torchvision torchaudio torchcodec xformers flash-attn sageattention vllm bitsandbytes deepspeed torch-scatter torch-sparse torch-cluster torch-spline-conv pytorch3d mmcv llama-cpp-python triton tensorflow jax onnxruntime cupy chainer pycuda cuda cudnn libtorch ocaml-torch tch-rs python ocaml'
         }
-        'fix' = '--dry-run -y --yes --import --time-limit --trust --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help', @{
+        'fix' = '--dry-run -y --yes --import --time-limit --pass-after --tries --keep-progress --trust --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help', @{
             '--import' = ''
             '--time-limit' = ''
+            '--pass-after' = ''
+            '--tries' = ''
             '--root' = ''
             '--index-url' = ''
             '--find-links' = ''

@@ -14,6 +14,7 @@ struct Option {
 
 struct Arguments {
   Strings operands;
+  std::optional<size_t> first_literal;  // the index of the first operand after `--`, if that was given
   std::map<std::string, Strings, std::less<>> options;
 
   bool has(std::string_view option) const { return options.contains(option); }

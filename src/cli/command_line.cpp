@@ -158,6 +158,7 @@ int report_failure(const Command& command, const Strings& words, const std::stri
 int dispatch(Strings words) {
   const auto separator = std::find(words.begin(), words.end(), "--");
   const Strings literal_operands(separator == words.end() ? separator : separator + 1, words.end());
+  const bool has_separator = separator != words.end();
   words.erase(separator, words.end());
 
   const std::vector<Command> commands = all_commands();
@@ -169,7 +170,8 @@ int dispatch(Strings words) {
     return 0;
   }
   try {
-    const Arguments arguments = parse_arguments(commands, command, words, literal_operands);
+    Arguments arguments = parse_arguments(commands, command, words, literal_operands);
+    if (has_separator) arguments.first_literal = arguments.operands.size() - literal_operands.size();
     if (arguments.has("--help")) {
       write_to(Stream::output, help_text(commands, named, arguments.has("--json")));
       return 0;

@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
 #include "cli/terminal_ui.h"
@@ -17,22 +18,52 @@ Strings undo_command_line(const FixRequest& request) {
 int exit_status_of(const RepairOutcome& outcome) {
   using Kind = RepairOutcome::Kind;
   if (outcome.kind == Kind::repaired || outcome.kind == Kind::not_needed) return outcome.report.exit_status();
-  return outcome.kind == Kind::incomplete && outcome.report.is_undecided() ? k_undecided_status : 1;
+  const bool may_be_undecided = outcome.kind == Kind::incomplete || outcome.command;
+  return may_be_undecided && outcome.report.is_undecided() ? k_undecided_status : 1;
+}
+
+void add_command(const Arguments& arguments, FixRequest& request) {
+  constexpr long long k_one_day = 86'400;
+  request.run_time_limit = time_limit_of(arguments).value_or(k_default_run_time_limit);
+  if (const auto seconds = number_value(arguments, "--pass-after", k_one_day, "a number of seconds"))
+    request.pass_after = std::chrono::seconds(*seconds);
+  if (const auto tries = number_value(arguments, "--tries", INT64_MAX, "a number above 0"))
+    request.most_tries = static_cast<size_t>(*tries);
+  request.keeps_progress = arguments.has("--keep-progress");
+  request.keeps_output_free = arguments.has("--json");
+  if (arguments.first_literal && request.command.empty())
+    throw InputError("`--` needs a command after it: stackmend fix -- python train.py");
+  if (request.pass_after && request.command.empty())
+    throw InputError("--pass-after goes with a command: stackmend fix --pass-after 60 -- python train.py");
+}
+
+FixRequest fix_request(Arguments arguments) {
+  Strings& operands = arguments.operands;
+  const size_t targets = arguments.first_literal.value_or(operands.size());
+  const Strings command(operands.begin() + static_cast<std::ptrdiff_t>(targets), operands.end());
+  operands.resize(targets);
+  FixRequest request{.target = only_operand(
+                         arguments, "`fix` repairs one environment at a time; a command comes after `--`"),
+                     .imports = listed_values(arguments, "--import"),
+                     .machine = machine_options(arguments),
+                     .gpu = gpu_options(arguments),
+                     .releases = release_options(arguments),
+                     .time_limit = time_limit_of(arguments).value_or(k_default_time_limit),
+                     .consent = consent_of(arguments),
+                     .trusts_quarantined_files = arguments.has("--trust"),
+                     .command = command};
+  add_command(arguments, request);
+  return request;
 }
 
 int run_fix(const Arguments& arguments) {
-  const FixRequest request{.target = only_operand(arguments, "`fix` repairs one environment at a time"),
-                           .imports = listed_values(arguments, "--import"),
-                           .machine = machine_options(arguments),
-                           .gpu = gpu_options(arguments),
-                           .releases = release_options(arguments),
-                           .time_limit = time_limit_of(arguments).value_or(k_default_time_limit),
-                           .consent = consent_of(arguments),
-                           .trusts_quarantined_files = arguments.has("--trust")};
+  FixRequest request = fix_request(arguments);
   TerminalUi ui(arguments);
   const RepairOutcome outcome = ops::fix(request, ui);
+  if (outcome.command) request.target = outcome.command->target;
   print_result(
-      arguments, [&] { return render_repair_json(outcome); },
+      arguments,
+      [&] { return render_repair_json(outcome, choose_shell(host_os(), process_variables()), host_os()); },
       [&](Page& page) {
         render_repair_result(outcome, arguments.has("--verbose"), undo_command_line(request), page);
       });
@@ -44,25 +75,33 @@ int run_fix(const Arguments& arguments) {
 Command fix_command() {
   return {
       .name = "fix",
-      .summary = "Make the smallest repair, prove it by the real import, and keep a journal for `undo`",
-      .operands = "[TARGET]",
-      .operand_help = "A venv, conda prefix, Python or opam switch; the default is the active environment",
+      .summary = "Make the smallest repair, prove it by your command or the real import, and keep a journal",
+      .operands = "[TARGET] [-- COMMAND...]",
+      .operand_help =
+          "A venv, conda prefix, Python or opam switch; the default is that of the command, or the active "
+          "one",
       .options = with_gpu_options(with_platform_options(with_release_options(
-          {{"--dry-run", "", "Only show the repair"},
+          {{"--dry-run", "", "Only show the repair; a command is run once, for its first step"},
            {"-y,--yes", "", "Do not ask"},
            {"--import", "MODULE", "Repair only what this import needs; repeat it for several, in order"},
-           {"--time-limit", "SECONDS", "For each real import of the proof (default: 120)"},
+           {"--time-limit", "SECONDS",
+            "For each real import (default: 120), or each run of the command (default: 600)"},
+           {"--pass-after", "SECONDS",
+            "End a command that has run so long without failing, and count that as a pass"},
+           {"--tries", "N", "The most changes to try on a command (default: 20)"},
+           {"--keep-progress", "", "Keep the changes that get the command further, even if it never passes"},
            {"--trust", "", "Lift macOS's quarantine from the files that it refuses; they are listed first"},
            root_option()}))),
       .examples =
+          "  stackmend fix -- python train.py          repair until this command works\n"
           "  stackmend fix                             repair the active environment, after asking\n"
           "  stackmend fix .venv --dry-run             only show the repair\n"
           "  stackmend fix --import torch --yes        unattended, and only what `import torch` needs\n"
           "  stackmend fix --offline --find-links DIR  from a directory of wheels",
       .run = run_fix,
       .exit_status =
-          "0 no error is left, 1 one is, also after a dry run, 2 wrong usage or unreadable input, 3 an "
-          "import of the proof could not be decided"};
+          "0 no error is left or the command passes, 1 not so, also after a dry run, 2 wrong usage or "
+          "unreadable input, 3 an import or the command could not be decided"};
 }
 
 }  // namespace stackmend

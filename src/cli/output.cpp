@@ -62,6 +62,10 @@ void print_next_step(NextStep step, const Strings& targets, const Strings& comma
   if (step == NextStep::fix_with_trust) {
     purpose = "if you trust them, let stackmend lift it; `undo` puts it back";
     words.emplace_back("--trust");
+  } else if (step == NextStep::fix_with_command) {
+    purpose = "let stackmend change the packages until this command works; `undo` reverts it";
+    words.emplace_back("--");
+    words.insert(words.end(), command.begin(), command.end());
   } else if (step == NextStep::run_with_retries) {
     purpose = "let stackmend try the build with other variables and options";
     words = {"stackmend", "run", "--fix", "--"};

@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "host/input_stream.h"
 #include "host/stop_request.h"
+#include "logs/wording.h"
 #include "report/repair_report.h"
 #include "report/undo_report.h"
 
@@ -36,6 +37,10 @@ std::string_view question_for(Proposal proposal) {
       return "\nKeep the environment as it is, and delete what an undo would need?";
     case Proposal::retry_command:
       return "Run the command again like that?";
+    case Proposal::repair_for_command:
+      return "\nGo ahead?";
+    case Proposal::keep_progress:
+      return "\nThe command still fails. Keep the changes that got it this far?";
   }
   return "Go ahead?";
 }
@@ -99,6 +104,21 @@ struct TerminalUi::Printer {
 
   void operator()(const event::RepairProposed& proposed) const {
     print_page(ui.m_proposal_stream, [&](Page& page) { render_repair_plan(proposed.repair, page); });
+  }
+
+  void operator()(const event::LoopProposed& loop) const {
+    Page page = page_for(Stream::error);
+    page.wrap_at(2, loop.target, Ink::strong).end_line();
+    const std::string command = clip(shell_line(loop.command), 0, 80);
+    if (loop.consent == Consent::dry_run) {
+      page.wrap(compose("This runs `{}` once, to see how it fails, and changes nothing.", command));
+    } else {
+      page.wrap(
+          compose("This runs `{}` several times, with all its side effects, and changes the environment's "
+                  "packages in between, until it works. One `undo` takes all of that back.",
+                  command));
+    }
+    print_progress(page.text());
   }
 
   void operator()(const event::UndoProposed& proposed) const {

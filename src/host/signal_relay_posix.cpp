@@ -19,6 +19,7 @@ constexpr std::array k_other_relayed_signals = {SIGURG, SIGXCPU, SIGTSTP, SIGCON
 // Slurm and systemd signal the processes of a job one after another.
 constexpr std::chrono::milliseconds k_same_sending{100};
 constexpr int k_witness_answer_milliseconds = 2000;
+constexpr int k_milliseconds_between_looks_at_the_clock = 100;
 
 // With the number 0, the witness's answer to a question.
 struct SignalNote {
@@ -110,13 +111,17 @@ void SignalRelay::start_witness() {
   m_reports.writer.close();
 }
 
-void SignalRelay::follow(pid_t command, const std::function<bool()>& resize) {
+bool SignalRelay::follow(pid_t command, const std::function<bool()>& resize,
+                         std::optional<std::chrono::seconds> time_limit) {
+  const Clock::time_point start = Clock::now();
+  const int patience = time_limit ? k_milliseconds_between_looks_at_the_clock : -1;
   m_command = command;
   start_witness();
   ::pthread_sigmask(SIG_UNBLOCK, &m_listened, nullptr);
   while (!has_ended(command)) {
+    if (time_limit && Clock::now() - start >= *time_limit) return false;
     std::array<pollfd, 2> pipes = {{{m_own.reader.get(), POLLIN, 0}, {m_reports.reader.get(), POLLIN, 0}}};
-    ::poll(pipes.data(), pipes.size(), m_waiting.empty() && m_witnessed.empty() ? -1 : 10);
+    ::poll(pipes.data(), pipes.size(), m_waiting.empty() && m_witnessed.empty() ? patience : 10);
     if ((pipes[1].revents & POLLHUP) != 0) m_reports.reader.close();
     // In this order, so that no pause of this process parts a signal from its twin.
     const Clock::time_point too_old = Clock::now() - k_same_sending;
@@ -127,6 +132,7 @@ void SignalRelay::follow(pid_t command, const std::function<bool()>& resize) {
     if (m_was_asked_to_pause && is_command_stopped()) stop_with_command();
   }
   read_own_signals(resize);
+  return true;
 }
 
 void SignalRelay::read_own_signals(const std::function<bool()>& resize) {

@@ -26,8 +26,9 @@ class SignalRelay {
   // What the command is to inherit.
   const sigset_t& original_mask() const { return m_original_mask; }
   // Returns when the command has ended, and leaves it unreaped. `resize` answers whether the size of the
-  // command's terminal has changed.
-  void follow(pid_t command, const std::function<bool()>& resize);
+  // command's terminal has changed. False if it is still running after `time_limit`.
+  bool follow(pid_t command, const std::function<bool()>& resize,
+              std::optional<std::chrono::seconds> time_limit);
   bool was_asked_to_stop() const { return m_was_asked_to_stop; }
 
  private:

@@ -19,6 +19,7 @@ struct WatchRequest {
   std::string working_directory;  // empty for this process's own
   bool output_to_errors = false;  // keeps this process's standard output free
   DescriptorFilling filling;
+  std::optional<std::chrono::seconds> time_limit;  // after which it is ended, with what it has started
 };
 
 struct WatchedEnd {

@@ -5,9 +5,11 @@
 #include <cerrno>
 #include <cstring>
 #include <list>
+#include <thread>
 
 #include "base/error.h"
 #include "base/format.h"
+#include "host/file_change.h"
 #include "host/output_relay_posix.h"
 #include "host/signal_relay_posix.h"
 #include "host/watched_command.h"
@@ -60,6 +62,37 @@ Spawned spawn_as_shell_would(const SpawnRequest& request) {
                 .filled = request.filled});
 }
 
+// The command shares this process's group, so its descendants are found one by one. Only Linux lists them.
+std::vector<pid_t> family_of(pid_t command) {
+  std::multimap<pid_t, pid_t> children;
+  for (const std::string& name : names_in("/proc")) {
+    const std::optional<long long> id = parse_number(name);
+    const Descriptor file(id ? ::open(compose("/proc/{}/stat", name).c_str(), O_RDONLY | O_CLOEXEC) : -1);
+    std::array<char, 256> text{};
+    if (file.get() < 0 || ::read(file.get(), text.data(), text.size() - 1) <= 0) continue;
+    // "id (name) state parent ..."
+    const std::string_view line(text.data());
+    const std::vector<std::string_view> fields = split_words(line.substr(line.rfind(')') + 1));
+    if (fields.size() > 1) children.emplace(parse_number(fields[1]).value_or(0), *id);
+  }
+  std::vector<pid_t> family = {command};
+  for (size_t i = 0; i < family.size(); ++i) {
+    for (auto [child, end] = children.equal_range(family[i]); child != end; ++child)
+      family.push_back(child->second);
+  }
+  return family;
+}
+
+void end_with_descendants(pid_t command) {
+  constexpr int k_looks_before_the_kill = 100;
+  const std::vector<pid_t> family = family_of(command);
+  for (const pid_t id : family) ::kill(id, SIGTERM);
+  for (int look = 0; look < k_looks_before_the_kill && !has_ended(command); ++look)
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+  for (const pid_t id : family) ::kill(id, SIGKILL);
+  wait_for(command);
+}
+
 WatchedEnd run_to_its_end(const WatchRequest& request, std::list<OutputRelay>& relays) {
   const std::vector<int> filled = numbers_to_fill(request.filling);
   std::map<std::string, std::string> variables = request.variables;
@@ -79,12 +112,15 @@ WatchedEnd run_to_its_end(const WatchRequest& request, std::list<OutputRelay>& r
                             .filled = filled});
   if (child.error != 0) return {{ChildEnd::Kind::not_started, child.error}};
   for (OutputRelay& relay : relays) relay.close_stream();
-  signals.follow(child.id, [&] {
+  const auto resize = [&] {
     bool is_resized = false;
     for (const OutputRelay& relay : relays) is_resized |= relay.copy_window_size();
     return is_resized;
-  });
-  return {wait_for(child.id), signals.was_asked_to_stop()};
+  };
+  if (signals.follow(child.id, resize, request.time_limit))
+    return {wait_for(child.id), signals.was_asked_to_stop()};
+  end_with_descendants(child.id);
+  return {{ChildEnd::Kind::timed_out}, signals.was_asked_to_stop()};
 }
 
 }  // namespace

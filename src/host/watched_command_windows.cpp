@@ -65,7 +65,12 @@ WatchedEnd watch_command(const WatchRequest& request, const std::function<void(s
   for (Relay& relay : relays) relay.channel.writer.close();
 
   ::SetConsoleCtrlHandler(leave_to_the_command, TRUE);
+  const auto start = std::chrono::steady_clock::now();
+  bool is_out_of_time = false;
   for (bool is_busy = false; !has_ended(child, is_busy ? 0 : 25);) {
+    is_out_of_time = request.time_limit && std::chrono::steady_clock::now() - start >= *request.time_limit;
+    if (is_out_of_time && !::TerminateJobObject(child.job.get(), 1))
+      ::TerminateProcess(child.process.get(), 1);
     is_busy = false;
     for (Relay& relay : relays) is_busy |= relay.carry(listen);
   }
@@ -76,6 +81,7 @@ WatchedEnd watch_command(const WatchRequest& request, const std::function<void(s
   }
   set_free(child);
   const ChildEnd end = wait_for(child);
+  if (is_out_of_time) return {{ChildEnd::Kind::timed_out}, g_was_interrupted};
   if (end.succeeded() && std::ranges::any_of(relays, &Relay::has_lost_output))
     throw InputError("the command's output cannot be written");
   return {end, g_was_interrupted};

@@ -44,6 +44,13 @@ Strings packages_for_module(std::string_view module) {
   return names;
 }
 
+bool is_well_known_module(std::string_view module) {
+  const PythonFacts& facts = python_facts();
+  const std::string name(module);
+  return facts.packages.contains(name) || facts.second_modules.contains(name) ||
+         includes(facts.well_known, replace_all(name, "_", "-"));
+}
+
 std::string module_for_package(const std::string& key) {
   for (const auto& [module, packages] : python_facts().packages) {
     if (includes(packages, key)) return module;

@@ -32,6 +32,7 @@ struct PythonFacts : Fields {
   Strings not_library = list("not_library");
   Strings fuller_variants = list("fuller_variants");
   Strings development_files = list("development_files");
+  Strings well_known = list("well_known");
   Strings startup_modules = list("startup_modules");
   Strings core_modules = list("core_modules");
   Strings c_modules = list("c_modules");
@@ -66,6 +67,9 @@ std::string library_needed_by(std::string_view standard_module);
 
 // The normalised names of the packages that may provide a module, the usual one first.
 Strings packages_for_module(std::string_view module);
+
+// Whether the first of those is known to provide it, rather than guessed from its name.
+bool is_well_known_module(std::string_view module);
 
 // The likeliest import name of a package, given by its normalised name.
 std::string module_for_package(const std::string& key);

@@ -2,6 +2,7 @@
 
 #include "logs/fatal_exception.h"
 #include "logs/fuller_logs.h"
+#include "logs/last_traceback.h"
 #include "logs/log_platform.h"
 #include "logs/needs.h"
 #include "logs/ranking.h"
@@ -12,6 +13,7 @@ namespace stackmend {
 namespace {
 
 constexpr size_t k_last_traceback_lines = 150;
+constexpr size_t k_last_chain_lines = 600;
 
 bool is_accounted_for(const LogDiagnosis& diagnosis) {
   return diagnosis.has_error() ||
@@ -41,6 +43,7 @@ LogDiagnosis explain_log(LogFacts facts, const LogOrigin& origin, const Machine&
   const std::span<const LogLine> edges = facts.edges;
   choose_platform_cases(sightings, edges, origin.is_of_this_machine ? &machine : nullptr);
   diagnosis.entry = traceback_fields(edges.last(std::min(edges.size(), k_last_traceback_lines)))["entry"];
+  diagnosis.tracebacks = last_tracebacks(edges.last(std::min(edges.size(), k_last_chain_lines)));
 
   diagnosis.findings = rank_sightings(sightings, /*has_failed=*/false);
   if (is_accounted_for(diagnosis) || (ends_in_success(facts) && !origin.has_failed)) return diagnosis;

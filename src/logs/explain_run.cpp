@@ -69,6 +69,7 @@ LogDiagnosis explain_run(WatchedRun run, const Machine& machine) {
       return !each.is_lasting || each.finding.severity == Severity::note;
     });
     diagnosis.unexplained.clear();
+    diagnosis.tracebacks.clear();
   }
   if (std::optional<Crash> crash = crash_of(run)) {
     add_crash(findings, std::move(*crash));

@@ -155,6 +155,7 @@ class Judge {
     const auto body = std::find_if(m_exception.frames.rbegin(), m_exception.frames.rend(), is_body);
     const LiveFrame& failing = body == m_exception.frames.rend() ? catcher : *body;
     finding.severity = severity;
+    finding.is_swallowed = true;
     finding.summary += "; the failure is swallowed";
     finding.effect = m_lost != nullptr ? compose("{} is installed, but silently not imported", m_lost->module)
                                        : compose("{} carries on without it, in silence", catcher.module);
@@ -183,10 +184,16 @@ std::vector<LogFinding> swallowed_imports(const LiveProcess& process, const Mach
   // Without the closing records, a failure cannot be told from one that was mended by a second try.
   if (!process.has_ended) return findings;
   std::set<std::string> judged;
+  std::set<std::string> missed_a_package;
   for (const LiveException& exception : process.exceptions) {
     const bool is_absent_package =
         exception.type == "ModuleNotFoundError" && !contains(exception.missing, ".");
-    if (is_absent_package || judged.size() == k_most_judged) continue;
+    if (is_absent_package) missed_a_package.insert(exception.frames.front().path);
+    // A module that looks for an optional package, and then gives up in its own words, is in order.
+    const bool gives_up = exception.type == "ImportError" && exception.missing.empty() &&
+                          missed_a_package.contains(exception.frames.back().path) &&
+                          !contains(exception.message, ".so");
+    if (is_absent_package || gives_up || judged.size() == k_most_judged) continue;
     if (!judged.insert(exception.message + exception.frames.front().path).second) continue;
     if (std::optional<LogFinding> finding = Judge(process, machine, exception).finding(audience)) {
       findings.push_back(std::move(*finding));

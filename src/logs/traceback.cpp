@@ -60,6 +60,19 @@ bool is_exception_line(const LogLine& line) {
   return std::ranges::any_of(embedded_table("logs/layout.toml").list("exception_endings"), is_its_ending);
 }
 
+std::optional<TracebackFrame> frame_in(const LogLine& line) {
+  const std::optional<Frame> frame = frame_of(line);
+  if (!frame) return std::nullopt;
+  const std::string_view function =
+      trim(before(after(after(line.text, file_name(frame->path)), " in "), "("));
+  return TracebackFrame{frame->path, static_cast<size_t>(parse_number(frame->line).value_or(0)),
+                        std::string(function)};
+}
+
+bool is_import_machinery(std::string_view path) {
+  return has_any(path, embedded_table("logs/layout.toml").list("machinery"));
+}
+
 std::string installed_module(std::string_view path) {
   const std::string slashed = replace_all(path, "\\", "/");
   const size_t site = slashed.rfind("-packages/");
@@ -82,7 +95,7 @@ LogFields traceback_fields(std::span<const LogLine> lines, std::string_view modu
     const std::optional<Frame> frame = frame_of(*line);
     if (!frame) continue;
     fields["frames"].insert(0, frame->path + "\n");
-    if (has_any(frame->path, embedded_table("logs/layout.toml").list("machinery"))) continue;
+    if (is_import_machinery(frame->path)) continue;
     fields.emplace("frame", frame->path);
     fields.emplace("frame_line", frame->line);
     fields.emplace("place", place_of(frame->path));

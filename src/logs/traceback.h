@@ -4,6 +4,7 @@
 
 #include "logs/cleaner.h"
 #include "logs/log_pattern.h"
+#include "model/traceback.h"
 
 namespace stackmend {
 
@@ -21,6 +22,10 @@ LogFields traceback_fields(std::span<const LogLine> lines, std::string_view modu
 
 // "ValueError: bad" or "torch.cuda.OutOfMemoryError".
 bool is_exception_line(const LogLine& line);
+// Without its source, which is on another line.
+std::optional<TracebackFrame> frame_in(const LogLine& line);
+// Whether a frame of this file only loads code on behalf of the frame before it.
+bool is_import_machinery(std::string_view path);
 
 // The dotted name of the module at a path under site-packages, or empty.
 std::string installed_module(std::string_view path);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/finding.h"
+#include "model/traceback.h"
 
 namespace stackmend {
 
@@ -48,8 +49,9 @@ struct LogDiagnosis {
   // are the most suspicious lines.
   std::vector<Unknown> unexplained;
   Strings examined;
-  Strings libraries;  // that Python really loaded, in a watched run
-  std::string entry;  // the installed module in whose import the last traceback ends, if any
+  Strings libraries;                  // that Python really loaded, in a watched run
+  std::string entry;                  // the installed module in whose import the last traceback ends, if any
+  std::vector<Traceback> tracebacks;  // the last exception, then those behind it
 
   bool has_error() const { return !findings.empty() && findings.front().finding.severity == Severity::error; }
 };

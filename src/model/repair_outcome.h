@@ -2,8 +2,20 @@
 
 #include "model/repair_plan.h"
 #include "model/repair_record.h"
+#include "model/retry_outcome.h"
 
 namespace stackmend {
+
+// How the command of a `fix` fared.
+struct CommandOutcome {
+  Strings words;
+  size_t runs = 0;
+  bool has_passed = false;
+  RetryOutcome steps;
+  std::vector<Action> progress;  // what got it further and was rolled back, as a user would do it by hand
+  std::optional<int64_t> passed_after;  // seconds, where it was still running
+  std::optional<std::string> target;    // as `undo` is to be given it
+};
 
 // What `fix` did.
 struct RepairOutcome {
@@ -16,7 +28,7 @@ struct RepairOutcome {
     rolled_back,  // it was applied, and taken back
     unfinished,   // and `undo` has to take it back
     repaired,
-    incomplete,  // its errors are gone and it stays, but an import still does not work
+    incomplete,  // its errors are gone and it stays, but an import or the command still does not work
   };
 
   Kind kind = Kind::not_needed;
@@ -27,7 +39,9 @@ struct RepairOutcome {
   Strings imports;                       // that really work after the repair
   Strings failing_imports;               // that were tried, and do not
   Strings activation;                    // the command that brings new variables into a shell
-  Report report;                         // the state in which the target is left
+  bool was_plan_shown = true;            // before it was applied; a loop finds it on the way
+  std::optional<CommandOutcome> command;
+  Report report;  // the state in which the target is left
 };
 
 // What `undo` did, or is about to do.

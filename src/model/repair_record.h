@@ -37,9 +37,10 @@ struct RepairRecord {
   Strings faults;       // the summaries of the findings that it was made for
   Strings steps;        // in words
   std::vector<ChangedPackage> packages;
-  Strings directories;  // that belong to the installer whole
-  Strings installed;    // the labels of all packages before it
-  Strings imports;      // that are to prove it
+  Strings directories;                // that belong to the installer whole
+  Strings installed;                  // the labels of all packages before it
+  Strings imports;                    // that are to prove it
+  bool is_proven_by_command = false;  // the user's own, which the journal does not hold
   // In format 1, the directories that it watched; all but a few if empty.
   Strings scope;
   // Where there are any, they are all that the repair changed.

@@ -13,6 +13,8 @@ struct Retry {
   Code fault{};  // of the finding that called for it
   std::string caution;
   Result result = Result::reverted;
+  std::string ending;  // how the command failed with it
+  bool changes_packages = false;
 
   bool is_kept() const { return result == Result::worked || result == Result::got_further; }
 };

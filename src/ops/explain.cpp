@@ -4,6 +4,7 @@
 #include "base/identifier.h"
 #include "base/path.h"
 #include "diagnose/settle_log.h"
+#include "diagnose/traceback_fault.h"
 #include "host/input_stream.h"
 #include "logs/explain_log.h"
 #include "logs/log_decoder.h"
@@ -176,6 +177,10 @@ ExplainResult ops::explain(const ExplainRequest& request, Ui& ui) {
     sources.push_back("with the files of " + *environment.prefix);
     settle_log(diagnosis, machine, targets.empty() ? std::nullopt : std::optional(targets.front()),
                {*environment.prefix}, gpu);
+    if (!targets.empty() && targets.front().python && !diagnosis.tracebacks.empty()) {
+      const PythonEnvironment& python = *targets.front().python;
+      settle_traceback(diagnosis, find_traceback_fault(diagnosis.tracebacks, machine, python), python);
+    }
   }
 
   const std::optional<Strings> imports = targets.empty() ? std::nullopt : checked_imports(diagnosis);

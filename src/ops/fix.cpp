@@ -1,6 +1,8 @@
 #include "ops/fix.h"
 
 #include "host/file_change.h"
+#include "ops/repair/command_repair.h"
+#include "ops/repair/import_repair.h"
 #include "ops/repair/package_repair.h"
 #include "ops/repair/trust_repair.h"
 #include "ops/repair/unfinished_repair.h"
@@ -29,13 +31,15 @@ std::optional<RepairOutcome> settle_earlier_repair(Journal& journal, const Exami
   return std::nullopt;
 }
 
-}  // namespace
-
-RepairOutcome ops::fix(const FixRequest& request, Ui& ui) {
+RepairOutcome fix_target(const FixRequest& request, Ui& ui) {
   require_module_names(request.imports);
   const RepairDialogue dialogue{ui, request.consent};
   const ExaminedMachine examined(request.machine);
   Target target = examined.target(request.target);
+  if (!request.command.empty() &&
+      (target.kind != Target::Kind::python || target.python->interpreter.is_assumed))
+    throw InputError(target.path +
+                     " is no Python environment; `stackmend run --fix -- COMMAND` gets a build through");
 
   const RepairSite site = site_of(examined.machine(), target);
   Journal journal(examined.root() + site.directory);
@@ -48,9 +52,27 @@ RepairOutcome ops::fix(const FixRequest& request, Ui& ui) {
   const Diagnoser diagnoser(examined.machine(), {std::move(target)}, request.imports, request.gpu,
                             request.releases);
   const RepairTask task{request, dialogue, diagnoser};
+  if (!request.command.empty()) return repair_for_command(task, site, journal, {request.command});
   if (auto lifted = repair_quarantine(task, examined.root(), journal)) return std::move(*lifted);
-  RepairOutcome outcome = repair_packages(task, site, journal);
+  RepairOutcome outcome = repair_failing_imports(task, site, journal, repair_packages(task, site, journal));
   name_unfinished_repair(examined, task.target, outcome.report);
+  return outcome;
+}
+
+}  // namespace
+
+RepairOutcome ops::fix(const FixRequest& request, Ui& ui) {
+  if (request.command.empty()) return fix_target(request, ui);
+  if (request.machine.root)
+    throw FieldError({RequestField::root},
+                     " is for another machine's files, and a command can only run on this one");
+  if (!request.imports.empty())
+    throw FieldError({RequestField::imports}, " and a command both say what has to work; give one of them");
+  FixRequest aimed = request;
+  if (!aimed.target)
+    aimed.target = python_of_command(ExaminedMachine(request.machine).machine(), request.command);
+  RepairOutcome outcome = fix_target(aimed, ui);
+  if (outcome.command) outcome.command->target = aimed.target;
   return outcome;
 }
 

@@ -37,7 +37,7 @@ Strings installer_options_for(const ReleaseOptions& options);
 enum class Consent { ask, given, dry_run };
 
 // The operation that may get past a result's errors.
-enum class NextStep { none, fix, fix_with_trust, run_with_retries };
+enum class NextStep { none, fix, fix_with_trust, fix_with_command, run_with_retries };
 
 inline constexpr std::chrono::seconds k_default_time_limit{120};
 

@@ -7,6 +7,8 @@
 #include "ops/common/next_step.h"
 #include "ops/common/releases.h"
 #include "ops/run/retries.h"
+#include "ops/run/run_progress.h"
+#include "repair/site.h"
 
 namespace stackmend {
 namespace {
@@ -14,6 +16,9 @@ namespace {
 RunResult result_of(ObservedRun run, const RunRequest& request, const Machine& machine) {
   const bool is_seen_in_files =
       run.target && run.diagnosis.has_error() && run.diagnosis.findings.front().is_checked;
+  const bool may_be_versions =
+      run.may_be_fault_of_packages() &&
+      (!run.diagnosis.has_error() || may_be_about_versions(run.diagnosis.findings.front().finding.code));
   RunResult result{.end = run.end, .last_end = run.end, .libraries = run.diagnosis.libraries};
   Report& report = result.report = report_of("run", {}, std::move(run.diagnosis));
   if (run.target) {
@@ -23,7 +28,12 @@ RunResult result_of(ObservedRun run, const RunRequest& request, const Machine& m
   if (request.retries) return result;
   result.next_step = is_seen_in_files ? next_step_for_environment(report, machine, *run.target)
                                       : next_step_for_command(report);
-  if (is_seen_in_files) result.interpreter = run.interpreters.front();
+  const bool may_loop = !run.end.succeeded() && run.target &&
+                        (result.next_step == NextStep::fix ||
+                         (result.next_step == NextStep::none && may_be_versions &&
+                          !reason_to_refuse(machine, *run.target, site_of(machine, *run.target))));
+  if (may_loop) result.next_step = NextStep::fix_with_command;
+  if (is_seen_in_files || may_loop) result.interpreter = run.interpreters.front();
   return result;
 }
 
@@ -37,10 +47,11 @@ RunResult ops::run(const RunRequest& request, Ui& ui) {
   if (!request.gpu.gpus.empty()) read_gpu(machine, knowledge(), request.gpu);
   if (!request.retries) return result_of(observe_run(request.command, request, machine), request, machine);
 
-  RetriedRun retried = run_with_retries(request, machine, ui);
-  RunResult result = result_of(std::move(retried.furthest), request, machine);
-  result.last_end = retried.last_end;
-  result.retries = std::move(retried.outcome);
+  RetryLoop loop(request, machine, ui, nullptr);
+  loop.run();
+  RunResult result = result_of(loop.stages().back().run, request, machine);
+  result.last_end = loop.last_end();
+  result.retries = loop.outcome();
   return result;
 }
 

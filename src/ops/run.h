@@ -18,7 +18,11 @@ struct RunRequest {
   bool keeps_output_free = false;  // by sending the command's standard output to standard error
   // With these, a command that fails is run again with other environment variables and options.
   std::optional<RetryOptions> retries;
-  GpuOptions gpu;  // what a retry compiles for
+  std::optional<std::chrono::seconds> time_limit;  // after which the command is ended
+  bool passes_at_time_limit = false;
+  std::map<std::string, std::string> own_variables;  // that the command gets, and a printed one does not
+  std::string interpreter;  // that is taken to have run where the live probe saw none
+  GpuOptions gpu;           // what a retry compiles for
 };
 
 // But for `last_end`, it describes the run that got furthest.

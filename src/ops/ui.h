@@ -35,9 +35,14 @@ struct RunnerAdvanced {
 };
 struct RunnerEnded {};
 
-// These three come before the question whether to go ahead.
+// These four come before the question whether to go ahead.
 struct RepairProposed {
   const RepairOutcome& repair;
+};
+struct LoopProposed {
+  const Strings& command;
+  std::string target;
+  Consent consent;
 };
 struct UndoProposed {
   const UndoOutcome& undo;
@@ -62,9 +67,17 @@ using Event =
     std::variant<event::Activity, event::ReadingStandardInput, event::ExaminingRelease, event::SearchEnded,
                  event::DownloadStarted, event::DownloadAdvanced, event::DownloadEnded, event::RunnerAdvanced,
                  event::RunnerEnded, event::RepairProposed, event::UndoProposed, event::RetryProposed,
-                 event::InterruptedRepairUndone>;
+                 event::LoopProposed, event::InterruptedRepairUndone>;
 
-enum class Proposal { apply_repair, finish_repair, undo_repair, forget_repair, retry_command };
+enum class Proposal {
+  apply_repair,
+  finish_repair,
+  undo_repair,
+  forget_repair,
+  retry_command,
+  repair_for_command,
+  keep_progress
+};
 
 // All that an operation knows of its user.
 class Ui {

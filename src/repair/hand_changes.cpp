@@ -11,6 +11,7 @@
 #include "repair/inventory.h"
 #include "repair/package_footprint.h"
 #include "repair/repair_error.h"
+#include "repair/site.h"
 
 namespace stackmend {
 namespace {
@@ -125,6 +126,20 @@ std::optional<std::string> hand_change_in(const Package& package, const PackageC
   if (added.empty()) return std::nullopt;
   return compose("{} has been modified by hand, and its installer would delete {}; move that away first",
                  package.label(), list_from(package.directory, added));
+}
+
+bool keep_hand_changed_packages(const RepairPlan& plan, const PythonEnvironment& environment,
+                                const std::string& environment_directory,
+                                std::map<std::string, std::string>& kept) {
+  const size_t known = kept.size();
+  for (const PackageChange& change : plan.changes) {
+    const Package* package = package_changed_by(environment, change);
+    if (package == nullptr) continue;
+    if (kept.contains(package->key)) throw RepairError(kept[package->key]);
+    if (auto reason = hand_change_in(*package, change, plan.mended, environment, environment_directory))
+      kept.emplace(package->key, std::move(*reason));
+  }
+  return kept.size() > known;
 }
 
 }  // namespace stackmend

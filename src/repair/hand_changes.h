@@ -13,4 +13,10 @@ std::optional<std::string> hand_change_in(const Package& package, const PackageC
                                           const PythonEnvironment& environment,
                                           const std::string& environment_directory);
 
+// Adds the packages of the plan for which there is such a reason to `kept`. Whether there were any. Throws
+// RepairError if the plan changes one that is there already.
+bool keep_hand_changed_packages(const RepairPlan& plan, const PythonEnvironment& environment,
+                                const std::string& environment_directory,
+                                std::map<std::string, std::string>& kept);
+
 }  // namespace stackmend

@@ -38,6 +38,7 @@ RepairRecord parse_repair_record(std::string_view json) {
                         .installed = list("installed", format > 1),
                         .imports = list("imports", format > 1),
                         .scope = list("scope", format == 1)};
+    record.is_proven_by_command = document.value("proof", "") == "command";
     for (std::string& directory : record.directories) directory = percent_decoded(directory);
     // The undo of an interrupted repair removes what is new in these directories.
     if (!std::ranges::all_of(record.directories, stays_inside) ||
@@ -92,6 +93,7 @@ void Journal::lock(const std::function<void()>& on_wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
   m_installer_lock = std::move(inherited);
+  remove_tree(downloads());
 }
 
 void Journal::run_installers(const std::function<void()>& work) const {
@@ -193,6 +195,7 @@ void Journal::write(const RepairRecord& record) const {
                              {"started", record.started},  {"faults", record.faults},
                              {"steps", record.steps},      {"installed", record.installed},
                              {"imports", record.imports}};
+  if (record.is_proven_by_command) document["proof"] = "command";
   document["directories"] = nlohmann::json::array();
   for (const std::string& directory : record.directories)
     document["directories"].push_back(with_escapes(directory));

@@ -59,6 +59,8 @@ class Journal {
   std::string state_file(const RepairRecord& record) const;
   std::string saved_file(const RepairRecord& record, size_t slot) const;
   std::string downloads() const { return directory() + "/downloads"; }
+  // Wheels that an earlier plan of the same run has downloaded.
+  std::string shelf() const { return downloads() + "/shelf"; }
   std::string scratch() const { return directory() + "/scratch"; }
 
  private:

@@ -40,7 +40,15 @@ std::vector<ChangedPackage> RepairSteps::packages() const {
 }
 
 void RepairSteps::download(const Journal& journal, const WheelFetcher& fetch_wheels) const {
-  remove_tree(journal.downloads());
+  for (const std::string& name : names_in(journal.downloads())) {
+    const std::string path = join_path(journal.downloads(), name);
+    if (name.ends_with(".whl")) {
+      make_directories(journal.shelf());
+      move_file(path, join_path(journal.shelf(), name));
+    } else if (path != journal.shelf()) {
+      remove_tree(path);
+    }
+  }
   if (m_wheels) fetch_wheels(m_wheel_changes, *m_wheels);
   if (!m_conda_changes.empty()) {
     m_announce(
@@ -116,6 +124,14 @@ void RepairSteps::apply(const Journal& journal) const {
     m_opam->apply();
   }
   if (m_activation) m_activation->write();
+}
+
+RepairRecord record_of(const Target& target, const RepairSteps& steps, const RepairPlan& plan) {
+  RepairRecord record{.steps = steps.in_words(), .packages = steps.packages()};
+  for (const Finding& finding : plan.mended) record.faults.push_back(finding.summary);
+  if (!target.python) return record;
+  for (const Package& package : target.python->packages) record.installed.push_back(package.label());
+  return record;
 }
 
 }  // namespace stackmend

@@ -52,4 +52,7 @@ class RepairSteps {
   std::optional<Activation> m_activation;
 };
 
+// The journal's entry for these steps, but for its proof.
+RepairRecord record_of(const Target& target, const RepairSteps& steps, const RepairPlan& plan);
+
 }  // namespace stackmend

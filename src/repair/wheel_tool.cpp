@@ -89,6 +89,22 @@ void WheelTool::build(const std::string& source, const std::string& directory, c
   run_installer(compose("building {}, {}", file_name(source), name()), request);
 }
 
+Strings WheelTool::resolve(const std::string& requirements, const std::string& scratch,
+                           const ProcessVariables& index) const {
+  constexpr std::chrono::minutes k_time_limit{5};
+  ChildRequest request = request_for({"pip", "compile", "--python", m_python, "--no-header", "--no-annotate",
+                                      "--only-binary", ":all:", requirements},
+                                     scratch);
+  request.time_limit = k_time_limit;
+  for (const auto& [name, value] : index) request.variables[name] = value;
+  const ChildResult result = run_child(request);
+  Strings pins;
+  for (const std::string_view line : split_lines(result.output)) {
+    if (result.end.succeeded() && contains(line, "==")) pins.emplace_back(trim(line));
+  }
+  return pins;
+}
+
 void WheelTool::apply(const std::vector<PackageChange>& changes, const std::string& directory,
                       const std::string& scratch) const {
   Strings remove =

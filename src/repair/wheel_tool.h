@@ -22,6 +22,10 @@ class WheelTool {
   // Puts the wheel into `directory`. `index` has the variables by which the tool finds what the build needs.
   void build(const std::string& source, const std::string& directory, const std::string& scratch,
              const ProcessVariables& index) const;
+  // Only with uv: what `requirements`, a file, resolve to, as lines of "name==version". No source is built.
+  // Empty if there is no solution.
+  Strings resolve(const std::string& requirements, const std::string& scratch,
+                  const ProcessVariables& index) const;
   void apply(const std::vector<PackageChange>& changes, const std::string& directory,
              const std::string& scratch) const;
 

@@ -28,6 +28,8 @@ class Page {
   // The command for an action, in the reader's shell.
   std::string line_for(const Action& action) const { return action_line(action, m_shell, m_os); }
 
+  Shell shell() const { return m_shell; }
+  Os os() const { return m_os; }
   const std::string& text() const { return m_text; }
 
  private:

@@ -10,6 +10,6 @@ void render_repair_plan(const RepairOutcome& outcome, Page& page);
 // What is left to say after the plan, the remaining errors with their steps included.
 void render_repair_result(const RepairOutcome& outcome, bool everything, const Strings& undo_command,
                           Page& page);
-std::string render_repair_json(const RepairOutcome& outcome);
+std::string render_repair_json(const RepairOutcome& outcome, Shell shell, Os os);
 
 }  // namespace stackmend

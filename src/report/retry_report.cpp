@@ -10,11 +10,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string_view attempt_word(Retry::Result result) {
-  constexpr std::array k_words = {"worked", "helped", "taken back", "stopped"};
-  return k_words.at(static_cast<size_t>(result));
-}
-
 // What a list held before is written as "$NAME", which keeps the line short and true in a later shell.
 std::string shell_assignment(const std::string& name, const std::string& value, const std::string& old) {
   const size_t at =
@@ -51,12 +46,28 @@ std::string standalone_line(const StandaloneCommand& launch, Shell shell, Os os)
 
 }  // namespace
 
+std::string_view name_of(Retry::Result result) {
+  constexpr std::array k_words = {"worked", "helped", "taken back", "stopped"};
+  return k_words.at(static_cast<size_t>(result));
+}
+
+void render_standalone_command(const RetryOutcome& outcome, Page& page) {
+  const bool is_adjusted = std::ranges::any_of(
+      outcome.retries, [](const Retry& each) { return each.is_kept() && !each.changes_packages; });
+  if (!is_adjusted) return;
+  page.wrap(outcome.has_worked ? "This command works without stackmend:"
+                               : "This command gets as far without stackmend:");
+  page.write("  ")
+      .write(standalone_line(outcome.standalone, page.shell(), page.os()), Ink::strong)
+      .end_line();
+}
+
 void render_retries(const RetryOutcome& outcome, Shell shell, Os os, Page& page) {
   const bool has_worked = outcome.has_worked;
   if (!outcome.retries.empty() || !has_worked) page.end_line();
   for (const Retry& attempt : outcome.retries) {
     const bool is_kept = attempt.is_kept();
-    page.write(compose("{}: ", attempt_word(attempt.result)), is_kept ? Ink::green : Ink::faint)
+    page.write(compose("{}: ", name_of(attempt.result)), is_kept ? Ink::green : Ink::faint)
         .wrap_at(2, attempt.remedy);
     if (is_kept && !attempt.caution.empty()) page.write("caution: ", Ink::yellow).wrap_at(2, attempt.caution);
   }
@@ -69,19 +80,16 @@ void render_retries(const RetryOutcome& outcome, Shell shell, Os os, Page& page)
         .write(action_line(ManualCommand{outcome.next_command}, shell, os), Ink::strong)
         .end_line();
   }
-  if (std::ranges::none_of(outcome.retries, &Retry::is_kept)) return;
-  page.wrap(has_worked ? "This command works without stackmend:"
-                       : "This command gets as far without stackmend:");
-  page.write("  ").write(standalone_line(outcome.standalone, shell, os), Ink::strong).end_line();
+  render_standalone_command(outcome, page);
 }
 
 nlohmann::ordered_json retries_json(const RetryOutcome& outcome, Shell shell, Os os) {
   Json json = {{"fixed", outcome.has_worked && !outcome.retries.empty()}, {"attempts", Json::array()}};
   for (const Retry& attempt : outcome.retries) {
-    Json& row = json["attempts"].emplace_back(Json{{"code", name_of(attempt.fault)},
-                                                   {"remedy", attempt.remedy},
-                                                   {"result", attempt_word(attempt.result)}});
+    Json& row = json["attempts"].emplace_back(Json{
+        {"code", name_of(attempt.fault)}, {"remedy", attempt.remedy}, {"result", name_of(attempt.result)}});
     if (!attempt.caution.empty()) row["caution"] = attempt.caution;
+    if (!attempt.ending.empty()) row["ending"] = attempt.ending;
   }
   if (outcome.untried) json["untried"] = *outcome.untried;
   if (outcome.why_ended) json["why"] = *outcome.why_ended;

@@ -10,6 +10,9 @@ namespace stackmend {
 
 // What was tried, and last the command that does the same in the user's shell.
 void render_retries(const RetryOutcome& outcome, Shell shell, Os os, Page& page);
+// The last of these alone. Nothing if the command needs no other variables or options.
+void render_standalone_command(const RetryOutcome& outcome, Page& page);
+std::string_view name_of(Retry::Result result);
 nlohmann::ordered_json retries_json(const RetryOutcome& outcome, Shell shell, Os os);
 
 }  // namespace stackmend

@@ -30,6 +30,9 @@ struct RepairSources {
 RepairPlan choose_repair(const Machine& machine, const Target& target, const CheckOptions& options,
                          const RepairSources& sources);
 
+// Gives each change the options that a command needs to take it from the same place, and notes the lock file.
+void route_changes(const InstallRules& rules, RepairPlan& plan);
+
 // Makes it the finding's first remedy, in place of those that could only guess at the same packages.
 void put_first(Finding& finding, Remedy remedy);
 

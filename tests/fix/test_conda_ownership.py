@@ -14,8 +14,10 @@ from pathlib import Path
 import pytest
 
 from fixing import Bench, changes, differences, fingerprint, write_files
+from programs import STACKMEND
 from recipes.install import conda_python
 from recipes.skipping import build_or_skip
+from reports import parse_report
 
 PYTHON = conda_python("3.11")
 
@@ -122,3 +124,25 @@ def test_undo_leaves_other_programs_files_and_later_packages(prefix: Prefix):
     assert differences(bench.env, before) == theirs + [f"share/runs/{each.name}" for each in written]
     added = (bench.env / "conda-meta/history").read_text().removeprefix(history)
     assert "later-1-0" in added and "lib-1-0" not in added
+
+
+def test_the_loop_has_conda_change_its_own_package(prefix: Prefix):
+    bench, site = prefix.bench, "lib/python3.11/site-packages"
+
+    def publish(name: str, version: str, source: str) -> None:
+        info = f"{name}-{version}.dist-info"
+        files = {f"{name}/__init__.py": source, f"{info}/METADATA": f"Name: {name}\nVersion: {version}\n"}
+        files[f"{info}/RECORD"] = "".join(f"{path},,\n" for path in files)
+        prefix.channel.publish(name, version, {f"{site}/{path}": text for path, text in files.items()})
+
+    publish("core", "1", "V = 1\n")
+    publish("core", "2", "V = 2\n")
+    publish("tool", "1", "import core\ndef go():\n    assert core.V < 2, 'tool requires core below 2'\n")
+    shutil.rmtree(bench.root / "mamba/pkgs/cache")
+    prefix.install("--no-deps", "tool", "core=2")
+    before = fingerprint(bench.env)
+    command = [STACKMEND, "fix", "--yes", "--json", "--", bench.python, "-c", "import tool; tool.go()"]
+    repair = parse_report(bench.run(*command, PIP_NO_INDEX="1").stdout)["repair"]
+    assert repair["outcome"] == "repaired" and "replace core 1" in changes(repair), repair
+    bench.undo("--yes")
+    assert differences(bench.env, before) == []

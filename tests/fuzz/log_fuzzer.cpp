@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "logs/code_page.h"
+#include "logs/last_traceback.h"
 #include "logs/log_decoder.h"
 #include "logs/log_scanner.h"
 #include "logs/ranking.h"
@@ -44,6 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   check_cleaner(text);
   const LogFacts facts = scan_log(text);
   rank_sightings(facts.sightings, /*has_failed=*/true);
+  last_tracebacks(facts.edges);
   suspicious_lines(facts, Audience::others);
   mask_log_text(text, Audience::others, {"torch", "a b"});
   return 0;

@@ -157,7 +157,8 @@ def test_a_fault_of_the_packages_is_left_to_stackmend_fix(home: Home):
         )
     document, story = home.fix("~/env/bin/python -c 'import user'", "--yes")
     assert document["fix"]["attempts"] == [], story
-    assert document["fix"]["next"] == ["stackmend", "fix", f"{home.path}/env/bin/python"], story
+    python = f"{home.path}/env/bin/python"
+    assert document["fix"]["next"] == ["stackmend", "fix", python, "--", python, "-c", "import user"], story
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,21 @@ namespace {
 // Each plan that a real import refutes costs an installation.
 constexpr size_t k_most_plans = 3;
 
+// A package that fails, and that the plan takes back to an older version than the code which calls it was
+// written for. Null if there is none.
+const PackageChange* user_taken_back(const RepairPlan& plan) {
+  for (const PackageChange& change : plan.changes) {
+    const auto is_its_user = [&](const Finding& each) {
+      return normal_package_name(each.fault.user) == normal_package_name(change.name);
+    };
+    const std::optional<Version> old = Version::parse(change.old_version);
+    const std::optional<Version> chosen = Version::parse(change.file.version);
+    const bool goes_back = old && chosen && *chosen < *old && !chosen->has_same_minor(*old);
+    if (goes_back && std::ranges::any_of(plan.mended, is_its_user)) return &change;
+  }
+  return nullptr;
+}
+
 class PackageRepair {
  public:
   PackageRepair(const RepairTask& task, const RepairSite& site, Journal& journal)
@@ -32,7 +47,7 @@ class PackageRepair {
       if (try_out(outcome) == AttemptEnd::settled) break;
       if (tried == k_most_plans || !exclude_releases_of(outcome.plan)) break;
       RepairOutcome next = next_plan();
-      if (next.kind != RepairOutcome::Kind::planned) break;
+      if (next.kind != RepairOutcome::Kind::planned || user_taken_back(next.plan) != nullptr) break;
       m_task.dialogue.tell(compose("rolled back: {}", before(outcome.why, "\n")));
       outcome = std::move(next);
     }
@@ -49,18 +64,23 @@ class PackageRepair {
     // Reading every file of a package is worth it only once a plan is about to change it.
     for (;;) {
       RepairPlan plan = choose_repair(m_task.machine, m_task.target, m_task.diagnoser.options(), sources);
-      const size_t known = sources.kept.size();
-      for (const PackageChange& change : plan.changes) {
-        const Package* package = package_changed_by(*m_python, change);
-        if (package == nullptr) continue;
-        if (sources.kept.contains(package->key)) throw RepairError(sources.kept[package->key]);
-        if (auto reason = hand_change_in(*package, change, plan.mended, *m_python, m_site.directory))
-          sources.kept.emplace(package->key, std::move(*reason));
-      }
-      if (sources.kept.size() > known) continue;
+      if (keep_hand_changed_packages(plan, *m_python, m_site.directory, sources.kept)) continue;
+      if (std::optional<RepairPlan> sparing = plan_that_spares_the_user(plan, sources))
+        plan = std::move(*sparing);
       for (const auto& [key, reason] : sources.kept) plan.left_alone.push_back(reason);
       return plan;
     }
+  }
+
+  // Saving a change is no reason to take the package that the user's code calls back in time.
+  std::optional<RepairPlan> plan_that_spares_the_user(const RepairPlan& plan, RepairSources sources) const {
+    const PackageChange* change = user_taken_back(plan);
+    if (change == nullptr) return std::nullopt;
+    sources.kept.emplace(normal_package_name(change->name), "your code calls " + change->name);
+    RepairPlan other = choose_repair(m_task.machine, m_task.target, m_task.diagnoser.options(), sources);
+    const bool is_as_good = other.mended.size() >= plan.mended.size() &&
+                            !keep_hand_changed_packages(other, *m_python, m_site.directory, sources.kept);
+    return is_as_good ? std::optional(std::move(other)) : std::nullopt;
   }
 
   RepairOutcome next_plan() const {

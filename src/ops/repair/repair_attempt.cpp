@@ -14,11 +14,8 @@ void heed_stop_request() {
 
 RepairRecord record_for(const RepairTask& task, const RepairSteps& steps, const RepairPlan& plan,
                         const Examination& before) {
-  RepairRecord record{.steps = steps.in_words(), .packages = steps.packages()};
-  for (const Finding& finding : plan.mended) record.faults.push_back(finding.summary);
+  RepairRecord record = record_of(task.target, steps, plan);
   for (const LiveImport& each : before.imports) record.imports.push_back(each.modules);
-  if (!task.target.python) return record;
-  for (const Package& package : task.target.python->packages) record.installed.push_back(package.label());
   return record;
 }
 

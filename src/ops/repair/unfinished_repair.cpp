@@ -81,7 +81,7 @@ void name_unfinished_repair(const ExaminedMachine& examined, const Target& targe
 void settle_unfinished_repair(const RepairTask& task, const Journal& journal, RepairRecord record) {
   const Report report = task.diagnoser.find_faults();
   if (!is_installed(journal, record) && !is_half_way(journal, record, task.target, report)) return;
-  if (is_installed(journal, record) && report.count(Severity::error) == 0) {
+  if (is_installed(journal, record) && !record.is_proven_by_command && report.count(Severity::error) == 0) {
     task.dialogue.tell("an interrupted repair has installed its packages, and is still to be proven");
     if (const std::optional<std::string> refusal = task.dialogue.refusal_of(Proposal::finish_repair))
       throw RepairError("an interrupted repair is still to be finished: " + *refusal);

@@ -2,11 +2,28 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "formats/wheel_tags.h"
 #include "host/scratch_directory.h"
 #include "ops/repair/build_index.h"
 #include "repair/repair_error.h"
 
 namespace stackmend {
+
+namespace {
+
+bool take_from_shelf(const ReleaseFile& file, const Journal& journal) {
+  for (const std::string& name : names_in(journal.shelf())) {
+    const std::optional<WheelName> wheel = parse_wheel_name(name);
+    const bool is_built_from_it = file.kind == ReleaseFile::Kind::source && wheel &&
+                                  wheel->name == file.name && wheel->version == file.version;
+    if (name != file.file_name && !is_built_from_it) continue;
+    move_file(join_path(journal.shelf(), name), join_path(journal.downloads(), name));
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 void download_wheels(const std::vector<PackageChange>& changes, const IndexClient& releases,
                      const WheelTool& tool, const Journal& journal, Ui& ui) {
@@ -18,7 +35,7 @@ void download_wheels(const std::vector<PackageChange>& changes, const IndexClien
   }
   make_directories(journal.downloads());
   for (const PackageChange& change : changes) {
-    if (change.kind == PackageChange::Kind::remove) continue;
+    if (change.kind == PackageChange::Kind::remove || take_from_shelf(change.file, journal)) continue;
     const std::string path = join_path(journal.downloads(), change.file.file_name);
     ui.show(event::DownloadStarted{change.file});
     releases.download(change.file, path, [&](uint64_t done, uint64_t total) {

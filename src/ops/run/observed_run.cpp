@@ -5,12 +5,14 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "base/path.h"
+#include "base/url_mask.h"
 #include "diagnose/settle_here.h"
 #include "diagnose/settle_log.h"
 #include "host/this_process.h"
 #include "host/watched_command.h"
 #include "logs/explain_run.h"
 #include "logs/log_scanner.h"
+#include "logs/wording.h"
 #include "ops/common/gpu_facts.h"
 #include "probe/live_probe.h"
 #include "probe/target.h"
@@ -64,7 +66,8 @@ ObservedRun explain_end(const Strings& command, const ChildEnd& end, LogScanner&
 ObservedRun watch_run(const Strings& command, const RunRequest& request, const Machine& machine) {
   const LiveProbe probe;
   const bool probes = request.probes_python;
-  const auto variables = probes ? probe.variables_for(command, machine.variables) : machine.variables;
+  auto variables = probes ? probe.variables_for(command, machine.variables) : machine.variables;
+  variables.insert(request.own_variables.begin(), request.own_variables.end());
   LogScanner scanner;
   const WatchedEnd watched = watch_command(
       {.arguments = command,
@@ -72,7 +75,8 @@ ObservedRun watch_run(const Strings& command, const RunRequest& request, const M
        .working_directory =
            machine.working_directory == process_working_directory() ? "" : machine.working_directory,
        .output_to_errors = request.keeps_output_free,
-       .filling = probe.filling_for(variables)},
+       .filling = probe.filling_for(variables),
+       .time_limit = request.time_limit},
       [&](std::string_view lines) { scanner.feed(lines); });
   ObservedRun run = explain_end(command, watched.end, scanner, probe, machine);
   run.was_asked_to_stop = watched.was_asked_to_stop;
@@ -82,6 +86,22 @@ ObservedRun watch_run(const Strings& command, const RunRequest& request, const M
 }
 
 }  // namespace
+
+bool ObservedRun::may_be_fault_of_packages() const {
+  if (!traceback || traceback->kind == TracebackFault::Kind::program) return false;
+  // A server goes on after a traceback.
+  if (end.kind == ChildEnd::Kind::timed_out) return traceback->is_certain;
+  return traceback->is_certain || traceback->is_in_import ||
+         (!traceback->packages.empty() && !traceback->is_refusal);
+}
+
+std::string ObservedRun::describe_failure() const {
+  constexpr size_t k_longest_exception = 200;
+  const bool is_named = diagnosis.has_error() && !diagnosis.findings.front().finding.is_swallowed;
+  if (is_named) return diagnosis.findings.front().finding.summary;
+  if (traceback) return clip(mask_urls(traceback->exception), 0, k_longest_exception);
+  return "the command " + end.describe();
+}
 
 std::optional<Target> python_target(const Machine& machine, const std::string& interpreter) {
   try {
@@ -94,9 +114,11 @@ std::optional<Target> python_target(const Machine& machine, const std::string& i
 
 ObservedRun observe_run(const Strings& command, const RunRequest& request, const Machine& machine) {
   ObservedRun run = watch_run(command, request, machine);
+  run.has_passed = run.end.succeeded();
   if (run.diagnosis.findings.empty() && run.diagnosis.unexplained.empty()) return run;
   try {
-    if (!run.interpreters.empty()) run.target = python_target(machine, run.interpreters.front());
+    run.target =
+        python_target(machine, run.interpreters.empty() ? request.interpreter : run.interpreters.front());
     const bool has_python = run.target && run.target->python;
     const std::shared_future<GpuFacts> gpu = std::async(std::launch::deferred, [&] {
       return gather_gpu_facts(machine, run.target ? std::vector{*run.target} : std::vector<Target>(),
@@ -105,9 +127,18 @@ ObservedRun observe_run(const Strings& command, const RunRequest& request, const
     settle_log(run.diagnosis, machine, run.target,
                has_python ? Strings{run.target->python->interpreter.prefix} : Strings(), gpu);
     settle_here(run.diagnosis, machine, gpu);
+    if (has_python && !run.diagnosis.tracebacks.empty()) {
+      run.traceback = find_traceback_fault(run.diagnosis.tracebacks, machine, *run.target->python);
+      settle_traceback(run.diagnosis, *run.traceback, *run.target->python);
+    }
   } catch (const ResourceError& error) {
     // The exit status stays the command's.
     run.diagnosis.unknown.push_back({"what the environment's files show", error.what()});
+  }
+  if (run.end.kind == ChildEnd::Kind::timed_out && !run.may_be_fault_of_packages()) {
+    run.has_passed = request.passes_at_time_limit;
+    run.diagnosis = {};
+    run.traceback.reset();
   }
   return run;
 }

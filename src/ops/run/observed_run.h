@@ -1,5 +1,6 @@
 #pragma once
 
+#include "diagnose/traceback_fault.h"
 #include "host/child_process.h"
 #include "model/environment.h"
 #include "model/log_finding.h"
@@ -14,6 +15,13 @@ struct ObservedRun {
   Strings interpreters;          // of the Pythons that ran, the last one first
   std::optional<Target> target;  // the last one's environment, where something went wrong
   bool was_asked_to_stop = false;
+  bool has_passed = false;
+  std::optional<TracebackFault> traceback;  // the last one, joined with that environment
+
+  // By its traceback alone.
+  bool may_be_fault_of_packages() const;
+  // In one line.
+  std::string describe_failure() const;
 };
 
 // Runs the command with the machine's environment variables and working directory, and settles what went

@@ -113,22 +113,6 @@ void note_stale_pins(const InstallRules& rules, RepairPlan& plan) {
   }
 }
 
-void route_changes(const InstallRules& rules, RepairPlan& plan) {
-  for (PackageChange& change : plan.changes) {
-    if (change.kind == PackageChange::Kind::remove) {
-      plan.lock_file = rules.lock_file;
-      continue;
-    }
-    InstallPackages command{change.installer, {}, change.kind == PackageChange::Kind::reinstall};
-    route_command(rules, change.name, command);
-    change.installer = command.installer;
-    change.options = std::move(command.options);
-    if (!command.reinstall &&
-        is_reverted_by_lock(rules, normal_package_name(change.name), "==" + change.file.version))
-      plan.lock_file = rules.lock_file;
-  }
-}
-
 std::optional<Finding> describe_unpublished(const std::string& key, const AvailableReleases& available) {
   std::optional<Finding> finding;
   const std::vector<Finding> known = available.obstacles();
@@ -232,6 +216,22 @@ void explain_the_rest(std::vector<Stuck> stuck, const Trial& end,
 
 namespace stackmend {
 
+void route_changes(const InstallRules& rules, RepairPlan& plan) {
+  for (PackageChange& change : plan.changes) {
+    if (change.kind == PackageChange::Kind::remove) {
+      plan.lock_file = rules.lock_file;
+      continue;
+    }
+    InstallPackages command{change.installer, {}, change.kind == PackageChange::Kind::reinstall};
+    route_command(rules, change.name, command);
+    change.installer = command.installer;
+    change.options = std::move(command.options);
+    if (!command.reinstall &&
+        is_reverted_by_lock(rules, normal_package_name(change.name), "==" + change.file.version))
+      plan.lock_file = rules.lock_file;
+  }
+}
+
 void put_first(Finding& finding, Remedy remedy) {
   const auto names_in = [](const Remedy& each) {
     Strings names;
@@ -271,7 +271,7 @@ RepairPlan choose_repair(const Machine& machine, const Target& target, const Che
   }
   solve::note_stale_pins(sources.rules, plan);
   solve::sort_findings(*start, *end, plan);
-  solve::route_changes(sources.rules, plan);
+  route_changes(sources.rules, plan);
   const solve::AvailableReleases free_available(sources, solve::AvailableReleases::Limits::lifted);
   const auto without_limits = [&] {
     return std::make_shared<const solve::Trial>(machine, target, options, free_available);

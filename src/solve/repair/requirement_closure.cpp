@@ -26,8 +26,12 @@ class Closure {
   // The history has one platform's requirements of a release, so it guides a search but does not end it.
   enum class Source { history_first, index };
 
-  Closure(const Trial& trial, Strings settled, Source source)
-      : m_trial(trial), m_packages(trial.packages()), m_settled(std::move(settled)), m_source(source) {}
+  Closure(const Trial& trial, Strings settled, Source source, OfferFilter narrow = {})
+      : m_trial(trial),
+        m_packages(trial.packages()),
+        m_settled(std::move(settled)),
+        m_source(source),
+        m_narrow(std::move(narrow)) {}
 
   std::vector<UnmetRequirement> unmet_requirements(const Changes& changes) const {
     std::vector<UnmetRequirement> found;
@@ -142,6 +146,7 @@ class Closure {
                return bound.admits(offer->file.version);
              });
     });
+    if (m_narrow) m_narrow(offers);
     offers.resize(std::min(offers.size(), k_most_offers));
     return offers;
   }
@@ -150,6 +155,7 @@ class Closure {
   const PackageIndex& m_packages;
   Strings m_settled;
   Source m_source;
+  OfferFilter m_narrow;
   size_t m_looks_left = 200;
 };
 
@@ -168,11 +174,16 @@ bool is_known_to_move_others(const PackageChange& change, const Trial& trial) {
 
 std::optional<Changes> with_requirements(const PackageChange& change, const Trial& trial,
                                          const Strings& settled) {
-  Changes changes = {change};
+  return with_requirements(Changes{change}, trial, settled, {});
+}
+
+std::optional<Changes> with_requirements(Changes changes, const Trial& trial, const Strings& settled,
+                                         const OfferFilter& narrow) {
+  const std::string name = changes.back().name;
   bool is_done = false;
-  trial.available().attempt(change.name, [&] {
-    is_done = Closure(trial, settled, Closure::Source::history_first).complete(changes) &&
-              Closure(trial, settled, Closure::Source::index).complete(changes);
+  trial.available().attempt(name, [&] {
+    is_done = Closure(trial, settled, Closure::Source::history_first, narrow).complete(changes) &&
+              Closure(trial, settled, Closure::Source::index, narrow).complete(changes);
   });
   return is_done ? std::optional(std::move(changes)) : std::nullopt;
 }

@@ -15,4 +15,9 @@ bool is_known_to_move_others(const PackageChange& change, const Trial& trial);
 std::optional<Changes> with_requirements(const PackageChange& change, const Trial& trial,
                                          const Strings& settled);
 
+// The same for several. `narrow` may strike out releases of each package that has to follow.
+using OfferFilter = std::function<void(std::vector<const Offer*>&)>;
+std::optional<Changes> with_requirements(Changes changes, const Trial& trial, const Strings& settled,
+                                         const OfferFilter& narrow);
+
 }  // namespace stackmend::solve

@@ -1,7 +1,6 @@
 #include "solve/repair/trial.h"
 
 namespace stackmend::solve {
-namespace {
 
 void merge_change(Changes& changes, PackageChange later) {
   using Kind = PackageChange::Kind;
@@ -26,6 +25,8 @@ void merge_change(Changes& changes, PackageChange later) {
     *earlier = std::move(later);
   }
 }
+
+namespace {
 
 Machine machine_after(const Machine& earlier, const Move& move, const FileView& files) {
   Machine machine = earlier.with_files(files);

@@ -13,6 +13,9 @@ struct Move {
   const Cause* presumed_mended = nullptr;
 };
 
+// Adds a change that is made on top of `changes`, so that each package is still there once.
+void merge_change(Changes& changes, PackageChange later);
+
 class Trial;
 using SharedTrial = std::shared_ptr<const Trial>;
 

@@ -204,3 +204,11 @@ def test_a_traceback_and_a_missing_sitecustomize_are_as_they_would_be(site: Site
     alone = subprocess.run([site.python, "-c", statement], env=site.variables(), capture_output=True)
     watched = stackmend("run", "--", site.python, "-c", statement, env=site.variables())
     assert watched.stdout == alone.stdout and watched.stderr.startswith(alone.stderr)
+
+
+def test_a_part_that_gives_up_without_an_optional_package_is_not_reported(site: Site):
+    gives_up = "    raise ImportError('net.deep requires Absent >= 2.0') from None\n"
+    site.add("net/deep.py", f"try:\n    import never_installed\nexcept ImportError:\n{gives_up}")
+    site.add("net/__init__.py", GUARDED.format("from . import deep"))
+    answer = site.run("import net")
+    assert (answer.status, answer.findings) == (0, [])
