@@ -30,3 +30,6 @@ target_link_libraries(pe_dump PRIVATE stackmend_formats stackmend_host)
 
 add_executable(history_dump history/history_dump.cpp)
 target_link_libraries(history_dump PRIVATE stackmend_history)
+
+add_executable(dialect_dump check/dialect_dump.cpp)
+target_link_libraries(dialect_dump PRIVATE stackmend_formats stackmend_host)

@@ -19,6 +19,8 @@ std::string flag_of(RequestField field) {
     case RequestField::index_url: return "--index-url";
     case RequestField::find_links: return "--find-links";
     case RequestField::imports: return "--import";
+    case RequestField::environment:
+      return "--env";
     case RequestField::live: return "--live";
     case RequestField::time_limit: return "--time-limit";
     case RequestField::requirement_files: return "-r";

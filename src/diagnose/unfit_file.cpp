@@ -54,13 +54,19 @@ LoadCause describe_unfit_file(const LibraryFile& file, const LoadContext& contex
   const std::string problem = is_unreadable     ? "may not be read by this user"
                               : foreign.empty() ? defect_of(file, os)
                                                 : compose("is built for {}, and this is {}", foreign, here);
+  // conda's libcblas is only a link to OpenBLAS, and it is that file which is damaged.
+  const std::string target = context.system.machine().files.real_path(file.path);
+  const bool is_other_library = before(file_name(target), ".") != before(file_name(file.path), ".");
+  const std::string& path = is_other_library ? target : file.path;
   cause.finding = {.code = is_unreadable     ? Code::permission_denied
                            : foreign.empty() ? Code::corrupt_file
                                              : Code::wrong_architecture,
-                   .subject = std::string(file_name(file.path)),
-                   .summary = context.describe(file.path) + " " + problem,
-                   .evidence = {{.text = "the file", .path = file.path}}};
-  cause.symptom = std::string(file_name(file.path)) + " " + problem;
+                   .subject = std::string(file_name(path)),
+                   .summary = context.describe(path) + " " + problem,
+                   .evidence = {{.text = "the file", .path = path}}};
+  if (is_other_library)
+    cause.finding.evidence.push_back({.text = "a link to it, which is loaded", .path = file.path});
+  cause.symptom = std::string(file_name(path)) + " " + problem;
   if (!foreign.empty() && cause.provider == nullptr)
     cause.key = "architecture " + std::string(parent_path(file.path));
   if (is_unreadable && os == Os::windows) {

@@ -1,6 +1,8 @@
 #include "ops/check.h"
 
+#include "base/path.h"
 #include "ops/check/dockerfile_check.h"
+#include "ops/check/project_check.h"
 #include "ops/check/snapshot_check.h"
 #include "ops/check/wheel_check.h"
 #include "ops/common/examined_machine.h"
@@ -11,6 +13,7 @@
 #include "ops/common/releases.h"
 #include "ops/common/snapshots.h"
 #include "ops/repair/unfinished_repair.h"
+#include "probe/project/program.h"
 
 namespace stackmend {
 namespace {
@@ -35,15 +38,40 @@ CheckResult check_installed(const ExaminedMachine& examined, const CheckRequest&
   return result;
 }
 
+bool names_project(const Machine& machine, const CheckRequest& request) {
+  if (request.environment && request.targets.empty()) return true;
+  // With these options, a directory stands for the environment in it.
+  const bool is_for_environment =
+      !request.environment && (!request.imports.empty() || request.is_live || request.targets.size() > 1);
+  for (const std::string& name : request.targets) {
+    const bool is_directory = machine.files.is_directory(join_path(machine.working_directory, name));
+    if ((is_for_environment && is_directory) || !names_program(machine, name)) continue;
+    if (request.targets.size() > 1)
+      throw InputError(name + " is a project, which `check` takes alone; name its environment with --env");
+    return true;
+  }
+  if (request.environment)
+    throw FieldError(
+        {RequestField::environment},
+        " goes with a project: a source directory, a script, a notebook or a file of requirements. " +
+            request.targets.front() + " is none");
+  return false;
+}
+
 }  // namespace
 
 CheckResult ops::check(const CheckRequest& request, Ui& ui) {
   const std::future<void> tables = read_tables_ahead();
   require_module_names(request.imports);
-  if (std::optional<CheckResult> result = check_snapshot(request)) return std::move(*result);
+  // A notebook is JSON too.
+  const bool has_notebook =
+      std::ranges::any_of(request.targets, [](const std::string& name) { return name.ends_with(".ipynb"); });
+  if (std::optional<CheckResult> result = has_notebook ? std::nullopt : check_snapshot(request))
+    return std::move(*result);
   const ExaminedMachine examined(request.machine);
   if (std::optional<CheckResult> result = check_dockerfile(examined.machine(), request))
     return std::move(*result);
+  if (names_project(examined.machine(), request)) return check_project(examined, request, ui);
   if (names_wheels(examined.machine(), request.targets)) return check_wheels(examined.machine(), request);
   return check_installed(examined, request, ui);
 }

@@ -7,7 +7,8 @@ namespace stackmend {
 
 struct CheckRequest {
   Strings targets;  // environments, binaries, wheels or one snapshot; by default the active environment
-  Strings imports;  // only these, in this order
+  std::optional<std::string> environment;  // where the one target is a project
+  Strings imports;                         // only these, in this order
   MachineOptions machine;
   GpuOptions gpu;
   ReleaseOptions releases;
@@ -22,6 +23,9 @@ struct CheckResult {
   // With is_for_others: the report and the machine's facts, with personal details masked.
   std::optional<Snapshot> masked;
   NextStep next_step = NextStep::none;
+  // Of a project: what would run it, where that is known.
+  std::string environment;
+  Strings command;
 };
 
 namespace ops {

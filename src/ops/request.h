@@ -54,6 +54,7 @@ enum class RequestField {
   index_url,
   find_links,
   imports,
+  environment,
   live,
   time_limit,
   requirement_files,

@@ -169,3 +169,24 @@ def test_numpy_1_is_recognised_by_the_c_headers_message_alone(venv: Venv):
         read = f'PyCapsule_CheckExact(o) ? PyCapsule_GetPointer(o, "{message}") : NULL'
         venv.extension("user", f"void* use(PyObject* o) {{ return {read}; }}")
         assert check(venv.prefix).codes == codes
+
+
+def test_an_extension_that_another_pythons_build_has_replaced_is_python_abi(venv: Venv):
+    venv.write("app/__init__.py", "from . import _core\n")
+    built = venv.extension("app/_core", "")
+    venv.write("app-1.dist-info/METADATA", "Name: app\nVersion: 1\n")
+    venv.write("app-1.dist-info/RECORD", f"app/__init__.py,,\napp/{built.name},,\n")
+    built.rename(built.with_name("_core.cpython-37m-x86_64-linux-gnu.so"))
+    assert not venv.imports("app")
+    assert check(venv.prefix).codes == ["error python-abi"]
+
+
+def test_a_damaged_library_is_blamed_and_not_the_link_to_it(venv: Venv):
+    real = library(venv.site / "app/libcore.so.1", CORE)
+    venv.write("app/__init__.py", "from . import _core\n")
+    venv.extension("app/_core", USES_CORE, real, "-Wl,-rpath,$ORIGIN")
+    real.with_name("libopencore.so").write_bytes(real.read_bytes()[:2000])
+    real.unlink()
+    real.symlink_to("libopencore.so")
+    report = check(venv.prefix)
+    assert (report.codes, report.findings[0]["subject"]) == (["error corrupt-file"], "libopencore.so")

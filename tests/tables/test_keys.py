@@ -7,6 +7,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 # Their keys are names of modules or of a pattern's fields.
 OPEN_SECTIONS = {"packages", "second_modules", "needs_library", "when", "unless", "details"}
+OPEN_SECTIONS |= {"results", "forwarded_calls", "exception_bases", "conda_names"}
 # Read with the whole of its section, and never by name.
 UNNAMED = {"other_files"}
 READ = r'(?:\.|->)(?:text|list|flag|rows|section|has|one_of|choice<\w+>)\(\s*"([a-z][a-z_]*)"'

@@ -3,6 +3,10 @@
 #include "diagnose/load_causes.h"
 #include "simulate/python/simulation.h"
 
+namespace stackmend {
+struct Program;
+}
+
 namespace stackmend::python {
 
 // What the checks of one Python environment share. Each check has a file in this directory.
@@ -12,6 +16,7 @@ struct Context {
   const Simulation& simulation;
   const Advisor& advisor;
   Report& report;
+  const Program* program = nullptr;  // set where a project is checked
 
   const FileView& files() const { return world.machine.files; }
   const PackageIndex& packages() const { return world.packages; }
@@ -40,6 +45,7 @@ void find_damage(const Context& context, TaskQueue& queue, std::vector<Damage>& 
 Causes check_interpreter(const Context& context);
 Causes check_imports(const Context& context);
 Causes check_recorded_files(const Context& context, const std::vector<Damage>& damage);
+Causes check_calls(const Context& context);
 Causes check_openmp(const Context& context);
 Causes check_neighbours(const Context& context);
 
@@ -63,6 +69,13 @@ bool is_built_for_numpy_1(const Library& library);
 bool has_closed_site(const Context& context);
 void report_coverage(const Context& context, const Strings& imports, const std::vector<Damage>& damage,
                      const Causes& causes);
+
+// Such as opencv-python-headless for opencv-python, or tensorflow-cpu for tensorflow.
+bool has_stand_in(const Context& context, const std::string& key);
+
+// Gives a finding, whose first evidence is the line, the words for syntax that this Python lacks.
+void word_syntax_feature(Feature feature, const std::string& user, const Interpreter& python,
+                         Finding& finding);
 
 // A missing module or name, as an error that check_imports then weighs. Nothing if it is harmless.
 std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence);

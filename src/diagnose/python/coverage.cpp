@@ -94,7 +94,10 @@ void report_coverage(const Context& context, const Strings& imports, const std::
   Report& report = context.report;
   for (const auto& [path, why] : oddities) report.unknown.push_back({path, why, decisive.contains(path)});
   for (const Unknown& each : context.world.system.unknown()) add_once(report.unknown, each);
-  report.unknown.push_back({"imports inside functions, and whatever a call does", "nothing was run"});
+  report.unknown.push_back({context.program != nullptr
+                                ? "what depends on data, on arguments or on compiled code"
+                                : "imports inside functions, and whatever a call does",
+                            "nothing was run"});
 
   size_t packages = 0;
   size_t files = 0;

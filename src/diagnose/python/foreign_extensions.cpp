@@ -113,8 +113,15 @@ void check_files(const Context& context, const std::vector<NativeFile>& files, b
     if (!described) continue;
     Cause& cause = *described;
     const size_t known_causes = causes.size();
-    absorb(cause, causes,
-           [&](const Cause& other) { return other.missing == file.module && !other.is_damage; });
+    // Another Python's build has taken the place of the recorded one, so that is not merely gone.
+    const bool is_replacement =
+        !has_fitting && std::ranges::count(files, file.module, &NativeFile::module) == 1;
+    const std::string own_build = join_path(
+        parent_path(file.path), file.stem + context.world.environment.interpreter.extension_suffixes.front());
+    absorb(cause, causes, [&](const Cause& other) {
+      return other.is_damage ? is_replacement && (other.missing == file.module || other.path == own_build)
+                             : other.missing == file.module;
+    });
     const bool is_missed = causes.size() < known_causes;
     const auto is_for_here = [&](const NativeFile& each) { return is_library_name(each.path, context.os()); };
     const bool is_other_systems_part =

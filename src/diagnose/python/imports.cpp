@@ -4,7 +4,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "diagnose/later_faults.h"
-#include "diagnose/python/context.h"
+#include "diagnose/project/program_check.h"
 #include "knowledge/python_facts.h"
 
 namespace stackmend::python {
@@ -18,8 +18,17 @@ bool is_main_module_of(const Package& package, std::string_view module) {
          std::none_of(package.top_level.begin(), package.top_level.end(), is_named_after);
 }
 
+// A module is often the first word of its package: `railroad` of railroad-diagrams.
+bool is_named_in_requirements(const Package& user, const std::string& name) {
+  const auto starts_with_it = [&](const std::string& line) {
+    return normal_package_name(line).starts_with(name + "-");
+  };
+  return PackageIndex::mentions_package(user, name) || std::ranges::any_of(user.requirements, starts_with_it);
+}
+
 std::optional<Need> need_of(const ImportFault& fault, const Cause& cause) {
   Need need{.what = fault.name, .user = cause.user, .provider = cause.provider};
+  if (fault.kind == ImportFault::Kind::syntax) return std::nullopt;
   if (fault.load == nullptr) {
     if (fault.kind == ImportFault::Kind::missing_name) need.kind = Need::Kind::name;
     if (fault.provider != nullptr) need.source = fault.provider->name;
@@ -92,6 +101,7 @@ class ImportJudge {
     if (occurrence.package != nullptr && !contains(occurrence.root, "/"))
       cause->finding.fault.failing_imports = {occurrence.root};
     tell_effect(*cause, occurrence);
+    if (occurrence.way != nullptr) tell_way(*cause, occurrence);
     if (is_never_installed) {
       weigh_absence(*cause, occurrence);
     } else if (!matters_when_unfit(*cause, occurrence)) {
@@ -172,6 +182,23 @@ class ImportJudge {
     }
   }
 
+  void tell_way(Cause& cause, const Occurrence& occurrence) const {
+    const ImportFault& fault = occurrence.fault();
+    Finding& finding = cause.finding;
+    const bool is_users_line = fault.importer == nullptr && fault.load == nullptr;
+    if (is_users_line) {
+      const std::string remark =
+          cause.provider != nullptr ? "not in " + cause.provider->label() : "not found";
+      finding.evidence.insert(finding.evidence.begin(), {remark});
+    }
+    const std::string effect = finding.effect;
+    show_way(m_context, *occurrence.way, is_users_line ? fault.name : "", cause);
+    if (finding.is_swallowed) finding.effect = effect;
+    if (!occurrence.is_in_call) return;
+    cause.failing_imports.clear();
+    finding.fault.failing_imports.clear();
+  }
+
   // A top-level package must import. The exceptions are a second top-level module of a package, and a
   // plug-in for something absent that was only installed because another package lists it.
   bool must_import(const Occurrence& occurrence) const {
@@ -200,12 +227,15 @@ class ImportJudge {
     }
     const Package* owner = m_context.owner_of(occurrence.package);
     const bool is_offered_as_extra =
-        owner != nullptr &&
-        std::any_of(cause.wanted_packages.begin(), cause.wanted_packages.end(),
-                    [&](auto& name) { return PackageIndex::mentions_package(*owner, name); });
+        owner != nullptr && std::any_of(cause.wanted_packages.begin(), cause.wanted_packages.end(),
+                                        [&](auto& name) { return is_named_in_requirements(*owner, name); });
     const bool is_library_only =
         occurrence.package->kind == Module::Kind::namespace_package && occurrence.reach == Reach::plugin;
-    cause.finding.severity = is_offered_as_extra || is_library_only ? Severity::note : Severity::warning;
+    // Nobody asked for its package, and nothing that was checked imports this part of it.
+    const bool is_unused = owner != nullptr && occurrence.fault().load == nullptr &&
+                           m_context.packages().is_required_by_another(*owner);
+    cause.finding.severity =
+        is_offered_as_extra || is_library_only || is_unused ? Severity::note : Severity::warning;
     cause.is_optional_part = true;
     cause.part =
         occurrence.reach == Reach::plugin ? std::string(file_name(occurrence.root)) : occurrence.root;

@@ -155,9 +155,10 @@ Cause describe_absent_package(const Context& context, const ImportFault& fault) 
   Finding& finding = cause.finding;
   cause.provider = nullptr;
   cause.wanted_packages = packages_for_module(fault.name);
-  finding.summary = fault.importer != nullptr ? compose("{} imports {}, which is not installed",
-                                                        user_of(context, fault), fault.name)
-                                              : compose("{} is not installed", fault.name);
+  finding.summary =
+      fault.importer != nullptr || context.program != nullptr
+          ? compose("{} imports {}, which is not installed", user_of(context, fault), fault.name)
+          : compose("{} is not installed", fault.name);
   point_to_other_pythons(context, fault.name, finding);
   Strings installed;
   for (const PathEntry& entry : context.world.environment.search_path) {
@@ -245,10 +246,30 @@ Cause describe_drift(const Context& context, const ImportFault& fault) {
   return cause;
 }
 
+std::optional<Cause> describe_syntax(const Context& context, const ImportFault& fault) {
+  const std::optional<Feature> feature = feature_described_as(fault.name);
+  if (!feature) return std::nullopt;
+  Cause cause = cause_at(context, fault, Code::syntax_error, "");
+  word_syntax_feature(*feature, user_of(context, fault), context.world.environment.interpreter,
+                      cause.finding);
+  cause.finding.evidence.front().highlight = facts_of(*feature).spelling;
+  cause.finding.subject = cause.user != nullptr ? cause.user->name : std::string(fault.importer->top_name());
+  cause.key = "syntax " + cause.finding.subject;
+  cause.missing.clear();
+  cause.symptom.clear();
+  std::vector<Remedy>& remedies = cause.finding.remedies;
+  if (cause.user != nullptr && facts_of(*feature).removed_in != 0)
+    remedies.insert(remedies.begin(),
+                    context.advisor.upgrade(
+                        *cause.user, compose("upgrade {} to a version for this Python", cause.user->name)));
+  return cause;
+}
+
 }  // namespace
 
 std::optional<Cause> describe_missing(const Context& context, const Occurrence& occurrence) {
   const ImportFault& fault = occurrence.fault();
+  if (fault.kind == ImportFault::Kind::syntax) return describe_syntax(context, fault);
   if (const PackageIndex::Claim claim = recorded_module(context, fault);
       claim.package != nullptr && !context.files().is_file(claim.file->path)) {
     return describe_gone(context, fault, claim);

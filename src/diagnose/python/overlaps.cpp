@@ -115,12 +115,14 @@ Cause describe(const Context& context, const Overlap& overlap) {
   // conda's solver allows its packages to overlap, and their makers count on it.
   const bool is_error = binary != overlap.claims.end() && writer->kind == Package::Kind::python &&
                         context.is_in_scope(*on_disk);
+  // A program gets on with two builds of one version, until it needs what only the hidden one has.
+  const bool suits_program = context.program != nullptr && all[1]->version == on_disk->version;
   const size_t more = overlap.claims.size() - 1;
   Remedy second_choice = keep_alone(context, *runner_up, all);
   second_choice.automatic = false;
   return {
       .finding = {.code = Code::overlapping_packages,
-                  .severity = is_error ? Severity::error : Severity::warning,
+                  .severity = is_error && !suits_program ? Severity::error : Severity::warning,
                   .subject = on_disk->name,
                   .summary = compose("{} {} own {}{}", list_some(labels, labels.size()),
                                      all.size() == 2 ? "both" : "all", relative_path(path, writer->directory),

@@ -2,7 +2,7 @@
 
 #include "diagnose/gather.h"
 #include "diagnose/gpu/gpu_check.h"
-#include "diagnose/python/context.h"
+#include "diagnose/project/program_check.h"
 #include "diagnose/python/possible_searches.h"
 #include "diagnose/wheel/wheel_check.h"
 
@@ -52,13 +52,16 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   const World world(machine, environment, options.wheel ? wheel_supplier(machine, environment) : nullptr);
   Simulation simulation(world);
   const Advisor advisor(environment, world.packages);
-  const Context context{target, world, simulation, advisor, report};
+  const Context context{target, world, simulation, advisor, report, options.program};
 
   Causes causes = check_interpreter(context);
   // Without a standard library every import would fail, and none of that is news.
   if (environment.interpreter.standard_library.empty() && !environment.interpreter.is_assumed) return causes;
 
-  if (target.kind == Target::Kind::binary) {
+  std::optional<ProgramCheck> program;
+  if (options.program != nullptr) {
+    append(causes, program.emplace(context, simulation, *options.program).causes());
+  } else if (target.kind == Target::Kind::binary) {
     simulation.load_only(machine.files.real_path(target.path));
   } else if (options.imports.empty()) {
     simulation.import_everything();
@@ -77,10 +80,14 @@ Causes check_python(const Machine& machine, const Target& target, const CheckOpt
   work.add([&] {
     for (const Package& package : world.packages.packages()) world.packages.requirements_of(package);
   });
+  Causes in_calls;
+  if (simulation.covers_everything() && !options.wheel) work.add([&] { in_calls = check_calls(context); });
   std::vector<Damage> damage;
   work.add([&] { find_damage(context, work, damage); });
   work.run();
+  append(causes, std::move(in_calls));
   weigh_causes(context, options, damage, older_builds, causes);
+  if (program) program->finish(causes);
   record_possible_searches(simulation);
   return causes;
 }

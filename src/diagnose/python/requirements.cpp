@@ -28,17 +28,6 @@ bool is_managed(const Package* package) {
   return package != nullptr && is_one_of(package->installer, {"conda", "system"});
 }
 
-// Such as opencv-python-headless for opencv-python, or tensorflow-cpu for tensorflow.
-bool has_stand_in(const Context& context, const std::string& key) {
-  const std::vector<Package>& all = context.packages().packages();
-  const Module& module = context.world.finder.find(module_for_package(key));
-  return context.packages().find_conda(key) != nullptr ||
-         (module.exists() && module.kind != Module::Kind::namespace_package) ||
-         std::any_of(all.begin(), all.end(), [&](const Package& each) {
-           return each.key == key + "-binary" || each.key == key + "-cpu";
-         });
-}
-
 void add_python_requirements(const Context& context, const Package& user, std::vector<Unmet>& unmet) {
   for (const Requirement& requirement : context.packages().requirements_of(user)) {
     const Package* provider = context.packages().find(requirement.key());
@@ -209,6 +198,16 @@ void check_python_version(const Context& context, const Package& package, Causes
 }
 
 }  // namespace
+
+bool has_stand_in(const Context& context, const std::string& key) {
+  const std::vector<Package>& all = context.packages().packages();
+  const Module& module = context.world.finder.find(module_for_package(key));
+  return context.packages().find_conda(key) != nullptr ||
+         (module.exists() && module.kind != Module::Kind::namespace_package) ||
+         std::any_of(all.begin(), all.end(), [&](const Package& each) {
+           return each.key == key + "-binary" || each.key == key + "-cpu";
+         });
+}
 
 void check_requirements(const Context& context, Causes& causes) {
   std::vector<Unmet> unmet;

@@ -33,16 +33,69 @@ int precedence_of(const Token& token) {
   }
 }
 
+// Reserved in every Python. Every name is asked this.
+bool is_keyword(std::string_view word) {
+  switch (word.size()) {
+    case 2:
+      return is_one_of(word, {"as", "if", "in", "is", "or"});
+    case 3:
+      return is_one_of(word, {"and", "def", "del", "for", "not", "try"});
+    case 4:
+      return is_one_of(word, {"elif", "else", "from", "pass", "with"});
+    case 5:
+      return is_one_of(word, {"break", "class", "raise", "while", "yield"});
+    case 6:
+      return is_one_of(word, {"assert", "except", "global", "import", "lambda", "return"});
+    default:
+      return word == "finally" || word == "continue";
+  }
+}
+
+bool is_constant(std::string_view word) { return is_one_of(word, {"True", "False", "None"}); }
+
+bool is_starred(const Node& node) { return node.kind == NodeKind::unary && node.text.starts_with('*'); }
+
 }  // namespace
 
 ExpressionParser::Nesting::Nesting(ExpressionParser& parser) : m_parser(parser) {
-  constexpr int k_deepest = 400;
-  if (++parser.m_depth > k_deepest) parser.fail();
+  constexpr int k_deepest = 700;
+  if (++parser.m_depth <= k_deepest) return;
+  parser.m_tree.is_too_deep |= parser.m_tree.error_line == 0;
+  parser.fail();
+}
+
+void ExpressionParser::note(Feature feature) { note_use(m_tree.features, {feature, token().line}); }
+
+void ExpressionParser::check_name(std::string_view name) {
+  if (name[0] < 'a') return;
+  if (is_keyword(name)) fail();
+  if (name == "async" || name == "await") note(Feature::async_as_name);
 }
 
 std::string_view ExpressionParser::expect_name() {
-  if (token().kind != TokenKind::name) fail();
+  if (token().kind != TokenKind::name) {
+    fail();
+  } else if (is_constant(token().text)) {
+    note(Feature::constant_as_name);
+  } else {
+    check_name(token().text);
+  }
   return advance().text;
+}
+
+Node* ExpressionParser::as_target(Node* node) {
+  if (node->kind == NodeKind::sequence && node->text != "{") {
+    for (Node* element = node->first; element != nullptr; element = element->next) as_target(element);
+  } else if (node->kind == NodeKind::unary && node->text == "*") {
+    note(Feature::starred_target);
+  } else if (node->kind == NodeKind::name) {
+    if (is_constant(node->text)) note(Feature::constant_as_name);
+  } else if (node->kind != NodeKind::attribute && node->kind != NodeKind::subscript &&
+             node->kind != NodeKind::table) {
+    if (m_tree.error_line == 0) m_tree.error_line = node->line;
+    fail();
+  }
+  return node;
 }
 
 void ExpressionParser::fail() {
@@ -51,7 +104,8 @@ void ExpressionParser::fail() {
 }
 
 bool ExpressionParser::starts_expression() const {
-  if (token().kind == TokenKind::name) return !at("in") && !at("for");
+  if (token().kind == TokenKind::name)
+    return !is_keyword(token().text) || at("not") || at("lambda") || at("yield");
   if (token().kind == TokenKind::symbol)
     return is_one_of(token().text, {"(", "[", "{", "-", "+", "~", "*", "`", "."});
   return token().kind == TokenKind::number || token().kind == TokenKind::string ||
@@ -68,16 +122,14 @@ Node* ExpressionParser::list_of(Node* (ExpressionParser::*element)()) {
 
 Node* ExpressionParser::expression_list() { return list_of(&ExpressionParser::expression); }
 
-Node* ExpressionParser::target_list() { return list_of(&ExpressionParser::target); }
+Node* ExpressionParser::target_list() { return as_target(list_of(&ExpressionParser::target)); }
 
 Node* ExpressionParser::expression() {
   const Nesting nesting(*this);
   if (take("lambda")) return lambda();
-  if (take("yield")) {
-    take("from");
-    return starts_expression() ? make(NodeKind::opaque)->add(expression_list()) : make(NodeKind::opaque);
-  }
+  if (take("yield")) return yield();
   if (token().kind == TokenKind::name && token(1).text == ":=") {
+    note(Feature::walrus);
     Node* walrus = make(NodeKind::walrus, advance().text);
     advance();
     m_tree.walrus_names.push_back(walrus->text);
@@ -96,16 +148,58 @@ Node* ExpressionParser::expression() {
   return conditional->add(expression());
 }
 
-Node* ExpressionParser::lambda() {
-  while (!at_line_end() && !take(":")) {
-    if (take("=")) {
-      expression();
-    } else {
-      advance();
-    }
+Node* ExpressionParser::yield() {
+  Node* result = make(NodeKind::yield);
+  if (take("from")) note(Feature::yield_from);
+  return starts_expression() ? result->add(expression_list()) : result;
+}
+
+Node* ExpressionParser::parameter(NodeKind kind, Node* annotations) {
+  Node* result = make(kind);
+  if (at("(")) {
+    note(Feature::tuple_parameter);
+    atom();
+  } else {
+    result->text = expect_name();
   }
-  expression();
-  return make(NodeKind::opaque, "lambda");
+  if (annotations != nullptr && take(":")) {
+    note(Feature::annotation);
+    annotations->add(make(NodeKind::keyword, result->text)->add(expression()));
+  }
+  return take("=") ? result->add(expression()) : result;
+}
+
+Node* ExpressionParser::parameters(std::string_view close) {
+  Node* list = make(NodeKind::sequence);
+  Node* annotations = make(NodeKind::sequence);
+  Node* annotated = close == ")" ? annotations : nullptr;
+  NodeKind plain = NodeKind::parameter;
+  bool has_default = false;
+  while (!at(close) && !at_line_end()) {
+    if (take("/")) {
+      note(Feature::positional_only);
+      for (Node* each = list->first; each != nullptr; each = each->next)
+        each->kind = NodeKind::positional_parameter;
+    } else if (take("**")) {
+      list->add(parameter(NodeKind::double_star_parameter, annotated));
+    } else if (take("*")) {
+      if (!at(",")) list->add(parameter(NodeKind::star_parameter, annotated));
+      plain = NodeKind::keyword_parameter;
+    } else {
+      if (plain == NodeKind::keyword_parameter) note(Feature::keyword_only);
+      list->add(parameter(plain, annotated));
+      if (plain == NodeKind::parameter && has_default && list->last->first == nullptr) fail();
+      has_default = list->last->first != nullptr;
+    }
+    if (!take(",")) break;
+  }
+  expect(close);
+  return make(NodeKind::signature)->add(list)->add(annotations);
+}
+
+Node* ExpressionParser::lambda() {
+  Node* result = make(NodeKind::lambda)->add(parameters(":"));
+  return result->add(expression());
 }
 
 Node* ExpressionParser::logical(std::string_view connective) {
@@ -121,32 +215,48 @@ Node* ExpressionParser::comparison() {
   const Nesting nesting(*this);
   if (m_first_operand == nullptr && take("not")) return make(NodeKind::unary, "not")->add(comparison());
   Node* left = binary(1);
-  for (int links = 0; is_one_of(token().text, {"==", "!=", "<", ">", "<=", ">=", "<>", "in", "is", "not"});
-       ++links) {
-    std::string_view relation = advance().text;
-    if (relation == "not") expect("in");
-    if (relation == "is" && take("not")) relation = "is not";
-    // `a < b < c` is rare enough to be left undecided.
-    left = make(links == 0 ? NodeKind::binary : NodeKind::opaque, relation)->add(left)->add(binary(1));
-  }
-  return left;
+  const std::string_view first = relation();
+  if (first.empty()) return left;
+  Node* right = binary(1);
+  std::string_view next = relation();
+  if (next.empty()) return make(NodeKind::binary, first)->add(left)->add(right);
+  Node* chain = make(NodeKind::chain)->add(left)->add(make(NodeKind::unary, first)->add(right));
+  for (; !next.empty(); next = relation()) chain->add(make(NodeKind::unary, next)->add(binary(1)));
+  return chain;
+}
+
+// Takes the operator of a comparison; empty if there is none.
+std::string_view ExpressionParser::relation() {
+  if (!is_one_of(token().text, {"==", "!=", "<", ">", "<=", ">=", "<>", "in", "is", "not"})) return {};
+  if (at("<>")) note(Feature::diamond);
+  const std::string_view text = advance().text;
+  if (text == "not") expect("in");
+  return text == "is" && take("not") ? "is not" : text;
 }
 
 Node* ExpressionParser::binary(int least_precedence) {
   Node* left = unary();
   for (int precedence = 0; (precedence = precedence_of(token())) >= least_precedence;) {
+    if (at("@")) note(Feature::matrix_product);
     Node* operation = make(NodeKind::binary, advance().text);
     left = operation->add(left)->add(binary(precedence + 1));
   }
   return left;
 }
 
+bool ExpressionParser::at_await() const {
+  const Token& next = token(1);
+  if (!at("await")) return false;
+  if (next.kind == TokenKind::name) return !is_keyword(next.text);
+  return next.kind == TokenKind::string || next.kind == TokenKind::number ||
+         (next.kind == TokenKind::symbol && is_one_of(next.text, {"(", "[", "{"}));
+}
+
 Node* ExpressionParser::unary() {
   if (m_first_operand != nullptr) return std::exchange(m_first_operand, nullptr);
   const Nesting nesting(*this);
-  const bool is_prefix = token().kind == TokenKind::symbol
-                             ? is_one_of(token().text, {"-", "+", "~", "*", "**"})
-                             : at("await") && token(1).kind == TokenKind::name;
+  const bool is_prefix =
+      token().kind == TokenKind::symbol ? is_one_of(token().text, {"-", "+", "~", "*", "**"}) : at_await();
   if (!is_prefix) return postfix();
   Node* operation = make(NodeKind::unary, advance().text);
   return operation->add(unary());
@@ -177,63 +287,71 @@ Node* ExpressionParser::postfix() {
 Node* ExpressionParser::index() {
   const auto bound = [&] { return starts_expression() ? expression() : make(NodeKind::opaque); };
   Node* lower_bound = bound();
+  if (!at(":") && lower_bound->kind == NodeKind::opaque && lower_bound->text.empty()) fail();
+  if (is_starred(*lower_bound)) note(Feature::starred_index);
   if (!take(":")) return lower_bound;
   Node* slice = make(NodeKind::slice)->add(lower_bound)->add(bound());
-  if (take(":")) slice->add(bound())->kind = NodeKind::opaque;
-  return slice;
+  return take(":") ? slice->add(bound()) : slice;
 }
 
 void ExpressionParser::arguments(Node* call) {
+  bool after_keyword = false;
   while (!at(")") && !at_line_end()) {
     if (token().kind == TokenKind::name && token(1).text == "=") {
-      Node* keyword = make(NodeKind::keyword, advance().text);
+      Node* keyword = make(NodeKind::keyword);
+      keyword->text = expect_name();
       advance();
       call->add(keyword->add(expression()));
+      after_keyword = true;
     } else {
-      call->add(comprehension(expression()));
+      if (after_keyword && !at("*") && !at("**")) fail();
+      call->add(comprehension(expression(), "("));
     }
     if (!take(",")) break;
   }
   expect(")");
 }
 
-Node* ExpressionParser::comprehension(Node* element) {
-  if (!at("for") && !at("async")) return element;
-  Node* result = make(NodeKind::comprehension)->add(element);
-  for (int clauses = 0; at("for") || at("async") || at("if"); ++clauses) {
-    if (clauses > 0) result->kind = NodeKind::opaque;
+Node* ExpressionParser::comprehension(Node* element, std::string_view bracket) {
+  if (!at_comprehension()) return element;
+  if (is_starred(*element)) note(Feature::starred_comprehension);
+  Node* result = make(NodeKind::comprehension, bracket)->add(element);
+  while (at_comprehension() || at("if")) {
     if (take("if")) {
       result->add(logical("or"));
       continue;
     }
     take("async");
     expect("for");
-    result->add(target_list());
+    Node* clause = make(NodeKind::for_clause)->add(target_list());
     expect("in");
-    result->add(logical("or"));
-    // Python 2 takes a tuple without brackets here.
-    while (at(",") && token(1).text != ")" && token(1).text != "]" && take(",")) logical("or");
+    result->add(clause->add(logical("or")));
+    while (bracket == "[" && take(",")) {
+      note(Feature::bare_tuple_in_comprehension);
+      if (starts_expression()) logical("or");
+    }
   }
   return result;
 }
 
 Node* ExpressionParser::bracketed(std::string_view close) {
+  const std::string_view open = token().text;
   Node* result =
-      make(close == "}" && token(1).text == close ? NodeKind::dictionary : NodeKind::sequence, token().text);
+      make(close == "}" && token(1).text == close ? NodeKind::dictionary : NodeKind::sequence, open);
   advance();
   bool has_comma = false;
   while (!at(close) && !at_line_end()) {
     Node* element = expression();
     Node* value = close == "}" && take(":") ? expression() : nullptr;
-    if (at("for") || at("async")) {
-      result = comprehension(element);
-      result->text = value != nullptr ? "{" : "";
+    if (at_comprehension() && !has_comma) {
+      result = value != nullptr ? comprehension(make(NodeKind::sequence)->add(element)->add(value), ":")
+                                : comprehension(element, open);
       break;
     }
+    const bool is_entry = value != nullptr || (element->kind == NodeKind::unary && element->text == "**");
+    if (has_comma && is_entry != (result->kind == NodeKind::dictionary)) fail();
     result->add(element);
-    if (value != nullptr || (element->kind == NodeKind::unary && element->text == "**")) {
-      result->add(value != nullptr ? value : make(NodeKind::opaque))->kind = NodeKind::dictionary;
-    }
+    if (is_entry) result->add(value != nullptr ? value : make(NodeKind::opaque))->kind = NodeKind::dictionary;
     if (!take(",")) break;
     has_comma = true;
   }
@@ -243,17 +361,37 @@ Node* ExpressionParser::bracketed(std::string_view close) {
   return only_groups ? result->first : result;
 }
 
+Node* ExpressionParser::number() {
+  const std::string_view text = token().text;
+  const bool is_integer = text.find_first_not_of("0123456789_") == std::string_view::npos;
+  if (is_integer && text[0] == '0' && text.find_first_not_of("0_") != std::string_view::npos)
+    note(Feature::old_octal);
+  if (text.ends_with('L') || text.ends_with('l')) note(Feature::long_literal);
+  if (contains(text, "_")) note(Feature::digit_separator);
+  Node* result = make(NodeKind::number, text);
+  advance();
+  return result;
+}
+
+Node* ExpressionParser::strings() {
+  Node* first = make(NodeKind::string, token().text);
+  advance();
+  while (token().kind == TokenKind::string) {
+    first->add(make(NodeKind::string, token().text));
+    advance();
+  }
+  return first;
+}
+
 Node* ExpressionParser::atom() {
-  if (token().kind == TokenKind::name || token().kind == TokenKind::number) {
-    Node* word = make(token().kind == TokenKind::name ? NodeKind::name : NodeKind::number, token().text);
+  if (token().kind == TokenKind::name) {
+    Node* word = make(NodeKind::name, token().text);
+    check_name(word->text);
     advance();
     return word;
   }
-  if (token().kind == TokenKind::string) {
-    Node* text = make(NodeKind::string, advance().text);
-    while (token().kind == TokenKind::string) text->add(make(NodeKind::string, advance().text));
-    return text;
-  }
+  if (token().kind == TokenKind::number) return number();
+  if (token().kind == TokenKind::string) return strings();
   if (token().kind == TokenKind::table) {
     Node* table = make(NodeKind::table, token().text);
     advance();
@@ -263,7 +401,8 @@ Node* ExpressionParser::atom() {
   if (at("[")) return bracketed("]");
   if (at("{")) return bracketed("}");
   if (take("`")) {
-    expression_list();
+    note(Feature::backticks);
+    expression();
     expect("`");
   } else if (!take(".") || !take(".") || !take(".")) {
     fail();

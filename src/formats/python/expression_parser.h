@@ -47,6 +47,7 @@ class ExpressionParser {
   }
   std::string_view expect_name();
   void fail();
+  void note(Feature feature);
   [[gnu::always_inline]] Node* make(NodeKind kind, std::string_view text = {}) {
     return m_tree.make(kind, m_token->line, text);
   }
@@ -59,9 +60,21 @@ class ExpressionParser {
   // After the `(`, up to and with the `)`.
   void arguments(Node* call);
   bool starts_expression() const;
+  // Up to `close`, which is ")" or a lambda's ":". Gives a signature.
+  Node* parameters(std::string_view close);
+  // Fails unless it can be assigned to.
+  Node* as_target(Node* node);
+  SyntaxTree& tree() { return m_tree; }
 
  private:
+  Node* parameter(NodeKind kind, Node* annotations);
   Node* lambda();
+  Node* yield();
+  Node* strings();
+  Node* number();
+  bool at_await() const;
+  bool at_comprehension() const { return at("for") || (at("async") && token(1).text == "for"); }
+  std::string_view relation();
   Node* logical(std::string_view connective);
   Node* comparison();
   Node* binary(int least_precedence);
@@ -70,7 +83,8 @@ class ExpressionParser {
   Node* atom();
   Node* index();
   Node* bracketed(std::string_view close);
-  Node* comprehension(Node* element);
+  Node* comprehension(Node* element, std::string_view bracket);
+  void check_name(std::string_view name);
   Node* list_of(Node* (ExpressionParser::*element)());
   Node* target() { return binary(1); }
 

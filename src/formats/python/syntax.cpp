@@ -12,31 +12,33 @@ class StatementParser : ExpressionParser {
 
   Node* file() {
     Node* block = make(NodeKind::block);
-    while (token().kind == TokenKind::line) statement(block);
+    if (token().kind == TokenKind::line) {
+      tree().starts_indented = indentation() > 0;
+      statements(block);
+    }
     if (token().kind != TokenKind::end) fail();
     return block;
   }
 
   Node* signature() {
-    Node* parameters = make(NodeKind::sequence);
-    Node* annotations = make(NodeKind::sequence);
     advance();
     skip_type_parameters();
     expect("(");
-    while (!at(")") && !at_line_end()) {
-      if (!take("*") && !take("**")) take("/");
-      if (at("(")) {
-        expression();  // Python 2 unpacks tuples here
-      } else if (token().kind == TokenKind::name) {
-        parameters->add(make(NodeKind::parameter, advance().text));
-      }
-      if (take(":")) annotations->add(expression());
-      if (take("=")) (parameters->last != nullptr ? parameters->last : annotations)->add(expression());
-      if (!take(",")) break;
+    Node* result = parameters(")");
+    if (take("->")) {
+      note(Feature::annotation);
+      result->last->add(make(NodeKind::keyword, "return")->add(expression()));
     }
-    expect(")");
-    if (take("->")) annotations->add(expression());
-    return make(NodeKind::signature)->add(parameters)->add(annotations);
+    if (!at_line_end()) fail();
+    return result;
+  }
+
+  Node* field() {
+    advance();
+    Node* value = expression_list();
+    // A generator needs no brackets of its own here before Python 3.12.
+    if (!at_line_end() && !at("for")) fail();
+    return value;
   }
 
  private:
@@ -60,17 +62,35 @@ class StatementParser : ExpressionParser {
   Node* suite(size_t indent, std::string_view label = {}) {
     expect(":");
     Node* block = make(NodeKind::block, label);
-    if (!at_line_end()) simple_statements(block);
-    while (token().kind == TokenKind::line && indentation() > indent) statement(block);
+    if (!at_line_end()) {
+      simple_statements(block);
+    } else if (token().kind == TokenKind::line && indentation() > indent) {
+      statements(block);
+    } else {
+      fail();
+    }
     return block;
   }
+
+  // Those at the indentation of the first.
+  void statements(Node* block) {
+    const size_t indent = indentation();
+    const size_t characters = margin_length();
+    while (token().kind == TokenKind::line && indentation() == indent) {
+      if (margin_length() != characters) note(Feature::mixed_tabs);
+      statement(block);
+    }
+    if (token().kind == TokenKind::line && indentation() > indent) fail();
+  }
+
+  size_t margin_length() const { return token().text.size() - (token().text.find_last_of("\f\r") + 1); }
 
   void statement(Node* block) {
     const Nesting nesting(*this);
     const size_t indent = indentation();
     advance();
-    if (at("async") && is_one_of(token(1).text, {"def", "for", "with"})) advance();
-    if (at("@") || at("def") || at("class")) {
+    if (at("async") && is_one_of(token(1).text, {"for", "with"})) advance();
+    if (at("@") || at("def") || at("class") || (at("async") && token(1).text == "def")) {
       block->add(definition(indent));
     } else if (take("if")) {
       block->add(if_statement(indent));
@@ -80,7 +100,7 @@ class StatementParser : ExpressionParser {
       loop->add(expression_list());
       block->add(loop_bodies(loop, indent));
     } else if (take("while")) {
-      Node* loop = make(NodeKind::maybe)->add(make(NodeKind::block)->add(expression()));
+      Node* loop = make(NodeKind::maybe, "while")->add(make(NodeKind::block)->add(expression()));
       block->add(loop_bodies(loop, indent));
     } else if (take("try")) {
       block->add(try_statement(indent));
@@ -111,14 +131,17 @@ class StatementParser : ExpressionParser {
     result->add(suite(indent));
     while (take_clause(indent, "except")) {
       Node* handler = make(NodeKind::handler);
-      take("*");
+      if (take("*")) note(Feature::except_star);
       handler->add(at(":") ? make(NodeKind::name, "BaseException") : expression_list());
+      if (handler->first->kind == NodeKind::sequence && handler->first->text.empty())
+        note(Feature::except_comma);
       if (take("as")) handler->text = expect_name();
       result->add(handler->add(suite(indent)));
     }
     for (const std::string_view clause : {"else", "finally"}) {
       if (take_clause(indent, clause)) result->add(suite(indent, clause));
     }
+    if (result->first == result->last) fail();
     return result;
   }
 
@@ -136,11 +159,15 @@ class StatementParser : ExpressionParser {
 
   Node* with_statement(size_t indent) {
     Node* result = make(NodeKind::with_statement);
-    const bool bracketed_items = at("(") && token(distance_to("as", 1)).text == "as";
-    if (bracketed_items) advance();
+    const bool bracketed_items =
+        at("(") && token(distance_to("as", 1)).text == "as" && distance_to("as", 1) < distance_to(")", 1);
+    if (bracketed_items) {
+      note(Feature::bracketed_with);
+      advance();
+    }
     do {
       Node* item = make(NodeKind::with_item)->add(expression());
-      result->add(take("as") ? item->add(expression()) : item);
+      result->add(take("as") ? item->add(as_target(expression())) : item);
     } while (take(",") && !at(")"));
     if (bracketed_items) expect(")");
     return result->add(suite(indent));
@@ -149,17 +176,43 @@ class StatementParser : ExpressionParser {
   // `match` and `case` are ordinary names unless a colon ends their clause.
   bool line_opens_block() const {
     const size_t colon = distance_to(":", 0);
-    return colon > 1 && token(colon).text == ":" && !is_one_of(token(1).text, {"=", "."}) &&
+    return colon > 1 && token(colon).text == ":" && token(1).text != "=" &&
+           (token(1).text != "." || token(2).text == ".") &&
            (at("case") || token(colon + 1).kind == TokenKind::line);
   }
 
   Node* match_clause(size_t indent) {
-    for (size_t pattern = distance_to(":", 0); pattern > 0; --pattern) advance();
-    return make(NodeKind::maybe)->add(suite(indent));
+    note(Feature::match);
+    Node* result = make(NodeKind::maybe, advance().text);
+    Node* head = make(NodeKind::block);
+    if (result->text == "match") {
+      head->add(expression_list());
+    } else {
+      pattern(head);
+    }
+    result->add(head);
+    return result->add(suite(indent));
+  }
+
+  // Gives an assignment for each name that the pattern binds, and its guard.
+  void pattern(Node* head) {
+    bool after_dot = false;
+    for (size_t left = std::min(distance_to(":", 0), distance_to("if", 0)); left > 0; --left) {
+      const Token& word = advance();
+      const bool binds = word.kind == TokenKind::name && !after_dot && !at("(") && !at(".") && !at("=") &&
+                         !is_one_of(word.text, {"as", "True", "False", "None", "_"});
+      if (binds)
+        head->add(
+            make(NodeKind::assignment)->add(make(NodeKind::name, word.text))->add(make(NodeKind::opaque)));
+      after_dot = word.text == ".";
+    }
+    if (take("if")) head->add(expression());
   }
 
   void skip_type_parameters() {
     if (!at("[")) return;
+    note(Feature::type_parameters);
+    if (distance_to("=", 1) < distance_to("]", 1)) note(Feature::type_parameter_default);
     for (size_t length = distance_to("]", 1) + 1; length > 0; --length) advance();
   }
 
@@ -170,7 +223,10 @@ class StatementParser : ExpressionParser {
       if (token().kind != TokenKind::line) fail();
       advance();
     }
-    take("async");
+    if (take("async")) {
+      note(Feature::async_def);
+      evaluated->text = "async";
+    }
     const bool is_class = take("class");
     if (!is_class) expect("def");
     Node* result = make(is_class ? NodeKind::class_def : NodeKind::function)->add(evaluated);
@@ -209,42 +265,96 @@ class StatementParser : ExpressionParser {
     if (token().kind != TokenKind::name) return assignment();
     // A lazy import (Python 3.15) binds its names and runs nothing.
     if (at("lazy") && is_one_of(token(1).text, {"import", "from"})) {
+      note(Feature::lazy_import);
       advance();
-      return make(NodeKind::maybe)->add(make(NodeKind::block)->add(simple_statement()));
+      return make(NodeKind::maybe, "lazy")->add(make(NodeKind::block)->add(simple_statement()));
     }
     if (at("import")) return import_statement();
     if (at("from")) return from_import();
-    if (is_one_of(token().text, {"raise", "return", "del", "assert", "break", "continue"})) {
-      Node* result = make(NodeKind::keyword_statement, advance().text);
-      if (starts_expression()) result->add(result->text == "assert" ? expression() : expression_list());
-      return skip_statement(result);
-    }
-    if (at("exec") && token(1).text != "=") return skip_statement(make(NodeKind::keyword_statement, "exec"));
-    if (is_one_of(token().text, {"pass", "global", "nonlocal"}) || (at("print") && token(1).text != "=")) {
-      return skip_statement(make(NodeKind::opaque));
-    }
+    if (is_one_of(token().text, {"raise", "return", "del", "assert", "break", "continue"}))
+      return keyword_statement();
+    if (take("pass")) return make(NodeKind::opaque);
+    if (at("global") || (at("nonlocal") && token(1).kind == TokenKind::name)) return declaration();
+    if ((at("print") || at("exec")) && is_old_statement()) return old_statement();
     if (at("type") && token(1).kind == TokenKind::name && is_one_of(token(2).text, {"=", "["})) {
+      note(Feature::type_parameters);
       advance();
       Node* alias = make(NodeKind::assignment)->add(make(NodeKind::name, advance().text));
       return skip_statement(alias->add(make(NodeKind::opaque)));
     }
+    // What it runs may bind any name.
+    if (at("exec") && token(1).text == "(")
+      return make(NodeKind::keyword_statement, "exec")->add(assignment());
     return assignment();
+  }
+
+  Node* keyword_statement() {
+    Node* result = make(NodeKind::keyword_statement, token().text);
+    advance();
+    if (result->text == "return") return starts_expression() ? result->add(expression_list()) : result;
+    if (result->text == "del") return result->add(as_target(expression_list()));
+    if (result->text == "assert") {
+      result->add(expression());
+      return take(",") ? result->add(expression()) : result;
+    }
+    if (result->text != "raise" || !starts_expression()) return result;
+    result->add(expression());
+    if (take("from")) {
+      note(Feature::raise_from);
+      result->add(expression());
+    }
+    while (take(",")) {
+      note(Feature::raise_comma);
+      expression();
+    }
+    return result;
+  }
+
+  Node* declaration() {
+    if (at("nonlocal")) note(Feature::nonlocal);
+    Node* result = make(NodeKind::declaration, advance().text);
+    do {
+      result->add(make(NodeKind::name, expect_name()));
+    } while (take(","));
+    return result;
+  }
+
+  // `print >>file, text` and `print (a), b` are expressions to Python 3.
+  bool is_old_statement() const {
+    const Token& next = token(1);
+    if (next.kind == TokenKind::name)
+      return !is_one_of(next.text, {"if", "in", "is", "and", "or"}) &&
+             !(next.text == "not" && token(2).text == "in");
+    return next.kind == TokenKind::string || next.kind == TokenKind::number ||
+           (next.kind == TokenKind::symbol && is_one_of(next.text, {"{", "`"}));
+  }
+
+  Node* old_statement() {
+    note(at("print") ? Feature::print_statement : Feature::exec_statement);
+    if (take("exec")) return skip_statement(make(NodeKind::keyword_statement, "exec"));
+    advance();
+    return expression_list();
   }
 
   Node* assignment() {
     Node* first = expression_list();
     if (take(":")) {
-      Node* result = make(NodeKind::annotated)->add(first)->add(expression());
+      note(Feature::variable_annotation);
+      Node* result = make(NodeKind::annotated)->add(as_target(first))->add(expression());
       return take("=") ? result->add(expression_list()) : result;
     }
     if (at("=")) {
       Node* result = make(NodeKind::assignment)->add(first);
-      while (take("=")) result->add(expression_list());
+      while (take("=")) {
+        as_target(result->last);
+        result->add(expression_list());
+      }
       return result;
     }
     if (token().kind != TokenKind::symbol || !token().text.ends_with('=')) return first;
     const std::string_view operation = advance().text;
-    Node* result = make(NodeKind::augmented, operation.substr(0, operation.size() - 1))->add(first);
+    Node* result =
+        make(NodeKind::augmented, operation.substr(0, operation.size() - 1))->add(as_target(first));
     return result->add(expression_list());
   }
 
@@ -256,7 +366,7 @@ class StatementParser : ExpressionParser {
          at(".") || (!after_name && token().kind == TokenKind::name && !at("import"));) {
       after_name = !at(".");
       end = token().text.data() + token().text.size();
-      advance();
+      after_name ? void(expect_name()) : void(advance());
     }
     if (end == start) fail();
     return {start, static_cast<size_t>(end - start)};
@@ -286,19 +396,25 @@ class StatementParser : ExpressionParser {
     const bool bracketed_names = take("(");
     aliases(result);
     if (bracketed_names) expect(")");
+    for (const Node& alias : *result) {
+      if (alias.text == "annotations" && result->text == "__future__")
+        note_use(tree().features, {Feature::postponed_annotations, alias.line});
+    }
     return result;
   }
 };
 
-SyntaxTree parse_with(Node* (StatementParser::*rule)(), std::string_view source, uint32_t first_line) {
+SyntaxTree parse_with(Node* (StatementParser::*rule)(), std::string_view source, uint32_t first_line,
+                      Bracketed bracketed = Bracketed::no) {
   thread_local std::vector<Token> buffer;
-  Tokens tokens = tokenise(source, first_line, buffer);
+  Tokens tokens = tokenise(source, first_line, buffer, bracketed);
   SyntaxTree tree{.members = std::move(tokens.members),
                   .source = source,
                   .brackets = std::move(tokens.brackets),
                   .global_names = std::move(tokens.global_names),
                   .inner_imports = std::move(tokens.inner_imports),
-                  .error_line = tokens.error_line};
+                  .error_line = tokens.error_line,
+                  .may_hold_python_2 = tokens.may_hold_python_2};
   if (tree.error_line == 0) tree.root = (StatementParser(tokens.tokens, tree).*rule)();
   return tree;
 }
@@ -324,6 +440,17 @@ SyntaxTree parse_signature(std::string_view source, uint32_t first_line) {
                     ->add(tree.make(NodeKind::sequence))
                     ->add(tree.make(NodeKind::sequence));
   return tree;
+}
+
+SyntaxTree parse_field(std::string_view source, uint32_t first_line) {
+  SyntaxTree tree = parse_with(&StatementParser::field, source, first_line, Bracketed::yes);
+  if (tree.error_line != 0) tree.root = tree.make(NodeKind::opaque);
+  return tree;
+}
+
+bool is_unfinished(std::string_view source) {
+  std::vector<Token> buffer;
+  return tokenise(source, 1, buffer).error_line != 0;
 }
 
 std::string_view string_contents(std::string_view literal) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
+#include "formats/python/features.h"
 #include "formats/python/tokens.h"
 
 namespace stackmend::python {
@@ -9,46 +11,57 @@ namespace stackmend::python {
 // The comments give each kind's text, then its children.
 enum class NodeKind : uint8_t {
   // Expressions.
-  opaque,         // something whose value is never needed; parts that may not be evaluated
+  opaque,         // something whose value is never needed; its parts
   name,           // the name
   number,         // the literal
   string,         // the literal with prefix and quotes; further literals that follow it
   attribute,      // the attribute; the object
   call,           // the `(`; the callee, then the arguments
   keyword,        // the parameter; the value
-  subscript,      // ; the object, the index
-  slice,          // ; lower and upper bound, opaque with no text where absent
+  subscript,      // ; the object, the indexes
+  slice,          // ; lower and upper bound, opaque with no text where absent; the step if any
   sequence,       // the opening bracket, if any; the elements
-  dictionary,     // ; keys and values in turn
-  comprehension,  // "{" for a dictionary; the element or key, the target, the iterable. Only the simplest
-                  // form.
-  unary,          // the operator; the operand
+  dictionary,     // ; keys and values in turn. `**other` is a key, and its value is opaque
+  comprehension,  // the opening bracket, or ":" for a dictionary; the element or a sequence of key and value,
+                  // then for_clauses and conditions
+  for_clause,     // ; the target, the iterable
+  unary,          // the operator, also `*`, `**` and "await"; the operand
   binary,         // the operator, "not" for `not in` and "is not"; the operands
+  chain,          // `a < b < c`; the first operand, then a unary for each relation
   logical,        // "and" or "or"; the operands
   conditional,    // ; the value, the test, the other value
   walrus,         // the name; the value
+  lambda,         // ; a parsed signature, the value
+  yield,          // ; the value if any
   table,          // its source, to be parsed if its value is needed
   // Statements.
-  block,           // ; the statements
-  import,          // ; aliases
-  from_import,     // the module with its leading dots; aliases
-  alias,           // the name or `*`; a name if there is an `as`
-  assignment,      // ; the targets, then the value
-  augmented,       // the operator; the target, the value
-  annotated,       // ; the target, the annotation, the value if any
-  if_statement,    // ; the test, a block, a block if there is an `else` or `elif`
-  for_loop,        // ; the target, the iterable, a block, a block if there is an `else`
-  maybe,           // ; blocks that run any number of times: `while`, `match`
-  try_statement,   // ; a block, handlers, blocks with the text "else" and "finally"
-  handler,         // the name after `as`; the exception types, a block
+  block,          // ; the statements
+  import,         // ; aliases
+  from_import,    // the module with its leading dots; aliases
+  alias,          // the name or `*`; a name if there is an `as`
+  assignment,     // ; the targets, then the value
+  augmented,      // the operator; the target, the value
+  annotated,      // ; the target, the annotation, the value if any
+  declaration,    // "global" or "nonlocal"; the names
+  if_statement,   // ; the test, a block, a block if there is an `else` or `elif`
+  for_loop,       // ; the target, the iterable, a block, a block if there is an `else`
+  maybe,          // "while", "match", "case" or "lazy"; blocks that run any number of times, the test's first
+  try_statement,  // ; a block, handlers, blocks with the text "else" and "finally"
+  handler,        // the name after `as`; the exception types, a block
   with_statement,  // ; items, a block
   with_item,       // ; the manager, the target if any
-  function,        // the name; a sequence of decorators, the signature, the body
-  signature,       // its source; only from parse_signature, a sequence of parameters and one of annotations
-  parameter,       // the name; the default if any
-  body,            // the source of a function's or a class's body
-  class_def,       // the name; a sequence of decorators and bases, a block or a body
-  keyword_statement,  // "raise", "return", "del", "assert", "break", "continue", "exec"; the operand if any
+  function,        // the name; a sequence of decorators whose text may be "async", the signature, the body
+  signature,  // its source; once parsed, a sequence of parameters and one of keywords: the annotations, where
+              // that of the result is named "return"
+  // The name; the default if any.
+  positional_parameter,
+  parameter,
+  star_parameter,
+  keyword_parameter,
+  double_star_parameter,
+  body,               // the source of a function's or a class's body
+  class_def,          // the name; a sequence of decorators (tables) and bases, a block or a body
+  keyword_statement,  // "raise", "return", "del", "assert", "break", "continue", "exec"; the operands
 };
 
 struct Node {
@@ -66,12 +79,13 @@ struct Node {
     using pointer = const Node*;
     using reference = const Node&;
 
-    const Node* node;
+    const Node* node = nullptr;
     const Node& operator*() const { return *node; }
     Iterator& operator++() {
       node = node->next;
       return *this;
     }
+    Iterator operator++(int) { return {std::exchange(node, node->next)}; }
     bool operator==(const Iterator&) const = default;
   };
   Iterator begin() const { return {first}; }
@@ -123,6 +137,10 @@ struct SyntaxTree {
   std::vector<std::string_view> inner_imports;
   uint32_t error_line = 0;
   std::vector<std::string_view> walrus_names;  // what `:=` binds, at any depth of an expression
+  std::vector<FeatureUse> features;            // the first use of each
+  bool is_too_deep = false;                    // the error is a limit of this parser
+  bool starts_indented = false;
+  bool may_hold_python_2 = false;
   NodeStore nodes;
 
   [[gnu::always_inline]] Node* make(NodeKind kind, uint32_t line = 0, std::string_view text = {}) {
@@ -133,6 +151,11 @@ struct SyntaxTree {
 SyntaxTree parse(std::string_view source, uint32_t first_line = 1);
 // The root is the signature with its children, which are empty if there is an error.
 SyntaxTree parse_signature(std::string_view source, uint32_t first_line);
+// The root is the expression of an f-string's field.
+SyntaxTree parse_field(std::string_view source, uint32_t first_line);
+
+// Whether the text ends inside a bracket or a string.
+bool is_unfinished(std::string_view source);
 
 // What stands between a literal's quotes, with escapes left as they are written.
 std::string_view string_contents(std::string_view literal);

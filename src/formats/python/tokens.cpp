@@ -41,10 +41,17 @@ size_t end_of_spaces(std::string_view text, size_t at) {
   return at;
 }
 
+bool looks_like_python_2(std::string_view line) {
+  constexpr size_t k_shortest = 7;
+  if (line.size() < k_shortest || (line[0] != 'p' && line[0] != 'e')) return false;
+  if (line.starts_with("print ")) return line[6] != '(';
+  return line.starts_with("except ") && line[7] != '(' && contains(before(line, ":"), ",");
+}
+
 class Tokeniser {
  public:
-  Tokeniser(std::string_view source, uint32_t first_line, std::vector<Token>& buffer)
-      : m_source(source), m_line(first_line), m_buffer(buffer) {}
+  Tokeniser(std::string_view source, uint32_t first_line, std::vector<Token>& buffer, Bracketed bracketed)
+      : m_source(source), m_is_bracketed(bracketed == Bracketed::yes), m_line(first_line), m_buffer(buffer) {}
 
   Tokens run() {
     while (m_result.error_line == 0 && find_line_with_code()) logical_line();
@@ -135,7 +142,8 @@ class Tokeniser {
       } else if (c == '\n') {
         ++m_at;
         ++m_line;
-        if (depth == 0) return is_top_class && m_next[-1].text == ":" ? class_body() : void();
+        if (depth == 0 && !m_is_bracketed)
+          return is_top_class && m_next[-1].text == ":" ? class_body() : void();
       } else if (c == '#') {
         skip_comment();
       } else if (c == '\\') {
@@ -309,14 +317,38 @@ class Tokeniser {
   void word_or_string() {
     const size_t start = m_at;
     const uint32_t line = m_line;
-    const bool is_number = is_digit(peek()) || peek() == '.';
+    if (is_digit(peek()) || peek() == '.') return number();
     m_at = end_of_name(m_source, m_at);
-    while (is_number && peek() == '.') m_at = end_of_name(m_source, m_at + 1);
     const std::string_view word = m_source.substr(start, m_at - start);
     if ((peek() == '"' || peek() == '\'') && word.size() <= 2 &&
         word.find_first_not_of("rRbBuUfFtT") == std::string_view::npos)
       return string_from(start);
-    emit(is_number ? TokenKind::number : TokenKind::name, start, line);
+    emit(TokenKind::name, start, line);
+  }
+
+  void skip_any_of(std::string_view characters) {
+    m_at = std::min(m_source.find_first_not_of(characters, m_at), m_source.size());
+  }
+
+  // A keyword may follow without a space, as in `1if`.
+  void number() {
+    constexpr std::string_view k_digits = "0123456789_";
+    const size_t start = m_at;
+    if (peek() == '0' && std::string_view("xXoObB").find(peek(1)) != std::string_view::npos &&
+        !(peek(1) == 'o' && peek(2) == 'r')) {
+      const bool is_hexadecimal = (peek(1) | ' ') == 'x';
+      m_at += 2;
+      skip_any_of(is_hexadecimal ? "0123456789_abcdefABCDEF" : k_digits);
+    } else {
+      skip_any_of(k_digits);
+      if (peek() == '.') ++m_at;
+      skip_any_of(k_digits);
+      const size_t sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
+      if ((peek() | ' ') == 'e' && is_digit(peek(1 + sign))) m_at += 1 + sign;
+      skip_any_of(k_digits);
+    }
+    if ((peek() | ' ') == 'j' || (peek() | ' ') == 'l') ++m_at;
+    emit(TokenKind::number, start, m_line);
   }
 
   void string_from(size_t start) {
@@ -352,6 +384,7 @@ class Tokeniser {
       const bool is_global = rest.starts_with("global ");
       const bool is_import = rest.starts_with("import ") || rest.starts_with("from ");
       skip_logical_line();
+      if (looks_like_python_2(text_from(start))) m_result.may_hold_python_2 = true;
       if (is_global) note_global_names(text_from(start));
       if (is_import) m_result.inner_imports.push_back(text_from(start));
       if (!find_line_with_code()) return;
@@ -478,6 +511,7 @@ class Tokeniser {
   }
 
   std::string_view m_source;
+  bool m_is_bracketed;
   size_t m_at = 0;
   size_t m_line_start = 0;
   size_t m_no_table_before = 0;  // so that nested brackets are not each tried in vain
@@ -490,8 +524,9 @@ class Tokeniser {
 
 }  // namespace
 
-Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer) {
-  return Tokeniser(source, first_line, buffer).run();
+Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer,
+                Bracketed bracketed) {
+  return Tokeniser(source, first_line, buffer, bracketed).run();
 }
 
 }  // namespace stackmend::python

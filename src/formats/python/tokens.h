@@ -46,14 +46,19 @@ struct Tokens {
   std::vector<size_t> brackets;  // where a `(` or `[` follows a name
   std::vector<std::string_view> global_names;
   std::vector<std::string_view> inner_imports;  // the statements that no token shows
+  bool may_hold_python_2 = false;               // a function has a line that looks like one of its statements
   uint32_t error_line = 0;                      // where the text stopped being Python; 0 if it never did
 };
+
+// Whether the text stands in brackets, as the field of an f-string does.
+enum class Bracketed { no, yes };
 
 bool is_name_character(char c);
 
 // Reads Python 2.7 and 3. Function bodies are most of all source and never run at import, so each becomes one
 // token, to be parsed if it matters. So do signatures, classes and tables, which hold most other tokens.
 // The tokens lie in `buffer`, which serves many files in turn.
-Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer);
+Tokens tokenise(std::string_view source, uint32_t first_line, std::vector<Token>& buffer,
+                Bracketed bracketed = Bracketed::no);
 
 }  // namespace stackmend::python

@@ -19,8 +19,9 @@ void require_module_names(const Strings& imports) {
 }
 
 Diagnoser::Diagnoser(const Machine& machine, std::vector<Target> targets, Strings imports,
-                     const GpuOptions& gpu, ReleaseOptions releases)
-    : Diagnoser(machine, std::move(targets), CheckOptions{std::move(imports)}, std::move(releases)) {
+                     const GpuOptions& gpu, ReleaseOptions releases, const Program* program)
+    : Diagnoser(machine, std::move(targets), CheckOptions{.imports = std::move(imports), .program = program},
+                std::move(releases)) {
   m_options.gpu = std::async([this, gpu] { return gather_gpu_facts(m_machine, m_targets, gpu); });
 }
 

@@ -15,7 +15,7 @@ class Diagnoser {
  public:
   // Starts to gather the GPU's facts: nvidia-smi may take seconds, which the simulation can use.
   Diagnoser(const Machine& machine, std::vector<Target> targets, Strings imports, const GpuOptions& gpu,
-            ReleaseOptions releases);
+            ReleaseOptions releases, const Program* program = nullptr);
   Diagnoser(const Machine& machine, std::vector<Target> targets, CheckOptions options,
             ReleaseOptions releases);
   Diagnoser(const Diagnoser&) = delete;

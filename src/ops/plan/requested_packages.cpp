@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "formats/url.h"
+#include "history/history.h"
 #include "host/disk_view.h"
 #include "host/input_stream.h"
 #include "host/this_process.h"
+#include "probe/rules/declarations.h"
 
 namespace stackmend {
 namespace {
@@ -39,12 +41,17 @@ class RequirementReader {
                            name == "/dev/stdin" || name.starts_with("/dev/fd/");
     const RequirementSet& set = requested.files.emplace_back(
         is_stream ? requirement_set_of(here, read_stream(name), name == "-" ? "standard input" : name)
-                  : read_requirement_set(here, path));
+                  : read_declarations(here, path).main);
     const bool is_given_whole = std::ranges::any_of(set.requirements, stays_in_its_file) ||
                                 std::ranges::any_of(set.options, stays_in_its_file) ||
                                 !set.remote_files.empty();
     for (const Declaration& line : set.requirements) {
       try {
+        if (line.is_condas && built_in_history().package(line.requirement.name) == nullptr) {
+          requested.unknown.push_back({line.requirement.name + " of " + line.rule("").place(),
+                                       "it is a package of conda's, and is left out"});
+          continue;
+        }
         if (!line.is_constraint) add_requirement(line, is_given_whole);
       } catch (const InputError& error) {
         throw InputError(compose("{}:{}: {}", line.file, line.number, error.what()));

@@ -72,18 +72,6 @@ std::vector<LockedPackage> packages_of_toml_lock(const Table& lock) {
   return packages;
 }
 
-std::vector<LockedPackage> packages_of_lock(const SetupDraft& draft, const std::string& path) {
-  const std::string_view name = file_name(path);
-  if (!is_one_of(name, {"Pipfile.lock", "pixi.lock", "conda-lock.yml"}))
-    return packages_of_toml_lock(draft.read_toml(path));
-  const std::optional<std::string> text = draft.machine.files.read_text(path);
-  if (!text) throw InputError("it cannot be read");
-  if (name != "Pipfile.lock") return parse_conda_lock(*text);
-  std::optional<std::vector<LockedPackage>> packages = parse_pipfile_lock(*text);
-  if (!packages) throw InputError("it is not valid JSON");
-  return std::move(*packages);
-}
-
 // A lock file may hold several releases of a package, for other platforms or extras. Null if it is not
 // known which one is this environment's.
 const LockedPackage* entry_for_environment(const SetupDraft& draft, std::vector<const LockedPackage*> entries,
@@ -113,7 +101,7 @@ void tie_to_locked_index(SetupDraft& draft, const std::string& key, const std::s
 }
 
 void add_lock(SetupDraft& draft, const std::string& path, const std::string& public_index) {
-  const std::vector<LockedPackage> packages = packages_of_lock(draft, path);
+  const std::vector<LockedPackage> packages = packages_of_lock(draft.machine.files, path);
   std::map<std::pair<std::string, bool>, std::vector<const LockedPackage*>> by_name;
   for (const LockedPackage& package : packages)
     by_name[{normal_package_name(package.name), package.is_condas}].push_back(&package);
@@ -138,6 +126,17 @@ void add_lock(SetupDraft& draft, const std::string& path, const std::string& pub
 }
 
 }  // namespace
+
+std::vector<LockedPackage> packages_of_lock(const FileView& files, const std::string& path) {
+  const std::string_view name = file_name(path);
+  const std::optional<std::string> text = files.read_text(path);
+  if (!text) throw InputError("it cannot be read");
+  if (is_one_of(name, {"pixi.lock", "conda-lock.yml"})) return parse_conda_lock(*text);
+  if (name != "Pipfile.lock") return packages_of_toml_lock(parse_table_with_lines(*text, path));
+  std::optional<std::vector<LockedPackage>> packages = parse_pipfile_lock(*text);
+  if (!packages) throw InputError("it is not valid JSON");
+  return std::move(*packages);
+}
 
 void read_lock_files(SetupDraft& draft, const std::string& directory, const std::string& public_index) {
   for (const std::string& name : installer_facts().section("project").list("lock_files")) {

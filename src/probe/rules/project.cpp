@@ -5,6 +5,7 @@
 #include "base/format.h"
 #include "base/path.h"
 #include "probe/project_environment.h"
+#include "probe/rules/declarations.h"
 
 namespace stackmend {
 namespace {
@@ -38,58 +39,6 @@ bool has_project_files(const FileView& files, const std::string& directory) {
                              [&](const auto& kind) { return std::ranges::any_of(kind.second, is_there); });
 }
 
-RequirementSet set_of_list(const Table& table, const std::string& key, const std::string& file) {
-  RequirementSet set;
-  for (size_t i = 0; i < table.list(key).size(); ++i) {
-    if (const std::optional<Requirement> requirement = parse_requirement(table.list(key)[i]))
-      set.requirements.push_back({{.number = table.line_of(key, i), .requirement = *requirement}, file});
-  }
-  return set;
-}
-
-// Poetry's "^1.2", "~1.2" and "1.2" in PEP 440's words. Empty for alternatives, which its lock file settles.
-std::string specifier_of_poetry(std::string_view text) {
-  text = trim(text);
-  if (text.empty() || text == "*" || contains(text, "|")) return "";
-  if (is_digit(text[0])) return "==" + std::string(text);
-  const std::optional<Version> least = Version::parse(trim(text.substr(1)));
-  if (!least || (text[0] != '^' && text[0] != '~')) {
-    const std::string plain = replace_all(text, " ", "");
-    return meets_specifier("1", plain).has_value() ? plain : "";
-  }
-  const std::vector<long long>& numbers = least->release();
-  size_t raised = text[0] == '~' ? std::min<size_t>(1, numbers.size() - 1) : 0;
-  while (text[0] == '^' && raised + 1 < numbers.size() && numbers[raised] == 0) ++raised;
-  std::string limit;
-  for (size_t i = 0; i < raised; ++i) limit += compose("{}.", numbers[i]);
-  return compose(">={},<{}{}", least->text(), limit, numbers[raised] + 1);
-}
-
-// Poetry and Pipenv give each package a key, with a bound or a table.
-RequirementSet set_of_keys(const Table& packages, const std::string& file) {
-  RequirementSet set;
-  for (const auto& [name, bounds] : packages.values) {
-    const Requirement wanted{.name = name, .specifier = specifier_of_poetry(packages.text(name))};
-    if (name != "python")
-      set.requirements.push_back({{.number = packages.line_of(name), .requirement = wanted}, file});
-  }
-  for (const auto& [name, rows] : packages.tables) {
-    const Table& row = rows.front();
-    Requirement wanted{.name = name,
-                       .marker = row.text("markers"),
-                       .url = row.text("url") + row.text("path") + row.text("file")};
-    if (rows.size() == 1 && !row.has("python")) wanted.specifier = specifier_of_poetry(row.text("version"));
-    if (row.has("git"))
-      wanted.url = repository_url("git", row.text("git"),
-                                  row.text("rev") + row.text("ref") + row.text("tag") + row.text("branch"));
-    set.requirements.push_back({{.number = row.line,
-                                 .requirement = wanted,
-                                 .is_editable = row.flag("develop") || row.flag("editable")},
-                                file});
-  }
-  return set;
-}
-
 struct Agreement {
   size_t asked = 0;
   size_t installed = 0;
@@ -105,11 +54,9 @@ class ProjectReader {
     if (!m_project.manifests.empty()) add_members(Table(m_project.manifests.front().second));
     for (const std::string& name : project_facts().list("requirement_files"))
       add_file(join_path(directory, name), m_main);
-    guard(join_path(directory, "Pipfile"), [&](const std::string& path) {
-      const Table pipfile = m_draft.read_toml(path);
-      m_main.push_back(set_of_keys(pipfile.section("packages"), path));
-      m_variants.push_back(set_of_keys(pipfile.section("dev-packages"), path));
-    });
+    for (const char* name : {"Pipfile", "setup.cfg", "setup.py"})
+      guard(join_path(directory, name),
+            [&](const std::string& path) { add(read_declarations(m_draft.machine, path)); });
     // A variant that cannot be read is one that the environment was not made from.
     m_project.unread = m_draft.rules.unread;
     std::set<std::string> variants;
@@ -156,9 +103,14 @@ class ProjectReader {
       m_draft.guard(path, UnreadSetting::Reader::nobody, [&] { read(path); });
   }
 
+  void add(Declarations found) {
+    m_main.push_back(std::move(found.main));
+    std::ranges::move(found.variants, std::back_inserter(m_variants));
+  }
+
   void add_file(const std::string& file, std::vector<RequirementSet>& sets) {
     guard(file, [&](const std::string& path) {
-      RequirementSet& set = sets.emplace_back(read_requirement_set(m_draft.machine, path));
+      RequirementSet& set = sets.emplace_back(read_declarations(m_draft.machine, path).main);
       for (Declaration& line : set.requirements)
         line.is_constraint |= contains(file_name(path), "constraints");
     });
@@ -167,16 +119,7 @@ class ProjectReader {
   void add_manifest(const std::string& directory) {
     guard(join_path(directory, "pyproject.toml"), [&](const std::string& path) {
       const Table& manifest = m_project.manifests.emplace_back(directory, m_draft.read_toml(path)).second;
-      const Table& poetry = manifest.section("tool").section("poetry");
-      m_main.push_back(set_of_list(manifest.section("project"), "dependencies", path));
-      m_main.push_back(set_of_keys(poetry.section("dependencies"), path));
-      for (const Table* lists : {&manifest.section("project").section("optional-dependencies"),
-                                 &manifest.section("dependency-groups")}) {
-        for (const auto& [name, lines] : lists->values) m_variants.push_back(set_of_list(*lists, name, path));
-      }
-      m_variants.push_back(set_of_list(manifest.section("tool").section("uv"), "dev-dependencies", path));
-      for (const auto& [name, groups] : poetry.section("group").tables)
-        m_variants.push_back(set_of_keys(groups.front().section("dependencies"), path));
+      add(declarations_of_manifest(manifest, path));
     });
   }
 
@@ -266,6 +209,16 @@ std::optional<Project> workspace_of(const SetupDraft& draft, const std::string& 
 }
 
 }  // namespace
+
+Strings other_declaration_files(const FileView& files, const std::string& directory) {
+  Strings paths = {join_path(directory, "constraints.txt")};
+  for (const char* list : {"lock_files", "variant_files"}) {
+    for (const std::string& pattern : project_facts().list(list)) {
+      for (std::string& path : files_matching(files, directory, pattern)) add_once(paths, std::move(path));
+    }
+  }
+  return paths;
+}
 
 Strings directories_upwards(std::string directory) {
   Strings directories;

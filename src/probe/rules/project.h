@@ -21,6 +21,9 @@ std::optional<Project> find_project(const SetupDraft& draft);
 // Whether the directory keeps an environment of its own that is not the examined one.
 bool has_another_environment(const SetupDraft& draft, const std::string& directory);
 
+// Its constraints, lock files and second files of requirements.
+Strings other_declaration_files(const FileView& files, const std::string& directory);
+
 // The directory, then its parents.
 Strings directories_upwards(std::string directory);
 

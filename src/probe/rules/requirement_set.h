@@ -9,6 +9,7 @@ namespace stackmend {
 struct Declaration : RequirementsLine {
   std::string file;
   bool is_constraint = false;  // it limits a package, and does not ask for it
+  bool is_condas = false;      // conda installs it; the name and the bound are in pip's words
 
   Rule rule(std::string statement) const { return {file, number, std::move(statement)}; }
 };

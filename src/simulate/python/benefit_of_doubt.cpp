@@ -92,9 +92,16 @@ bool is_recorded_extension(const ImportFault& fault, const World& world) {
 }  // namespace
 
 bool may_have_been_supplied(const ImportFault& fault, const ImportProcess& process, const World& world) {
-  if (fault.kind == ImportFault::Kind::load || is_recorded_extension(fault, world)) return false;
+  if (fault.kind == ImportFault::Kind::load || fault.kind == ImportFault::Kind::syntax ||
+      is_recorded_extension(fault, world))
+    return false;
+  // The history knows what the package registers itself.
+  const bool is_known_gone =
+      fault.provider != nullptr &&
+      world.names.history_lacks(*fault.provider, fault.name.substr(fault.name.rfind('.') + 1));
   return std::any_of(process.modules().begin(), process.modules().end(), [&](const Module* module) {
-    if (module->is_standard()) return false;
+    if (module->is_standard() || (is_known_gone && module->top_name() == fault.provider->top_name()))
+      return false;
     return fault.is_absent_package() ? may_supply_package(fault, *module, world)
                                      : may_supply_part(fault, *module, world);
   });

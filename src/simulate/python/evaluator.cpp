@@ -203,6 +203,7 @@ Value Evaluator::subscript(const Node& node) {
     for (const Node* each = node.first->next; each != nullptr; each = each->next) position = evaluate(*each);
     return apply_subscript(object, position);
   }
+  if (index.child(2) != nullptr) return {};
   std::array<std::optional<long long>, 2> bounds;
   for (size_t i = 0; i < 2; ++i) {
     const Node& bound = *index.child(i);
@@ -236,7 +237,10 @@ Value Evaluator::container(const Node& node) {
 }
 
 Value Evaluator::comprehension(const Node& node) {
-  const Value iterable = evaluate(*node.last);
+  const Node& clause = *node.child(1);
+  if (clause.next != nullptr) return {};
+  const bool is_dictionary = node.text == ":";
+  const Value iterable = evaluate(*clause.last);
   if (!iterable.items) return {};
   Variables scope = m_locals != nullptr ? *m_locals : Variables();
   Variables* const outer = std::exchange(m_locals, &scope);
@@ -245,13 +249,13 @@ Value Evaluator::comprehension(const Node& node) {
   {
     const Uncertain uncertain(*this);
     for (const Value& item : *iterable.items) {
-      unpack(*node.child(1), item);
-      items.push_back(evaluate(*node.first));
+      unpack(*clause.first, item);
+      items.push_back(evaluate(is_dictionary ? *node.first->first : *node.first));
     }
   }
   m_assigned.resize(first_assignment);
   m_locals = outer;
-  return Value::of_items(items, node.text == "{" ? Value::Kind::dictionary : Value::Kind::sequence);
+  return Value::of_items(items, is_dictionary ? Value::Kind::dictionary : Value::Kind::sequence);
 }
 
 Value Evaluator::logical(const Node& node) {

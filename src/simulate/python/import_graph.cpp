@@ -33,9 +33,9 @@ const std::vector<LinkedStep>& ImportGraph::steps_of(const Module& module) const
   return m_steps.get(module.number, [&] { return link(module, m_finder.take_steps(module), false); });
 }
 
-LinkedStep ImportGraph::link_import(const std::string& name) const {
-  LinkedStep linked;
-  link_module(nullptr, name, 0, linked);
+LinkedStep ImportGraph::link_import(const std::string& name, const Module* importer, uint32_t line) const {
+  LinkedStep linked(Step::Kind::import, line);
+  link_module(importer, name, line, linked);
   return linked;
 }
 
@@ -53,6 +53,9 @@ std::vector<LinkedStep> ImportGraph::link(const Module& importer, std::vector<St
       link_attribute(importer, step.target, linked);
       if (does_nothing(linked)) continue;
     } else {
+      if (step.kind == Step::Kind::raise && !step.target.empty() && !importer.is_standard())
+        linked.add_details().faults = {{ImportFault::Kind::syntax, &importer, step.line, &importer,
+                                        step.target, nullptr, false, /*is_own=*/true}};
       linked.add_details().steps = link(importer, std::exchange(step.steps, {}), true);
       linked.add_details().step = std::move(step);
     }
@@ -97,6 +100,11 @@ bool ImportGraph::are_one_package(const Module* importer, const Module* provider
 bool ImportGraph::may_be_registered(const Module& absent) const {
   const std::string name(absent.last_name());
   if (absent.parent == nullptr) return false;
+  return may_be_registered_by_files(absent) && !m_names.history_lacks(*absent.parent, name);
+}
+
+bool ImportGraph::may_be_registered_by_files(const Module& absent) const {
+  const std::string name(absent.last_name());
   const Namespace& space = m_finder.summary_of(*absent.parent).space;
   const auto is_extension_with_it = [&](const std::string& origin) {
     const Module& module = m_finder.find(origin);

@@ -8,14 +8,14 @@ namespace stackmend::python {
 
 // One place where an import goes wrong.
 struct ImportFault {
-  enum class Kind { missing_module, missing_name, load };
+  enum class Kind { missing_module, missing_name, load, syntax };
 
   Kind kind = Kind::missing_module;
   const Module* importer = nullptr;  // null for what the user imports
   uint32_t line = 0;
   // The module that lacks the name or the submodule; null where a top-level module is missing.
   const Module* provider = nullptr;
-  std::string name;  // a module's full name, a plain name, or the library that is opened
+  std::string name;  // a module's full name, a plain name, the library that is opened, or a feature
   const LoadFault* load = nullptr;
   bool is_attribute = false;  // read as `module.name` rather than imported
   bool is_own = false;        // importer and provider are one package
@@ -79,8 +79,8 @@ class ImportGraph {
 
   // Of a source module.
   const std::vector<LinkedStep>& steps_of(const Module& module) const;
-  // `import name`, as the user writes it.
-  LinkedStep link_import(const std::string& name) const;
+  // `import name`, as the user writes it, or as a function of `importer` does.
+  LinkedStep link_import(const std::string& name, const Module* importer = nullptr, uint32_t line = 0) const;
 
  private:
   std::vector<LinkedStep> link(const Module& importer, std::vector<Step> steps, bool in_try) const;
@@ -91,6 +91,7 @@ class ImportGraph {
   void link_attribute(const Module& importer, const std::string& dotted_name, LinkedStep& linked) const;
   std::string implicit_package(const Module& importer, std::string_view name) const;
   bool may_be_registered(const Module& absent) const;
+  bool may_be_registered_by_files(const Module& absent) const;
   bool are_one_package(const Module* importer, const Module* provider) const;
 
   const ModuleFinder& m_finder;

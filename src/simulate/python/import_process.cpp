@@ -67,9 +67,10 @@ bool imports_something(const LinkedStep& block) {
 
 }  // namespace
 
-Failures ImportProcess::import(const std::string& name) {
+Failures ImportProcess::import(const std::string& name, const Module* importer, uint32_t line) {
   Failures failures;
-  run_import(nullptr, m_user_imports.emplace_back(m_world.graph.link_import(name)), failures);
+  run_import(importer, m_user_imports.emplace_back(m_world.graph.link_import(name, importer, line)),
+             failures);
   return failures;
 }
 
@@ -155,7 +156,9 @@ void ImportProcess::run(const Module& module, const std::vector<LinkedStep>& ste
                                 step.flags != 0 ? SearchStep::path_variable : SearchStep::added_directory);
         break;
       case Step::Kind::raise:
-        return add(failures, Failure{.exception = step.exceptions});
+        return add(failures,
+                   Failure{linked.details().faults.empty() ? nullptr : linked.details().faults.data(),
+                           step.exceptions});
       case Step::Kind::try_block:
         run_try(module, linked, failures);
         break;

@@ -39,7 +39,11 @@ class ImportProcess {
   // What keeps the interpreter itself from starting.
   const Failures& startup_failures() const { return m_startup_failures; }
 
-  Failures import(const std::string& name);
+  // As the user's program does it, or a function of `importer`.
+  Failures import(const std::string& name, const Module* importer = nullptr, uint32_t line = 0);
+  bool has_imported(const Module& module) const { return has_begun(module) && !m_failed.contains(&module); }
+  // Whether a module that has run has assigned the missing name.
+  bool is_patched(const ImportFault& fault) const;
   // Loads a file of `package` that no import reached, as code that reading cannot follow would.
   Failures try_unreached(const NativeFile& file, const Module& package);
 
@@ -63,7 +67,6 @@ class ImportProcess {
            TryBody* body = nullptr);
   void run_import(const Module* importer, const LinkedStep& linked, Failures& failures);
   void run_try(const Module& module, const LinkedStep& block, Failures& failures);
-  bool is_patched(const ImportFault& fault) const;
 
   void start_interpreter();
   bool may_be_loaded_at_start(const std::string& path) const;

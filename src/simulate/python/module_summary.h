@@ -26,8 +26,8 @@ struct Step {
     load_own_library,  // `target` hints at a file of the module's package
     set_dlopen_flags,
     add_dll_directory,  // on Windows; with k_searches_path it is put on PATH
-    raise,
-    try_block,  // `steps` are its body; then come its handlers and its `else`
+    raise,              // with a `target`, a SyntaxError for the feature of that description
+    try_block,          // `steps` are its body; then come its handlers and its `else`
     handler,
     else_block,
   };

@@ -15,8 +15,19 @@ NameState NameResolver::state_of(const Module& module, const std::string& name) 
     const NameState state = look_up(module, name, visited);
     if (state == NameState::missing && module.parent != nullptr && main_extension_has(module, name))
       return NameState::unknown;
-    return state == NameState::unknown && listing_lacks(module, name) ? NameState::likely_missing : state;
+    if (state != NameState::unknown) return state;
+    if (history_lacks(module, name)) return NameState::missing;
+    return listing_lacks(module, name) ? NameState::likely_missing : state;
   });
+}
+
+bool NameResolver::history_lacks(const Module& module, std::string_view name) const {
+  // Python's own files are taken to be whole, and a copy outside the environment may be any release.
+  if (!module.comes_from(PathEntry::Origin::site) && !module.comes_from(PathEntry::Origin::user_site))
+    return false;
+  const std::string full = module.name + "." + std::string(name);
+  const std::optional<InstalledHistory::Lack> lack = m_history.lack_of(full);
+  return lack && lack->name == full;
 }
 
 NameState NameResolver::look_up(const Module& module, const std::string& name,
@@ -116,13 +127,17 @@ bool NameResolver::listing_lacks(const Module& module, const std::string& name) 
 bool NameResolver::main_extension_has(const Module& module, const std::string& name) const {
   const Module& top = m_finder.find(module.top_name());
   if (!top.is_package() || !m_finder.summary_of(top).space.is_open) return false;
+  // As torch.cuda.LongTensor is, by a library that the extension loads.
+  const auto is_made_from_parts = [&] {
+    return module.parent != nullptr && m_history.may_be_made_at_run_time(module.name + "." + name);
+  };
   const std::optional<Listing>& listing = m_finder.listing(top.directories.front());
   return listing && std::any_of(listing->begin(), listing->end(), [&](const DirectoryEntry& entry) {
            if (m_finder.extension_name(entry.name).empty()) return false;
            const LibraryFile& file = m_libraries.open(join_path(top.directories.front(), entry.name));
-           return !file.is_sound() || ask_if(m_finder.files(), file.path, {"has the string", name}, [&] {
-             return contains(file.library->constants(), name + '\0');
-           });
+           return !file.is_sound() || is_made_from_parts() ||
+                  ask_if(m_finder.files(), file.path, {"has the string", name},
+                         [&] { return contains(file.library->constants(), name + '\0'); });
          });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simulate/loader/library_store.h"
+#include "simulate/python/installed_history.h"
 #include "simulate/python/module_finder.h"
 
 namespace stackmend::python {
@@ -20,13 +21,16 @@ inline bool is_missing(NameState state) {
 // Decides whether a module has a name. Only `missing` is ever reported, so every doubt gives `unknown`.
 class NameResolver {
  public:
-  NameResolver(const ModuleFinder& finder, const LibraryStore& libraries)
-      : m_finder(finder), m_libraries(libraries) {}
+  NameResolver(const ModuleFinder& finder, const LibraryStore& libraries, const InstalledHistory& history)
+      : m_finder(finder), m_libraries(libraries), m_history(history) {}
 
   NameState state_of(const Module& module, const std::string& name) const;
 
   // The first part of `a.b.c` that is missing, and the module that lacks it; a null module if none is.
   std::pair<const Module*, std::string> first_missing(const std::string& dotted_name) const;
+
+  // Whether another release has the name in this module, and the installed one surely has not.
+  bool history_lacks(const Module& module, std::string_view name) const;
 
   // Every name that reading shows, for suggestions.
   Strings names_of(const Module& module) const;
@@ -44,6 +48,7 @@ class NameResolver {
 
   const ModuleFinder& m_finder;
   const LibraryStore& m_libraries;
+  const InstalledHistory& m_history;
   Memo<NameState> m_states;
   Memo<std::string_view, const Module*> m_cython_strings;
   Memo<std::string, const Module*> m_listings;

@@ -178,6 +178,11 @@ void Simulation::import_only(const Strings& modules) {
   }
 }
 
+ImportProcess& Simulation::start_program() {
+  start(m_processes.emplace_back());
+  return *m_processes.back().process;
+}
+
 void Simulation::load_only(const std::string& path) {
   SimulatedProcess& simulated = m_processes.emplace_back();
   start(simulated);

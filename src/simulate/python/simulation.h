@@ -3,6 +3,7 @@
 #include "base/task_queue.h"
 #include "simulate/python/import_process.h"
 #include "simulate/python/roots.h"
+#include "simulate/python/way.h"
 
 namespace stackmend::python {
 
@@ -13,6 +14,8 @@ struct Occurrence {
   std::string root;                 // the module that was imported, or the file that was tried
   const Module* package = nullptr;  // its top-level package; null for the interpreter's own start
   bool is_behind_another = false;   // the real import would have stopped before it
+  const Way* way = nullptr;         // by which a traced program gets there
+  bool is_in_call = false;          // no import alone meets it
 
   const ImportFault& fault() const { return *failure.fault; }
 };
@@ -36,6 +39,11 @@ class Simulation {
   void import_only(const Strings& modules);
   // One shared library, after the package that it lies in.
   void load_only(const std::string& path);
+  // One process, whose imports a trace of the program makes and whose failures it judges.
+  ImportProcess& start_program();
+  void add_occurrence(Occurrence occurrence) {
+    m_processes.back().occurrences.push_back(std::move(occurrence));
+  }
 
   const World& world() const { return m_world; }
   const std::vector<SimulatedProcess>& processes() const { return m_processes; }

@@ -2,6 +2,7 @@
 
 #include "base/format.h"
 #include "base/path.h"
+#include "formats/python/dialect.h"
 #include "knowledge/python_facts.h"
 #include "simulate/python/summariser.h"
 
@@ -69,6 +70,9 @@ Summariser::Summariser(const SyntaxTree& tree, const Effects& effects, const Sou
 
 ModuleSummary Summariser::summary() {
   m_summary.steps.reserve(32);
+  if (const auto lacking = first_lacking_feature(m_tree, series_of(m_runtime.interpreter.version)))
+    emit(Step::Kind::raise, lacking->line, facts_of(lacking->feature).description).exceptions =
+        k_other_exception;
   block(*m_tree.root);
   read_getattr();
   m_summary.error_line = m_tree.error_line;

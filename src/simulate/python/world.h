@@ -14,8 +14,9 @@ class World {
         environment(examined),
         packages(on.files, examined),
         loader(make_loader(on, {examined.interpreter.os, examined.interpreter.program(), &examined})),
+        history(packages, examined.interpreter),
         finder(on, examined),
-        names(finder, libraries),
+        names(finder, libraries, history),
         graph(finder, names, packages) {
     loader->assume_supplied(std::move(supplier));
   }
@@ -32,6 +33,7 @@ class World {
   const std::unique_ptr<Loader> loader;
   const Loader& system = *loader;
   const LibraryStore& libraries = system.store();
+  const InstalledHistory history;
   const ModuleFinder finder;
   const NameResolver names;
   const ImportGraph graph;
