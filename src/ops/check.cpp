@@ -33,7 +33,7 @@ CheckResult check_installed(const ExaminedMachine& examined, const CheckRequest&
   if (request.is_for_others)
     mask_for_others(result.masked.emplace(summary_of(diagnoser, result.report)), machine);
   if (targets.size() == 1 &&
-      !offer_search(machine, targets[0], request.imports, request.releases, result.report))
+      !offer_search(machine, targets[0], {request.imports}, request.releases, result.report))
     result.next_step = next_step_for_environment(result.report, machine, targets[0]);
   return result;
 }

@@ -158,6 +158,24 @@ std::optional<Strings> checked_imports(const LogDiagnosis& diagnosis) {
   return std::nullopt;
 }
 
+// The script that the traceback starts in, run by the target's Python. Empty if it is not on this machine.
+Strings command_of_traceback(const TracebackFault& fault, const Machine& machine, const Target& target) {
+  if (fault.own_frames.empty() || fault.own_frames.front().function != "<module>") return {};
+  const std::string script = normal_path(join_path(machine.working_directory, fault.own_frames.front().path));
+  if (!script.ends_with(".py") || !machine.files.is_file(script)) return {};
+  return {target.python->interpreter.path, script};
+}
+
+// A log's advice on versions names no release. Unless the history has one, only trying can tell.
+void leave_to_search(Report& report) {
+  for (Finding& finding : report.findings) {
+    const bool is_about_versions =
+        is_one_of(finding.code, {Code::api_drift, Code::numpy_abi, Code::requirement_conflict});
+    if (is_about_versions && !finding.remedies.empty() && finding.remedies[0].actions.empty())
+      finding.remedies[0].needs_search = true;
+  }
+}
+
 }  // namespace
 
 ExplainResult ops::explain(const ExplainRequest& request, Ui& ui) {
@@ -170,6 +188,7 @@ ExplainResult ops::explain(const ExplainRequest& request, Ui& ui) {
   ScannedLog log = read_log(request, machine, ui);
   Strings sources = {compose("{} ({})", log.name, count_of(log.facts.line_count, "line"))};
   LogDiagnosis diagnosis = diagnose_log(std::move(log), machine, request.is_for_others);
+  std::optional<TracebackFault> traceback;
   if (environment.snapshot) {
     sources.push_back("with the snapshot " + *request.environment);
     settle_from_snapshot(diagnosis, *request.environment, *environment.snapshot, request);
@@ -179,25 +198,33 @@ ExplainResult ops::explain(const ExplainRequest& request, Ui& ui) {
                {*environment.prefix}, gpu);
     if (!targets.empty() && targets.front().python && !diagnosis.tracebacks.empty()) {
       const PythonEnvironment& python = *targets.front().python;
-      settle_traceback(diagnosis, find_traceback_fault(diagnosis.tracebacks, machine, python), python);
+      traceback = find_traceback_fault(diagnosis.tracebacks, machine, python);
+      settle_traceback(diagnosis, *traceback, python);
     }
   }
 
   const std::optional<Strings> imports = targets.empty() ? std::nullopt : checked_imports(diagnosis);
   const Installation shown = installation_shown_by(diagnosis);
   ExplainResult result{report_of("explain", sources, std::move(diagnosis))};
+  const Strings command = traceback ? command_of_traceback(*traceback, machine, targets.front()) : Strings();
   if (imports) {
     Diagnoser(machine, targets, {.gpu = gpu}, request.releases)
         .complete_remedies(result.report, [&](Report& report) {
           advise_from_releases(machine, targets, {*imports}, request.releases, ui, report);
         });
-    if (!offer_search(machine, targets.front(), *imports, request.releases, result.report))
+    if (!offer_search(machine, targets.front(), {*imports, command}, request.releases, result.report))
       result.next_step = next_step_for_environment(result.report, machine, targets.front());
   } else {
+    if (!command.empty()) leave_to_search(result.report);
     if (!request.environment) advise_from_history(built_in_history(), shown, result.report);
     advise_offline(machine, targets, request.releases, result.report);
     follow_install_rules(machine, targets, request.releases, result.report);
     result.next_step = next_step_for_command(result.report);
+    if (!command.empty())
+      offer_search(machine, targets.front(), {.command = command}, request.releases, result.report);
+    const bool is_left_open = traceback && traceback->kind == TracebackFault::Kind::unexplained &&
+                              result.report.count(Severity::error) == 0;
+    if (is_left_open && !machine.is_foreign) result.next_step = NextStep::fix_with_command;
   }
   if (request.is_for_others) result.masked = masked_report(machine, result.report);
   return result;

@@ -53,6 +53,16 @@ def test_beyond_the_history_the_fix_is_a_search_that_works_when_pasted(bench: Be
     assert bench.fix("--yes", *command[3:]) and bench.imports()
 
 
+def test_a_failing_call_beyond_the_history_gets_a_search_that_runs_the_script(bench: Bench):
+    install(bench, "lib", "2.0")
+    install(bench, "app", "1.0", "import lib\ndef go():\n    lib.helper()\n", ("lib",))
+    script = bench.root / "work/main.py"
+    script.write_text("import app\napp.go()\n")
+    finding = explained(bench, bench.run(bench.python, script).stderr, "--env", bench.env)
+    python = str(bench.python)
+    assert finding["remedies"][0]["commands"] == [["stackmend", "fix", python, "--", python, str(script)]]
+
+
 def test_a_version_after_the_history_is_unknown(bench: Bench):
     with_hub_drift(bench, "99.0")
     (unknown,) = (each for each in report_of(bench, "check", bench.env)["unknown"] if "99.0" in each["what"])

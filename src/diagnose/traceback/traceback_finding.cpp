@@ -47,10 +47,8 @@ Finding finding_for_need(const TracebackFault& fault, const PythonEnvironment& e
                     .path = inner.empty() ? fault.asker.path : std::string(inner),
                     .line = fault.asker.line,
                     .excerpt = fault.asker.source}},
-      .remedies = {{need.provider == "python"
-                        ? "use a Python that has it, or upgrade the code that uses it"
-                        : compose("install a version of {} that fits; `stackmend fix -- COMMAND` finds one",
-                                  need.provider)}},
+      .remedies = {{need.provider == "python" ? "use a Python that has it, or upgrade the code that uses it"
+                                              : compose("install a version of {} that fits", need.provider)}},
       .fault = {.source = Fault::Source::log, .user = need.user, .provider = need.provider, .needs = {need}}};
 }
 

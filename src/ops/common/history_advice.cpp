@@ -26,7 +26,7 @@ void advise_offline(const Machine& machine, std::span<const Target> targets, con
   }
 }
 
-bool offer_search(const Machine& machine, const Target& target, const Strings& imports,
+bool offer_search(const Machine& machine, const Target& target, const SearchGoal& goal,
                   const ReleaseOptions& options, Report& report) {
   const auto awaits_search = [](const Finding& finding) {
     return finding.severity == Severity::error && !finding.remedies.empty() &&
@@ -37,12 +37,16 @@ bool offer_search(const Machine& machine, const Target& target, const Strings& i
       reason_to_refuse(machine, target, site_of(machine, target)))
     return false;
   Strings words = {"stackmend", "fix", target.python->interpreter.path};
-  for (const std::string& import : imports) words.insert(words.end(), {"--import", import});
+  for (const std::string& import : goal.command.empty() ? goal.imports : Strings())
+    words.insert(words.end(), {"--import", import});
   if (options.is_offline) words.emplace_back("--offline");
+  if (!goal.command.empty()) words.emplace_back("--");
+  words.insert(words.end(), goal.command.begin(), goal.command.end());
   for (Finding& finding : report.findings) {
     if (!awaits_search(finding)) continue;
     Remedy& remedy = finding.remedies.front();
     remedy.summary += "; stackmend can search for it, install it and prove it";
+    if (!goal.command.empty()) remedy.summary += " (add the program's arguments)";
     remedy.actions = {ManualCommand{words}};
   }
   return true;
