@@ -138,6 +138,21 @@ LIBRARY = {
                 raise AttributeError(name)
             return hook
     """,
+    "aliased/__init__.py": """
+        from .helper import Clip, install
+
+        install({"Old": len})
+        for method in ["resize"]:
+            exec("Clip.%s = lambda self: self" % method)
+    """,
+    "aliased/helper.py": """
+        import sys
+
+        class Clip: pass
+
+        def install(table):
+            sys._getframe(1).f_globals.update(table)
+    """,
     "listing/__init__.py": """
         import importlib
 

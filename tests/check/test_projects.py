@@ -61,6 +61,7 @@ GUARDED = [
     "lib.gone = 1\nlib.gone",
     "for name in ['gone']:\n  setattr(lib, name, 1)\nlib.gone",
     "lib.Dynamic().anything",
+    "import aliased\naliased.Old\naliased.Clip().resize()",
     "lib.tolerant(1, old=2)",
     "import sys, types\nsys.modules['nowhere'] = types.ModuleType('nowhere')\nimport nowhere",
     "import sys\nsys.exit(0)\nlib.gone",

@@ -6,7 +6,7 @@
 namespace stackmend::python {
 
 NameState NameResolver::state_of(const Module& module, const std::string& name) const {
-  if (name.starts_with("__") && name != "__version__") return NameState::unknown;
+  if (name.starts_with("__") && !name.starts_with("__version")) return NameState::unknown;
   if (module.kind == Module::Kind::opaque && !module.is_package()) return NameState::unknown;
   if (module.kind == Module::Kind::source && m_finder.summary_of(module).space.binds(name))
     return NameState::bound;
@@ -15,9 +15,22 @@ NameState NameResolver::state_of(const Module& module, const std::string& name) 
     const NameState state = look_up(module, name, visited);
     if (state == NameState::missing && module.parent != nullptr && main_extension_has(module, name))
       return NameState::unknown;
+    if (state == NameState::missing && may_be_handed_to_helper(module, name)) return NameState::unknown;
     if (state != NameState::unknown) return state;
     if (history_lacks(module, name)) return NameState::missing;
     return listing_lacks(module, name) ? NameState::likely_missing : state;
+  });
+}
+
+// anyio.abc gives a table of old names to a function, which puts them into its caller's globals.
+bool NameResolver::may_be_handed_to_helper(const Module& module, const std::string& name) const {
+  if (module.kind != Module::Kind::source || includes(m_finder.summary_of(module).space.tombstones, name) ||
+      history_lacks(module, name))
+    return false;
+  return ask_if(m_finder.files(), module.path, {"has the key", name, /*is_detail=*/true}, [&] {
+    const std::string source = m_finder.files().read(module.path).value_or("");
+    return !contains(source, "def __getattr__") &&
+           (contains(source, "\"" + name + "\":") || contains(source, "'" + name + "':"));
   });
 }
 

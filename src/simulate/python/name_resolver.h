@@ -44,6 +44,7 @@ class NameResolver {
                              std::vector<const Module*>& visited) const;
   bool cython_module_lacks(const Module& module, const std::string& name) const;
   bool main_extension_has(const Module& module, const std::string& name) const;
+  bool may_be_handed_to_helper(const Module& module, const std::string& name) const;
   bool listing_lacks(const Module& module, const std::string& name) const;
 
   const ModuleFinder& m_finder;

@@ -235,6 +235,21 @@ bool Tracer::may_be_assigned(std::string_view name, const Class* holder) {
   return m_assigned[key] = in_read || in_imported;
 }
 
+// moviepy, for one, adds its effects to its classes by `exec`.
+bool Tracer::may_get_members(const Class& type) {
+  const auto [known, is_new] = m_assigned.try_emplace(type.name);
+  if (!is_new) return known->second;
+  const auto may_add = [&](const python::Module* module) {
+    const auto is_its = [&](const Class* each) { return before(each->name, ".") == module->top_name(); };
+    if (module->kind != python::Module::Kind::source) return std::ranges::any_of(type.order, is_its);
+    if (std::ranges::none_of(type.order, is_its) && module->top_name() != here().top_name()) return false;
+    const std::string source = m_world.machine.files.read(module->path).value_or("");
+    return contains(source, "exec(") || contains(source, "setattr(");
+  };
+  return known->second = std::ranges::any_of(m_sure_process.modules(), may_add) ||
+                         std::ranges::any_of(m_possible_process.modules(), may_add);
+}
+
 std::string_view Tracer::keep_text(std::string text) {
   m_text_bytes += text.size();
   return m_texts.emplace_back(std::move(text));

@@ -152,6 +152,7 @@ class Tracer {
   void record(Encounter encounter);
   void note_use(ApiNeed need, bool is_import = false);
   bool may_be_assigned(std::string_view name, const Class* holder);
+  bool may_get_members(const Class& type);
   std::string_view keep_text(std::string text);
 
   // tracer_flow.cpp: branches, exceptions and escapes.

@@ -280,7 +280,7 @@ Value Tracer::missing_member(const Value& object, Class& type, std::string_view 
   };
   const auto provider = std::ranges::find_if(type.order, is_foreign);
   if (fault == nullptr || provider == type.order.end() || !is_reporting()) return k_absent;
-  if (may_be_assigned(name, &type)) return {};
+  if (may_be_assigned(name, &type) || may_get_members(type)) return {};
   if (provider == type.order.begin() || !here().is_local)
     *fault = &new_fault(Fault::Kind::member, compose("{}.{}", (*provider)->name, name),
                         (*provider)->outer->module->package);

@@ -258,7 +258,7 @@ Value Tracer::module_attribute(ModuleObject& module, std::string_view name, cons
   if (module.is_local) return local_attribute(module, name, fault);
   if (const Value* patched = module.patches.find(name)) return *patched;
   if (name == "__name__") return Value::of_text(module.name);
-  if (module.patches.is_open || (name.starts_with("__") && name != "__version__")) fault = nullptr;
+  if (module.patches.is_open || (name.starts_with("__") && !name.starts_with("__version"))) fault = nullptr;
   const Value whole = Value::of_text(module.name, Kind::external);
   if (module.installed == nullptr) return external_attribute(whole, name, fault);
   const Module& installed = *module.installed;
