@@ -146,8 +146,9 @@ _stackmend() {
       esac
       ;;
     *)
-      options='--import --markdown --live --time-limit --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help'
+      options='--env --import --markdown --live --time-limit --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help'
       case $previous in
+        --env) offer='<files>' ;;
         --import) offer='' ;;
         --time-limit) offer='' ;;
         --root) offer='<folders>' ;;

@@ -31,6 +31,7 @@ complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a snapshot -d 'Save w
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a diff -d 'Say what differs between environments or snapshots, first what explains a failure'
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a history -d 'Say which versions of a package have a name, and what replaced it'
 complete -c stackmend -n 'test -z (__stackmend_words)[1]' -a codes -d 'Say what a finding code means and how it is usually repaired'
+complete -c stackmend -n '__stackmend_in check' -l env -r -F -d 'The environment of a project'
 complete -c stackmend -n '__stackmend_in check' -l import -r -f -d 'Only this import'
 complete -c stackmend -n '__stackmend_in check' -l markdown -d 'The report for a bug tracker, with personal details masked'
 complete -c stackmend -n '__stackmend_in check' -l live -d 'Also do the real imports, in child processes'

@@ -3,7 +3,8 @@ Register-ArgumentCompleter -Native -CommandName stackmend -ScriptBlock {
     param($word, $line, $cursor)
     # For each command: its options, and the words for each value. '' stands for the operands.
     $commands = [ordered]@{
-        'check' = '--import --markdown --live --time-limit --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help', @{
+        'check' = '--env --import --markdown --live --time-limit --root --index-url --find-links --offline --os --os-version --arch --python --gpu --driver --tables --json -v --verbose -h --help', @{
+            '--env' = ''
             '--import' = ''
             '--time-limit' = ''
             '--root' = ''
