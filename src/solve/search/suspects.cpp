@@ -107,6 +107,8 @@ Wish Suspects::wish_around(const Package& anchor, Reach reach) const {
   for (const Package* package : within(anchor, reach)) {
     std::optional<Wish::Limit> limit = limit_for(anchor, *package, *wish.time);
     if (!limit) continue;
+    if (wish.time != day_for(anchor))
+      limit->reason = compose("the version of {}, when this Python was new", day_of(*wish.time));
     const bool is_patch =
         is_same_series(*Version::parse(package->version), *Version::parse(limit->specifier.substr(2)));
     if (!is_patch || reach == Reach::everything) wish.limits.push_back(std::move(*limit));

@@ -459,7 +459,10 @@ RepairPlan combined_plan(RepairPlan earlier, const RepairPlan& later) {
     std::erase_if(earlier.variables, [&](const SetVariable& each) { return each.name == change.name; });
     earlier.variables.push_back(change);
   }
-  earlier.mended.insert(earlier.mended.end(), later.mended.begin(), later.mended.end());
+  for (const Finding& finding : later.mended) {
+    if (std::ranges::find(earlier.mended, finding.summary, &Finding::summary) == earlier.mended.end())
+      earlier.mended.push_back(finding);
+  }
   if (!later.lock_file.empty()) earlier.lock_file = later.lock_file;
   return earlier;
 }
