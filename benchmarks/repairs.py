@@ -20,6 +20,7 @@ import time
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/fix"))
@@ -61,7 +62,7 @@ def run(*command: str | Path, cwd: Path) -> subprocess.CompletedProcess[str]:
     )
 
 
-def build(case: dict, root: Path, owner: str) -> None:
+def build(case: dict[str, Any], root: Path, owner: str) -> None:
     shutil.rmtree(root, ignore_errors=True)
     root.mkdir(parents=True)
     (root / "main.py").write_text(case["trigger"])
@@ -78,7 +79,7 @@ def build(case: dict, root: Path, owner: str) -> None:
         )
 
 
-def rebuild_seconds(case: dict, root: Path, index_url: str, day: str) -> float:
+def rebuild_seconds(case: dict[str, Any], root: Path, index_url: str, day: str) -> float:
     """A new environment as of that day, with an empty cache, as the repair has."""
     start = time.monotonic()
     run("uv", "venv", "--python", "env/bin/python", "rebuilt", cwd=root)
