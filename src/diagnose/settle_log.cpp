@@ -76,7 +76,12 @@ std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& ma
     if (std::optional<Finding> cause = gpu_cause_in_files(fault, machine, target, gpu)) return cause;
   }
   const std::string import = import_of(fault);
-  const std::vector<Finding> reached = check_for(machine, target, import);
+  std::vector<Finding> reached = check_for(machine, target, import);
+  // The subject of drift may be a parameter's or an attribute's name, and then no module was ever looked for.
+  std::erase_if(reached, [&](const Finding& each) {
+    return fault.entry.empty() && fault.finding.code == Code::api_drift &&
+           each.code == Code::module_not_found && each.subject == import && fault.finding.subject == import;
+  });
   for (const Finding& finding : reached) {
     if (is_same_fault(finding, fault.finding))
       return import.empty() ? finding : with_needs_of(reached, finding);

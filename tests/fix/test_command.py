@@ -116,6 +116,13 @@ def test_a_call_of_the_program_that_an_older_release_took(bench: Bench):
     assert changes(loop(bench)) == ["replace lib 1.0"]
 
 
+def test_a_keyword_of_the_program_is_not_taken_for_a_module(bench: Bench):
+    with_lost_keyword(bench)
+    program(bench, "import lib\nlib.Client('x', proxies=None)\n")
+    repair = loop(bench)
+    assert changes(repair) == ["replace lib 1.1"] and "not installed" not in repair["mends"][0]["summary"]
+
+
 def test_a_member_that_a_base_class_has_lost(bench: Bench):
     app = "from lib import Base\nclass Model(Base):\n    def fit(self):\n        self._tags()\ngo = Model().fit\n"
     publish(bench, "app", {"1.0": app}, ("lib",))

@@ -320,7 +320,8 @@ class Join {
             m_sources.find_in_package(*package, constructs ? "class" : "def", last);
         readings.push_back({place.value_or(Place{package}), name});
       }
-      if (!owner.empty() || !contains(statement, "super(")) continue;
+      const bool calls_ancestor = contains(after(statement, "super("), compose(").{}(", function));
+      if (!owner.empty() || !calls_ancestor) continue;
       if (const std::optional<Place> around = m_sources.class_around(*m_frames[i]))
         add_family(*around, constructs ? "" : function, readings);
     }

@@ -47,7 +47,11 @@ class WishedChanges {
   // A release of the same time is the likeliest to fit, in what its metadata leaves unsaid too.
   void prefer_offers_of(std::optional<int64_t> time, std::vector<const Offer*>& offers) const {
     std::erase_if(offers, [&](const Offer* offer) { return !is_within_limits(*offer); });
-    if (!time) return;
+    // The history has chosen this follower's limit, as the nearest that keeps the others content.
+    const bool is_chosen =
+        !m_wish.is_guess && !offers.empty() &&
+        std::ranges::count(m_wish.limits, offers.front()->file.name, &Wish::Limit::key) > 0;
+    if (!time || is_chosen) return;
     std::erase_if(offers, [&](const Offer* offer) {
       return m_dates.time_of(*offer) > time || !installs_readily(*offer, m_trial);
     });

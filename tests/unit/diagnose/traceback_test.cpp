@@ -44,6 +44,18 @@ TEST_F(TracebackJoin, FindsTheClassOfAConstructorThatAnOldPythonDoesNotName) {
   EXPECT_TRUE(fault.is_certain);
 }
 
+TEST_F(TracebackJoin, FindsAFunctionThatIsCalledUnderAnotherName) {
+  install("lib", "2.0", {{"lib/__init__.py", "def check(data):\n  pass\n"}});
+  install("app", "1.0",
+          {{"app/__init__.py",
+            "class Model(Base):\n  def fit(s): super().fit()\ndef fit(): _checked(finite=1)\n"}},
+          "Requires-Dist: lib\n");
+  const std::string file = site + "/app/__init__.py";
+  const TracebackFault fault = fault_of(frame_text(file, 2, "fit") + frame_text(file, 3, "fit") +
+                                        "TypeError: check() got an unexpected keyword argument 'finite'");
+  EXPECT_EQ(fault.need.name, "lib.check");
+}
+
 TEST_F(TracebackJoin, DoubtsAnObjectThatTheProgramMayHaveHandedIn) {
   install("lib", "2.0", {{"lib/__init__.py", "class Table:\n  pass\n"}});
   const TracebackFault fault = fault_in_app("def go(data):\n  data.reshape()\n",
