@@ -51,6 +51,20 @@ bool is_known_change(const ApiNeed& need, const Package& provider) {
   return change.added_in != nullptr || change.removed_in != nullptr;
 }
 
+// First as the packages above it export it, which holds wherever it has lived. Last under the other names
+// that the history has for it, which may only be a module's own imports.
+Strings names_for(const Place& place, const std::string& ending) {
+  const std::string tail = std::string(last_part(place.name)) + ending;
+  const PackageHistory* history = built_in_history().package(place.package->key);
+  Strings names = history != nullptr ? history->names_ending_in(tail) : Strings();
+  add_once(names, place.name + ending);
+  std::ranges::stable_sort(names, {}, [&](std::string_view name) {
+    const bool is_above = place.name.starts_with(name.substr(0, name.size() - tail.size()));
+    return std::pair(!is_above, name.size());
+  });
+  return names;
+}
+
 class Join {
  public:
   Join(const Traceback& traceback, const Sources& sources) : m_traceback(traceback), m_sources(sources) {
@@ -260,13 +274,7 @@ class Join {
     for (const Place& each : family) {
       if (each.package == nullptr) continue;
       const std::string ending = member.empty() ? "" : compose(".{}", member);
-      // The shortest name is the public one, and holds wherever the class has lived.
-      if (const PackageHistory* history = built_in_history().package(each.package->key)) {
-        Strings names = history->names_ending_in(std::string(last_part(each.name)) + ending);
-        std::ranges::stable_sort(names, {}, [](const std::string& name) { return name.size(); });
-        for (std::string& name : names) readings.push_back({each, std::move(name)});
-      }
-      readings.push_back({each, each.name + ending});
+      for (std::string& name : names_for(each, ending)) readings.push_back({each, std::move(name)});
     }
   }
 
