@@ -70,8 +70,20 @@ std::optional<Finding> gpu_cause_in_files(const LogFinding& fault, const Machine
   return of_its_kind;
 }
 
-std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& machine, const Target& target,
-                                      const std::shared_future<GpuFacts>& gpu) {
+// Then its package was imported, whatever reading may find on the way of that import.
+bool ends_in_a_call(const LogDiagnosis& diagnosis) {
+  if (diagnosis.tracebacks.empty()) return false;
+  const std::vector<TracebackFrame>& frames = diagnosis.tracebacks.front().frames;
+  const auto entered = std::ranges::find_if(
+      frames, [](const TracebackFrame& each) { return contains(each.path, "-packages"); });
+  const auto may_be_body = [](const TracebackFrame& each) {
+    return is_one_of(each.function, {"", "<module>"});
+  };
+  return entered != frames.end() && std::none_of(entered, frames.end(), may_be_body);
+}
+
+std::optional<Finding> cause_in_files(const LogFinding& fault, bool is_in_call, const Machine& machine,
+                                      const Target& target, const std::shared_future<GpuFacts>& gpu) {
   if (gpu.valid() && facts_of(fault.finding.code).family == "GPU") {
     if (std::optional<Finding> cause = gpu_cause_in_files(fault, machine, target, gpu)) return cause;
   }
@@ -91,7 +103,7 @@ std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& ma
   const auto is_certain = [](const Finding& each) {
     return each.severity == Severity::error && each.confidence == Confidence::proven;
   };
-  if (!reached.empty() && is_certain(reached[0])) return with_needs_of(reached, reached[0]);
+  if (!is_in_call && !reached.empty() && is_certain(reached[0])) return with_needs_of(reached, reached[0]);
   for (const Finding& finding : check_for(machine, target, "")) {
     const bool is_damage = has_trait(finding.code, Trait::may_be_damage);
     if (is_certain(finding) && is_damage && finding.fault.involves(import)) return finding;
@@ -103,12 +115,14 @@ std::optional<Finding> cause_in_files(const LogFinding& fault, const Machine& ma
 
 void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::optional<Target>& target,
                 const Strings& prefixes, const std::shared_future<GpuFacts>& gpu) {
+  const bool is_in_call = ends_in_a_call(diagnosis);
   bool may_check = target.has_value();
   for (LogFinding& fault : diagnosis.findings) {
     // Checking takes a while, and it is the first error that the user acts on.
     const bool checks = may_check && can_be_checked(fault);
     may_check &= !checks;
-    if (std::optional<Finding> cause = checks ? cause_in_files(fault, machine, *target, gpu) : std::nullopt) {
+    if (std::optional<Finding> cause =
+            checks ? cause_in_files(fault, is_in_call, machine, *target, gpu) : std::nullopt) {
       replace_by(fault, std::move(*cause));
       continue;
     }
@@ -117,7 +131,8 @@ void settle_log(LogDiagnosis& diagnosis, const Machine& machine, const std::opti
           {fault.finding.subject, "the files of " + target->path + " do not show this fault"});
     look_for_lost_file(fault, machine, prefixes);
   }
-  if (!may_check || diagnosis.unexplained.empty() || diagnosis.entry.empty() || !target->python) return;
+  if (!may_check || is_in_call || diagnosis.unexplained.empty() || diagnosis.entry.empty() || !target->python)
+    return;
   for (Finding& finding : check_for(machine, *target, diagnosis.entry)) {
     if (finding.severity != Severity::error) continue;
     // It lies on the failing import's way, but the log does not name it.

@@ -63,6 +63,12 @@ def test_a_failing_call_beyond_the_history_gets_a_search_that_runs_the_script(be
     assert finding["remedies"][0]["commands"] == [["stackmend", "fix", python, "--", python, str(script)]]
 
 
+def test_a_failing_call_is_not_blamed_on_an_import_that_worked(bench: Bench):
+    with_hub_drift(bench)
+    log = traceback("TypeError: f() got an unexpected keyword argument 'x'", frame="app/__init__.py")
+    assert "cached_download" not in explained(bench, log, "--env", bench.env)["summary"]
+
+
 def test_a_version_after_the_history_is_unknown(bench: Bench):
     with_hub_drift(bench, "99.0")
     (unknown,) = (each for each in report_of(bench, "check", bench.env)["unknown"] if "99.0" in each["what"])
