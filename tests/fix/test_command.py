@@ -219,6 +219,20 @@ def test_time_finds_what_nothing_names_and_the_rest_is_given_back(
     assert differences(bench.env, before) == []
 
 
+def test_a_refusal_of_the_arguments_is_believed_among_packages_of_one_time(bench: Bench, dated: MoodyIndex):
+    publish(
+        bench,
+        "strict",
+        {"1.0": "import first\ndef fit(rows):\n    raise ValueError('no rows')\n"},
+        ("first",),
+    )
+    bench.install("strict")
+    dated.moods.upload_times["3.0"] = "2021-06-01T00:00:00Z"
+    program(bench, "import strict\nstrict.fit([])\n")
+    repair = loop_on(bench, dated, status=1)
+    assert (repair["outcome"], repair["run"]["count"]) == ("none-found", 1)
+
+
 def test_a_command_that_fails_only_sometimes(bench: Bench, dated: MoodyIndex):
     program(bench, "import app, os\nif not os.path.exists('ran'):\n    open('ran', 'w')\n    app.go()\n")
     repair = loop_on(bench, dated, status=1)

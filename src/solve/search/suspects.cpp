@@ -20,6 +20,12 @@ bool is_large(const Package& package) {
   return size > k_large_size;
 }
 
+// That is mostly true, so it takes a wide gap in time to doubt it.
+bool blames_arguments(const TracebackFault& fault) {
+  const std::string_view type = before(fault.exception, ":");
+  return fault.is_refusal && !is_one_of(type, {"NotImplementedError", "RuntimeError", "ImportError"});
+}
+
 std::string reason_of_time(const Package& anchor, int64_t time) {
   return compose("the version of {}, when {} was new", day_of(time), anchor.label());
 }
@@ -40,6 +46,13 @@ std::vector<const Package*> Suspects::anchors() const {
 std::optional<int64_t> Suspects::day_for(const Package& anchor) const {
   const std::optional<int64_t> time = m_dates.time_of(anchor.key, anchor.version);
   return time ? std::optional(*time + k_grace) : std::nullopt;
+}
+
+bool Suspects::is_years_apart(const Package& anchor, const Package& package) const {
+  constexpr int64_t k_year = int64_t{365} * 24 * 3600;
+  const std::optional<int64_t> one = day_for(anchor);
+  const std::optional<int64_t> other = day_for(package);
+  return one && other && std::abs(*one - *other) > k_year;
 }
 
 std::vector<const Package*> Suspects::within(const Package& anchor, Reach reach) const {
@@ -106,7 +119,7 @@ Wish Suspects::wish_around(const Package& anchor, Reach reach) const {
     wish.time = std::max(*wish.time, m_dates.time_of_python() + k_time_to_catch_up);
   for (const Package* package : within(anchor, reach)) {
     std::optional<Wish::Limit> limit = limit_for(anchor, *package, *wish.time);
-    if (!limit) continue;
+    if (!limit || (blames_arguments(m_fault) && !is_years_apart(anchor, *package))) continue;
     if (wish.time != day_for(anchor))
       limit->reason = compose("the version of {}, when this Python was new", day_of(*wish.time));
     const bool is_patch =

@@ -29,6 +29,7 @@ class Suspects {
 
  private:
   std::optional<int64_t> day_for(const Package& anchor) const;
+  bool is_years_apart(const Package& anchor, const Package& package) const;
   std::vector<const Package*> within(const Package& anchor, Reach reach) const;
   std::optional<Wish::Limit> limit_for(const Package& anchor, const Package& package, int64_t time) const;
 
