@@ -48,7 +48,8 @@ ApiNeed need_for(std::string name, const Sighting& sighting) {
   return need;
 }
 
-// Those that the failing line names, then those on the traceback, then what the innermost of them requires.
+// Those that the failing line names, then those on the traceback, then what the innermost of them requires,
+// or the usual ones where the history lacks it.
 std::vector<const PackageHistory*> suspected_packages(const History& history, const Sighting& sighting) {
   std::vector<const PackageHistory*> packages;
   const auto add_provider = [&](std::string_view module) {
@@ -71,6 +72,12 @@ std::vector<const PackageHistory*> suspected_packages(const History& history, co
         contains(line, "extra") ? std::nullopt : parse_requirement(line);
     const PackageHistory* required = requirement ? history.package(requirement->name) : nullptr;
     if (required != nullptr) add_once(packages, required);
+  }
+  // A count of arguments fits too many functions of one name.
+  if (caller != nullptr || (sighting.field("keyword").empty() && sighting.field("member").empty()))
+    return packages;
+  for (const std::string& name : embedded_table("logs/layout.toml").list("usual_providers")) {
+    if (const PackageHistory* usual = history.package(name)) add_once(packages, usual);
   }
   return packages;
 }

@@ -111,6 +111,7 @@ BARE_LOGS = {
         ),
         "<0.28",
     ),
+    "member": (traceback("AttributeError: 'ImageDraw' object has no attribute 'textsize'"), "pillow<10"),
     "required": (
         traceback(
             "TypeError: load() missing 1 required positional argument: 'Loader'", statement="yaml.load(text)"
