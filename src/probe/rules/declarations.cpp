@@ -190,7 +190,8 @@ Requirement requirement_of_conda(std::string_view spec) {
 Declarations read_conda_environment(std::string_view text, const std::string& path) {
   Declarations found;
   bool is_listed = false;
-  std::optional<size_t> pip_margin;
+  bool is_in_pip = false;
+  size_t pip_margin = 0;
   size_t number = 0;
   for (const std::string_view whole : split_lines(text)) {
     ++number;
@@ -203,10 +204,11 @@ Declarations read_conda_environment(std::string_view text, const std::string& pa
     }
     std::string_view item = trim(line.substr(1));
     if (item.size() > 1 && (item[0] == '"' || item[0] == '\'')) item = item.substr(1, item.size() - 2);
-    if (pip_margin && margin <= *pip_margin) pip_margin.reset();
+    if (margin <= pip_margin) is_in_pip = false;
     if (!is_listed || item == "pip:" || item.empty()) {
-      pip_margin = is_listed ? std::optional(margin) : std::nullopt;
-    } else if (pip_margin) {
+      is_in_pip = is_listed;
+      pip_margin = margin;
+    } else if (is_in_pip) {
       add_line(found.main, item, path, number);
     } else if (const Requirement wanted = requirement_of_conda(item); wanted.name == "python") {
       found.python = python_line(wanted.specifier, path, number);
