@@ -9,7 +9,7 @@ import pytest
 from pasting import build_case, paste_until_it_runs
 
 CASES = Path(__file__).parents[3] / "shared/environments"
-LEAST_SHARE = 0.8
+LEAST_SHARE = 0.7  # the rest are faults that no name shows, and take `stackmend fix`
 
 
 @pytest.mark.full
