@@ -13,7 +13,7 @@ import store
 from moody_index import MoodyIndex
 from source import read_source
 
-MAKE = Path(__file__).parents[2] / "scripts/history/make.py"
+UPDATE = Path(__file__).parents[2] / "scripts/history/update.py"
 
 
 def publish(directory: Path, version: str, source: str, requirement: str = "") -> None:
@@ -44,7 +44,9 @@ def update(root: Path, settings: str = "") -> tuple[dict[str, store.Release], se
         }
         options = ["--pythons", sys.executable, "--list", root / "packages.toml", "--output", root]
         subprocess.run(
-            [sys.executable, "-B", MAKE, index.url, "made", *options], env=os.environ | variables, check=True
+            [sys.executable, "-B", UPDATE, index.url, "made", *options],
+            env=os.environ | variables,
+            check=True,
         )
         fetched = {path.split("-")[1] for path, *_ in index.requests if path.endswith(".whl")}
     return {each.version: each for each in store.read(root / "made.zst")}, fetched

@@ -32,8 +32,8 @@ def source_text() -> str:
     parts = []
     for path in sorted([*ROOT.glob("src/**/*.cpp"), *ROOT.glob("src/**/*.h")]):
         text = path.read_text("utf-8")
-        # These also read the user's pyproject.toml, uv.toml and lock files, whose keys are not ours.
-        if path.parent == ROOT / "src/probe/rules":
+        # These also read the user's pyproject.toml, settings and lock files, whose keys are not ours.
+        if path.parent == ROOT / "src/probe/rules" or path.name == "project_environment.cpp":
             text = re.sub(READ, r' "\1"', text) + "".join(re.findall(r"facts(?:\(\))?\.[^;{]*", text))
         parts.append(text)
     return "\n".join(parts)
