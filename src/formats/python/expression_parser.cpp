@@ -103,6 +103,11 @@ void ExpressionParser::fail() {
   m_token = m_end;
 }
 
+void ExpressionParser::fail_for_lack() {
+  if (m_tree.error_line == 0 && token().kind == TokenKind::line) m_tree.error_line = (m_token - 1)->line;
+  fail();
+}
+
 bool ExpressionParser::starts_expression() const {
   if (token().kind == TokenKind::name)
     return !is_keyword(token().text) || at("not") || at("lambda") || at("yield");

@@ -43,10 +43,12 @@ class ExpressionParser {
     return true;
   }
   [[gnu::always_inline]] void expect(std::string_view text) {
-    if (!take(text)) fail();
+    if (!take(text)) fail_for_lack();
   }
   std::string_view expect_name();
   void fail();
+  // What is lacking at the end of a line is that line's fault.
+  void fail_for_lack();
   void note(Feature feature);
   [[gnu::always_inline]] Node* make(NodeKind kind, std::string_view text = {}) {
     return m_tree.make(kind, m_token->line, text);

@@ -218,7 +218,8 @@ TEST_F(Imports, APlugInForSomethingAbsentIsNoErrorWhereAnotherPackageBroughtIt) 
   install("plot-inline", "1.0", {{"plot_inline/__init__.py", "import plot\n"}});
   EXPECT_THAT(findings(), ElementsAre(StartsWith("error module-not-found")));
   install("shell", "1.0", {{"shell.py", "\n"}}, "Requires-Dist: plot-inline\n");
-  EXPECT_THAT(findings(), ElementsAre(StartsWith("warning module-not-found")));
+  EXPECT_THAT(findings(), IsEmpty());
+  EXPECT_EQ(report().count(Severity::note), 1U);
 }
 
 TEST_F(Imports, AFileThatCannotBeParsedIsUnknown) {

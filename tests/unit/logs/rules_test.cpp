@@ -6,6 +6,7 @@
 #include "logs/log_platform.h"
 #include "logs/log_scanner.h"
 #include "logs/matcher.h"
+#include "logs/needs.h"
 #include "logs/required_words.h"
 #include "logs/word_sieve.h"
 #include "logs/wording.h"
@@ -45,6 +46,7 @@ TEST(LogRules, EveryPatternHasAWordForTheSieveAndASample) {
 void expect_sample_to_show(const LogRule& rule, const RuleOutcome& outcome, const std::string& sample) {
   SCOPED_TRACE(sample);
   std::vector<Sighting> seen = scan_log(sample).sightings;
+  look_up_changes(built_in_history(), seen);
   std::erase_if(seen, [&](const Sighting& each) {
     return std::ranges::none_of(rule.outcomes(),
                                 [&](const RuleOutcome& own) { return &own == each.outcome; });
