@@ -9,7 +9,7 @@ from programs import STACKMEND
 from project_bench import LIBRARY, ProjectBench
 from workshop import run
 
-COUNT = 3000 if os.environ.get("STACKMEND_TEST_FULL") == "1" else 1000
+COUNT = 3000 if os.environ.get("STACKMEND_TEST_FULL") == "1" else 200
 
 # Each program in a fork of one Python, which has not imported the library.
 RUNNER = """

@@ -46,3 +46,16 @@ def document_of(*arguments: str | Path, **variables: str) -> dict:
     done = run(STACKMEND, *arguments, "--json", **variables)
     assert done.returncode in (0, 1, 3), done.stderr
     return parse_report(done.stdout) | {"status": done.returncode}
+
+
+OFFER = "; stackmend can search for it, install it and prove it"
+
+
+def live_document_of(*arguments: str | Path, **variables: str) -> dict:
+    """Less the offer of `stackmend fix`, which needs the machine itself."""
+    document = document_of(*arguments, **variables)
+    for remedy in (remedy for finding in document["findings"] for remedy in finding["remedies"]):
+        if OFFER in remedy["summary"]:
+            assert [command[:2] for command in remedy["commands"]] == [["stackmend", "fix"]]
+            remedy |= {"summary": remedy["summary"].partition(OFFER)[0], "commands": []}
+    return document

@@ -49,7 +49,9 @@ def test_a_stored_finding_explains_by_its_parts_and_not_by_its_sentences(tmp_pat
         if has_faults:
             finding["evidence"] = finding["remedies"] = []
         else:
+            # As 0.1.0 stored it.
             del finding["fault"]
+            finding["remedies"][0]["commands"] = [["python", "-m", "pip", "install", "zoo<2.0"]]
     today.write_text(json.dumps(stored))
     found = changes(document_of("diff", yesterday, today))
     assert found == [("zoo", "1.0", "2.0", "api-drift"), ("anchor", "1.0", "1.1", None)]

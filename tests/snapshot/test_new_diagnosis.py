@@ -13,6 +13,7 @@ from snapshot_support import (
     break_by_upgrade,
     document_of,
     install,
+    live_document_of,
     save,
     working_venv,
 )
@@ -32,7 +33,7 @@ def change_answers(saved: Path, change) -> Path:
 
 @pytest.mark.parametrize("module", ["anchor", "trainer", "absent"])
 def test_an_import_is_chosen_later(broken, tmp_path, module):
-    live = document_of("check", broken.prefix, "--import", module)
+    live = live_document_of("check", broken.prefix, "--import", module)
     saved = save(broken.prefix, tmp_path / "saved.json.gz")
     shutil.rmtree(broken.prefix)
     assert live["status"] == (module != "anchor")
@@ -117,7 +118,7 @@ def test_a_masked_name_does_not_change_the_diagnosis(tmp_path):
         "fast", "int core(void); int use(void) { return core(); }", core, f"-Wl,-rpath,{core.parent}"
     )
     (home / ".bashrc").write_text('TOOLS=~/tools\nDIARY=~/diary\nexport CUDA_HOME="$TOOLS/cuda"\n')
-    live = document_of("check", venv.prefix, HOME=str(home))
+    live = live_document_of("check", venv.prefix, HOME=str(home))
     saved = save(venv.prefix, tmp_path / "saved.json", HOME=str(home))
     text = json.dumps(json.loads(saved.read_text()), ensure_ascii=False)
     assert [word for word in ("Zoë", "üller", "diary") if word in text] == []
@@ -138,7 +139,7 @@ def test_an_option_that_needs_the_files_is_refused(option, cause):
 def test_explain_settles_a_log_from_it(broken, tmp_path):
     log = tmp_path / "log"
     log.write_text(run(broken.prefix / "bin/python", "-c", "import trainer").stderr)
-    live = document_of("explain", log, "--env", broken.prefix)
+    live = live_document_of("explain", log, "--env", broken.prefix)
     again = document_of("explain", log, "--env", save(broken.prefix, tmp_path / "saved.json.gz"))
     assert again["findings"] == live["findings"] != document_of("explain", log)["findings"]
 
@@ -148,7 +149,10 @@ def test_a_stored_snapshot_of_format_1_is_still_diagnosed(system):
     stored = json.loads(WITH_ANSWERS[system].read_text())["check"]
     again = document_of("check", WITH_ANSWERS[system])
     assert codes_in(again) == codes_in(stored) != []
-    assert "snapshot" not in str(again["unknown"]) and "recorded" not in str(again["unknown"])
+    # Whether a module has a table of old names was not recorded then. No finding rests on it.
+    gaps = [each["what"] for each in again["unknown"] if "snapshot" in str(each) or "recorded" in str(each)]
+    zoo = "more evidence about /opt/env/lib/python3.11/site-packages/zoo/__init__.py"
+    assert gaps == ([zoo] if system == "linux" else [])
 
 
 def test_a_stored_snapshot_answers_for_another_gpu():

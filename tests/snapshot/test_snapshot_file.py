@@ -11,10 +11,12 @@ import pytest
 
 from snapshot_support import (
     FORMAT_1,
+    OFFER,
     WITH_ANSWERS,
     break_by_upgrade,
     document_of,
     install,
+    live_document_of,
     save,
     working_venv,
 )
@@ -23,13 +25,14 @@ from workshop import STACKMEND, run
 
 @pytest.mark.parametrize("name", ["saved.json", "saved.json.gz", "saved"])
 def test_check_says_the_same_of_the_snapshot_once_the_environment_is_gone(broken, tmp_path, name):
-    live = document_of("check", broken.prefix)
+    live = live_document_of("check", broken.prefix)
     shown = run(STACKMEND, "check", "-v", broken.prefix).stdout
     saved = save(broken.prefix, tmp_path / name)
     shutil.rmtree(broken.prefix)
     again = document_of("check", saved)
     assert live["status"] == 1 and again | {"targets": live["targets"]} == live
-    # The first line names the target, and only a live one ends with the offer of `fix`.
+    # The first line names the target, and only a live one has the offer of `fix`.
+    shown = shown.replace(f"{OFFER}\n     stackmend fix {broken.prefix}/bin/python", "")
     assert run(STACKMEND, "check", "-v", saved).stdout.partition("\n")[2] in shown
     assert saved.read_bytes().startswith(b"\x1f\x8b") == name.endswith(".gz")
 
@@ -58,7 +61,7 @@ def test_it_is_read_as_powershell_saves_standard_output(broken, tmp_path, encodi
     (tmp_path / "saved.txt").write_text(text, encoding=encoding, newline="\r\n")
     assert (
         document_of("check", tmp_path / "saved.txt")["findings"]
-        == document_of("check", broken.prefix)["findings"]
+        == live_document_of("check", broken.prefix)["findings"]
     )
 
 

@@ -76,7 +76,7 @@ def test_a_framework_that_is_asked_for_must_be_there(scientific: Stack):
     ("words", "message"),
     [
         ("--framework trch", "did you mean torch?"),
-        ("--device tpu", "cpu, cuda or mps"),
+        ("--device tpu", "cpu, cuda, rocm, xpu or mps"),
         ("--model conv", "add --mnist"),
         ("--mnist . --model resnet", "linear, mlp or conv"),
     ],

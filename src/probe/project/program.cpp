@@ -28,6 +28,19 @@ bool is_python_script(const FileView& files, const std::string& path) {
          contains(before(mapped->bytes.substr(0, k_longest_first_line), "\n"), "python");
 }
 
+// Any word may be a package's name, so a text file must show by its name or by a version that it lists
+// packages.
+bool declares_packages(const FileView& files, const std::string& path) {
+  if (!is_declaration_file(path) || !path.ends_with(".txt")) return is_declaration_file(path);
+  const std::string name =
+      lower(std::string(file_name(parent_path(path))) + "/" + std::string(file_name(path)));
+  for (const char* word : {"req", "constraint", "dep", "packages", "pins"}) {
+    if (contains(name, word)) return true;
+  }
+  const std::string text = files.read_text(path).value_or("");
+  return contains(text, "==") || contains(text, ">=") || contains(text, "~=");
+}
+
 bool declares_needs(const FileView& files, const std::string& directory) {
   return std::ranges::any_of(layout_facts().declarations, [&](const std::string& name) {
     return files.is_file(join_path(directory, name));
@@ -153,7 +166,7 @@ bool names_program(const Machine& machine, const std::string& name) {
   const std::string path = path_of_target(machine, name);
   if (name.empty()) return false;
   if (files.is_file(path))
-    return path.ends_with(".ipynb") || is_declaration_file(path) || is_python_script(files, path);
+    return path.ends_with(".ipynb") || declares_packages(files, path) || is_python_script(files, path);
   if (!files.is_directory(path) || !interpreter_in(files, path).empty()) return false;
   // A directory of packages, of libraries or of OCaml's has Python files too.
   for (const char* mark :

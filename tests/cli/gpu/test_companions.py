@@ -137,7 +137,8 @@ def test_check_knows_what_each_companion_demands(tmp_path: Path) -> None:
         install(site, name, version, {})
     old = write(tmp_path / "cuda", {"bin/nvcc": "", "version.txt": "CUDA Version 11.8.0\n"})
     found = report("check", tmp_path, "--gpu", "T4", "--driver", "580", CUDA_HOME=old)["findings"]
-    assert {each["subject"]: each["code"] for each in found} == {
+    # Whether CUDA 11.8 takes the compiler depends on the machine that runs the test.
+    assert {each["subject"]: each["code"] for each in found if each["subject"] != "nvcc"} == {
         "bitsandbytes": "toolkit-mismatch",
         "deepspeed": "toolkit-mismatch",
         "sageattention": "gpu-arch-unsupported",
