@@ -82,6 +82,19 @@ std::vector<const PackageHistory*> suspected_packages(const History& history, co
   return packages;
 }
 
+// The history leaves open whether a decorator takes a call that the parameters refuse. The message settles
+// that.
+bool was_taken_before_decorator(const PackageHistory& package, const ApiNeed& call) {
+  if (call.kind != ApiNeed::Kind::call) return false;
+  const PastRelease& newest = package.releases().back();
+  const std::optional<Signature> signature = package.look_up(newest, call.name).signature;
+  const auto takes_it = [&](const PastRelease& each) {
+    return gives(package, each, call) == Presence::present;
+  };
+  return signature && signature->is_wrapped && !takes_it(newest) &&
+         std::ranges::any_of(package.releases(), takes_it);
+}
+
 // The most public of the names that end so, if they have all changed as the message says.
 std::string changed_name_in(const PackageHistory& package, const std::string& ending,
                             const Sighting& sighting) {
@@ -93,6 +106,7 @@ std::string changed_name_in(const PackageHistory& package, const std::string& en
   if (names.size() > k_most_namesakes) return "";
   std::ranges::stable_sort(names, is_more_public);
   for (const std::string& name : names) {
+    if (was_taken_before_decorator(package, need_for(name, sighting))) return name;
     const ApiChange change = find_change(package, need_for(name, sighting), std::nullopt);
     // Where the function or class itself came or went, the message would be another.
     const std::string holder =
