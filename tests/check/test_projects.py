@@ -287,7 +287,7 @@ def test_odd_projects_get_a_quick_answer(bench: ProjectBench, name):
     ("arguments", "words"),
     [
         (["broken.ipynb"], "not a notebook"),
-        (["notes.txt"], "notes.txt:1"),
+        (["requirements-notes.txt"], "requirements-notes.txt:1"),
         (["main.py", "--live"], "stackmend run"),
         (["main.py", "/usr/bin/python3"], "takes alone"),
         (["/usr/bin/python3", "--env", "/usr/bin/python3"], "goes with a project"),
@@ -295,7 +295,9 @@ def test_odd_projects_get_a_quick_answer(bench: ProjectBench, name):
     ],
 )
 def test_bad_input_is_refused_with_its_cause(bench: ProjectBench, arguments, words):
-    project = bench.project({"broken.ipynb": "{", "notes.txt": "not a requirement!\n", "main.py": ""})
+    project = bench.project(
+        {"broken.ipynb": "{", "requirements-notes.txt": "not a requirement!\n", "main.py": ""}
+    )
     done = run(STACKMEND, "check", *arguments, cwd=project)
     assert done.returncode == 2 and words in done.stderr
 
