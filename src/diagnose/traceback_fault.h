@@ -29,6 +29,7 @@ struct TracebackFault {
   Strings imported;        // by the innermost file of an installed package
   std::vector<TracebackFrame> own_frames;  // the outermost first
   bool is_in_import = false;               // of an installed package
+  bool lacks_module = false;               // Python has found no such module
   bool is_refusal = false;                 // the package that the program called has raised it on purpose
   bool is_misspelt = false;                // the program asks for need.name, which no release has
   std::string exception;                   // "TypeError: ...", one line

@@ -4,6 +4,9 @@
 
 namespace stackmend {
 
+// How the name of a need starts that only Python 2 has among its built-in names, such as xrange.
+constexpr std::string_view k_python_2_builtin = "__builtin__.";
+
 // What some code asks of a Python package, exactly enough to look for it in the package's other releases.
 struct ApiNeed {
   enum class Kind {

@@ -69,6 +69,7 @@ class Join {
  public:
   Join(const Traceback& traceback, const Sources& sources) : m_traceback(traceback), m_sources(sources) {
     m_fault.exception = compose("{}: {}", traceback.type, before(traceback.message, "\n"));
+    m_fault.lacks_module = traceback.complaint.kind == Complaint::Kind::module;
     for (auto frame = traceback.frames.rbegin(); frame != traceback.frames.rend(); ++frame) {
       if (sources.is_standard(frame->path)) continue;
       m_frames.push_back(&*frame);

@@ -59,7 +59,7 @@ RunMark mark_of(const ObservedRun& run) {
                          traceback.packages.empty() ? "" : traceback.packages.front());
   for (const TracebackFrame& frame : traceback.own_frames) mark.own_lines.push_back(frame.line);
   // A version that lacks the module altogether has got no further than one in which its import fails.
-  mark.is_in_import = traceback.is_in_import || contains(traceback.exception, "No module named");
+  mark.is_in_import = traceback.is_in_import || traceback.lacks_module;
   return mark;
 }
 

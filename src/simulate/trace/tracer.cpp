@@ -177,7 +177,7 @@ namespace {
 std::string_view exception_without(const ApiNeed& need, bool is_import) {
   if (is_import) return "ModuleNotFoundError";
   if (need.kind == ApiNeed::Kind::call) return "TypeError";
-  return need.name.starts_with("__builtin__.") ? "NameError" : "AttributeError";
+  return need.name.starts_with(k_python_2_builtin) ? "NameError" : "AttributeError";
 }
 
 }  // namespace

@@ -390,6 +390,7 @@ class Tracer {
   const Fault& missing_name(const python::Module& provider, std::string_view name, bool is_proven);
   Value resolve(const Value& reference);
   Value find_in_stars(const std::vector<ModuleObject*>& stars, std::string_view name, int depth);
+  bool is_surely_unbound(std::string_view name);
   const Fault* lacking_in_stars(std::string_view name);
   const Fault* lacking_since_python_2(std::string_view name);
   Value listed_name(ModuleObject& module, std::string_view name);

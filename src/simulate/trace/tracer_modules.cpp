@@ -374,11 +374,17 @@ Value Tracer::find_in_stars(const std::vector<ModuleObject*>& stars, std::string
   return is_in_doubt ? Value() : k_absent;
 }
 
+// Of a name that no scope has: the project's own code cannot bind it in some way that was not followed.
+bool Tracer::is_surely_unbound(std::string_view name) {
+  const ModuleObject& module = here();
+  return module.is_local && !module.globals.names.is_open && is_reporting() &&
+         is_only_used(module.source, name) && !may_be_assigned(name, nullptr);
+}
+
 // Of a name that nothing binds, and that the project may have meant to get by `from package import *`.
 const Fault* Tracer::lacking_in_stars(std::string_view name) {
   const ModuleObject& module = here();
-  if (!module.is_local || module.stars.empty() || module.globals.names.is_open || !is_reporting() ||
-      !is_only_used(module.source, name) || may_be_assigned(name, nullptr) ||
+  if (module.stars.empty() || !is_surely_unbound(name) ||
       m_world.history.look_up(compose("builtins.{}", name)).presence == Presence::present)
     return nullptr;
   for (const ModuleObject* origin : module.stars) {
@@ -389,12 +395,10 @@ const Fault* Tracer::lacking_in_stars(std::string_view name) {
 
 // Of a name that nothing binds, such as xrange.
 const Fault* Tracer::lacking_since_python_2(std::string_view name) {
-  const ModuleObject& module = here();
   if (!call_facts().python_2_builtins.contains(name) || m_world.environment.interpreter.is_python2() ||
-      !module.is_local || module.globals.names.is_open || !is_reporting() ||
-      !is_only_used(module.source, name) || may_be_assigned(name, nullptr))
+      !is_surely_unbound(name))
     return nullptr;
-  std::string full = compose("__builtin__.{}", name);
+  std::string full = compose("{}{}", k_python_2_builtin, name);
   note_use({.name = full});
   return m_program.is_uninstalled ? nullptr : &new_fault(Fault::Kind::name, std::move(full), nullptr);
 }

@@ -110,7 +110,7 @@ CodeNeeds read_code_needs(const Machine& machine, const Program& program,
   add(all, trace::Use::Certainty::possible, CodeUse::Reach::function);
   drop_own_modules(program, needs.uses);
   for (const CodeUse& use : needs.uses) {
-    if (use.reach == CodeUse::Reach::main && use.need.name.starts_with("__builtin__."))
+    if (use.reach == CodeUse::Reach::main && use.need.name.starts_with(k_python_2_builtin))
       needs.syntax.push_back({python::k_oldest_series, python::k_oldest_series, true,
                               compose("{} calls {}", use.place, after(use.need.name, "."))});
   }

@@ -5,18 +5,15 @@
 namespace stackmend {
 namespace {
 
-RunMark mark_for(std::string exception, bool is_in_import) {
-  return mark_of(
-      {.traceback = TracebackFault{
-           .own_frames = {{.line = 1}}, .is_in_import = is_in_import, .exception = std::move(exception)}});
+RunMark mark_for(TracebackFault fault) {
+  fault.own_frames = {{.line = 1}};
+  return mark_of({.traceback = std::move(fault)});
 }
 
 TEST(RunProgress, AModuleThatIsGoneIsNoFurtherThanOneThatFails) {
-  const RunMark failing = mark_for("ImportError: This module is deprecated", true);
-  EXPECT_EQ(advance_between(failing, mark_for("ModuleNotFoundError: No module named \"lib.old\"", false)),
-            Advance::level);
-  EXPECT_EQ(advance_between(failing, mark_for("ImportError: cannot import name \"helper\"", false)),
-            Advance::further);
+  const RunMark failing = mark_for({.is_in_import = true});
+  EXPECT_EQ(advance_between(failing, mark_for({.lacks_module = true})), Advance::level);
+  EXPECT_EQ(advance_between(failing, mark_for({})), Advance::further);
 }
 
 }  // namespace
