@@ -5,6 +5,11 @@ import signal
 
 import pytest
 
+from recipes.folders import cache_root
+
+# One cache for all the suites, and not the developer's own.
+os.environ["UV_CACHE_DIR"] = str(cache_root() / "downloads/uv")
+
 # A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 import store
-from programs import STACKMEND
+from programs import STACKMEND, require
+from recipes.install import base_interpreter
 from release_reader import Python, has_wheel
 
 DATA = Path(__file__).parents[2] / "data/history"
@@ -82,7 +83,7 @@ def really_has(package: str, release: store.Release, names: list, directory: Pat
         dates = ["--exclude-newer", release.date, "--exclude-newer-package", f"{package}=2999-01-01"]
         wanted = [f"{package}=={release.version}", "setuptools", *(["jaxlib"] if package == "jax" else [])]
         steps = [
-            ["venv", "--clear", "-p", python.version, directory],
+            ["venv", "--clear", "-p", base_interpreter(python.version), directory],
             ["pip", "install", "-p", directory, "--no-build", *dates, *wanted],
         ]
         if all(
@@ -105,6 +106,7 @@ def really_has(package: str, release: store.Release, names: list, directory: Pat
 
 @pytest.mark.full
 def test_the_history_agrees_with_real_imports(tmp_path: Path):
+    require("micromamba")
     chance = random.Random(int(os.environ.get("STACKMEND_TEST_SEED", "1")))
     packages = sorted(path.stem for path in DATA.glob("*.zst") if not path.stem.startswith(LARGE))
     chance.shuffle(packages)

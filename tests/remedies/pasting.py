@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from programs import STACKMEND
+from recipes.install import base_interpreter
+from recipes.tools import uv
 from reports import parse_report
 
 UV = Path(sys.executable).with_name("uv")
@@ -33,9 +35,8 @@ class Outcome:
 def build_case(case: Path, directory: Path) -> None:
     """Makes `env` and `main.py` from a file in the format of shared/environments."""
     facts = tomllib.loads(case.read_text())
-    subprocess.run([UV, "venv", "-q", "--no-project", "-p", facts["python"], directory / "env"], check=True)
-    install = [UV, "pip", "install", "-q", "-p", directory / "env", "--no-deps", *facts["packages"].split()]
-    subprocess.run(install, check=True)
+    uv("venv", "--no-project", "-p", base_interpreter(facts["python"]), directory / "env")
+    uv("pip", "install", "-p", directory / "env", "--no-deps", *facts["packages"].split())
     (directory / "main.py").write_text(facts["trigger"])
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pasting import build_case, paste_until_it_runs
+from programs import require
 
 CASES = Path(__file__).parents[3] / "shared/environments"
 LEAST_SHARE = 0.7  # the rest are faults that no name shows, and take `stackmend fix`
@@ -15,6 +16,7 @@ LEAST_SHARE = 0.7  # the rest are faults that no name shows, and take `stackmend
 @pytest.mark.full
 @pytest.mark.skipif(not CASES.is_dir(), reason="the cases of shared/environments are not here")
 def test_pasting_the_first_fix_gets_the_program_to_run(tmp_path: Path):
+    require("micromamba")
     outcomes = {}
     for case in sorted(CASES.glob("*.toml")):
         if "repair" not in tomllib.loads(case.read_text()):

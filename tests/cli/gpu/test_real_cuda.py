@@ -98,7 +98,9 @@ def assert_agrees_with_cuobjdump(path: Path) -> None:
 
 
 @pytest.fixture
-def environment(tmp_path: Path) -> Iterator[Path]:
+def environment(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Path]:
+    # These wheels take 15 GB, and no other test wants them.
+    monkeypatch.setenv("UV_NO_CACHE", "1")
     output_of("uv", "venv", "--quiet", "--python", sys.executable, tmp_path / "env")
     yield tmp_path / "env"
     shutil.rmtree(tmp_path / "env")

@@ -46,7 +46,7 @@ def conda_python(version: str) -> Recipe:
     return Recipe(f"base-python-{version}", (Conda(f"python={version}"),))
 
 
-def _base_interpreter(version: str | None) -> Path:
+def base_interpreter(version: str | None) -> Path:
     if version is None:
         return Path(DEBIAN_PYTHON)
     base = conda_python(version)
@@ -62,7 +62,7 @@ class PipVenv:
     python: str | None = None
 
     def apply(self, folders: Folders) -> None:
-        run(_base_interpreter(self.python), "-m", "venv", folders.env)
+        run(base_interpreter(self.python), "-m", "venv", folders.env)
         Pip(f"install {self.packages}").apply(folders)
 
 
@@ -74,7 +74,7 @@ class UvVenv:
     python: str | None = None
 
     def apply(self, folders: Folders) -> None:
-        uv("venv", "--no-project", "--python", _base_interpreter(self.python), folders.env)
+        uv("venv", "--no-project", "--python", base_interpreter(self.python), folders.env)
         UvPip(f"install {self.packages}").apply(folders)
 
 
