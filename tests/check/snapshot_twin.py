@@ -48,6 +48,11 @@ def assert_same_diagnosis(
         for quoted, evidence in zip(masked["evidence"], finding["evidence"], strict=False):
             if is_masked_form(quoted.get("excerpt", ""), evidence.get("excerpt", "")):
                 quoted["excerpt"] = evidence["excerpt"]
+    # `fix` cannot search on another machine, so only the live report offers that.
+    for remedy in (remedy for finding in expected["findings"] for remedy in finding["remedies"]):
+        remedy["summary"], offer, _ = remedy["summary"].partition("; stackmend can search for it")
+        if offer:
+            remedy["commands"] = []
     # A fault that only --import meets has no quoted line in the snapshot, which says so.
     if "--import" in what_ifs and any(
         each["what"].startswith("more evidence about") for each in again["unknown"][-1:]
