@@ -141,7 +141,8 @@ def test_the_linear_model_gives_the_reference(environment: str, framework: str, 
 @pytest.mark.story("B7")
 @pytest.mark.parametrize(("model", "steps", "reference"), [("mlp", 1000, 97.44), ("conv", 5000, 99.20)])
 def test_the_two_networks_come_near_the_reference(model: str, steps: int, reference: float, mnist):
-    stack = stack_of("torch-cuda").with_variables(OMP_NUM_THREADS=os.cpu_count())
+    # Threads that spin while they wait would starve the other tests.
+    stack = stack_of("torch-cuda").with_variables(OMP_NUM_THREADS=os.cpu_count(), OMP_WAIT_POLICY="PASSIVE")
     verdict = stack.verify("--framework", "torch", "--mnist", mnist, "--model", model)
     verdict.assert_healthy()
     run = verdict.checks("torch")[f"mnist {model}"]
