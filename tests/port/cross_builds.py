@@ -1,5 +1,6 @@
 """stackmend as scripts/release builds it for other systems."""
 
+import fcntl
 import functools
 import os
 import subprocess
@@ -18,4 +19,7 @@ def built(target: str) -> Path:
     if target in ("windows-x86_64", "linux-aarch64"):
         options.append("--tests")
     script = [ROOT / "scripts/release", *options, target]
-    return Path(subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.strip())
+    # The workers of one run share the build folders.
+    with open(ROOT / "scripts/release") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return Path(subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.strip())

@@ -3,6 +3,7 @@
 Where Windows refuses a load for want of an export, Wine puts a stub in its place and says so in its trace.
 """
 
+import fcntl
 import re
 import shutil
 import tempfile
@@ -31,6 +32,14 @@ CAUSES = (
         {"library-not-found", "wrong-architecture", "corrupt-file"},
     ),
 )
+
+
+@pytest.fixture(autouse=True)
+def alone(wine):
+    """The graphs' libraries have the same names, and one test puts some into the shared system32."""
+    with open(wine.prefix / "graphs.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def first_cause(trace: str) -> tuple[str, set[str]] | None:
