@@ -42,6 +42,12 @@ def alone(wine):
         yield
 
 
+def loaded(wine, *command: str | Path, **options):
+    """On a busy machine Wine has ended without a word of its trace, which is no verdict."""
+    real = wine.run(*command, **options)
+    return real if real.returncode == 0 or real.stderr else wine.run(*command, **options)
+
+
 def first_cause(trace: str) -> tuple[str, set[str]] | None:
     for line in trace.splitlines():
         for pattern, codes in CAUSES[:-1]:
@@ -87,7 +93,7 @@ def test_programs_with_a_working_folder(wine, tmp_path):
     for seed in range(100):
         root = tmp_path / str(seed)
         program_graph(seed, has_system=False).write(root)
-        real = wine.run(root / "app/main.exe", cwd=root / "work", **search_path(root))
+        real = loaded(wine, root / "app/main.exe", cwd=root / "work", **search_path(root))
         report = check(root / "app/main.exe", cwd=root / "work", PATH=f"{root}/path1:{root}/path2")
         disagreements[seed] = compare(real, report, verdicts)
     assert_agreement(disagreements, verdicts)
@@ -99,7 +105,7 @@ def test_programs_on_a_whole_drive(wine):
         root = Path(tempfile.mkdtemp(dir=wine.drive_c))
         written = program_graph(seed, has_system=True).write(root, wine.drive_c / "windows/system32")
         try:
-            real = wine.run(root / "app/main.exe", cwd=root / "work", **search_path(root))
+            real = loaded(wine, root / "app/main.exe", cwd=root / "work", **search_path(root))
             there = f"C:\\{root.name}"
             report = check(
                 "--root", wine.drive_c, rf"{there}\APP\main.exe", PATH=rf"{there}\path1;{there}\Path2"
@@ -123,7 +129,7 @@ def test_imports_in_one_python_process(wine, tmp_path):
         modules = [f"step{number}" for number in range(len(graph.modules))]
         code = "import " + ", ".join(modules)
         variables = search_path(root) | {"PYTHONPATH": windows_path(root / "app")}
-        real = wine.run(python, "-S", "-c", code, cwd=root / "work", **variables)
+        real = loaded(wine, python, "-S", "-c", code, cwd=root / "work", **variables)
         imports = [word for module in modules for word in ("--import", module)]
         variables = {"PYTHONPATH": f"{root}/app", "PATH": f"{root}/path1:{root}/path2"}
         disagreements[seed] = compare(real, check(python, *imports, cwd=root / "work", **variables), verdicts)
