@@ -15,8 +15,10 @@ LEAST_SHARE = 0.7  # the rest are faults that no name shows, and take `stackmend
 
 @pytest.mark.full
 @pytest.mark.skipif(not CASES.is_dir(), reason="the cases of shared/environments are not here")
-def test_pasting_the_first_fix_gets_the_program_to_run(tmp_path: Path):
+def test_pasting_the_first_fix_gets_the_program_to_run(tmp_path: Path, monkeypatch: pytest.MonkeyPatch):
     require("micromamba")
+    # These wheels take 10 GB, and no other test wants them.
+    monkeypatch.setenv("UV_NO_CACHE", "1")
     outcomes = {}
     for case in sorted(CASES.glob("*.toml")):
         if "repair" not in tomllib.loads(case.read_text()):
