@@ -284,7 +284,9 @@ bool is_name_field(const std::string& field, std::string_view value) {
   if (starts_with_path(value) && ends_as_path && !contains(value, " -") && !contains(value, "=")) return true;
   const bool is_assignment =
       contains(value, "=") && !starts_with_version(value.substr(value.find_first_of("<>=!~")));
-  return !is_assignment && split_words(value).size() == 1;
+  // A loose pattern has caught what stood beside the message.
+  const bool is_aside = value.find_first_of("\"([{") == 0;
+  return !is_assignment && !is_aside && split_words(value).size() == 1;
 }
 
 }  // namespace

@@ -149,6 +149,7 @@ def planted_machine(root: Path, plant: Planter) -> tuple[Venv, dict[str, str]]:
     variables = {
         "PIP_INDEX_URL": "{url}",
         "PIP_EXTRA_INDEX_URL": "{url} https://me:{s} {s}@index.example/simple me:{s}@index.example",
+        "UV_INDEX_URL": "https://me:{s}@index.example/simple",
         "UV_DEFAULT_INDEX": "private={url}",
         "CC": "gcc -DWORD={s} {aside}",
         "CXX": "MINE={s} g++ {aside}",
@@ -203,6 +204,15 @@ def test_no_secret_of_a_log_is_shared(seed):
         )
     for log in logs:
         plant.assert_none_in(explained(log, "--markdown", "--verbose"))
+
+
+@pytest.mark.parametrize("aside", ['("{s}")', "({s})", "[{s}]", "'{s}'", "{{{s}}}"])
+def test_what_stands_where_a_name_is_expected_is_not_taken_for_one(aside):
+    plant = Planter(0)
+    log = plant.fill(f"The following packages are not available from current channels: {aside}")
+    output = explained(log, "--markdown", "--verbose")
+    assert "no-wheel" in output
+    plant.assert_none_in(output)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
