@@ -1,5 +1,6 @@
 """Holds `check` on a snapshot to `check` on what it was taken of."""
 
+import itertools
 import json
 import os
 import re
@@ -15,6 +16,7 @@ Runner = Callable[..., subprocess.CompletedProcess[str]]
 
 WHAT_IFS = ("--import", "--gpu", "--driver", "--tables")
 FOR_THE_SNAPSHOT = ("--root", "--os", "--os-version", "--arch", "--python")
+OFFER = "; stackmend can search for it, install it and prove it"
 
 
 def is_sampled() -> bool:
@@ -31,6 +33,15 @@ def diagnosis_in(done: subprocess.CompletedProcess[str]) -> dict:
     return {"status": done.returncode, "findings": document["findings"], "unknown": document["unknown"]}
 
 
+def without_offers(document: dict) -> dict:
+    """Less the offer of `stackmend fix`, which needs the machine itself."""
+    for remedy in (remedy for finding in document["findings"] for remedy in finding["remedies"]):
+        if OFFER in remedy["summary"]:
+            assert [command[:2] for command in remedy["commands"]] == [["stackmend", "fix"]]
+            remedy |= {"summary": remedy["summary"].partition(OFFER)[0], "commands": []}
+    return document
+
+
 def is_masked_form(masked: str, line: str) -> bool:
     """Whether it is the line, but for what stands as *** and the comment."""
     return bool(
@@ -43,16 +54,11 @@ def assert_same_diagnosis(
     live: subprocess.CompletedProcess[str],
     what_ifs: list[str],
 ):
-    again, expected = diagnosis_in(from_snapshot), diagnosis_in(live)
+    again, expected = diagnosis_in(from_snapshot), without_offers(diagnosis_in(live))
     for masked, finding in zip(again["findings"], expected["findings"], strict=False):
         for quoted, evidence in zip(masked["evidence"], finding["evidence"], strict=False):
             if is_masked_form(quoted.get("excerpt", ""), evidence.get("excerpt", "")):
                 quoted["excerpt"] = evidence["excerpt"]
-    # `fix` cannot search on another machine, so only the live report offers that.
-    for remedy in (remedy for finding in expected["findings"] for remedy in finding["remedies"]):
-        remedy["summary"], offer, _ = remedy["summary"].partition("; stackmend can search for it")
-        if offer:
-            remedy["commands"] = []
     # A fault that only --import meets has no quoted line in the snapshot, which says so.
     if "--import" in what_ifs and any(
         each["what"].startswith("more evidence about") for each in again["unknown"][-1:]
@@ -84,4 +90,13 @@ def assert_snapshot_agrees(run: Runner, arguments: Iterable[object], live: subpr
         saved = Path(folder, "saved.json.gz")
         taken = run("snapshot", *targets, *options, "-o", saved)
         assert taken.returncode == 0, taken.stderr
-        assert_same_diagnosis(run("check", saved, "--json", *what_ifs), live, what_ifs)
+        again = run("check", saved, "--json", *what_ifs)
+        # A submodule that nothing imports is a gap. The snapshot says how to close it, and that must work.
+        is_gap = again.returncode == 3 and "take one with the same options" in again.stdout
+        if is_gap and any(
+            option == "--import" and "." in module for option, module in itertools.pairwise(what_ifs)
+        ):
+            saved = saved.with_name("again.json.gz")
+            assert run("snapshot", *targets, *options, *what_ifs, "-o", saved).returncode == 0
+            again = run("check", saved, "--json", *what_ifs)
+        assert_same_diagnosis(again, live, what_ifs)

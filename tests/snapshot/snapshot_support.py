@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from reports import parse_report
+from snapshot_twin import without_offers
 from workshop import STACKMEND, Venv, run
 
 # Made by the first release. Later ones must go on reading them; the first has no answers.
@@ -48,14 +49,5 @@ def document_of(*arguments: str | Path, **variables: str) -> dict:
     return parse_report(done.stdout) | {"status": done.returncode}
 
 
-OFFER = "; stackmend can search for it, install it and prove it"
-
-
 def live_document_of(*arguments: str | Path, **variables: str) -> dict:
-    """Less the offer of `stackmend fix`, which needs the machine itself."""
-    document = document_of(*arguments, **variables)
-    for remedy in (remedy for finding in document["findings"] for remedy in finding["remedies"]):
-        if OFFER in remedy["summary"]:
-            assert [command[:2] for command in remedy["commands"]] == [["stackmend", "fix"]]
-            remedy |= {"summary": remedy["summary"].partition(OFFER)[0], "commands": []}
-    return document
+    return without_offers(document_of(*arguments, **variables))

@@ -170,3 +170,12 @@ def test_one_without_answers_refuses_a_what_if():
     for option in (("--import", "cupy"), ("--gpu", "8.6")):
         done = run(STACKMEND, "check", FORMAT_1, *option)
         assert done.returncode == 2 and f"{option[0]} needs a new diagnosis" in done.stderr
+
+
+def test_a_withheld_name_with_the_digest_of_a_module_leaves_no_gap(tmp_path):
+    venv = working_venv(tmp_path / "env")
+    install(venv, "server", "1.0")
+    (tmp_path / "project/.github").mkdir(parents=True)
+    saved = save(venv.prefix, tmp_path / "saved.json", cwd=tmp_path / "project")
+    assert ".github" not in saved.read_text()
+    assert document_of("check", saved, "--import", "server")["status"] == 0

@@ -11,7 +11,6 @@ import pytest
 
 from snapshot_support import (
     FORMAT_1,
-    OFFER,
     WITH_ANSWERS,
     break_by_upgrade,
     document_of,
@@ -20,6 +19,7 @@ from snapshot_support import (
     save,
     working_venv,
 )
+from snapshot_twin import OFFER
 from workshop import STACKMEND, run
 
 

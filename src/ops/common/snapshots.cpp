@@ -12,6 +12,18 @@
 namespace stackmend {
 namespace {
 
+// The digest of a withheld name can equal a module's, as that of `.github` equals that of `server`.
+void look_for_shadows(const FileView& files, const Target& target, Strings names) {
+  if (!target.python) return;
+  for (const Package& package : target.python->packages)
+    names.insert(names.end(), package.top_level.begin(), package.top_level.end());
+  for (const PathEntry& entry : target.python->search_path) {
+    if (entry.origin != PathEntry::Origin::working_directory && entry.origin != PathEntry::Origin::pythonpath)
+      continue;
+    for (const std::string& name : names) files.status(join_path(entry.directory, before(name, ".")));
+  }
+}
+
 // The default target, if that is the environment of a project's tool. A snapshot could not find it again.
 std::string project_default(const Machine& machine) {
   const std::optional<ProjectEnvironment> project = find_project_environment(machine);
@@ -43,6 +55,7 @@ Snapshot take_snapshot(const SnapshotRequest& request, SnapshotParts parts) {
   Report report = diagnoser.diagnose();
   Snapshot snapshot = summary_of(diagnoser, std::move(report), recorder.mapped_paths());
   if (parts == SnapshotParts::all) {
+    look_for_shadows(recorder, diagnoser.targets().front(), request.imports);
     snapshot.files = recorder.take_answers(diagnoser.targets().front());
     snapshot.files.push_back(process_answers(machine, asked));
   }
