@@ -95,7 +95,8 @@ def test_the_first_example(page: str, tmp_path: Path):
     own = f"{directory}/.venv/bin:" if " fix " in command else ""
     path = f"{own}{STACKMEND.parent}:{Path(sys.executable).parent}:/usr/bin:/bin"
     done = run("sh", "-c", f"{command} 2>&1", cwd=directory, PATH=path, PIP_NO_INDEX="1")
-    printed = " ".join(done.stdout.replace(str(tmp_path), "/home/user").split())
+    # That variable keeps the test from any real index, and the printed commands follow it.
+    printed = " ".join(done.stdout.replace(str(tmp_path), "/home/user").replace(" --no-index", "").split())
     for part in re.split(r"\.\.\.\n", shown):
         passage = " ".join(part.split())
         assert passage in printed, done.stdout
