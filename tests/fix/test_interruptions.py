@@ -37,10 +37,11 @@ sys.addaudithook(count)
 def points_of(bench: Bench, command: list, count: int, calls: str = CHANGING_CALLS) -> list[tuple[str, int]]:
     """Runs the command, and picks evenly from its system calls: each a name, and which call of that name."""
     trace = bench.root / "trace"
-    assert bench.run("strace", "-o", trace, "-e", f"trace={calls}", *command).returncode == 0
+    assert bench.run("strace", "-y", "-o", trace, "-e", f"trace={calls}", *command).returncode == 0
     seen: Counter = Counter()
     points = []
-    for name in re.findall(r"^(\w+)\(", trace.read_text(), re.MULTILINE):
+    # Threads share out the flushing of the saved copies, so another run may not make those calls.
+    for name in re.findall(r"^(?!fsync.*/saved/)(\w+)\(", trace.read_text(), re.MULTILINE):
         seen[name] += 1
         points.append((name, seen[name]))
     assert len(points) >= count
