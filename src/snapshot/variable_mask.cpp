@@ -1,5 +1,6 @@
 #include "snapshot/variable_mask.h"
 
+#include "base/drive_path.h"
 #include "base/url_mask.h"
 
 namespace stackmend {
@@ -35,7 +36,8 @@ std::string mask_compiler_command(std::string_view command, const CompilerWords&
         includes(safe.plain_options, before(word, "=")) || includes(safe.plain_options, previous);
     // Such a path has spaces in it, and ends with a compiler or a directory of programs.
     const bool continues_path = is_in_windows_path && !is_option;
-    const bool has_drive = contains(word, ":\\") || (contains(word, ":/") && !contains(word, "://"));
+    const bool has_drive =
+        contains(word, ":\\") || starts_with_drive(word.substr(word.find_last_of("=\"'") + 1));
     is_in_windows_path = ((is_program || is_plain) && has_drive) || continues_path;
     is_in_windows_path &= !word.ends_with(".exe") && !word.ends_with('"');
     const bool is_launched = is_directory_word(word) && !previous.starts_with('-');
