@@ -5,10 +5,10 @@ import signal
 
 import pytest
 
-from recipes.folders import cache_root
+from recipes.folders import uv_cache
 
 # One cache for all the suites, and not the developer's own.
-os.environ["UV_CACHE_DIR"] = str(cache_root() / "downloads/uv")
+os.environ["UV_CACHE_DIR"] = str(uv_cache())
 
 # A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
 if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:

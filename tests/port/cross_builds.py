@@ -1,12 +1,13 @@
 """stackmend as scripts/release builds it for other systems."""
 
-import fcntl
 import functools
 import os
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from recipes.lock import locked
 
 ROOT = Path(__file__).resolve().parents[2]
 large = pytest.mark.full
@@ -20,6 +21,6 @@ def built(target: str) -> Path:
         options.append("--tests")
     script = [ROOT / "scripts/release", *options, target]
     # The workers of one run share the build folders.
-    with open(ROOT / "scripts/release") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    (ROOT / "build").mkdir(exist_ok=True)
+    with locked(ROOT / "build/release.lock"):
         return Path(subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.strip())

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from programs import STACKMEND, require
+from recipes.folders import uv_cache
 from reports import parse_report
 
 large = pytest.mark.full
@@ -46,7 +47,7 @@ class Home:
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             # The installers keep their settings and downloads.
             "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME", str(real / ".config")),
-            "UV_CACHE_DIR": str(real / ".cache/stackmend-tests/downloads/uv"),
+            "UV_CACHE_DIR": str(uv_cache()),
             "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(real / ".rustup")),
         }
 

@@ -3,7 +3,6 @@
 Where Windows refuses a load for want of an export, Wine puts a stub in its place and says so in its trace.
 """
 
-import fcntl
 import re
 import shutil
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from dll_graphs import program_graph, python_graph
+from recipes.lock import locked
 from windows_stacks import PLAIN_PYTHON
 from wine import windows_path
 from workshop import Report, check
@@ -37,8 +37,7 @@ CAUSES = (
 @pytest.fixture(autouse=True)
 def alone(wine):
     """The graphs' libraries have the same names, and one test puts some into the shared system32."""
-    with open(wine.prefix / "graphs.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(wine.prefix / "graphs.lock"):
         yield
 
 

@@ -9,6 +9,10 @@ def cache_root() -> Path:
     return Path(os.environ.get("STACKMEND_TEST_CACHE") or "~/.cache/stackmend-tests").expanduser().resolve()
 
 
+def uv_cache() -> Path:
+    return cache_root() / "downloads/uv"
+
+
 @dataclass(frozen=True)
 class Folders:
     """The folders of one recipe. Its texts name them as {env}, {site}, {outside}, {home} and {work}."""

@@ -1,12 +1,12 @@
 """A named list of steps, built once."""
 
-import fcntl
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from recipes.folders import Folders, cache_root
+from recipes.lock import locked
 
 
 class Step(Protocol):
@@ -42,8 +42,7 @@ class Recipe:
 
     def build(self) -> None:
         self._stamp.parent.mkdir(parents=True, exist_ok=True)
-        with open(f"{self._stamp}.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(f"{self._stamp}.lock"):
             if not self.is_built():
                 self._build_afresh()
 

@@ -1,6 +1,5 @@
 """Runs the installers and compilers."""
 
-import fcntl
 import os
 import shlex
 import shutil
@@ -8,7 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from recipes.folders import cache_root
+from recipes.folders import cache_root, uv_cache
+from recipes.lock import locked
 
 DEBIAN_PYTHON = "/usr/bin/python3"
 
@@ -29,7 +29,7 @@ def run(*command: str | Path) -> None:
     # Downloads stay on the file system of the environments, so that they can be hard-linked.
     downloads = cache_root() / "downloads"
     variables |= {
-        "UV_CACHE_DIR": str(downloads / "uv"),
+        "UV_CACHE_DIR": str(uv_cache()),
         "UV_PYTHON_DOWNLOADS": "never",
         "PIP_CACHE_DIR": str(downloads / "pip"),
         "CONDA_PKGS_DIRS": str(downloads / "conda"),
@@ -52,6 +52,5 @@ def micromamba(*arguments: str | Path) -> None:
     if program is None:
         raise MicromambaMissing("micromamba is not on PATH, and this case needs packages from conda-forge")
     # Two of them would unpack one package into the cache at once.
-    with open(cache_root() / "micromamba.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(cache_root() / "micromamba.lock"):
         run(program, *arguments, "--yes")
