@@ -34,6 +34,9 @@ TEST(Masking, KeepsHowACompilerBuilds) {
             "ccache gcc -O2 -std=c17 *** *** ***");
   EXPECT_EQ(mask_compiler_command("-ccbin \"C:\\Program Files\\cl.exe\" admin", safe),
             "-ccbin \"C:\\Program Files\\cl.exe\" ***");
+  EXPECT_EQ(mask_compiler_command("-ccbin \"C:/Program Files/cl.exe\" admin", safe),
+            "-ccbin \"C:/Program Files/cl.exe\" ***");
+  EXPECT_EQ(mask_compiler_command("-ccbin host:/bin/gcc admin", safe), "-ccbin host:/bin/gcc ***");
 }
 
 // The vocabulary has these words, so only their place gives them away.
