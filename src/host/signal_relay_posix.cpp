@@ -37,6 +37,13 @@ void note_signal(int number, siginfo_t* origin, void*) {
   errno = saved;
 }
 
+void take_notes_of(int number) {
+  struct sigaction action {};
+  action.sa_sigaction = note_signal;
+  action.sa_flags = SA_SIGINFO;
+  ::sigaction(number, &action, nullptr);
+}
+
 std::optional<SignalNote> next_note(const Descriptor& pipe) {
   SignalNote note;
   return ::read(pipe.get(), &note, sizeof note) == sizeof note ? std::optional(note) : std::nullopt;
@@ -89,14 +96,13 @@ SignalRelay::~SignalRelay() {
 void SignalRelay::listen_to(int number) {
   struct sigaction action {};
   ::sigaction(number, nullptr, &action);
-  // As under nohup: the command inherits that a signal is ignored.
-  if (action.sa_handler == SIG_IGN && number != SIGCHLD) return;
   m_previous[number] = action;
   sigaddset(&m_listened, number);
-  action.sa_sigaction = note_signal;
-  action.sa_flags = SA_SIGINFO;
-  ::sigaction(number, &action, nullptr);
+  // As under nohup: the command inherits that a signal is ignored.
+  if (!was_ignored(number) || number == SIGCHLD) take_notes_of(number);
 }
+
+bool SignalRelay::was_ignored(int number) const { return m_previous.at(number).sa_handler == SIG_IGN; }
 
 // Without one, as under a limit on processes, every signal is passed on.
 void SignalRelay::start_witness() {
@@ -116,6 +122,10 @@ bool SignalRelay::follow(pid_t command, const std::function<bool()>& resize,
   const Clock::time_point start = Clock::now();
   const int patience = time_limit ? k_milliseconds_between_looks_at_the_clock : -1;
   m_command = command;
+  // The command may set a handler for a signal that it inherited as ignored.
+  for (const auto& [number, action] : m_previous) {
+    if (was_ignored(number)) take_notes_of(number);
+  }
   start_witness();
   ::pthread_sigmask(SIG_UNBLOCK, &m_listened, nullptr);
   while (!has_ended(command)) {
@@ -144,7 +154,7 @@ void SignalRelay::read_own_signals(const std::function<bool()>& resize) {
     if (number == SIGTSTP || number == SIGCONT) m_was_asked_to_pause = number == SIGTSTP;
     // It has signalled its parent or its group, and wants no echo.
     if (note->sender == m_command) continue;
-    m_was_asked_to_stop |= is_stop_signal(number);
+    m_was_asked_to_stop |= is_stop_signal(number) && !was_ignored(number);
     if (!m_witnessed.contains(number)) m_waiting.push_back({number, Clock::now() + k_same_sending});
   }
 }

@@ -40,6 +40,7 @@ class SignalRelay {
   };
 
   void listen_to(int number);
+  bool was_ignored(int number) const;
   void start_witness();
   void read_own_signals(const std::function<bool()>& resize);
   // Whether the witness answered a question.

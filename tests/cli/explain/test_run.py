@@ -149,9 +149,16 @@ def wait_until(condition) -> None:
         time.sleep(0.01)
 
 
+def ignore_signals() -> None:
+    """As nohup does for one, and a script's `&` for two."""
+    for number in ASKING:
+        signal.signal(number, signal.SIG_IGN)
+
+
+@pytest.mark.parametrize("prepare", [None, ignore_signals])
 @pytest.mark.parametrize("sent_to", ["stackmend", "group", "group-first", "each-process", "own-group"])
-def test_a_signal_arrives_exactly_once(sent_to: str):
-    with started(sys.executable, "-c", COUNTER, sent_to) as child:
+def test_a_signal_arrives_exactly_once(sent_to: str, prepare):
+    with started(sys.executable, "-c", COUNTER, sent_to, preexec_fn=prepare) as child:
         assert child.stdout and child.stdout.readline()
         wait_until(lambda: len(children_of(child.pid)) == 2)
         for number in ASKING:
@@ -171,6 +178,20 @@ def test_a_signal_arrives_exactly_once(sent_to: str):
         time.sleep(0.3)
         child.send_signal(signal.SIGALRM)
         assert (child.stdout.read(), child.wait(timeout=60)) == (b"", 0)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_an_ignored_signal_stops_neither_the_command_nor_its_explanation(send):
+    script = "print(flush=True); input(); import no_such_module"
+    options = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": ignore_signals}
+    with started(sys.executable, "-c", script, **options) as child:
+        assert child.stdout and child.stdout.readline()
+        for number in ASKING:
+            send(child.pid, number)
+        time.sleep(0.3)
+        errors = child.communicate(b"\n", timeout=60)[1]
+    assert child.returncode == 1
+    assert b"error[module-not-found]" in errors
 
 
 def test_a_signal_arrives_while_nobody_takes_the_output():
