@@ -2,6 +2,7 @@
 
 import os
 import pty
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -137,6 +138,12 @@ def test_a_command_that_names_a_pipe_is_not_repeated(home: Home):
 def test_a_command_that_was_asked_to_stop_is_not_repeated(home: Home):
     done = fix_script(home, "trap 'exit 1' TERM; make || (kill $PPID); while sleep 0.05; do :; done")
     assert done.returncode == 1 and "asked the command to stop" in done.stderr, done.stderr
+
+
+def test_a_hangup_under_nohup_ends_no_repair(home: Home):
+    script = "make || { (kill -HUP $PPID); sleep 0.3; exit 1; }"
+    done = fix_script(home, script, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    assert done.returncode == 0 and "worked" in done.stderr, done.stderr
 
 
 def test_a_command_that_succeeds_runs_once_and_nothing_is_said(home: Home):
