@@ -56,6 +56,11 @@ bool may_refuse_output(int destination, const struct stat& status) {
          (is_device && !is_null && ::isatty(destination) == 0);
 }
 
+bool holds_unread_bytes(const Descriptor& pipe) {
+  int count = 0;
+  return ::ioctl(pipe.get(), FIONREAD, &count) == 0 && count > 0;
+}
+
 }  // namespace
 
 OutputRelay::OutputRelay(int destination, Listener listen)
@@ -80,7 +85,10 @@ void OutputRelay::choose_route() {
     ::lseek(m_channel.reader.get(), appends ? status.st_size : ::lseek(m_destination, 0, SEEK_CUR), SEEK_SET);
     return;
   }
-  m_goes_to_pipe = S_ISFIFO(status.st_mode);
+#ifdef __linux__
+  // Only here does a pipe's writing end show what is unread. Elsewhere the source is closed a write later.
+  m_closes_with_destination = S_ISFIFO(status.st_mode);
+#endif
   std::optional<Channel> terminal = open_terminal_like(m_destination);
   m_channel = terminal ? std::move(*terminal) : open_pipe();
   ::fcntl(m_channel.reader.get(), F_SETFL, O_NONBLOCK);
@@ -102,15 +110,19 @@ void OutputRelay::close_source() {
 }
 
 void OutputRelay::carry_until_finished() {
-  while (m_channel.reader.get() >= 0) {
+  while (true) {
+    const int source = m_channel.reader.get();
     std::array<pollfd, 3> events = {{{m_finishing.reader.get(), POLLIN, 0},
-                                     {m_channel.reader.get(), POLLIN, 0},
-                                     {m_goes_to_pipe ? m_destination : -1, 0, 0}}};
+                                     {source, POLLIN, 0},
+                                     {m_closes_with_destination && source >= 0 ? m_destination : -1, 0, 0}}};
     if (::poll(events.data(), events.size(), -1) <= 0) continue;
     if (events[0].revents != 0) break;
     // When nobody reads any more, the command must learn it at its next write.
     if (!carry() && events[2].revents != 0) close_source();
   }
+  // A write may have slipped in as the source was closed. The other end is kept until now, to show that.
+  if (m_error == 0 && m_channel.reader.get() < 0 && holds_unread_bytes(m_channel.writer)) m_error = EPIPE;
+  m_channel.writer.close();
   for (int reads = 0; reads < k_reads_after_end && carry();) ++reads;
 }
 
@@ -154,7 +166,6 @@ void OutputRelay::hear(std::string_view bytes) {
 
 void OutputRelay::finish() {
   if (!m_thread.joinable()) return;
-  close_stream();
   write_whole(m_finishing.writer.get(), "!");
   m_thread.join();
   if (!m_held.empty()) m_listen(m_held + "\n");

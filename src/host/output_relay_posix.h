@@ -25,8 +25,6 @@ class OutputRelay {
   std::optional<int> stream() const {
     return m_route == Route::carried ? std::optional(m_channel.writer.get()) : std::nullopt;
   }
-  // To be called once the command has the stream.
-  void close_stream() { m_channel.writer.close(); }
   // Whether it changed.
   bool copy_window_size() const;
   // Carries what the command has written, and leaves a process to carry what its background jobs write.
@@ -49,7 +47,7 @@ class OutputRelay {
   const int m_destination;
   const Listener m_listen;
   Route m_route = Route::carried;
-  bool m_goes_to_pipe = false;
+  bool m_closes_with_destination = false;
   Channel m_channel;
   Channel m_finishing = open_pipe();
   mutable std::mutex m_source_mutex;

@@ -111,7 +111,6 @@ WatchedEnd run_to_its_end(const WatchRequest& request, std::list<OutputRelay>& r
                             .filler = request.filling.file,
                             .filled = filled});
   if (child.error != 0) return {{ChildEnd::Kind::not_started, child.error}};
-  for (OutputRelay& relay : relays) relay.close_stream();
   const auto resize = [&] {
     bool is_resized = false;
     for (const OutputRelay& relay : relays) is_resized |= relay.copy_window_size();

@@ -252,12 +252,34 @@ def test_output_that_cannot_be_written_fails_as_it_would_alone(redirection: str,
     assert status_of(STACKMEND, "run", "--") == status_of() != 0
 
 
-def test_output_to_a_pipe_that_nobody_reads_is_no_success():
+# A write may slip in as stackmend closes its end of the command's pipe. A second reader makes that certain.
+SLIPS_IN = """
+import os, select
+closing = select.poll()
+closing.register(1, select.POLLERR)
+closing.poll()
+os.open("/dev/stdout", os.O_RDONLY)
+os.write(1, b"lost")
+"""
+
+
+@pytest.mark.parametrize(
+    "command", [("echo", "lost"), (sys.executable, "-c", SLIPS_IN)], ids=["echo", "late"]
+)
+def test_output_to_a_pipe_that_nobody_reads_is_no_success(command: tuple[str, ...]):
     reader, writer = os.pipe()
     os.close(reader)
-    with started("echo", "lost", stdout=writer) as child:
+    with started(*command, stdout=writer) as child:
         assert child.wait(timeout=60) == -signal.SIGPIPE
     os.close(writer)
+
+
+def test_a_command_that_has_no_more_to_say_succeeds_after_its_reader_has_gone():
+    with started("sh", "-c", "echo all; read line", stdin=subprocess.PIPE) as child:
+        assert child.stdin and child.stdout and child.stdout.readline() == b"all\n"
+        child.stdout.close()
+        os.write(child.stdin.fileno(), b"\n")
+        assert child.wait(timeout=60) == 0
 
 
 def test_a_file_is_the_commands_own_and_only_its_new_lines_are_explained(tmp_path: Path):
