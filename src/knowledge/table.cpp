@@ -25,6 +25,7 @@
 #include "base/format.h"
 #include "base/memo.h"
 #include "knowledge/embedded.h"
+#include "knowledge/toml_depth.h"
 
 namespace stackmend {
 namespace {
@@ -60,21 +61,12 @@ Table convert(const toml::table& source, Lines lines) {
   return table;
 }
 
-// toml++ limits how deep values nest, but not keys, and recurses over both.
-void refuse_deep_keys(std::string_view toml, std::string_view origin) {
-  constexpr size_t k_most_parts = 1000;
-  size_t line = 1;
-  size_t parts = 1;
-  for (const char c : toml) {
-    if (c == '\n') ++line;
-    if (c == '\n' || c == '=' || c == ',') parts = 1;
-    if (c == '.' && ++parts > k_most_parts)
-      throw InputError(compose("{}:{}: a key has more than {} parts", origin, line, k_most_parts));
-  }
-}
-
 Table parse_document(std::string_view toml, std::string_view origin, Lines lines) {
-  refuse_deep_keys(toml, origin);
+  // toml++ limits how deep values nest, but not keys, and recurses over both.
+  constexpr size_t k_deepest = 100;
+  if (const std::optional<size_t> line = line_nested_deeper_than(k_deepest, toml))
+    throw InputError(
+        compose("{}:{}: keys and values are nested more than {} deep", origin, *line, k_deepest));
   try {
     return convert(toml::parse(toml), lines);
   } catch (const toml::parse_error& error) {
